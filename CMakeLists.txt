@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tandem VERSION 0.1.0 DESCRIPTION "N-dimensional arrays on the host and on CUDA devices" LANGUAGES CXX)
+
+option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
+option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TANDEM_BUILD_BENCH "Build the benchmark's native half" OFF)
+option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+
+include(cmake/PublicHeaders.cmake)
+include(cmake/SimdTargets.cmake)
+
+# What all of the project's own code is compiled with. Contraction is off so that a formula has the same bits on every
+# target.
+add_library(tandem_options INTERFACE)
+target_compile_options(tandem_options INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
+    $<$<BOOL:${TANDEM_WERROR}>:-Werror>>)
+target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TANDEM_INCLUDE_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS
+  array/*.cpp ops/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp)
+add_library(tandem SHARED ${sources})
+add_library(Tandem::tandem ALIAS tandem)
+target_compile_features(tandem PUBLIC cxx_std_20)
+target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}>)
+target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
+target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions)
+target_link_libraries(tandem PRIVATE
+  $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers hwy::hwy ${CMAKE_DL_LIBS})
+tandem_add_simd_kernels(tandem)
+
+if(TANDEM_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TANDEM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests_cpu)
+endif()
+if(TANDEM_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

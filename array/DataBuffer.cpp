@@ -1,0 +1,90 @@
+#include <tandem/array/DataBuffer.h>
+
+#include "array/DeviceCopies.h"
+#include "array/fail.h"
+#include "array/hostMemory.h"
+#include "array/tally.h"
+
+namespace tandem {
+
+using internal::DeviceCopies;
+using internal::fail;
+
+std::shared_ptr<DataBuffer> DataBuffer::create(int64_t bytes) {
+  if (bytes < 0) fail(Status::BAD_SHAPE, "a buffer cannot have ", bytes, " bytes");
+  return std::make_shared<DataBuffer>(Key(), bytes);
+}
+
+std::shared_ptr<DataBuffer> DataBuffer::wrap(void* data, int64_t bytes, bool readOnly, std::function<void()> release) {
+  if (data == nullptr && bytes != 0) fail(Status::BAD_INPUT, "cannot wrap ", bytes, " bytes at a null pointer");
+  std::shared_ptr<DataBuffer> buffer = create(bytes);
+  buffer->primary_ = data != nullptr ? static_cast<std::byte*>(data) : buffer->primary();
+  buffer->borrowed_ = true;
+  buffer->readOnly_ = readOnly;
+  buffer->release_ = std::move(release);
+  return buffer;
+}
+
+DataBuffer::DataBuffer(Key /*key*/, int64_t bytes) : bytes_(bytes) { ++internal::tally.liveBuffers; }
+
+DataBuffer::~DataBuffer() {
+  delete deviceCopies_.load();
+  if (release_) release_();
+  std::byte* memory = primary_;
+  if (memory != nullptr && !borrowed_ && bytes_ > kSmallBytes) internal::freeHost(memory, bytes_);
+  --internal::tally.liveBuffers;
+}
+
+std::byte* DataBuffer::allocatePrimary() {
+  static_assert(kSmallBytes >= internal::kHostAlignment);
+  if (bytes_ <= kSmallBytes) {
+    std::byte* memory = small_ + -reinterpret_cast<uintptr_t>(small_) % internal::kHostAlignment;
+    primary_.store(memory, std::memory_order_release);
+    return memory;
+  }
+  internal::HostBlock block = internal::makeHostBlock(bytes_);
+  std::byte* winner = nullptr;
+  return primary_.compare_exchange_strong(winner, block.get()) ? block.release() : winner;
+}
+
+DeviceCopies& DataBuffer::deviceCopies() {
+  DeviceCopies* winner = deviceCopies_;
+  if (winner != nullptr) return *winner;
+  auto created = std::make_unique<DeviceCopies>(*this);
+  return deviceCopies_.compare_exchange_strong(winner, created.get()) ? *created.release() : *winner;
+}
+
+bool DataBuffer::isPrimaryCurrent() const {
+  DeviceCopies* copies = deviceCopies_;
+  return copies != nullptr ? copies->isCurrent(-1) : primary_ != nullptr;
+}
+
+bool DataBuffer::isSpecialCurrent(int device) const {
+  DeviceCopies* copies = deviceCopies_;
+  return copies != nullptr && device >= 0 && copies->isCurrent(device);
+}
+
+void* DataBuffer::map(bool willWrite) {
+  if (willWrite && readOnly_) fail(Status::BAD_OUTPUT, "cannot map a read-only buffer for writing");
+  std::byte* memory = primary();
+  if (DeviceCopies* copies = deviceCopies_) copies->prepare(LaunchContext::cpu(), internal::Access::READ);
+  ++maps_;
+  if (willWrite) {
+    mappedForWriting_ = true;
+    ++writes_;
+  }
+  return memory;
+}
+
+void DataBuffer::unmap() {
+  int32_t maps = maps_;
+  do {
+    if (maps == 0) fail(Status::BAD_INPUT, "cannot unmap a buffer that is not mapped");
+    if (mappedForWriting_) {
+      if (DeviceCopies* copies = deviceCopies_) copies->distrustSpecialCopies();
+      ++writes_;
+    }
+  } while (!maps_.compare_exchange_weak(maps, maps - 1));
+}
+
+}  // namespace tandem

@@ -1,0 +1,76 @@
+#include <tandem/array/DataType.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ostream>
+
+#include "array/fail.h"
+#include "array/typeTable.h"
+
+namespace tandem {
+
+using internal::rowOf;
+using internal::TypeKind;
+using internal::TypeRow;
+
+namespace {
+
+DataType typeWith(TypeKind kind, int size) {
+  const auto matches = [&](const TypeRow& row) { return row.kind == kind && row.size == size; };
+  const auto* row = std::ranges::find_if(internal::kTypeTable, matches);
+  return row != internal::kTypeTable.end() ? row->type : DataType::FLOAT64;
+}
+
+template <class From, class To>
+void convertOne(const void* from, void* to) {
+  std::conditional_t<std::is_same_v<From, bool>, uint8_t, From> stored;
+  std::memcpy(&stored, from, sizeof stored);
+  const To value = convert<To>(static_cast<From>(stored));
+  std::memcpy(to, &value, sizeof value);
+}
+
+}  // namespace
+
+int sizeOf(DataType type) { return rowOf(type).size; }
+
+std::string_view nameOf(DataType type) { return rowOf(type).name; }
+
+bool isFloat(DataType type) { return rowOf(type).kind == TypeKind::FLOAT; }
+
+bool isInteger(DataType type) { return rowOf(type).kind == TypeKind::SIGNED || rowOf(type).kind == TypeKind::UNSIGNED; }
+
+DataType promoteTypes(DataType a, DataType b) {
+  const auto [low, high] = std::minmax(rowOf(a), rowOf(b), [](const TypeRow& x, const TypeRow& y) {
+    return std::pair(x.kind, x.size) < std::pair(y.kind, y.size);
+  });
+  if (a == b || low.kind == TypeKind::BOOL || low.size < high.size) return high.type;
+  // The higher kind holds every value of the lower one once it is twice as wide.
+  return typeWith(high.kind, 2 * low.size);
+}
+
+std::ostream& operator<<(std::ostream& stream, DataType type) { return stream << nameOf(type); }
+
+void detail::failToSelect(DataType type, DataTypeSet allowed) {
+  internal::fail(Status::BAD_DATA_TYPE, "dtype ", type, " is not one of ", internal::describe(allowed));
+}
+
+namespace internal {
+
+void failUnknownType(DataType type) {
+  fail(Status::BAD_DATA_TYPE, static_cast<int32_t>(type), " is not the code of a dtype");
+}
+
+std::string describe(DataTypeSet types) {
+  std::string names;
+  for (const TypeRow& row : kTypeTable) {
+    if (types.contains(row.type)) names.append(names.empty() ? "" : ", ").append(row.name);
+  }
+  return names;
+}
+
+void convertElement(DataType fromType, const void* from, DataType toType, void* to) {
+  TND_BUILD_DOUBLE_SELECTOR(fromType, toType, convertOne, (from, to), TND_ALL_TYPES, TND_ALL_TYPES);
+}
+
+}  // namespace internal
+}  // namespace tandem

@@ -1,0 +1,40 @@
+#include "array/DeviceBackend.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include "array/fail.h"
+
+namespace tandem::internal {
+namespace {
+
+std::string backendPath() {
+  const char* chosen = std::getenv("TANDEM_CUDA_BACKEND");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&deviceBackend), &self);
+  return std::filesystem::path(self.dli_fname).replace_filename("libtandem_cuda.so");
+}
+
+DeviceBackend& load() {
+  const std::string path = backendPath();
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) fail(Status::DEVICE_ERROR, "cannot load the CUDA back end: ", dlerror());
+  const auto entry = reinterpret_cast<decltype(&tnd_device_backend)>(dlsym(library, "tnd_device_backend"));
+  if (entry == nullptr) fail(Status::DEVICE_ERROR, path, " is not a Tandem back end");
+  DeviceBackend* backend = entry(DeviceBackend::kVersion);
+  if (backend == nullptr) fail(Status::DEVICE_ERROR, path, " was built for another version of libtandem");
+  return *backend;
+}
+
+}  // namespace
+
+DeviceBackend& deviceBackend() {
+  static DeviceBackend& backend = load();
+  return backend;
+}
+
+}  // namespace tandem::internal

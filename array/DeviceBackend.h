@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tandem/array/LaunchContext.h>
+
+#include <cstdint>
+
+namespace tandem::internal {
+
+/// What libtandem needs of a device back end. The interface is private: a back end is built with the library, and
+/// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
+class DeviceBackend {
+ public:
+  static constexpr int kVersion = 1;
+
+  virtual int deviceCount() = 0;
+  virtual void* defaultStream(int device) = 0;
+
+  /// Memory that is usable from this point of the stream on.
+  virtual void* allocate(const LaunchContext& context, int64_t bytes) = 0;
+  /// Frees memory once the stream reaches this point.
+  virtual void release(const LaunchContext& context, void* memory) = 0;
+  /// Queues a copy to the device. `host` may be changed or freed as soon as this returns.
+  virtual void upload(const LaunchContext& context, void* device, const void* host, int64_t bytes) = 0;
+  /// Queues a copy to the host and waits for it.
+  virtual void download(const LaunchContext& context, void* host, const void* device, int64_t bytes) = 0;
+
+  /// A new event at this point of the stream.
+  virtual void* recordEvent(const LaunchContext& context) = 0;
+  /// Makes later work on the stream wait for the event. The host does not wait.
+  virtual void waitForEvent(const LaunchContext& context, void* event) = 0;
+  virtual void destroyEvent(void* event) noexcept = 0;
+  virtual void synchronize(const LaunchContext& context) = 0;
+
+ protected:
+  ~DeviceBackend() = default;
+};
+
+/// The back end, loaded on first use from TANDEM_CUDA_BACKEND or from libtandem_cuda.so beside libtandem.so. Throws
+/// DEVICE_ERROR, with the reason, if there is none.
+DeviceBackend& deviceBackend();
+
+}  // namespace tandem::internal
+
+/// The entry point of a back end's library. It gives null if `version` is not its own kVersion, and throws Error if it
+/// cannot start. The object lives as long as the process.
+extern "C" TND_API tandem::internal::DeviceBackend* tnd_device_backend(int version);

@@ -1,0 +1,75 @@
+#include <tandem/array/LaunchContext.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "array/DeviceBackend.h"
+#include "array/fail.h"
+#include "array/tally.h"
+
+namespace tandem {
+
+using internal::deviceBackend;
+using internal::fail;
+
+namespace {
+
+thread_local const LaunchContext* scoped = nullptr;
+
+void checkDevice(int device) {
+  const int count = deviceBackend().deviceCount();
+  if (device < 0 || device >= count) fail(Status::DEVICE_ERROR, "there is no CUDA device ", device, ": found ", count);
+}
+
+LaunchContext fromEnvironment() {
+  const char* setting = std::getenv("TANDEM_DEVICE");
+  const std::string_view name = setting != nullptr ? setting : "";
+  if (name.empty() || name == "cpu") return LaunchContext::cpu();
+  if (name == "cuda") return LaunchContext::cuda();
+  if (name.starts_with("cuda:")) {
+    int device = 0;
+    const auto [end, error] = std::from_chars(name.begin() + 5, name.end(), device);
+    if (error == std::errc() && end == name.end()) return LaunchContext::cuda(device);
+  }
+  fail(Status::DEVICE_ERROR, "TANDEM_DEVICE must be cpu, cuda or cuda:N, not '", name, "'");
+}
+
+}  // namespace
+
+LaunchContext LaunchContext::cuda(int device) {
+  checkDevice(device);
+  return {device, deviceBackend().defaultStream(device)};
+}
+
+LaunchContext LaunchContext::cuda(int device, void* stream) {
+  checkDevice(device);
+  return {device, stream};
+}
+
+LaunchContext LaunchContext::current() {
+  if (const LaunchContext* context = scoped) return *context;
+  static const LaunchContext processDefault = fromEnvironment();
+  return processDefault;
+}
+
+int LaunchContext::deviceCount() {
+  try {
+    return deviceBackend().deviceCount();
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+void LaunchContext::synchronize() const {
+  if (isCpu()) return;
+  ++internal::tally.waits;
+  deviceBackend().synchronize(*this);
+}
+
+LaunchContext::Scope::Scope(const LaunchContext& context) : context_(context), outer_(std::exchange(scoped, &context_)) {}
+
+LaunchContext::Scope::~Scope() { scoped = outer_; }
+
+}  // namespace tandem

@@ -1,0 +1,126 @@
+#include <tandem/array/NDArray.h>
+
+#include <utility>
+
+#include "array/Coherence.h"
+#include "array/fail.h"
+#include "array/layout.h"
+#include "array/typeTable.h"
+
+namespace tandem {
+
+using internal::Coherence;
+using internal::fail;
+using internal::rowOf;
+
+namespace {
+
+// The buffer of default arrays. The pointers to it own nothing, so making one costs no atomic operation.
+std::shared_ptr<DataBuffer> noBuffer() noexcept {
+  static const auto* const owner = new std::shared_ptr(DataBuffer::create(0));  // NOLINT(bugprone-unhandled-exception-at-new)
+  return {std::shared_ptr<void>(), owner->get()};
+}
+
+// Made at load time, so that it never shows as a change in the count of live buffers.
+[[maybe_unused]] const bool noBufferExists = noBuffer() != nullptr;
+
+int64_t checkedIndex(int64_t index, int64_t extent, const NDArray& array) {
+  if (index < -extent || index >= extent) {
+    fail(Status::BAD_INPUT, "index ", index, " is out of range for ", extent, " elements, in an array of shape ", array.shape());
+  }
+  return index < 0 ? index + extent : index;
+}
+
+}  // namespace
+
+NDArray::NDArray() noexcept : buffer_(noBuffer()) {}
+
+NDArray::NDArray(std::shared_ptr<DataBuffer> buffer, ShapeInfo shapeInfo, int64_t offset)
+    : buffer_(std::move(buffer)), offset_(offset), info_(std::move(shapeInfo)) {
+  if (!buffer_) fail(Status::BAD_INPUT, "an array cannot have a null buffer");
+  readOnly_ = buffer_->isReadOnly();
+  const int size = rowOf(dataType()).size;
+  const int64_t capacity = buffer_->bytes() >> __builtin_ctz(size);
+  const internal::Reach reach = isEmpty() ? internal::Reach{0, -1} : internal::reachOf(info_.extents(), info_.strides());
+  if (offset < -reach.lowest || offset > capacity - 1 - reach.highest) {
+    fail(Status::BAD_SHAPE, dataType(), " ", shape(), " with strides ", strides(), " at offset ", offset,
+         " does not fit in a buffer of ", buffer_->bytes(), " bytes");
+  }
+  if ((reinterpret_cast<uintptr_t>(Coherence::hostAddress(*buffer_)) & (size - 1)) != 0) {
+    fail(Status::BAD_INPUT, "the memory is not aligned to the ", size, " bytes of ", dataType());
+  }
+}
+
+NDArray::NDArray(NDArray&& other) noexcept
+    : buffer_(std::exchange(other.buffer_, noBuffer())),
+      offset_(std::exchange(other.offset_, 0)),
+      info_(std::exchange(other.info_, {})),
+      readOnly_(std::exchange(other.readOnly_, false)),
+      weak_(std::exchange(other.weak_, false)) {}
+
+NDArray& NDArray::operator=(NDArray&& other) & noexcept {
+  buffer_ = std::exchange(other.buffer_, noBuffer());
+  offset_ = std::exchange(other.offset_, 0);
+  info_ = std::exchange(other.info_, {});
+  readOnly_ = std::exchange(other.readOnly_, false);
+  weak_ = std::exchange(other.weak_, false);
+  return *this;
+}
+
+NDArray NDArray::weakScalar(DataType type, const void* value) {
+  DataType widest = isFloat(type) ? DataType::FLOAT64 : type == DataType::BOOL ? type : DataType::INT64;
+  if (type == DataType::UINT64) {
+    uint64_t magnitude = 0;
+    internal::convertElement(type, value, type, &magnitude);
+    if (magnitude > INT64_MAX) widest = type;
+  }
+  NDArray scalar(DataBuffer::create(rowOf(widest).size), ShapeInfo(widest, {}));
+  internal::convertElement(type, value, widest, scalar.buffer());
+  scalar.weak_ = true;
+  return scalar;
+}
+
+bool NDArray::isContiguous(char order) const {
+  if (order != 'c' && order != 'f') fail(Status::BAD_PARAMS, "order must be 'c' or 'f', not code ", int{order});
+  if (order == ordering() && shape::elementWiseStride(shapeInfo()) == 1) return true;
+  return isEmpty() || internal::uniformStride(info_.extents(), info_.strides(), order) == 1;
+}
+
+void NDArray::requireType(DataType type) const {
+  if (type != dataType()) fail(Status::BAD_DATA_TYPE, "the array holds ", dataType(), ", not ", type);
+}
+
+int64_t NDArray::offsetOf(List<int64_t> indices) const {
+  int64_t coords[kMaxRank];
+  if (indices.empty()) {
+    if (lengthOf() != 1) fail(Status::BAD_SHAPE, "an array of shape ", shape(), " is not one element");
+    return 0;
+  }
+  if (indices.size() == 1) {
+    shape::index2coords(checkedIndex(indices[0], lengthOf(), *this), rankOf(), info_.extents().data(), coords);
+  } else if (std::cmp_equal(indices.size(), rankOf())) {
+    for (int axis = 0; axis < rankOf(); ++axis) coords[axis] = checkedIndex(indices[axis], info_.extents()[axis], *this);
+  } else {
+    fail(Status::BAD_RANK, indices.size(), " indices do not address an array of shape ", shape());
+  }
+  return shape::coords2index(rankOf(), info_.strides().data(), coords);
+}
+
+void NDArray::readElement(List<int64_t> indices, DataType type, void* value) const {
+  const int64_t at = offsetOf(indices) * rowOf(dataType()).size;
+  const NDArray* const self[] = {this};
+  Coherence use(LaunchContext::cpu(), {}, self);
+  internal::convertElement(dataType(), static_cast<const std::byte*>(buffer()) + at, type, value);
+  use.commit();
+}
+
+void NDArray::writeElement(List<int64_t> indices, DataType type, const void* value) const {
+  const int64_t at = offsetOf(indices) * rowOf(dataType()).size;
+  const NDArray* const self[] = {this};
+  // The array is also read, as its other elements must survive.
+  Coherence use(LaunchContext::cpu(), self, self);
+  internal::convertElement(type, value, dataType(), static_cast<std::byte*>(buffer()) + at);
+  use.commit();
+}
+
+}  // namespace tandem

@@ -1,0 +1,42 @@
+#include <tandem/array/NDArrayFactory.h>
+#include <tandem/array/selectors.h>
+
+#include <cstring>
+
+#include "array/fail.h"
+
+namespace tandem {
+namespace {
+
+template <class T>
+NDArray onesOf(const Shape& extents, char order) {
+  return NDArrayFactory::full(extents, convert<T>(1), order);
+}
+
+}  // namespace
+
+NDArray NDArrayFactory::empty(const Shape& extents, DataType type, char order) {
+  ShapeInfo info(type, extents, order);
+  const int64_t bytes = info.length() * sizeOf(type);
+  return {DataBuffer::create(bytes), std::move(info)};
+}
+
+NDArray NDArrayFactory::zeros(const Shape& extents, DataType type, char order) {
+  NDArray array = empty(extents, type, order);
+  std::memset(array.buffer(), 0, array.dataBuffer()->bytes());
+  return array;
+}
+
+NDArray NDArrayFactory::ones(const Shape& extents, DataType type, char order) {
+  return TND_BUILD_SINGLE_SELECTOR(type, onesOf, (extents, order), TND_ALL_TYPES);
+}
+
+NDArray NDArrayFactory::forValues(const Shape& extents, DataType type, size_t valueCount) {
+  NDArray array = empty(extents, type);
+  if (std::cmp_not_equal(valueCount, array.lengthOf())) {
+    internal::fail(Status::BAD_SHAPE, "create: shape ", extents, " takes ", array.lengthOf(), " values, not ", valueCount);
+  }
+  return array;
+}
+
+}  // namespace tandem

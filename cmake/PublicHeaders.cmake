@@ -1,0 +1,18 @@
+# Lays the public headers out in the build tree as users see them: tandem.h, and the rest under tandem/. The formulas
+# come too, as ops/helper.h includes them. They are links, so editing a header needs no new configuration.
+set(TANDEM_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+
+function(tandem_link_headers root prefix pattern)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/${pattern})
+  foreach(header IN LISTS headers)
+    set(link ${TANDEM_INCLUDE_DIR}/${prefix}${header})
+    cmake_path(GET link PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${folder})
+    file(CREATE_LINK ${root}/${header} ${link} SYMBOLIC)
+  endforeach()
+endfunction()
+
+file(REMOVE_RECURSE ${TANDEM_INCLUDE_DIR})
+tandem_link_headers(${PROJECT_SOURCE_DIR}/include "" *.h)
+tandem_link_headers(${PROJECT_SOURCE_DIR}/include tandem/ */*.h)
+tandem_link_headers(${PROJECT_SOURCE_DIR} tandem/ ops/math/*.h)

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "platform.h"
+
+namespace tandem {
+
+namespace internal {
+class Coherence;
+class DeviceCopies;
+}  // namespace internal
+
+/// The storage behind arrays: a primary (host) copy and a special copy on each device that uses it. Each is allocated
+/// on first need, and the buffer knows which are current.
+class TND_API DataBuffer {
+  struct Key {
+    explicit Key() = default;
+  };
+
+ public:
+  /// A buffer with unspecified contents.
+  static std::shared_ptr<DataBuffer> create(int64_t bytes);
+  /// Borrows the caller's host memory, which stays exposed. `release` is called when the last array on the buffer is
+  /// gone, and not if this call fails. It must not throw.
+  static std::shared_ptr<DataBuffer> wrap(void* data, int64_t bytes, bool readOnly = false,
+                                          std::function<void()> release = {});
+
+  DataBuffer(Key key, int64_t bytes);
+  ~DataBuffer();
+  DataBuffer(const DataBuffer&) = delete;
+  DataBuffer& operator=(const DataBuffer&) = delete;
+
+  int64_t bytes() const { return bytes_; }
+  bool isReadOnly() const { return readOnly_; }
+  /// Grows with every registered write.
+  uint64_t writeCount() const { return writes_.load(std::memory_order_relaxed); }
+  bool isPrimaryCurrent() const;
+  bool isSpecialCurrent(int device) const;
+
+  /// Whether others can touch the host copy unseen. If so it is uploaded before every device use, and written back
+  /// before the call returns.
+  bool isExposed() const { return borrowed_ || maps_.load(std::memory_order_acquire) > 0; }
+  /// Makes the host copy current and gives its first byte. The buffer is exposed until the matching unmap().
+  void* map(bool willWrite);
+  void unmap();
+
+ private:
+  friend class NDArray;
+  friend class internal::Coherence;
+  friend class internal::DeviceCopies;
+  static constexpr int kSmallBytes = 64;
+
+  std::byte* primary() {
+    std::byte* memory = primary_.load(std::memory_order_acquire);
+    return memory != nullptr ? memory : allocatePrimary();
+  }
+  std::byte* allocatePrimary();
+  internal::DeviceCopies& deviceCopies();
+
+  int64_t bytes_;
+  bool readOnly_ = false;
+  bool borrowed_ = false;
+  std::atomic<bool> mappedForWriting_ = false;
+  std::atomic<int32_t> maps_ = 0;
+  std::atomic<uint64_t> writes_ = 0;
+  std::atomic<std::byte*> primary_ = nullptr;
+  // Null until a device uses the buffer, so that host-only programs take no lock.
+  std::atomic<internal::DeviceCopies*> deviceCopies_ = nullptr;
+  std::function<void()> release_;
+  // Holds an aligned host copy of up to kSmallBytes, which saves scalars an allocation.
+  std::byte small_[2 * kSmallBytes];
+};
+
+}  // namespace tandem

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "platform.h"
+
+namespace tandem {
+
+/// Why a call failed. Codes below 100 are libnd4j's.
+enum class Status : int32_t {
+  OK = 0,
+  BAD_INPUT = 1,       ///< An index, value or pointer that cannot be used.
+  BAD_SHAPE = 2,       ///< Extents that do not fit together, or a size that overflows.
+  BAD_RANK = 3,        ///< Too many or too few axes.
+  BAD_PARAMS = 4,      ///< An argument with an invalid value, such as an axis.
+  BAD_OUTPUT = 5,      ///< An output that has the wrong shape, is read-only or overlaps.
+  BAD_ARGUMENTS = 34,  ///< The wrong number of inputs, outputs or arguments; an unknown op.
+  KERNEL_FAILURE = 50,
+  BAD_DATA_TYPE = 100,
+  OUT_OF_MEMORY = 101,
+  FILE_ERROR = 102,
+  DEVICE_ERROR = 103,
+};
+
+/// The one exception that Tandem throws.
+class TND_API Error : public std::runtime_error {
+ public:
+  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+
+  Status status() const noexcept { return status_; }
+
+ private:
+  Status status_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "NDArray.h"
+
+namespace tandem {
+
+/// Makes new arrays on the host. `order` is the memory order, 'c' or 'f'.
+class TND_API NDArrayFactory {
+ public:
+  NDArrayFactory() = delete;
+
+  /// An array of `values`, which are listed in C order: `create<double>({2}, {1.0, 2.0})`.
+  template <Element T>
+  static NDArray create(const Shape& extents, const std::vector<T>& values) {
+    NDArray array = forValues(extents, dataTypeOf<T>, values.size());
+    std::copy(values.begin(), values.end(), array.bufferAsT<T>());
+    return array;
+  }
+
+  /// A 0-d array. Unlike a weak scalar, it has a dtype of its own.
+  template <Element T>
+  static NDArray scalar(T value) {
+    return full(Shape(), value);
+  }
+
+  template <Element T>
+  static NDArray full(const Shape& extents, T value, char order = 'c') {
+    NDArray array = empty(extents, dataTypeOf<T>, order);
+    std::fill_n(array.bufferAsT<T>(), array.lengthOf(), value);
+    return array;
+  }
+
+  static NDArray zeros(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
+  static NDArray ones(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
+  /// An array with unspecified elements. Its memory is allocated where and when it is first used.
+  static NDArray empty(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
+
+  /// A C-ordered array on the caller's memory, which must outlive it. It is read-only if T is const.
+  template <class T>
+    requires Element<std::remove_const_t<T>>
+  static NDArray wrap(T* data, const Shape& extents) {
+    using Mutable = std::remove_const_t<T>;
+    const ShapeInfo info(dataTypeOf<Mutable>, extents);
+    return {DataBuffer::wrap(const_cast<Mutable*>(data), info.length() * int64_t{sizeof(T)}, std::is_const_v<T>), info};
+  }
+
+ private:
+  static NDArray forValues(const Shape& extents, DataType type, size_t valueCount);
+};
+
+}  // namespace tandem

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "platform.h"
+
+namespace tandem {
+namespace detail {
+
+template <class To, class From>
+TND_INLINE To bitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// Narrows to float by rounding to odd, so that a second rounding to 16 bits equals one rounding of the original.
+template <class T>
+TND_INLINE float toFloatOdd(T value) {
+  if constexpr (std::is_same_v<T, float> || sizeof(T) <= 2) {
+    return static_cast<float>(value);
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+    const auto wide = static_cast<double>(value);
+    const T sticky = (value & ~T{0xfff}) | ((value & 0xfff) != 0 ? 0x800 : 0);
+    return toFloatOdd(wide > -0x1p53 && wide < 0x1p53 ? wide : static_cast<double>(sticky));
+  } else {
+    const auto wide = static_cast<double>(value);
+    const auto nearest = static_cast<float>(wide);
+    const auto back = static_cast<double>(nearest);
+    const bool roundedAway = wide < 0 ? back < wide : back > wide;
+    const bool inexact = back < wide || back > wide;
+    return bitCast<float>((bitCast<uint32_t>(nearest) - (roundedAway ? 1U : 0U)) | (inexact ? 1U : 0U));
+  }
+}
+
+}  // namespace detail
+
+/// IEEE binary16. It converts to float implicitly; making one rounds once, to nearest even.
+struct float16 {
+  uint16_t bits;
+
+  float16() = default;
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  TND_INLINE explicit float16(T value) {
+    const auto word = detail::bitCast<uint32_t>(detail::toFloatOdd(value));
+    const uint32_t magnitude = word & 0x7fffffffU;
+    // Adding 0.5 leaves the multiple of 2^-24 in the low bits, rounded by the hardware.
+    const uint32_t subnormal = detail::bitCast<uint32_t>(detail::bitCast<float>(magnitude) + 0.5F) - 0x3f000000U;
+    const uint32_t normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13) & 1U)) >> 13;
+    const uint32_t beyond = magnitude > 0x7f800000U ? 0x7e00U | ((magnitude >> 13) & 0x3ffU) : 0x7c00U;
+    const uint32_t finite = magnitude < 0x38800000U ? subnormal : normal;
+    bits = static_cast<uint16_t>(((word >> 16) & 0x8000U) | (magnitude >= 0x47800000U ? beyond : finite));
+  }
+
+  TND_INLINE operator float() const {
+    const uint32_t magnitude = bits & 0x7fffU;
+    const auto subnormal = detail::bitCast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
+    const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
+    return detail::bitCast<float>(((bits & 0x8000U) << 16) | (magnitude < 0x400U ? subnormal : normal));
+  }
+};
+
+/// The upper half of a float32. It converts to float implicitly; making one rounds once, to nearest even.
+struct bfloat16 {
+  uint16_t bits;
+
+  bfloat16() = default;
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  TND_INLINE explicit bfloat16(T value) {
+    const auto word = detail::bitCast<uint32_t>(detail::toFloatOdd(value));
+    const bool isNan = (word & 0x7fffffffU) > 0x7f800000U;
+    bits = static_cast<uint16_t>((isNan ? word | 0x400000U : word + 0x7fffU + ((word >> 16) & 1U)) >> 16);
+  }
+
+  TND_INLINE operator float() const { return detail::bitCast<float>(static_cast<uint32_t>(bits) << 16); }
+};
+
+}  // namespace tandem

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <vector>
+
+#include "DataType.h"
+#include "List.h"
+#include "platform.h"
+
+namespace tandem {
+
+inline constexpr int kMaxRank = 32;
+
+/// Up to kMaxRank extents, strides or axes, held by value.
+class TND_API Shape {
+ public:
+  Shape() {}  // NOLINT(modernize-use-equals-default): `Shape{}` must not zero the storage
+  Shape(std::initializer_list<int64_t> values) : Shape(List<int64_t>(values)) {}
+  Shape(const std::vector<int64_t>& values) : Shape(List<int64_t>(values)) {}
+  Shape(List<int64_t> values) {
+    for (const int64_t value : values) push_back(value);
+  }
+  Shape(const Shape& other) : Shape(List<int64_t>(other)) {}
+  Shape& operator=(const Shape& other) {
+    size_ = other.size_;
+    for (size_t i = 0; i < size_; ++i) values_[i] = other.values_[i];
+    return *this;
+  }
+
+  size_t size() const { return size_; }
+  const int64_t* data() const { return values_; }
+  const int64_t* begin() const { return values_; }
+  const int64_t* end() const { return values_ + size_; }
+  int64_t* begin() { return values_; }
+  int64_t* end() { return values_ + size_; }
+  int64_t operator[](size_t axis) const { return values_[axis]; }
+  int64_t& operator[](size_t axis) { return values_[axis]; }
+
+  void push_back(int64_t value) {
+    if (size_ == kMaxRank) failRank();
+    values_[size_++] = value;
+  }
+
+  friend bool operator==(const Shape& a, const Shape& b) { return std::equal(a.begin(), a.end(), b.begin(), b.end()); }
+
+ private:
+  [[noreturn]] static void failRank();
+
+  size_t size_ = 0;
+  int64_t values_[kMaxRank];
+};
+
+/// Prints as `[2,3]`.
+TND_API std::ostream& operator<<(std::ostream& stream, const Shape& shape);
+
+/// Readers of a shapeInfo, the flattened descriptor of libnd4j: rank, extents, strides in elements, extras (the dtype),
+/// element-wise stride and order. They trust the words; an NDArray's are always valid.
+namespace shape {
+
+TND_INLINE int rank(const int64_t* shapeInfo) { return static_cast<int>(shapeInfo[0]); }
+/// Words in a shapeInfo. Rank 0 has one unused extent and stride.
+TND_INLINE int shapeInfoLength(int rank) { return 2 * (rank == 0 ? 1 : rank) + 4; }
+TND_INLINE const int64_t* shapeOf(const int64_t* shapeInfo) { return shapeInfo + 1; }
+TND_INLINE const int64_t* stride(const int64_t* shapeInfo) { return shapeInfo + 1 + rank(shapeInfo); }
+TND_INLINE int64_t extra(const int64_t* shapeInfo) { return shapeInfo[shapeInfoLength(rank(shapeInfo)) - 3]; }
+/// The step between consecutive elements in the array's order, or 0 when there is no single positive one.
+TND_INLINE int64_t elementWiseStride(const int64_t* shapeInfo) {
+  return shapeInfo[shapeInfoLength(rank(shapeInfo)) - 2];
+}
+/// 'c' or 'f'. It is a hint, as the strides decide.
+TND_INLINE char order(const int64_t* shapeInfo) {
+  return static_cast<char>(shapeInfo[shapeInfoLength(rank(shapeInfo)) - 1]);
+}
+
+TND_INLINE int64_t length(const int64_t* shapeInfo) {
+  int64_t product = 1;
+  for (int axis = 0; axis < rank(shapeInfo); ++axis) product *= shapeOf(shapeInfo)[axis];
+  return product;
+}
+
+TND_INLINE bool isEmpty(const int64_t* shapeInfo) { return length(shapeInfo) == 0; }
+
+/// The coordinates of the element at `index` in C order.
+TND_INLINE void index2coords(int64_t index, int rank, const int64_t* extents, int64_t* coords) {
+  for (int axis = rank - 1; axis > 0; --axis) {
+    coords[axis] = index % extents[axis];
+    index /= extents[axis];
+  }
+  if (rank > 0) coords[0] = index;
+}
+
+/// The distance in elements from element [0,...,0] to the one at `coords`.
+TND_INLINE int64_t coords2index(int rank, const int64_t* strides, const int64_t* coords) {
+  int64_t offset = 0;
+  for (int axis = 0; axis < rank; ++axis) offset += coords[axis] * strides[axis];
+  return offset;
+}
+
+TND_API DataType dataType(const int64_t* shapeInfo);
+
+/// The shape that `a` and `b` broadcast to. Throws if they do not.
+TND_API Shape broadcast(const Shape& a, const Shape& b);
+
+/// `axis` as a number from 0 to rank - 1, where a negative one counts from the end. Throws if it is out of range.
+TND_API int normalizeAxis(int64_t axis, int rank);
+
+}  // namespace shape
+}  // namespace tandem
+
+#define TND_INDEX2COORDS(index, rank, extents, coords) ::tandem::shape::index2coords(index, rank, extents, coords)
+#define TND_COORDS2INDEX(rank, strides, coords, offset) ((offset) = ::tandem::shape::coords2index(rank, strides, coords))

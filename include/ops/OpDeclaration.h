@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../array/DataType.h"
+#include "../array/selectors.h"
+
+namespace tandem {
+
+class Context;
+
+/// How many values an input or argument takes. Optional ones follow the required ones, and ANY comes last.
+enum class Arity : uint8_t { ONE, OPTIONAL, ANY };
+
+/// How an op finds the one dtype of its operands.
+enum class Promotion : uint8_t {
+  NONE,    ///< Each input keeps its own.
+  COMMON,  ///< NumPy 2's rule, under which scalars from the host are weak.
+  FLOAT,   ///< COMMON, and then float64 in place of an integer or bool.
+};
+
+enum class InputRole : uint8_t {
+  OPERAND,     ///< Promoted, and made current where the helper runs.
+  UNPROMOTED,  ///< Made current, but keeps its dtype, as indices do.
+  PARAMETER,   ///< Neither: the op uses only its shape, or reads it with NDArray::e before it writes.
+};
+
+struct OpInput {
+  std::string name;
+  /// The dtypes that the helper accepts, which for an operand means after promotion.
+  DataTypeSet types = TND_TYPE_SET(TND_ALL_TYPES);
+  Arity arity = Arity::ONE;
+  InputRole role = InputRole::OPERAND;
+};
+
+template <class T>
+struct OpArgument {
+  std::string name;
+  /// A default makes the argument optional.
+  std::optional<T> defaultValue{};
+  Arity arity = Arity::ONE;
+};
+
+/// Everything about an op. Give the fields by name, as more may be added.
+struct OpDeclaration {
+  /// In snake_case.
+  std::string name;
+  std::vector<std::string> aliases{};
+  /// One line.
+  std::string doc{};
+
+  std::vector<OpInput> inputs{};
+  std::vector<std::string> outputs{"z"};
+  std::vector<OpArgument<double>> tArgs{};
+  std::vector<OpArgument<int64_t>> iArgs{};
+  std::vector<OpArgument<bool>> bArgs{};
+  std::vector<OpArgument<DataType>> dArgs{};
+  std::vector<OpArgument<std::string>> sArgs{};
+
+  Promotion promotion = Promotion::NONE;
+  /// The helpers are right when an output is the very same view as an input. Otherwise they never see any overlap.
+  bool inPlace = false;
+  /// The helpers convert dtypes as they go. Otherwise they get promoted copies, and outputs of the declared dtypes.
+  bool convertsTypes = false;
+
+  /// Checks what is particular to the op, and calls Context::declareOutput for each output in turn.
+  std::function<void(Context&)> shape{};
+  /// The helpers compute the outputs. They run between prepare and register, and only if some output has elements.
+  std::function<void(const Context&)> cpu{};
+  /// Without one, a call on a device runs `cpu` and counts as a host fallback.
+  std::function<void(const Context&)> cuda{};
+};
+
+}  // namespace tandem

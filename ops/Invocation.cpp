@@ -1,0 +1,233 @@
+#include "ops/Invocation.h"
+
+#include <tandem/array/NDArrayFactory.h>
+
+#include <algorithm>
+#include <new>
+
+#include "array/Coherence.h"
+#include "array/fail.h"
+#include "array/layout.h"
+#include "array/overlap.h"
+#include "array/tally.h"
+#include "array/typeTable.h"
+#include "ops/arguments.h"
+#include "ops/promotion.h"
+
+namespace tandem::internal {
+
+Invocation::Invocation(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments)
+    : op_(op.declaration()), arguments_(arguments) {
+  for (const NDArray* input : inputs) inputs_.push_back(input);
+}
+
+void Invocation::run(std::optional<List<const NDArray*>> outputs) {
+  given_ = outputs;
+  try {
+    context_ = arguments_.context ? *arguments_.context : LaunchContext::current();
+    std::optional<LaunchContext::Scope> scope;
+    if (arguments_.context) scope.emplace(context_);
+    runSteps();
+  } catch (const Error& error) {
+    fail(error.status(), op_.name, ": ", error.what());
+  } catch (const std::bad_alloc&) {
+    fail(Status::OUT_OF_MEMORY, op_.name, ": out of host memory");
+  } catch (const std::exception& error) {
+    fail(Status::KERNEL_FAILURE, op_.name, ": ", error.what());
+  }
+}
+
+void Invocation::runSteps() {
+  checkCounts();
+  promoteAndCheckTypes();
+  op_.shape(*this);
+  if (outputs_.size() != op_.outputs.size()) {
+    fail(Status::KERNEL_FAILURE, "its shape function declared ", outputs_.size(), " of ", op_.outputs.size(), " outputs");
+  }
+  if (std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); })) return;
+  convertInputs();
+  if (given_) separateOutputs();
+  runHelper();
+  if (!given_ || owned_.empty()) return;
+  for (auto given = given_->begin(); const NDArray* output : outputs_) {
+    if (output == nullptr) continue;
+    if (output != *given) (*given)->assign(*output);
+    ++given;
+  }
+}
+
+void Invocation::checkCounts() const {
+  checkCount(op_.inputs, inputs_.size(), "inputs");
+  checkCount(op_.tArgs, arguments_.t.size(), "tArgs");
+  checkCount(op_.iArgs, arguments_.i.size(), "iArgs");
+  checkCount(op_.bArgs, arguments_.b.size(), "bArgs");
+  checkCount(op_.dArgs, arguments_.d.size(), "dArgs");
+  checkCount(op_.sArgs, arguments_.s.size(), "sArgs");
+  for (const DataType type : arguments_.d) typeIndex(type);
+  const size_t expected = onlyOutput_ < 0 ? op_.outputs.size() : 1;
+  if (given_ && given_->size() != expected) {
+    fail(Status::BAD_ARGUMENTS, "has ", expected, expected == 1 ? " output" : " outputs", ", but got ", given_->size());
+  }
+}
+
+void Invocation::promoteAndCheckTypes() {
+  if (op_.promotion != Promotion::NONE) {
+    TypePromoter promoter;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (declaredInput(i).role == InputRole::OPERAND) promoter.add(*inputs_[i]);
+    }
+    promoted_ = promoter.result();
+    if (promoted_ && op_.promotion == Promotion::FLOAT && !isFloat(*promoted_)) promoted_ = DataType::FLOAT64;
+  }
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const OpInput& declared = declaredInput(i);
+    const DataType type = promoted_ && declared.role == InputRole::OPERAND ? *promoted_ : inputs_[i]->dataType();
+    if (!declared.types.contains(type)) {
+      fail(Status::BAD_DATA_TYPE, declared.name, type == inputs_[i]->dataType() ? " has dtype " : " is promoted to ", type,
+           ", but must be one of ", describe(declared.types));
+    }
+    if (inputs_[i]->isWeakScalar()) checkWeakScalarFits(*inputs_[i], type);
+  }
+}
+
+void Invocation::declareOutput(const Shape& extents, DataType type) {
+  const size_t index = outputs_.size();
+  if (index == op_.outputs.size()) fail(Status::KERNEL_FAILURE, "its shape function declared too many outputs");
+  if (!wants(static_cast<int>(index))) {
+    outputs_.push_back(nullptr);
+  } else if (!given_) {
+    outputs_.push_back(keep(allocate(extents, type)));
+  } else {
+    const NDArray* given = (*given_)[onlyOutput_ < 0 ? index : 0];
+    checkOutput(index, *given, extents, type);
+    outputs_.push_back(given);
+    if (given->dataType() != type && !op_.convertsTypes) redirect(index, type);
+  }
+}
+
+void Invocation::checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const {
+  const std::string& name = op_.outputs[index];
+  if (!sameValues(extentsOf(given), extents)) {
+    fail(Status::BAD_OUTPUT, "output ", name, " has shape ", given.shape(), ", but the result has ", extents);
+  }
+  if (given.dataType() != type && !canStoreAs(type, given.dataType())) {
+    fail(Status::BAD_DATA_TYPE, "output ", name, " has dtype ", given.dataType(), ", which cannot take a result of ", type);
+  }
+  if (given.isReadOnly()) fail(Status::BAD_OUTPUT, "output ", name, " is read-only");
+  if (overlapsItself(given)) {
+    fail(Status::BAD_OUTPUT, "output ", name, " overlaps itself: it has shape ", given.shape(), " and strides ", given.strides());
+  }
+  for (size_t earlier = 0; earlier < index && onlyOutput_ < 0; ++earlier) {
+    if (overlap(given, *(*given_)[earlier])) fail(Status::BAD_OUTPUT, "outputs ", op_.outputs[earlier], " and ", name, " overlap");
+  }
+}
+
+// In the memory order of the largest input that has the same rank; or in order 'f' if that of the largest input is.
+NDArray Invocation::allocate(const Shape& extents, DataType type) const {
+  const auto standing = [&](const NDArray* array) {
+    return std::pair(std::cmp_equal(array->rankOf(), extents.size()), array->lengthOf());
+  };
+  if (extents.size() < 2 || inputs_.empty()) return NDArrayFactory::empty(extents, type);
+  const NDArray& model = **std::ranges::max_element(inputs_, {}, standing);
+  if (std::cmp_not_equal(model.rankOf(), extents.size())) {
+    return NDArrayFactory::empty(extents, type, model.isContiguous('f') && !model.isContiguous('c') ? 'f' : 'c');
+  }
+  ShapeInfo info = denseLike(type, extents, model);
+  const int64_t bytes = info.length() * sizeOf(type);
+  return {DataBuffer::create(bytes), std::move(info)};
+}
+
+void Invocation::convertInputs() {
+  if (!promoted_) return;
+  const DataType type = *promoted_;
+  // Converting helpers go straight to their compute type, which would not round a scalar to a 16-bit float first.
+  const bool scalarsMustRound = isFloat(type) && rowOf(type).size == 2;
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const NDArray& input = *inputs_[i];
+    if (input.dataType() == type || declaredInput(i).role != InputRole::OPERAND) continue;
+    if (!op_.convertsTypes || (input.isWeakScalar() && scalarsMustRound)) inputs_[i] = keep(input.cast(type));
+  }
+}
+
+// Where an output overlaps an input, the smaller of the two goes through a temporary.
+void Invocation::separateOutputs() {
+  for (size_t o = 0; o < outputs_.size(); ++o) {
+    for (size_t i = 0; i < inputs_.size() && outputs_[o] != nullptr; ++i) {
+      const NDArray& input = *inputs_[i];
+      const NDArray& output = *outputs_[o];
+      if (!mayShareMemory(input, output) || declaredInput(i).role == InputRole::PARAMETER) continue;
+      if ((op_.inPlace && sameElements(input, output)) || !overlap(input, output)) continue;
+      if (input.lengthOf() <= output.lengthOf()) {
+        inputs_[i] = keep(input.dup());
+      } else {
+        redirect(o, output.dataType());
+      }
+    }
+  }
+}
+
+void Invocation::redirect(size_t output, DataType type) { outputs_[output] = keep(allocate(outputs_[output]->shape(), type)); }
+
+void Invocation::runHelper() {
+  ArrayPointers reads;
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (declaredInput(i).role != InputRole::PARAMETER) reads.push_back(inputs_[i]);
+  }
+  std::optional<LaunchContext::Scope> fallback;
+  if (!context_.isCpu() && !op_.cuda) {
+    context_ = LaunchContext::cpu();
+    fallback.emplace(context_);
+    ++tally.hostFallbacks;
+  }
+  Coherence use(context_, std::span(outputs_.data(), outputs_.size()), std::span(reads.data(), reads.size()));
+  (context_.isCpu() ? op_.cpu : op_.cuda)(*this);
+  use.commit();
+}
+
+const NDArray* Invocation::keep(NDArray array) { return &owned_.emplace_front(std::move(array)); }
+
+NDArray Invocation::takeResult(int index) {
+  const NDArray* result = outputs_[onlyOutput_ < 0 ? index : onlyOutput_];
+  return std::move(*std::ranges::find_if(owned_, [&](const NDArray& array) { return &array == result; }));
+}
+
+const OpInput& Invocation::declaredInput(size_t index) const {
+  return index < op_.inputs.size() ? op_.inputs[index] : op_.inputs.back();
+}
+
+const NDArray& Invocation::input(int index) const {
+  if (static_cast<size_t>(index) >= inputs_.size()) fail(Status::BAD_ARGUMENTS, "has no input ", index);
+  return *inputs_[index];
+}
+
+const NDArray& Invocation::output(int index) const {
+  if (static_cast<size_t>(index) >= outputs_.size() || outputs_[index] == nullptr) {
+    fail(Status::BAD_ARGUMENTS, "has no output ", index);
+  }
+  return *outputs_[index];
+}
+
+DataType Invocation::promotedType() const {
+  if (!promoted_) fail(Status::BAD_ARGUMENTS, "has no promoted operands");
+  return *promoted_;
+}
+
+Shape Invocation::broadcastShape(int first, int count) const {
+  Shape result = extentsOf(input(first));
+  for (int i = first + 1; i - first < count; ++i) {
+    if (broadcastInto(result, extentsOf(input(i)))) continue;
+    int other = first;
+    for (Shape pair = input(other).shape(); broadcastInto(pair, extentsOf(input(i)));) pair = input(++other).shape();
+    fail(Status::BAD_SHAPE, declaredInput(other).name, " ", input(other).shape(), " and ", declaredInput(i).name, " ",
+         input(i).shape(), " do not broadcast");
+  }
+  return result;
+}
+
+double Invocation::tArg(int index) const { return argumentAt(op_.tArgs, arguments_.t, index, "tArg"); }
+int64_t Invocation::iArg(int index) const { return argumentAt(op_.iArgs, arguments_.i, index, "iArg"); }
+bool Invocation::bArg(int index) const { return argumentAt(op_.bArgs, arguments_.b, index, "bArg"); }
+DataType Invocation::dArg(int index) const { return argumentAt(op_.dArgs, arguments_.d, index, "dArg"); }
+const std::string& Invocation::sArg(int index) const { return argumentAt(op_.sArgs, arguments_.s, index, "sArg"); }
+
+}  // namespace tandem::internal

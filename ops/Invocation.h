@@ -1,0 +1,87 @@
+#pragma once
+
+#include <tandem/ops/DeclarableOp.h>
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <forward_list>
+#include <optional>
+#include <vector>
+
+namespace tandem::internal {
+
+struct Arguments {
+  List<double> t{};
+  List<int64_t> i{};
+  List<bool> b{};
+  List<DataType> d{};
+  List<std::string> s{};
+  std::optional<LaunchContext> context{};
+};
+
+using ArrayPointers = boost::container::small_vector<const NDArray*, 6>;
+
+/// Runs one call of an op, doing all that ops have in common: checks, promotion, allocation, overlap, the coherence
+/// protocol and the choice of helper. What it is given must outlive it.
+class Invocation final : public Context {
+ public:
+  Invocation(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments);
+
+  /// Computes only this output; run() then takes and gives only that one. The op must support it.
+  void wantOnly(int output) { onlyOutput_ = output; }
+  /// Whether the helper should compute the output.
+  bool wants(int output) const { return onlyOutput_ < 0 || onlyOutput_ == output; }
+
+  /// Runs the op into `outputs`, or with nullopt into new arrays.
+  void run(std::optional<List<const NDArray*>> outputs);
+  /// A new array that run() made.
+  NDArray takeResult(int index);
+
+  int inputCount() const override { return static_cast<int>(inputs_.size()); }
+  const NDArray& input(int index) const override;
+  DataType promotedType() const override;
+  Shape broadcastShape(int first, int count) const override;
+  double tArg(int index) const override;
+  int64_t iArg(int index) const override;
+  bool bArg(int index) const override;
+  DataType dArg(int index) const override;
+  const std::string& sArg(int index) const override;
+  List<double> tArgs() const override { return arguments_.t; }
+  List<int64_t> iArgs() const override { return arguments_.i; }
+  List<bool> bArgs() const override { return arguments_.b; }
+  List<DataType> dArgs() const override { return arguments_.d; }
+  List<std::string> sArgs() const override { return arguments_.s; }
+  void declareOutput(const Shape& extents, DataType type) override;
+  int outputCount() const override { return static_cast<int>(outputs_.size()); }
+  const NDArray& output(int index) const override;
+  const LaunchContext& launchContext() const override { return context_; }
+
+ private:
+  const OpInput& declaredInput(size_t index) const;
+  const NDArray* keep(NDArray array);
+  NDArray allocate(const Shape& extents, DataType type) const;
+
+  void runSteps();
+  void checkCounts() const;
+  void promoteAndCheckTypes();
+  void checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const;
+  void convertInputs();
+  void separateOutputs();
+  void redirect(size_t output, DataType type);
+  void runHelper();
+
+  const OpDeclaration& op_;
+  const Arguments& arguments_;
+  LaunchContext context_ = LaunchContext::cpu();
+  std::optional<DataType> promoted_;
+  int onlyOutput_ = -1;
+  std::optional<List<const NDArray*>> given_;
+
+  // What the helper sees. An output that is not wanted is null.
+  ArrayPointers inputs_;
+  ArrayPointers outputs_;
+  // Owns new outputs, promoted inputs and stand-ins; a call that needs none allocates nothing.
+  std::forward_list<NDArray> owned_;
+};
+
+}  // namespace tandem::internal

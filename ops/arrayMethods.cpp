@@ -1,0 +1,69 @@
+// The members and operators of NDArray that compute, as calls of ops.
+#include <tandem/array/NDArrayFactory.h>
+#include <tandem/ops/arithmetic.h>
+#include <tandem/ops/copying.h>
+
+#include "array/fail.h"
+#include "array/layout.h"
+
+namespace tandem {
+
+NDArray NDArray::dup() const { return ops::cast(*this, dataType()); }
+
+NDArray NDArray::dup(char order) const { return NDArrayFactory::empty(shape(), dataType(), order).assign(*this); }
+
+NDArray NDArray::cast(DataType type) const { return ops::cast(*this, type); }
+
+NDArray NDArray::denseAs(DataType type) const {
+  // A bool array may hold other bytes than 0 and 1, which a C++ bool must not.
+  if (type == DataType::BOOL) return NDArrayFactory::empty(shape(), type).assign(dataType() == type ? cast(DataType::UINT8) : *this);
+  return type == dataType() && isContiguous('c') ? *this : NDArrayFactory::empty(shape(), type).assign(view(info_, offset_));
+}
+
+NDArray NDArray::reshape(const Shape& extents) const {
+  const Shape resolved = internal::resolveReshape(*this, extents);
+  const std::optional<Shape> viewStrides = internal::stridesForReshape(*this, resolved);
+  if (!viewStrides) return dup('c').view(ShapeInfo(dataType(), resolved), 0);
+  return view(ShapeInfo::strided(dataType(), resolved, *viewStrides), offset_);
+}
+
+const NDArray& NDArray::assign(const NDArray& source) const {
+  ops::assign(*this, source, *this);
+  return *this;
+}
+
+const NDArray& NDArray::operator+=(const NDArray& other) const {
+  ops::add(*this, other, *this);
+  return *this;
+}
+
+const NDArray& NDArray::operator-=(const NDArray& other) const {
+  ops::subtract(*this, other, *this);
+  return *this;
+}
+
+const NDArray& NDArray::operator*=(const NDArray& other) const {
+  ops::multiply(*this, other, *this);
+  return *this;
+}
+
+const NDArray& NDArray::operator/=(const NDArray& other) const {
+  ops::divide(*this, other, *this);
+  return *this;
+}
+
+NDArray operator+(const NDArray& x, const NDArray& y) { return ops::add(x, y); }
+
+NDArray operator-(const NDArray& x, const NDArray& y) { return ops::subtract(x, y); }
+
+NDArray operator*(const NDArray& x, const NDArray& y) { return ops::multiply(x, y); }
+
+NDArray operator/(const NDArray& x, const NDArray& y) { return ops::divide(x, y); }
+
+// -0 - x has the right sign for both zeros, and 0 - x wraps for unsigned types.
+NDArray operator-(const NDArray& x) {
+  if (x.dataType() == DataType::BOOL) internal::fail(Status::BAD_DATA_TYPE, "a bool array cannot be negated");
+  return isFloat(x.dataType()) ? ops::subtract(-0.0, x) : ops::subtract(0, x);
+}
+
+}  // namespace tandem

@@ -1,0 +1,75 @@
+#include "ops/declarable/building.h"
+
+#include <utility>
+
+#include "array/Coherence.h"
+#include "array/layout.h"
+
+namespace tandem::internal {
+namespace {
+
+void zero(const Context& context, const NDArray& target) {
+  const NDArray scalar(false);
+  const NDArray* const reads[] = {&scalar};
+  Coherence use(context.launchContext(), {}, reads);
+  copyArray(context, scalar, target.dataType(), target);
+  use.commit();
+}
+
+}  // namespace
+
+OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> helper) {
+  op.convertsTypes = true;
+  op.cpu = std::move(helper);
+  return op;
+}
+
+const Helpers& helpersFor(const Context& /*context*/) { return cpuHelpers(); }
+
+void copyArray(const Context& context, const NDArray& from, DataType type, const NDArray& to) {
+  if (to.isEmpty()) return;
+  LoopPlan plan = planLoop(context.launchContext(), extentsOf(to), {&from, &to}, 1);
+  helpersFor(context).copy(context.launchContext(), type, plan);
+}
+
+void mapArrays(const Context& context, int formula, int inputCount, List<const NDArray*> operands) {
+  const LaunchContext& where = context.launchContext();
+  LoopPlan plan = planLoop(where, extentsOf(*operands[inputCount]), operands, inputCount);
+  helpersFor(context).map(where, formula, context.promotedType(), plan);
+}
+
+void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms, DataType type) {
+  if (std::ranges::count(extents, 0) > 0) {
+    for (const SumTerm& term : terms) zero(context, *operands[term.target]);
+    return;
+  }
+  LoopPlan plan = planLoop(context.launchContext(), extents, operands, 0);
+  helpersFor(context).sum(context.launchContext(), terms, type, plan);
+}
+
+OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers, std::string doc) {
+  OpDeclaration op{
+      .name = std::move(name),
+      .doc = std::move(doc),
+      .promotion = integers == Integers::AS_FLOAT64 ? Promotion::FLOAT : Promotion::COMMON,
+      .inPlace = true,
+      .shape = [](Context& context) { context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType()); },
+  };
+  const DataTypeSet types = integers == Integers::AS_FLOAT64             ? TND_TYPE_SET(TND_FLOAT_TYPES)
+                            : integers == Integers::COMPUTE_BUT_NOT_BOOL ? TND_TYPE_SET(TND_NUMERIC_TYPES)
+                                                                         : TND_TYPE_SET(TND_ALL_TYPES);
+  for (const std::string& input : inputs) op.inputs.push_back({input, types});
+
+  return withHelper(std::move(op), [formula, integers, count = static_cast<int>(inputs.size())](const Context& context) {
+    if (integers == Integers::UNCHANGED && !isFloat(context.promotedType())) {
+      copyArray(context, context.input(0), context.promotedType(), context.output(0));
+      return;
+    }
+    const NDArray* operands[LoopPlan::kMaxOperands];
+    for (int i = 0; i < count; ++i) operands[i] = &context.input(i);
+    operands[count] = &context.output(0);
+    mapArrays(context, formula, count, std::span(operands, count + 1));
+  });
+}
+
+}  // namespace tandem::internal

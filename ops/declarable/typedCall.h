@@ -1,0 +1,42 @@
+#pragma once
+
+#include <tandem/ops/OpRegistry.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "ops/Invocation.h"
+
+namespace tandem::internal {
+
+template <size_t kSize>
+struct OpName {
+  constexpr OpName(const char (&name)[kSize]) { std::copy_n(name, kSize, text); }
+  char text[kSize]{};
+};
+
+/// A built-in op, looked up once.
+template <OpName kName>
+const DeclarableOp& builtIn() {
+  static const DeclarableOp& op = OpRegistry::get(kName.text);
+  return op;
+}
+
+/// Runs an op that has one output, into a new array or into `out`.
+NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = {});
+void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = {});
+
+}  // namespace tandem::internal
+
+// Both typed forms of an op with one or two inputs and no arguments.
+#define TND_DEFINE_UNARY(name)                                                                                  \
+  NDArray name(const NDArray& x) { return internal::call(internal::builtIn<#name>(), {&x}); }                   \
+  void name(const NDArray& x, const NDArray& out) { internal::callInto(out, internal::builtIn<#name>(), {&x}); } \
+  static_assert(true)
+
+#define TND_DEFINE_BINARY(name, x, y)                                                                                  \
+  NDArray name(const NDArray&(x), const NDArray&(y)) { return internal::call(internal::builtIn<#name>(), {&(x), &(y)}); } \
+  void name(const NDArray&(x), const NDArray&(y), const NDArray& out) {                                                \
+    internal::callInto(out, internal::builtIn<#name>(), {&(x), &(y)});                                                 \
+  }                                                                                                                    \
+  static_assert(true)

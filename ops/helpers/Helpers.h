@@ -1,0 +1,44 @@
+#pragma once
+
+#include <tandem/array/LaunchContext.h>
+
+#include "ops/helpers/LoopPlan.h"
+#include "ops/math/logspace.h"
+
+namespace tandem::internal {
+
+/// One output of Helpers::sum: operand 0 times operand `factor`, summed over the axes on which `target` has stride 0.
+struct SumTerm {
+  static constexpr int kNoFactor = -1;
+
+  int factor;
+  int target;
+};
+
+/// The loops that a back end gives the built-in ops. Every plan has elements. `type` is the dtype of the op's result:
+/// inputs are converted to it, and results are rounded to it before they are converted to their output's dtype.
+class Helpers {
+ public:
+  /// Applies entry `formula` of math::AllFormulas. The plan has its inputs and then its outputs, and the first output
+  /// leads.
+  virtual void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const = 0;
+  /// Copies operand 0 to operand 1, which leads.
+  virtual void copy(const LaunchContext& context, DataType type, LoopPlan& plan) const = 0;
+  /// Computes one or two terms in one pass over operand 0, which leads. At least one term has an axis to sum over.
+  virtual void sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const = 0;
+  /// Writes the series to a vector with `stride` bytes between its elements.
+  virtual void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out,
+                        DataType outType, int64_t stride) const = 0;
+
+ protected:
+  ~Helpers() = default;
+};
+
+/// The type in which kernels compute a result of `type`.
+constexpr DataType computeTypeOf(DataType type) {
+  return type == DataType::FLOAT16 || type == DataType::BFLOAT16 ? DataType::FLOAT32 : type;
+}
+
+const Helpers& cpuHelpers();
+
+}  // namespace tandem::internal

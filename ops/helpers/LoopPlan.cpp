@@ -1,0 +1,100 @@
+#include "ops/helpers/LoopPlan.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "array/layout.h"
+#include "array/typeTable.h"
+
+namespace tandem::internal {
+namespace {
+
+using Axis = LoopPlan::Axis;
+
+// The leader's broadcast axes go outermost, where repeating costs least.
+bool belongsInside(const Axis& a, const Axis& b, int leader) {
+  if (a.stride[leader] != b.stride[leader]) {
+    return b.stride[leader] == 0 || (a.stride[leader] != 0 && a.stride[leader] < b.stride[leader]);
+  }
+  for (int operand = 0; operand < LoopPlan::kMaxOperands; ++operand) {
+    const int64_t first = std::abs(a.stride[operand]);
+    const int64_t second = std::abs(b.stride[operand]);
+    if (first != 0 && second != 0 && first != second) return first < second;
+  }
+  return false;
+}
+
+bool continues(const Axis& inner, const Axis& outer) {
+  for (int operand = 0; operand < LoopPlan::kMaxOperands; ++operand) {
+    if (outer.stride[operand] != inner.stride[operand] * inner.extent) return false;
+  }
+  return true;
+}
+
+void addSorted(LoopPlan& plan, Axis axis, int leader) {
+  if (axis.stride[leader] < 0) {
+    for (int operand = 0; operand < plan.operandCount; ++operand) {
+      plan.data[operand] += (axis.extent - 1) * axis.stride[operand];
+      axis.stride[operand] = -axis.stride[operand];
+    }
+  }
+  int place = plan.rank++;
+  for (; place > 0 && belongsInside(axis, plan.axes[place - 1], leader); --place) plan.axes[place] = plan.axes[place - 1];
+  plan.axes[place] = axis;
+}
+
+void mergeAxes(LoopPlan& plan) {
+  int last = 0;
+  for (int axis = 1; axis < plan.rank; ++axis) {
+    if (continues(plan.axes[last], plan.axes[axis])) {
+      plan.axes[last].extent *= plan.axes[axis].extent;
+    } else {
+      plan.axes[++last] = plan.axes[axis];
+    }
+  }
+  plan.rank = std::min(plan.rank, last + 1);
+}
+
+}  // namespace
+
+LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader) {
+  LoopPlan plan;
+  plan.operandCount = static_cast<int>(operands.size());
+  plan.rank = 0;
+  plan.length = 1;
+  for (const int64_t extent : extents) plan.length *= extent;
+
+  // Most calls have only dense operands of one order, and scalars: that is a single axis.
+  Axis flat{plan.length, {}};
+  bool isFlat = true;
+  for (int operand = 0; operand < plan.operandCount; ++operand) {
+    const NDArray& array = *operands[operand];
+    plan.data[operand] = dataOf(context, array);
+    plan.type[operand] = array.dataType();
+    if (array.lengthOf() == 1) continue;
+    flat.stride[operand] = rowOf(array.dataType()).size;
+    isFlat = isFlat && array.lengthOf() == plan.length && shape::elementWiseStride(array.shapeInfo()) == 1 &&
+             array.ordering() == operands[leader]->ordering();
+  }
+
+  if (isFlat && operands[leader]->lengthOf() == plan.length) {
+    plan.axes[0] = flat;
+    plan.rank = plan.length > 1 ? 1 : 0;
+  } else {
+    for (size_t fromEnd = 1; fromEnd <= extents.size(); ++fromEnd) {
+      Axis axis{extents[extents.size() - fromEnd], {}};
+      if (axis.extent == 1) continue;
+      for (int operand = 0; operand < plan.operandCount; ++operand) {
+        const NDArray& array = *operands[operand];
+        const int own = array.rankOf() - static_cast<int>(fromEnd);
+        if (own >= 0 && extentsOf(array)[own] > 1) axis.stride[operand] = stridesOf(array)[own] * flat.stride[operand];
+      }
+      addSorted(plan, axis, leader);
+    }
+    mergeAxes(plan);
+  }
+  for (int axis = plan.rank; axis < 2; ++axis) plan.axes[axis] = {1, {}};
+  return plan;
+}
+
+}  // namespace tandem::internal

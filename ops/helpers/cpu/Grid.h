@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/cpu/Team.h"
+
+namespace tandem::internal {
+
+/// Cuts the axes of a loop into boxes, numbered with the first axis fastest, and walks them. It turns a box's number
+/// into coordinates once and carries from there.
+class Grid {
+ public:
+  /// Each of the axes must then be set.
+  explicit Grid(int rank) : rank_(rank) {}
+
+  void setAxis(int axis, int64_t extent, int64_t step) {
+    extent_[axis] = extent;
+    step_[axis] = step;
+  }
+
+  int64_t step(int axis) const { return step_[axis]; }
+
+  int64_t boxCount() const {
+    int64_t count = 1;
+    for (int axis = 0; axis < rank_; ++axis) count *= ceilDiv(extent_[axis], step_[axis]);
+    return count;
+  }
+
+  /// Where a box starts, and how far it reaches, on each axis.
+  struct Box {
+    int64_t start[kMaxRank];
+    int64_t extent[kMaxRank];
+  };
+
+  /// Calls `visit(box)` for the boxes numbered [begin, end).
+  template <class Visitor>
+  void walk(int64_t begin, int64_t end, const Visitor& visit) const {
+    Box box;
+    int64_t rest = begin;
+    for (int axis = 0; axis < rank_; ++axis) {
+      const int64_t count = rest == 0 ? 1 : ceilDiv(extent_[axis], step_[axis]);
+      moveTo(box, axis, rest == 0 ? 0 : rest % count * step_[axis]);
+      rest = rest == 0 ? 0 : rest / count;
+    }
+    for (int64_t number = begin; number < end; ++number) {
+      visit(box);
+      for (int axis = 0; axis < rank_; ++axis) {
+        const int64_t next = box.start[axis] + step_[axis];
+        moveTo(box, axis, next < extent_[axis] ? next : 0);
+        if (next < extent_[axis]) break;
+      }
+    }
+  }
+
+ private:
+  void moveTo(Box& box, int axis, int64_t start) const {
+    box.start[axis] = start;
+    box.extent[axis] = std::min(step_[axis], extent_[axis] - start);
+  }
+
+  int rank_;
+  int64_t extent_[kMaxRank];
+  int64_t step_[kMaxRank];
+};
+
+/// The CPU works on blocks whose columns are axis 0 of a plan and whose rows are axis 1.
+inline int blockRank(const LoopPlan& plan) { return std::max(plan.rank, 2); }
+
+/// Moves an axis of the plan inwards.
+inline void moveAxis(LoopPlan& plan, int from, int to) { std::rotate(plan.axes + to, plan.axes + from, plan.axes + from + 1); }
+
+/// The innermost axis from `first` on with at least `extent` elements, or else the longest.
+inline int findLongAxis(const LoopPlan& plan, int first, int64_t extent) {
+  int best = first;
+  for (int axis = first; axis < plan.rank && plan.axes[best].extent < extent; ++axis) {
+    if (plan.axes[axis].extent > plan.axes[best].extent) best = axis;
+  }
+  return best;
+}
+
+/// The bytes from an operand's first element to the one at `coords`.
+inline int64_t offsetAt(const LoopPlan& plan, int operand, const int64_t* coords) {
+  int64_t offset = 0;
+  for (int axis = 0; axis < blockRank(plan); ++axis) offset += coords[axis] * plan.axes[axis].stride[operand];
+  return offset;
+}
+
+}  // namespace tandem::internal

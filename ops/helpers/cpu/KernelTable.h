@@ -1,0 +1,108 @@
+// The innermost loops of the CPU back end. The files in simd/ are compiled once for each instruction set, and fill one
+// table each; everything else on the CPU is compiled once and knows no element types.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "array/typeTable.h"
+#include "ops/math/formulas.h"
+#include "ops/math/logspace.h"
+
+namespace tandem::internal {
+
+inline constexpr int kCacheLine = 64;
+
+/// Contiguous operands, as a whole number of a kernel's chunks.
+struct Run {
+  static constexpr int kMaxInputs = 3;
+  static constexpr int kMaxOutputs = 2;
+  static constexpr int kMaxChunkBytes = 256;
+
+  const std::byte* in[kMaxInputs];
+  /// The bytes of a chunk, or 0 for an input that repeats its one chunk.
+  int64_t step[kMaxInputs];
+  std::byte* out[kMaxOutputs];
+  int64_t chunks;
+  /// Write past the cache. The outputs are then aligned to a cache line.
+  bool stream;
+};
+
+struct MapKernel {
+  void (*run)(const Run&);
+  int inputs;
+  int outputs;
+  int elementBytes;
+  int chunkBytes;  ///< A power of two.
+  int cost;
+};
+
+/// A rectangle of elements, with strides in bytes.
+struct Block {
+  std::byte* data;
+  DataType type;
+  int64_t rowStride;
+  int64_t colStride;
+};
+
+struct BlockSize {
+  int64_t rows;
+  int64_t cols;
+
+  friend bool operator==(const BlockSize&, const BlockSize&) = default;
+};
+
+/// Adds a block of values, times a block of factors if there is one, to accumulators. Those of float32 values are
+/// doubles, those of float64 values are Pairs kept in two planes, and integers are 64-bit and wrap.
+struct SumBlock {
+  /// Rows are contiguous; or, for the factor of a sum down the columns, one repeated value each.
+  Block values;
+  Block factors;
+  BlockSize size;
+  std::byte* sums;
+  /// In accumulators.
+  int64_t sumRowStride;
+  int64_t lowPlane;
+};
+
+struct SumKernels {
+  /// Each row goes into one accumulator.
+  void (*alongRows)(const SumBlock&);
+  /// Each column goes into one accumulator, or each element if the accumulators have a row stride.
+  void (*downColumns)(const SumBlock&);
+};
+
+struct LogspaceKernels {
+  static constexpr int kPadding = 32;
+
+  /// Logspace::at or ratioAt for first, first + step, and so on. The arrays hold a multiple of kPadding.
+  void (*powers)(const math::Logspace&, bool ratios, int64_t first, int64_t step, int64_t count, double* high, double* low);
+  /// Logspace::scale for a whole row, into float32 and into float64.
+  void (*scaleRow[2])(math::Pair<double> first, const double* high, const double* low, int count, std::byte* out, bool stream);
+};
+
+struct KernelTable {
+  /// By formula and by the row of the compute type.
+  MapKernel map[math::AllFormulas::kCount][kTypeCount];
+  /// By log2 of the element's size.
+  MapKernel copy[4];
+  void (*move[4])(const Block& to, const Block& from, BlockSize size);
+  /// By the rows of the source and target types.
+  void (*convert[kTypeCount][kTypeCount])(std::byte* to, const std::byte* from, int64_t count);
+  /// For float32, float64 and int64.
+  SumKernels sum[3];
+  LogspaceKernels logspace;
+  /// Orders streamed stores before what follows.
+  void (*finishStreaming)();
+};
+
+/// The table of the best instruction set that the processor has, or of the one that TANDEM_SIMD names.
+const KernelTable& kernels();
+
+/// For tests: the instruction sets that this processor can run, best last, and a way to switch between them.
+TND_API std::vector<std::string_view> supportedSimdTargets();
+TND_API void useSimdTarget(std::string_view name);
+
+}  // namespace tandem::internal

@@ -1,0 +1,97 @@
+#include "ops/helpers/cpu/SumLayout.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tandem::internal {
+namespace {
+
+// Below this many columns, a block is turned so that its vectors run along a longer axis.
+constexpr int64_t kNarrow = 16;
+// A box reads about this many elements in a row, and has at most this many accumulators.
+constexpr int64_t kBoxRun = 16384;
+constexpr int64_t kMaxTile = 4096;
+// Cutting further than this gains no parallelism, as sums are bound by memory.
+constexpr int64_t kEnoughBoxes = 64;
+constexpr int64_t kMinBoxWork = 2 * kWorkPerThread;
+// The accumulators that are added up at the end, on one thread.
+constexpr int64_t kMaxPartials = 1 << 16;
+
+bool keeps(const LoopPlan& plan, SumTerm term, int axis) { return plan.axes[axis].stride[term.target] != 0; }
+
+// Dense accumulators for `extents` of the kept axes.
+Reduction reductionOver(const LoopPlan& plan, SumTerm term, const int64_t* extents) {
+  Reduction reduction;
+  reduction.term = term;
+  reduction.count = 1;
+  for (int axis = 0; axis < blockRank(plan); ++axis) {
+    reduction.stride[axis] = keeps(plan, term, axis) ? std::exchange(reduction.count, reduction.count * extents[axis]) : 0;
+  }
+  return reduction;
+}
+
+// The primary should vary along the outermost axis, so that a box is one piece of memory.
+bool secondIsPrimary(const LoopPlan& plan, SumTerm first, SumTerm second) {
+  const int64_t firstLength = targetLength(plan, first);
+  const int64_t secondLength = targetLength(plan, second);
+  if (firstLength == plan.length || secondLength == plan.length) return firstLength == plan.length;
+  if (std::max(firstLength, secondLength) > SumLayout::kMaxSecondary) return secondLength > firstLength;
+  return !keeps(plan, first, plan.rank - 1);
+}
+
+}  // namespace
+
+int64_t targetLength(const LoopPlan& plan, SumTerm term) {
+  int64_t length = 1;
+  for (int axis = 0; axis < plan.rank; ++axis) length *= keeps(plan, term, axis) ? plan.axes[axis].extent : 1;
+  return length;
+}
+
+SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan)) {
+  if (plan.axes[0].extent < kNarrow) moveAxis(plan, findLongAxis(plan, 0, 4 * kNarrow), 0);
+  if (plan.axes[0].extent * plan.axes[1].extent < 8 * kNarrow) moveAxis(plan, findLongAxis(plan, 1, 4 * kNarrow), 1);
+  const bool swapped = terms.size() == 2 && secondIsPrimary(plan, terms[0], terms[1]);
+  const SumTerm main = terms[swapped ? 1 : 0];
+
+  int64_t whole[kMaxRank];
+  int64_t tile[kMaxRank];
+  int64_t run = 1;
+  int64_t tileCount = 1;
+  for (int axis = 0; axis < blockRank(plan); ++axis) {
+    whole[axis] = tile[axis] = plan.axes[axis].extent;
+    if (keeps(plan, main, axis)) {
+      // Short axes stay whole where they can: they are the innermost in memory if the block was turned.
+      const int64_t wanted = axis == 1 && whole[1] < kNarrow ? whole[1] : std::max<int64_t>(kBoxRun / run, 1);
+      const int64_t room = axis == 0 && keeps(plan, main, 1) && whole[1] < kNarrow ? kMaxTile / kNarrow : kMaxTile / tileCount;
+      tile[axis] = std::min({whole[axis], wanted, room});
+      tileCount *= tile[axis];
+    }
+    run *= tile[axis];
+    boxes.setAxis(axis, whole[axis], tile[axis]);
+  }
+  primary = reductionOver(plan, main, tile);
+  boxCount = groups = boxes.boxCount();
+
+  if (terms.size() == 2) {
+    const SumTerm other = terms[swapped ? 0 : 1];
+    if (targetLength(plan, other) == plan.length) {
+      product = other;
+    } else {
+      secondary = reductionOver(plan, other, whole);
+      const int64_t affordable = std::max<int64_t>(kMaxPartials / secondary->count, 2);
+      groups = std::clamp<int64_t>(plan.length / kMinBoxWork, 1, std::min({boxCount, kEnoughBoxes, affordable}));
+      return;
+    }
+  }
+
+  const int64_t parts = std::min({kEnoughBoxes, plan.length / kMinBoxWork, kMaxPartials / tileCount}) / boxCount;
+  if (parts < 2) return;
+  // The outermost summed axis that is long enough to cut evenly, or else the longest.
+  for (int axis = plan.rank - 1; axis >= 0 && (cutAxis < 0 || whole[cutAxis] < 4 * parts); --axis) {
+    if (!keeps(plan, main, axis) && (cutAxis < 0 || whole[axis] > whole[cutAxis])) cutAxis = axis;
+  }
+  boxes.setAxis(cutAxis, whole[cutAxis], roundUp(ceilDiv(whole[cutAxis], parts), cutAxis == 0 ? 128 : 1));
+  boxCount = groups = boxes.boxCount();
+}
+
+}  // namespace tandem::internal

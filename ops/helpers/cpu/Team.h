@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tandem::internal {
+
+/// The work, in additions, that makes one more thread worth waking.
+inline constexpr int64_t kWorkPerThread = 16384;
+
+/// The threads of one loop. The process has one OpenMP team at work at a time: a caller that finds it busy, or whose
+/// loop is small, gets a team of itself alone.
+class Team {
+ public:
+  explicit Team(int64_t work) {
+    if (work >= 2 * kWorkPerThread) recruit(work);
+  }
+  ~Team() {
+    if (size_ > 1) dismiss();
+  }
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  int size() const { return size_; }
+
+  /// Splits [0, count) evenly and calls `body(begin, end, member)` for each part. The body must not throw.
+  template <class Body>
+  void share(int64_t count, const Body& body) const {
+    if (size_ == 1 || count == 1) {
+      body(0, count, 0);
+    } else {
+      shareErased(count, &body, [](const void* erased, int64_t begin, int64_t end, int member) {
+        (*static_cast<const Body*>(erased))(begin, end, member);
+      });
+    }
+  }
+
+ private:
+  using Trampoline = void (*)(const void*, int64_t, int64_t, int);
+
+  void recruit(int64_t work);
+  static void dismiss();
+  void shareErased(int64_t count, const void* body, Trampoline call) const;
+
+  int size_ = 1;
+};
+
+constexpr int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t roundUp(int64_t a, int64_t multiple) { return ceilDiv(a, multiple) * multiple; }
+
+}  // namespace tandem::internal

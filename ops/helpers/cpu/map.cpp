@@ -1,0 +1,169 @@
+// Elementwise loops: formulas and copies.
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "ops/helpers/cpu/CpuHelpers.h"
+#include "ops/helpers/cpu/FloatEnvironment.h"
+#include "ops/helpers/cpu/Grid.h"
+#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/blocks.h"
+
+namespace tandem::internal {
+namespace {
+
+// The elements of a tile, chosen so that the tiles of all operands stay in L1.
+constexpr int64_t kTileElements = 1024;
+int64_t tune(const char* name, int64_t value) { const char* s = getenv(name); return s ? atoll(s) : value; }
+const int64_t kTransposeRows = tune("TR", 64), kTransposeCols = tune("TC", 64), kPrefetch = tune("PF", 0);
+
+class MapLoop {
+ public:
+  /// The kernel computes in `computeType`, and its results are rounded to `resultType`.
+  MapLoop(const MapKernel& kernel, DataType computeType, DataType resultType, LoopPlan& plan)
+      : kernel_(kernel), computeType_(computeType), resultType_(resultType), plan_(plan) {}
+
+  void run(bool onlyCopies) {
+    const FloatEnvironment environment;
+    const Team team(std::min(plan_.length, int64_t{1} << 40) * kernel_.cost);
+    transposes_ = plan_.rank > 1 && arrangeAxes();
+    shortRows_ = plan_.rank > 1 && cols().extent < kShortRow;
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      if (!isDirect(operand)) tiled_ |= 1U << operand;
+    }
+    if (tiled_ == 0 && plan_.rank <= 1 && team.size() == 1 && plan_.length < 2 * kWorkPerThread) {
+      Block blocks[LoopPlan::kMaxOperands];
+      for (int operand = 0; operand < plan_.operandCount; ++operand) blocks[operand] = blockAt(operand, 0);
+      runKernel(kernel_, blocks, {1, plan_.length}, false);
+      return;
+    }
+    stream_ = shouldStream();
+    // Conversions and gathers can write the output themselves, unless it has to be streamed or transposed.
+    copiesInOneStep_ = onlyCopies && !stream_ && !transposes_;
+
+    const BlockSize size = blockSize(team.size());
+    Grid grid(blockRank(plan_));
+    for (int axis = 0; axis < blockRank(plan_); ++axis) {
+      grid.setAxis(axis, plan_.axes[axis].extent, axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
+    }
+    TileMemory memory(team.size(), plan_.operandCount, tiled_ != 0 ? size.rows * size.cols : 0);
+    team.share(grid.boxCount(), [&](int64_t begin, int64_t end, int member) {
+      TileSet tiles(memory, member);
+      grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
+      if (stream_) kernels().finishStreaming();
+    });
+  }
+
+ private:
+  const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
+  const LoopPlan::Axis& rows() const { return plan_.axes[1]; }
+  bool isInput(int operand) const { return operand < kernel_.inputs; }
+
+  Block blockAt(int operand, int64_t offset) const {
+    // A lone element has no stride of its own.
+    const int64_t colStride = plan_.length == 1 ? kernel_.elementBytes : cols().stride[operand];
+    return {plan_.data[operand] + offset, plan_.type[operand], rows().stride[operand], colStride};
+  }
+
+  // Chooses the axis of a block's rows. Gives true if it is the one along which some operand lies in memory.
+  bool arrangeAxes() {
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      const auto distance = [&](int axis) { return std::abs(plan_.axes[axis].stride[operand]); };
+      int nearest = 0;
+      for (int axis = 1; axis < plan_.rank; ++axis) {
+        if (distance(axis) != 0 && distance(axis) < distance(nearest)) nearest = axis;
+      }
+      if (nearest != 0 && cols().extent * plan_.axes[nearest].extent >= kShortRow) {
+        moveAxis(plan_, nearest, 1);
+        return true;
+      }
+    }
+    if (cols().extent * rows().extent < kShortRow) moveAxis(plan_, findLongAxis(plan_, 1, kShortRow), 1);
+    return false;
+  }
+
+  // Whether the kernel can work on the operand where it is.
+  bool isDirect(int operand) const {
+    if (plan_.type[operand] != computeType_ || (!isInput(operand) && resultType_ != computeType_)) return false;
+    const Block block = blockAt(operand, 0);
+    if (block.colStride == 0) return !shortRows_ || block.rowStride == 0;
+    return block.colStride == kernel_.elementBytes && (!shortRows_ || block.rowStride == cols().extent * kernel_.elementBytes);
+  }
+
+  // An output that is also an input is in the cache by the time it is written.
+  bool shouldStream() const {
+    const auto isAnInput = [&](std::byte* output) { return std::count(plan_.data, plan_.data + kernel_.inputs, output) > 0; };
+    return (tiled_ >> kernel_.inputs) == 0 && outgrowsCache(plan_.length * kernel_.elementBytes) &&
+           std::none_of(plan_.data + kernel_.inputs, plan_.data + plan_.operandCount, isAnInput);
+  }
+
+  BlockSize blockSize(int members) const {
+    const auto filling = [&](int64_t maxCols, int64_t elements) {
+      const int64_t width = std::min(cols().extent, maxCols);
+      // A multiple of 16 rows keeps the runs in whole chunks.
+      const int64_t height = elements / width >= 16 ? elements / width / 16 * 16 : elements / width;
+      return BlockSize{std::clamp<int64_t>(height, 1, rows().extent), width};
+    };
+    if (transposes_) {
+      const int64_t elements = kTransposeRows * kTransposeCols;
+      return filling(shortRows_ ? kShortRow : std::max(kTransposeCols, elements / rows().extent / 64 * 64), elements);
+    }
+    if (tiled_ != 0) return filling(kTileElements, kTileElements);
+    // With nothing in tiles, blocks serve only to share the work out evenly.
+    const int64_t share = roundUp(ceilDiv(plan_.length, plan_.rank > 1 ? 8 * members : members), Run::kMaxChunkBytes);
+    return filling(share, std::min(share, 16 * kTileElements));
+  }
+
+  void runBlock(const Grid::Box& box, TileSet& tiles) const {
+    const BlockSize size{box.extent[1], box.extent[0]};
+    Block arrays[LoopPlan::kMaxOperands];
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      arrays[operand] = blockAt(operand, offsetAt(plan_, operand, box.start));
+    }
+    if (copiesInOneStep_) {
+      tiles.copy(arrays[1], resultType_, arrays[0], size);
+      return;
+    }
+    Block operands[LoopPlan::kMaxOperands];
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      const Block& array = arrays[operand];
+      operands[operand] = (tiled_ >> operand & 1U) == 0 ? array
+                          : isInput(operand) ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
+                                             : tiles.tile(operand, computeType_, size);
+    }
+    runKernel(kernel_, operands, size, stream_);
+    for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
+      if ((tiled_ >> operand & 1U) != 0) tiles.copy(arrays[operand], resultType_, operands[operand], size);
+    }
+  }
+
+  const MapKernel& kernel_;
+  DataType computeType_;
+  DataType resultType_;
+  LoopPlan& plan_;
+  bool transposes_ = false;
+  bool shortRows_ = false;
+  bool stream_ = false;
+  bool copiesInOneStep_ = false;
+  unsigned tiled_ = 0;  // A bit for each operand that goes through a tile.
+};
+
+}  // namespace
+
+void CpuHelpers::map(const LaunchContext& /*context*/, int formula, DataType type, LoopPlan& plan) const {
+  const DataType computeType = computeTypeOf(type);
+  MapLoop(kernels().map[formula][typeIndex(computeType)], computeType, type, plan).run(false);
+}
+
+void CpuHelpers::copy(const LaunchContext& /*context*/, DataType type, LoopPlan& plan) const {
+  const bool ontoItself = plan.data[0] == plan.data[1] && plan.type[0] == type && plan.type[1] == type;
+  if (ontoItself) return;
+  MapLoop(kernels().copy[std::countr_zero(static_cast<unsigned>(rowOf(type).size))], type, type, plan).run(true);
+}
+
+const Helpers& cpuHelpers() {
+  static constexpr CpuHelpers kHelpers;
+  return kHelpers;
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,58 @@
+#include "ops/helpers/cpu/simd/target.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+// Converts as many leading elements as the hardware's float16 instructions can, and gives their count.
+template <class To, class From>
+int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* from, [[maybe_unused]] int64_t count) {
+  int64_t done = 0;
+#ifndef TND_SCALAR_TARGET
+  constexpr hn::ScalableTag<float> kFloats;
+  constexpr hn::Rebind<hwy::float16_t, decltype(kFloats)> kHalves;
+  constexpr hn::Rebind<uint16_t, decltype(kFloats)> kBits;
+  constexpr int64_t kStep = hn::MaxLanes(kFloats);
+  if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float16>) {
+    for (; done + kStep <= count; done += kStep) {
+      hn::StoreU(hn::PromoteTo(kFloats, hn::BitCast(kHalves, hn::LoadU(kBits, &from[done].bits))), kFloats, to + done);
+    }
+  } else if constexpr (std::is_same_v<To, float16> && std::is_same_v<From, float>) {
+    for (; done + kStep <= count; done += kStep) {
+      hn::StoreU(hn::BitCast(kBits, hn::DemoteTo(kHalves, hn::LoadU(kFloats, from + done))), kBits, &to[done].bits);
+    }
+  }
+#endif
+  return done;
+}
+
+// The source and target may be the very same elements.
+template <class To, class From>
+void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count) {
+  // A bool array may hold any bytes.
+  using Stored = std::conditional_t<std::is_same_v<From, bool>, uint8_t, From>;
+  auto* to = reinterpret_cast<To*>(toBytes);
+  const auto* from = reinterpret_cast<const Stored*>(fromBytes);
+  const int64_t done = convertInHardware(to, from, count);
+#pragma omp simd
+  for (int64_t i = done; i < count; ++i) {
+    if constexpr (std::is_arithmetic_v<To>) {
+      to[i] = convert<To>(static_cast<From>(from[i]));
+    } else {
+      to[i].bits = convert<To>(static_cast<From>(from[i])).bits;
+    }
+  }
+}
+
+template <class... Types>
+void addPairs(KernelTable& table, detail::TypeList<void, Types...> /*list*/) {
+  const auto addSource = [&]<class From>(std::type_identity<From>) {
+    ((table.convert[typeIndex(dataTypeOf<From>)][typeIndex(dataTypeOf<Types>)] = convertRun<Types, From>), ...);
+  };
+  (addSource(std::type_identity<Types>()), ...);
+}
+
+}  // namespace
+
+void addConvertKernels(KernelTable& table) { addPairs(table, TND_DETAIL_LIST(TND_ALL_TYPES){}); }
+
+}  // namespace tandem::internal::TND_TARGET

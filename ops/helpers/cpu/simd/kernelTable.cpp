@@ -1,0 +1,21 @@
+#include <hwy/cache_control.h>
+
+#include "ops/helpers/cpu/simd/target.h"
+
+namespace tandem::internal::TND_TARGET {
+
+const KernelTable& kernelTable() {
+  static const KernelTable table = [] {
+    KernelTable filled{};
+    addMapKernels(filled);
+    addMoveKernels(filled);
+    addConvertKernels(filled);
+    addSumKernels(filled);
+    addLogspaceKernels(filled);
+    filled.finishStreaming = [] { hwy::FlushStream(); };
+    return filled;
+  }();
+  return table;
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,139 @@
+#include <utility>
+
+#include "ops/helpers/cpu/simd/target.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+// Integers need no wrapper: the compiler vectorises a loop over this many of them.
+template <class T>
+struct Integers {
+  static constexpr int kCount = kCacheLine / sizeof(T);
+  // A bool array may hold any bytes.
+  std::conditional_t<std::is_same_v<T, bool>, uint8_t, T> lane[kCount];
+};
+
+template <class V>
+TND_INLINE V loadChunk(const std::byte* from) {
+  if constexpr (requires { V::kCount; }) {
+    V chunk;
+    std::memcpy(&chunk, from, sizeof chunk);
+    return chunk;
+  } else {
+    return load<V>(from);
+  }
+}
+
+template <class V>
+TND_INLINE void storeChunk(std::byte* to, const V& value, bool stream) {
+  store(to, value, stream);
+}
+
+template <class T>
+TND_INLINE void storeChunk(std::byte* to, const Integers<T>& chunk, bool stream) {
+  using Carrier = Vector<uint64_t, 1>;
+  TND_UNROLL
+  for (size_t at = 0; at < sizeof chunk; at += sizeof(Carrier)) {
+    Carrier bytes;
+    std::memcpy(static_cast<void*>(&bytes), reinterpret_cast<const std::byte*>(&chunk) + at, sizeof bytes);
+    store(to + at, bytes, stream);
+  }
+}
+
+template <class Formula, class V, class... Rest>
+TND_INLINE auto apply(V first, Rest... rest) {
+  return Formula::apply(first, rest...);
+}
+
+template <class Formula, class T, class... Rest>
+TND_INLINE auto apply(Integers<T> first, Rest... rest) {
+  math::Two<Integers<T>> results;
+  for (int i = 0; i < Integers<T>::kCount; ++i) {
+    const auto result = Formula::applyInteger(static_cast<T>(first.lane[i]), static_cast<T>(rest.lane[i])...);
+    if constexpr (Formula::kOutputs == 2) {
+      results.first.lane[i] = result.first;
+      results.second.lane[i] = result.second;
+    } else {
+      results.first.lane[i] = result;
+    }
+  }
+  if constexpr (Formula::kOutputs == 2) {
+    return results;
+  } else {
+    return results.first;
+  }
+}
+
+template <class Formula, class V, size_t... kInput>
+TND_INLINE void mapChunks(const Run& run, bool stream, std::index_sequence<kInput...> /*inputs*/) {
+  const std::byte* in[] = {run.in[kInput]...};
+  const int64_t step[] = {run.step[kInput]...};
+  std::byte* first = run.out[0];
+  std::byte* second = run.out[Formula::kOutputs - 1];
+  for (int64_t left = run.chunks; left > 0; --left) {
+    const auto result = apply<Formula>(loadChunk<V>(in[kInput])...);
+    if constexpr (Formula::kOutputs == 2) {
+      storeChunk(first, result.first, stream);
+      storeChunk(second, result.second, stream);
+    } else {
+      storeChunk(first, result, stream);
+    }
+    ((in[kInput] += step[kInput]), ...);
+    first += sizeof(V);
+    second += sizeof(V);
+  }
+}
+
+template <class Formula, class V>
+void mapRun(const Run& run) {
+  constexpr auto kInputs = std::make_index_sequence<Formula::kInputs>();
+  // A cheap formula would notice a branch in its loop, and a dear one is not worth compiling twice.
+  if constexpr (Formula::kCost > 3) {
+    mapChunks<Formula, V>(run, run.stream, kInputs);
+  } else if (run.stream) {
+    mapChunks<Formula, V>(run, true, kInputs);
+  } else {
+    mapChunks<Formula, V>(run, false, kInputs);
+  }
+}
+
+template <class Formula, class V>
+MapKernel kernelOf(int elementBytes) {
+  static_assert(sizeof(V) <= Run::kMaxChunkBytes);
+  return {mapRun<Formula, V>, Formula::kInputs, Formula::kOutputs, elementBytes, sizeof(V), Formula::kCost};
+}
+
+// As many vectors at once as the registers hold. The special functions widen float32, which doubles its count.
+template <class Formula, class T>
+inline constexpr int kVectors = Formula::kCost <= 2 ? 2 : Formula::kCost <= 3 ? 4 : sizeof(T) == 4 ? 1 : 2;
+
+template <class Formula, class... Types>
+void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types...> /*integers*/) {
+  kernels[typeIndex(DataType::FLOAT32)] = kernelOf<Formula, Vector<float, kVectors<Formula, float>>>(sizeof(float));
+  kernels[typeIndex(DataType::FLOAT64)] = kernelOf<Formula, Vector<double, kVectors<Formula, double>>>(sizeof(double));
+  if constexpr (Formula::kHasIntegers) {
+    kernels[typeIndex(DataType::BOOL)] = kernelOf<Formula, Integers<bool>>(1);
+    ((kernels[typeIndex(dataTypeOf<Types>)] = kernelOf<Formula, Integers<Types>>(sizeof(Types))), ...);
+  }
+}
+
+template <class... Formulas>
+void addFormulas(KernelTable& table, math::FormulaList<Formulas...> list) {
+  (addFormula<Formulas>(table.map[list.template indexOf<Formulas>()], TND_DETAIL_LIST(TND_INTEGER_TYPES){}), ...);
+}
+
+struct Copy : math::Formula<1> {
+  template <class T>
+  TND_INLINE static T applyInteger(T x) {
+    return x;
+  }
+};
+
+}  // namespace
+
+void addMapKernels(KernelTable& table) {
+  addFormulas(table, math::AllFormulas());
+  for (int log2Size = 0; log2Size < 4; ++log2Size) table.copy[log2Size] = kernelOf<Copy, Integers<uint64_t>>(1 << log2Size);
+}
+
+}  // namespace tandem::internal::TND_TARGET

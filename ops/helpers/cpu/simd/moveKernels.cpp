@@ -1,0 +1,122 @@
+#include <cstdlib>
+
+#include "ops/helpers/cpu/simd/target.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+template <class T>
+TND_INLINE T* elementAt(const Block& block, int64_t row, int64_t col) {
+  return reinterpret_cast<T*>(block.data + row * block.rowStride + col * block.colStride);
+}
+
+Block turned(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
+
+template <class T>
+void moveOneByOne(Block to, Block from, BlockSize size) {
+  if (size.cols < 8 && size.rows > size.cols) {
+    to = turned(to);
+    from = turned(from);
+    size = {size.cols, size.rows};
+  }
+  for (int64_t row = 0; row < size.rows; ++row) {
+#pragma GCC unroll 4
+    for (int64_t col = 0; col < size.cols; ++col) *elementAt<T>(to, row, col) = *elementAt<T>(from, row, col);
+  }
+}
+
+#ifndef TND_SCALAR_TARGET
+// Transposes a square of 16-byte rows. Interleaving row i with row i + n/2, log2(n) times over, is a transposition.
+template <class T>
+TND_INLINE void transposeSquare(std::byte* to, int64_t toStride, const std::byte* from, int64_t fromStride) {
+  constexpr int kSide = 16 / sizeof(T);
+  constexpr hn::FixedTag<T, kSide> kTag;
+  hn::Vec<hn::FixedTag<T, kSide>> rows[kSide];
+  TND_UNROLL
+  for (int i = 0; i < kSide; ++i) rows[i] = hn::LoadU(kTag, reinterpret_cast<const T*>(from + i * fromStride));
+  TND_UNROLL
+  for (int width = 1; width < kSide; width *= 2) {
+    hn::Vec<hn::FixedTag<T, kSide>> mixed[kSide];
+    TND_UNROLL
+    for (int i = 0; i < kSide / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveLower(kTag, rows[i], rows[i + kSide / 2]);
+      mixed[2 * i + 1] = hn::InterleaveUpper(kTag, rows[i], rows[i + kSide / 2]);
+    }
+    TND_UNROLL
+    for (int i = 0; i < kSide; ++i) rows[i] = mixed[i];
+  }
+  TND_UNROLL
+  for (int i = 0; i < kSide; ++i) hn::StoreU(rows[i], kTag, reinterpret_cast<T*>(to + i * toStride));
+}
+
+// The target's rows are contiguous, and so are the source's columns.
+template <class T>
+void transpose(Block to, Block from, BlockSize size) {
+  constexpr int64_t kSide = 16 / sizeof(T);
+  const BlockSize squares{size.rows / kSide * kSide, size.cols / kSide * kSide};
+  to.colStride = from.rowStride = sizeof(T);
+  for (int64_t col = 0; col < squares.cols; col += kSide) {
+    for (int64_t row = 0; row < squares.rows; row += kSide) {
+      transposeSquare<T>(elementAt<std::byte>(to, row, col), to.rowStride, elementAt<std::byte>(from, row, col), from.colStride);
+    }
+  }
+  const auto moveEdge = [&](int64_t row, int64_t col, BlockSize edge) {
+    moveOneByOne<T>({elementAt<std::byte>(to, row, col), to.type, to.rowStride, to.colStride},
+                    {elementAt<std::byte>(from, row, col), from.type, from.rowStride, from.colStride}, edge);
+  };
+  if (squares.rows < size.rows) moveEdge(squares.rows, 0, {size.rows - squares.rows, size.cols});
+  if (squares.cols < size.cols) moveEdge(0, squares.cols, {squares.rows, size.cols - squares.cols});
+}
+#else
+template <class T>
+void transpose(Block to, Block from, BlockSize size) {
+  moveOneByOne<T>(to, from, size);
+}
+#endif
+
+// Gathers rows whose step is known here, which the compiler turns into vector shuffles.
+template <class T, int kStep>
+void gatherRows(Block to, Block from, BlockSize size) {
+  for (int64_t row = 0; row < size.rows; ++row) {
+    T* __restrict target = elementAt<T>(to, row, 0);
+    const T* __restrict source = elementAt<T>(from, row, 0);
+    for (int64_t col = 0; col < size.cols; ++col) target[col] = source[col * kStep];
+  }
+}
+
+template <class T>
+void move(const Block& to, const Block& from, BlockSize size) {
+  constexpr int64_t kSize = sizeof(T);
+  if (to.colStride == kSize && size.cols >= 8) {
+    switch (from.colStride) {
+      case kSize:
+        for (int64_t row = 0; row < size.rows; ++row) {
+          std::memmove(elementAt<T>(to, row, 0), elementAt<T>(from, row, 0), size.cols * kSize);
+        }
+        return;
+      case 0: return gatherRows<T, 0>(to, from, size);
+      case -kSize: return gatherRows<T, -1>(to, from, size);
+      case 2 * kSize: return gatherRows<T, 2>(to, from, size);
+      case 3 * kSize: return gatherRows<T, 3>(to, from, size);
+      default: break;
+    }
+  }
+  if (to.colStride == kSize && from.rowStride == kSize) {
+    transpose<T>(to, from, size);
+  } else if (to.rowStride == kSize && from.colStride == kSize) {
+    transpose<T>(turned(to), turned(from), {size.cols, size.rows});
+  } else {
+    moveOneByOne<T>(to, from, size);
+  }
+}
+
+}  // namespace
+
+void addMoveKernels(KernelTable& table) {
+  table.move[0] = move<uint8_t>;
+  table.move[1] = move<uint16_t>;
+  table.move[2] = move<uint32_t>;
+  table.move[3] = move<uint64_t>;
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,53 @@
+// The files in this folder are compiled once for each instruction set, with TND_TARGET as their namespace. Each sees
+// Vector<T, N>: N hardware vectors of floats or doubles as one lane type for the formulas. On the scalar target it is T.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+
+#include "ops/helpers/cpu/KernelTable.h"
+
+#ifndef TND_SCALAR_TARGET
+#include "ops/helpers/cpu/simd/Pack.h"
+#endif
+
+namespace tandem::internal::TND_TARGET {
+
+#ifdef TND_SCALAR_TARGET
+template <class T, int kVectors>
+using Vector = T;
+#else
+template <class T, int kVectors>
+using Vector = Pack<T, kVectors>;
+#endif
+
+template <class V>
+inline constexpr int kLanes = sizeof(V) / sizeof(math::ScalarOf<V>);
+
+template <class V>
+TND_INLINE V load(const void* from) {
+  if constexpr (std::is_arithmetic_v<V>) {
+    return *static_cast<const V*>(from);
+  } else {
+    return V::load(static_cast<const math::ScalarOf<V>*>(from));
+  }
+}
+
+/// A streamed store bypasses the cache, and must be aligned to a hardware vector.
+template <class V>
+TND_INLINE void store(void* to, V value, bool stream = false) {
+  if constexpr (std::is_arithmetic_v<V>) {
+    *static_cast<V*>(to) = value;
+  } else {
+    value.store(static_cast<math::ScalarOf<V>*>(to), stream);
+  }
+}
+
+void addMapKernels(KernelTable& table);
+void addMoveKernels(KernelTable& table);
+void addConvertKernels(KernelTable& table);
+void addSumKernels(KernelTable& table);
+void addLogspaceKernels(KernelTable& table);
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "coefficients.h"
+#include "exponent.h"
+
+namespace tandem::math {
+namespace steps {
+
+// A float64 logarithm as whole + f + rest, where only the small `rest` has a rounding error.
+template <class V>
+struct LogParts {
+  V whole;
+  V f;
+  V rest;
+
+  TND_INLINE V sum() const { return whole + (f + rest); }
+};
+
+// log(2^k (1 + f)). With s = f / (2 + f), log(1 + f) = 2 atanh(s) = f - s (f - s^2 tail(s^2)); and s f = (1 - s) f^2 / 2,
+// which moves the rounding error of s into a smaller term.
+template <class V>
+TND_INLINE LogParts<V> logParts(V k, V f) {
+  const V s = f / (f + V(2));
+  const V square = s * s;
+  const V half = V(0.5) * f;
+  const V small = mulAdd(s, mulAdd(square, fitted::logTail(square), half * f), k * V(fitted::kLn2ShortLow));
+  return {k * V(fitted::kLn2Short), f, mulAdd(-half, f, small)};
+}
+
+// A logarithm for float32 results that are evaluated in double, good to 1e-9: whole + the ratio.
+template <class V>
+struct CoarseLog {
+  V exponent;
+  Ratio<V> ratio;
+};
+
+template <class V>
+TND_INLINE CoarseLog<V> coarseLog(V x) {
+  const Split<V> parts = split(x);
+  const V f = parts.fraction - V(1);
+  const Ratio<V> ratio = fitted::logSingle(f);
+  return {parts.exponent, {ratio.above * f, ratio.below}};
+}
+
+template <class V>
+inline constexpr double kLogSplit = kIsSingle<V> ? 2.0 / 3 : kSqrtHalf;
+
+template <class V>
+TND_INLINE V logOf(Split<V> x) {
+  const V f = x.fraction - V(1);
+  if constexpr (kIsSingle<V>) {
+    return mulAdd(x.exponent, constant<V>(fitted::kLn2), mulAdd(fitted::logTailSingle(f) * f, f, f));
+  } else {
+    return logParts(x.exponent, f).sum();
+  }
+}
+
+}  // namespace steps
+
+/// The natural logarithm within 1 ULP for every x: x = 2^k (1 + f), then a polynomial in f or in f / (2 + f).
+template <class V>
+TND_INLINE V log(V x) {
+  if (all(isOrdinary(x))) return steps::logOf(split(x, steps::kLogSplit<V>));
+  const V special = select(x == V(0), constant<V>(-kInfinity), select(x > V(0), x, constant<V>(kNaN)));
+  return select(x > V(0) && x < constant<V>(kInfinity), steps::logOf(splitAny(x, steps::kLogSplit<V>)), special);
+}
+
+}  // namespace tandem::math

@@ -1,0 +1,56 @@
+// With z = |x|, trigamma(x) = 1/x^2 + trigamma(1 + z) for x > 0, and (pi / sin(pi x))^2 - trigamma(1 + z) for x < 0, where
+// the first term is at least six times the second.
+#pragma once
+
+#include "coefficients.h"
+
+namespace tandem::math {
+namespace steps {
+
+template <class V>
+TND_INLINE V trigammaDouble(V x) {
+  const V z = abs(x);
+  const V leading = V(1) / (z + V(0.5));
+  V rest = mulAdd(leading, fitted::trigammaTail(select(z < V(0x1p40), z, V(0x1p40))).value(), leading);
+  V toPole = x;
+  const auto negative = x < V(0);
+  if (any(negative)) {
+    const V r = x - rint(x);
+    toPole = select(negative, r, x);
+    rest = select(negative, fitted::cscTail(r * r) - rest, rest);
+  }
+  const V inverse = V(1) / toPole;
+  return mulAdd(inverse, inverse, rest);
+}
+
+// For a float32 x in double lanes, good to 2e-9.
+template <class V>
+TND_INLINE V trigammaCoarse(V x) {
+  const auto overPole = [](V above, V below, V square) { return mulAdd(above, square, below) / (below * square); };
+  const Ratio<V> rest = fitted::trigammaSingle(abs(x));
+  const auto negative = x < V(0);
+  if (!any(negative)) return select(x == V(kInfinity), V(0), overPole(rest.above, rest.below, x * x));
+  const V toPole = select(negative, x - rint(x), x);
+  const V square = toPole * toPole;
+  const V sum = overPole(select(negative, -rest.above, rest.above), rest.below, square);
+  return select(x == V(kInfinity), V(0), sum + select(negative, fitted::cscTailSingle(square), V(0)));
+}
+
+}  // namespace steps
+
+/// factor * trigamma(x). For a factor of 1 and any x, it is within 1 ULP in float32 and 4 ULP in float64.
+template <class V>
+TND_INLINE V timesTrigamma(V factor, V x) {
+  if constexpr (kIsSingle<V>) {
+    return narrow(widen(factor) * steps::trigammaCoarse(widen(x)));
+  } else {
+    return factor * steps::trigammaDouble(x);
+  }
+}
+
+template <class V>
+TND_INLINE V trigamma(V x) {
+  return timesTrigamma(V(1), x);
+}
+
+}  // namespace tandem::math

@@ -1,0 +1,44 @@
+#include "ops/promotion.h"
+
+#include <tandem/array/selectors.h>
+
+#include <utility>
+
+#include "array/fail.h"
+#include "array/typeTable.h"
+
+namespace tandem::internal {
+namespace {
+
+// Bool, integer or float.
+int category(DataType type) { return isFloat(type) ? 2 : isInteger(type) ? 1 : 0; }
+
+template <class T, class Value>
+void checkFits(Value value) {
+  if (!std::in_range<T>(value)) fail(Status::BAD_INPUT, "the scalar ", value, " is out of range for ", dataTypeOf<T>);
+}
+
+template <class T>
+void checkScalarFits(const NDArray& scalar) {
+  scalar.dataType() == DataType::UINT64 ? checkFits<T>(scalar.e<uint64_t>()) : checkFits<T>(scalar.e<int64_t>());
+}
+
+}  // namespace
+
+void TypePromoter::add(const NDArray& operand) {
+  std::optional<DataType>& sofar = operand.isWeakScalar() ? weak_ : strong_;
+  sofar = !sofar || *sofar == operand.dataType() ? operand.dataType() : promoteTypes(*sofar, operand.dataType());
+}
+
+std::optional<DataType> TypePromoter::result() const {
+  return !weak_ || (strong_ && category(*strong_) >= category(*weak_)) ? strong_ : weak_;
+}
+
+void checkWeakScalarFits(const NDArray& scalar, DataType type) {
+  if (!scalar.isWeakScalar() || !isInteger(scalar.dataType()) || !isInteger(type)) return;
+  TND_BUILD_SINGLE_SELECTOR(type, checkScalarFits, (scalar), TND_INTEGER_TYPES);
+}
+
+bool canStoreAs(DataType from, DataType to) { return rowOf(from).kind <= rowOf(to).kind; }
+
+}  // namespace tandem::internal

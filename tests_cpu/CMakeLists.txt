@@ -1,0 +1,21 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+add_library(tandem_oracle STATIC support/quickOracle.cpp support/exactOracle.cpp)
+target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options PRIVATE Boost::headers)
+
+add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
+target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
+
+# Test bodies are long and run once, so they are optimised lightly; their inner loops are in the support library.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
+add_library(tandem_test_support STATIC ${support})
+target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(tests_cpu ${tests})
+target_compile_options(tests_cpu PRIVATE -O1)
+target_link_libraries(tests_cpu PRIVATE tandem_test_support GTest::gtest_main Threads::Threads)
+gtest_discover_tests(tests_cpu DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,30 @@
+// Expected values that owe nothing to the code under test: Boost.Math and the C library in hardware precision, and
+// textbook series in the 50 digits of Boost.Multiprecision.
+#pragma once
+
+#include <tandem.h>
+
+#include <cstdint>
+
+namespace tandem::testing {
+
+enum class Function : uint8_t { EXP, LOG, LGAMMA, DIGAMMA, TRIGAMMA };
+
+/// The function in long double, with NaN or an infinity where the specification has one. It is far more accurate than a
+/// float32, and a few bits more than a float64.
+long double quick(Function function, long double x);
+/// The function in double.
+double rough(Function function, double x);
+
+/// These are computed in 50 digits and rounded to long double. Arguments are finite and not poles.
+long double exact(Function function, double x);
+long double exactPolygamma(int n, double x);
+/// Element i of logspace, for a positive base; and the same with its fraction dropped.
+long double exactLogspace(double start, double stop, int64_t num, double base, int64_t i);
+int64_t exactTruncatedLogspace(double start, double stop, int64_t num, double base, int64_t i);
+
+/// |got - wanted| in units in the last place of `scale`, or of `wanted` if that is larger, as a number of `type`. It is
+/// 0 if both are NaN or the same infinity, and infinite if only one is.
+double ulpError(double got, long double wanted, DataType type, long double scale = 0);
+
+}  // namespace tandem::testing
