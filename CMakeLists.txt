@@ -42,7 +42,7 @@ target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}
 target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(tandem PRIVATE
-  $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers hwy::hwy ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers ${CMAKE_DL_LIBS})
 tandem_add_simd_kernels(tandem)
 
 if(TANDEM_BUILD_EXAMPLES)

@@ -61,7 +61,7 @@ void Coherence::finish(const LaunchContext& context, Arrays writes, Arrays reads
   const auto finishOne = [&](const NDArray* array, bool wrote) {
     if (!takesPart(array)) return;
     DataBuffer& buffer = *array->dataBuffer();
-    if (wrote) buffer.writes_.fetch_add(1, std::memory_order_relaxed);
+    if (wrote) countWrite(buffer);
     if (DeviceCopies* copies = buffer.deviceCopies_.load(std::memory_order_acquire)) {
       copies->finish(context, wrote, succeeded, fence);
     }

@@ -30,6 +30,11 @@ class Coherence {
   /// The buffer's host memory if it has any, without allocating or transferring.
   static const std::byte* hostAddress(const DataBuffer& buffer) { return buffer.primary_; }
 
+  /// The same, but null unless the host's copy is the only one there has ever been. Using it then needs no preparing, and
+  /// no registering beyond countWrite().
+  static std::byte* hostOnlyAddress(const DataBuffer& buffer) { return buffer.deviceCopies_ == nullptr ? buffer.primary_.load() : nullptr; }
+  static void countWrite(DataBuffer& buffer) { buffer.writes_.fetch_add(1, std::memory_order_relaxed); }
+
  private:
   static void abandon(const LaunchContext& context, Arrays writes, Arrays reads) noexcept;
 

@@ -12,6 +12,13 @@ set(TANDEM_FLAGS_avx2 -march=haswell -maes -mtune=skylake)
 set(TANDEM_FLAGS_avx512 -march=skylake-avx512 -mprefer-vector-width=512)
 set(TANDEM_FLAGS_neon "")
 
+# GCC emits each chain of dependent operations in one piece unless it schedules before it allocates registers, and the
+# special functions then run a third slower. It also rebuilds vector constants inside loops, where a load is cheaper.
+set(TANDEM_GCC_KERNEL_FLAGS -fschedule-insns -fsched-pressure --param=sched-pressure-algorithm=2)
+if(avx2 IN_LIST TANDEM_SIMD_TARGETS)
+  list(APPEND TANDEM_GCC_KERNEL_FLAGS -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
+
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
   foreach(target IN LISTS TANDEM_SIMD_TARGETS)
@@ -19,8 +26,11 @@ function(tandem_add_simd_kernels library)
     add_library(${objects} OBJECT ${sources})
     target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC)
     target_compile_options(${objects} PRIVATE
-      ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi)
-    target_link_libraries(${objects} PRIVATE tandem_options hwy::hwy)
+      ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi
+      "$<$<CXX_COMPILER_ID:GNU>:${TANDEM_GCC_KERNEL_FLAGS}>")
+    target_link_libraries(${objects} PRIVATE tandem_options)
+    # Only Highway's headers are used, so the library has no run-time dependency on it.
+    target_include_directories(${objects} SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()

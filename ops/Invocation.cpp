@@ -13,6 +13,7 @@
 #include "array/typeTable.h"
 #include "ops/arguments.h"
 #include "ops/promotion.h"
+#include "ops/smallCall.h"
 
 namespace tandem::internal {
 
@@ -25,6 +26,7 @@ void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
   try {
     context_ = arguments_.context ? *arguments_.context : LaunchContext::current();
+    if (outputs && context_.isCpu() && trySmallCall(op_, std::span(inputs_.data(), inputs_.size()), *outputs, arguments_)) return;
     std::optional<LaunchContext::Scope> scope;
     if (arguments_.context) scope.emplace(context_);
     runSteps();

@@ -119,8 +119,8 @@ def reflections() -> Iterator[str]:
 def polygammas() -> Iterator[str]:
     positive = half_line(mpf(0), mpf(2))
     yield approximation(
-        "digammaSingle", "(digamma(x) - log((x + 1) / (root + 1))) x / (x - root) for x > 0",
-        lambda x: (mp.digamma(x) - mp.log((x + 1) / (ROOT + 1))) * x / (x - ROOT), positive, (4, 4),
+        "digammaSingle", "digamma(x) x / (x - root) for 0 < x <= 128",
+        lambda x: mp.digamma(x) * x / (x - ROOT), [mp.expm1(t) for t in interval(mpf(0), mp.log(129))], (9, 9),
     )
     yield approximation(
         "digammaTail", "digamma(1 + x) - log(x + 1/2) for x >= 0",
@@ -131,7 +131,7 @@ def polygammas() -> Iterator[str]:
         "digammaNearRoot", "(digamma(root + x) - slope x) / x^2 for |x| <= 1/8",
         lambda x: (mp.digamma(ROOT + x) - mp.psi(1, ROOT) * x) / x**2, interval(-mpf(1) / 8, mpf(1) / 8), (11, 0), lambda x: x,
     )
-    yield approximation("trigammaSingle", "trigamma(1 + x) for x >= 0", lambda x: mp.psi(1, 1 + x), positive, (3, 4))
+    yield approximation("trigammaSingle", "trigamma(1 + x) for x >= 0", lambda x: mp.psi(1, 1 + x), positive, (3, 4), lambda x: 1 / mp.psi(1, x))
     yield approximation(
         "trigammaTail", "trigamma(1 + x) (x + 1/2) - 1 for x >= 0",
         lambda x: mp.psi(1, 1 + x) * (x + HALF) - 1, positive, (7, 9), lambda x: 1 / ((x + HALF) * min(mp.psi(1, x), 8)),

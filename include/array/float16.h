@@ -17,7 +17,9 @@ TND_INLINE To bitCast(From from) {
   return to;
 }
 
-// Narrows to float by rounding to odd, so that a second rounding to 16 bits equals one rounding of the original.
+inline constexpr uint64_t kBitsBelowOdd = (uint64_t{1} << 40) - 1;
+
+// Narrows to float by rounding to odd at 13 bits, so that a second rounding to 16 bits equals one rounding of the original.
 template <class T>
 TND_INLINE float toFloatOdd(T value) {
   if constexpr (std::is_same_v<T, float> || sizeof(T) <= 2) {
@@ -27,12 +29,8 @@ TND_INLINE float toFloatOdd(T value) {
     const T sticky = (value & ~T{0xfff}) | ((value & 0xfff) != 0 ? 0x800 : 0);
     return toFloatOdd(wide > -0x1p53 && wide < 0x1p53 ? wide : static_cast<double>(sticky));
   } else {
-    const auto wide = static_cast<double>(value);
-    const auto nearest = static_cast<float>(wide);
-    const auto back = static_cast<double>(nearest);
-    const bool roundedAway = wide < 0 ? back < wide : back > wide;
-    const bool inexact = back < wide || back > wide;
-    return bitCast<float>((bitCast<uint32_t>(nearest) - (roundedAway ? 1U : 0U)) | (inexact ? 1U : 0U));
+    const auto bits = bitCast<uint64_t>(static_cast<double>(value));
+    return static_cast<float>(bitCast<double>((bits | ((bits & kBitsBelowOdd) + kBitsBelowOdd)) & ~kBitsBelowOdd));
   }
 }
 

@@ -47,6 +47,18 @@ void sumArrays(const Context& context, const Shape& extents, List<const NDArray*
   helpersFor(context).sum(context.launchContext(), terms, type, plan);
 }
 
+void FormulaHelper::operator()(const Context& context) const {
+  if (keepsIntegers && !isFloat(context.promotedType())) {
+    copyArray(context, context.input(0), context.promotedType(), context.output(0));
+    return;
+  }
+  const int count = context.inputCount();
+  const NDArray* operands[LoopPlan::kMaxOperands];
+  for (int i = 0; i < count; ++i) operands[i] = &context.input(i);
+  operands[count] = &context.output(0);
+  mapArrays(context, formula, count, std::span(operands, count + 1));
+}
+
 OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers, std::string doc) {
   OpDeclaration op{
       .name = std::move(name),
@@ -60,16 +72,7 @@ OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& in
                                                                          : TND_TYPE_SET(TND_ALL_TYPES);
   for (const std::string& input : inputs) op.inputs.push_back({input, types});
 
-  return withHelper(std::move(op), [formula, integers, count = static_cast<int>(inputs.size())](const Context& context) {
-    if (integers == Integers::UNCHANGED && !isFloat(context.promotedType())) {
-      copyArray(context, context.input(0), context.promotedType(), context.output(0));
-      return;
-    }
-    const NDArray* operands[LoopPlan::kMaxOperands];
-    for (int i = 0; i < count; ++i) operands[i] = &context.input(i);
-    operands[count] = &context.output(0);
-    mapArrays(context, formula, count, std::span(operands, count + 1));
-  });
+  return withHelper(std::move(op), FormulaHelper{formula, integers == Integers::UNCHANGED});
 }
 
 }  // namespace tandem::internal

@@ -32,6 +32,15 @@ void mapArrays(const Context& context, List<const NDArray*> operands) {
 /// Writes the sums of `terms` (see Helpers::sum) over a loop of `extents`. With no elements to sum they are 0.
 void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms, DataType type);
 
+/// The helper of an op that applies one formula.
+struct FormulaHelper {
+  int formula;
+  /// Integers and bools are copied instead.
+  bool keepsIntegers;
+
+  void operator()(const Context& context) const;
+};
+
 /// What an elementwise op does with integer and bool operands.
 enum class Integers : uint8_t {
   AS_FLOAT64,

@@ -23,7 +23,7 @@ TND_INLINE V trigammaDouble(V x) {
   return mulAdd(inverse, inverse, rest);
 }
 
-// For a float32 x in double lanes, good to 2e-9.
+// For a float32 x in double lanes, good to 1e-8.
 template <class V>
 TND_INLINE V trigammaCoarse(V x) {
   const auto overPole = [](V above, V below, V square) { return mulAdd(above, square, below) / (below * square); };
@@ -44,7 +44,10 @@ TND_INLINE V timesTrigamma(V factor, V x) {
   if constexpr (kIsSingle<V>) {
     return narrow(widen(factor) * steps::trigammaCoarse(widen(x)));
   } else {
-    return factor * steps::trigammaDouble(x);
+    const V result = factor * steps::trigammaDouble(x);
+    // Here 1/x^2 is all that counts, and it may overflow where the product does not.
+    const auto tiny = abs(x) < V(0x1p-500);
+    return any(tiny) ? select(tiny, factor / x / x, result) : result;
   }
 }
 

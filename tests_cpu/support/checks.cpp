@@ -54,6 +54,12 @@ NDArray counting(const Shape& extents, DataType type, int first) {
   return array;
 }
 
+std::vector<int64_t> offsetsOf(const NDArray& array) {
+  std::vector<int64_t> offsets(array.lengthOf());
+  forEachOffset(array, [&](int64_t index, int64_t offset) { offsets[index] = offset; });
+  return offsets;
+}
+
 std::vector<long double> elementsOf(const NDArray& array) {
   return TND_BUILD_SINGLE_SELECTOR(array.dataType(), read, (array), TND_ALL_TYPES);
 }

@@ -29,6 +29,8 @@ NDArray vectorOf(const std::vector<T>& values) {
 /// first, first + 1, ... in C order.
 NDArray counting(const Shape& extents, DataType type = DataType::FLOAT64, int first = 0);
 
+/// The distance of each element from the first, in C order.
+std::vector<int64_t> offsetsOf(const NDArray& array);
 /// The elements in C order, read through the strides by a plain loop. A long double holds any of them exactly.
 std::vector<long double> elementsOf(const NDArray& array);
 /// Writes the elements in the same way, converting each with tandem::convert.

@@ -16,15 +16,14 @@ class Grid {
   explicit Grid(int rank) : rank_(rank) {}
 
   void setAxis(int axis, int64_t extent, int64_t step) {
-    extent_[axis] = extent;
-    step_[axis] = step;
+    axes_[axis] = {extent, step};
   }
 
-  int64_t step(int axis) const { return step_[axis]; }
+  int64_t step(int axis) const { return axes_[axis].step; }
 
   int64_t boxCount() const {
     int64_t count = 1;
-    for (int axis = 0; axis < rank_; ++axis) count *= ceilDiv(extent_[axis], step_[axis]);
+    for (int axis = 0; axis < rank_; ++axis) count *= ceilDiv(axes_[axis].extent, axes_[axis].step);
     return count;
   }
 
@@ -40,16 +39,16 @@ class Grid {
     Box box;
     int64_t rest = begin;
     for (int axis = 0; axis < rank_; ++axis) {
-      const int64_t count = rest == 0 ? 1 : ceilDiv(extent_[axis], step_[axis]);
-      moveTo(box, axis, rest == 0 ? 0 : rest % count * step_[axis]);
+      const int64_t count = rest == 0 ? 1 : ceilDiv(axes_[axis].extent, axes_[axis].step);
+      moveTo(box, axis, rest == 0 ? 0 : rest % count * axes_[axis].step);
       rest = rest == 0 ? 0 : rest / count;
     }
     for (int64_t number = begin; number < end; ++number) {
       visit(box);
       for (int axis = 0; axis < rank_; ++axis) {
-        const int64_t next = box.start[axis] + step_[axis];
-        moveTo(box, axis, next < extent_[axis] ? next : 0);
-        if (next < extent_[axis]) break;
+        const int64_t next = box.start[axis] + axes_[axis].step;
+        moveTo(box, axis, next < axes_[axis].extent ? next : 0);
+        if (next < axes_[axis].extent) break;
       }
     }
   }
@@ -57,12 +56,14 @@ class Grid {
  private:
   void moveTo(Box& box, int axis, int64_t start) const {
     box.start[axis] = start;
-    box.extent[axis] = std::min(step_[axis], extent_[axis] - start);
+    box.extent[axis] = std::min(axes_[axis].step, axes_[axis].extent - start);
   }
 
   int rank_;
-  int64_t extent_[kMaxRank];
-  int64_t step_[kMaxRank];
+  struct {
+    int64_t extent;
+    int64_t step;
+  } axes_[kMaxRank];
 };
 
 /// The CPU works on blocks whose columns are axis 0 of a plan and whose rows are axis 1.

@@ -1,7 +1,5 @@
 #include "ops/helpers/cpu/KernelTable.h"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -23,19 +21,26 @@ namespace {
 
 struct Target {
   std::string_view name;
-  int64_t highwayBit;  // 0 if every processor of the architecture has it.
+  bool (*isSupported)();
   const KernelTable& (*table)();
-
-  bool isSupported() const { return highwayBit == 0 || (hwy::SupportedTargets() & highwayBit) != 0; }
 };
 
-constexpr Target kTargets[] = {
-    {"scalar", 0, scalar::kernelTable},
 #ifdef __x86_64__
-    {"avx2", HWY_AVX2, avx2::kernelTable},
-    {"avx512", HWY_AVX3, avx512::kernelTable},
+bool hasAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"); }
+
+bool hasAvx512() {
+  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512cd");
+}
+#endif
+
+constexpr Target kTargets[] = {
+    {"scalar", [] { return true; }, scalar::kernelTable},
+#ifdef __x86_64__
+    {"avx2", hasAvx2, avx2::kernelTable},
+    {"avx512", hasAvx512, avx512::kernelTable},
 #else
-    {"neon", 0, neon::kernelTable},
+    {"neon", [] { return true; }, neon::kernelTable},
 #endif
 };
 

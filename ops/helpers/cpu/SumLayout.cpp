@@ -87,7 +87,7 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan
   const int64_t parts = std::min({kEnoughBoxes, plan.length / kMinBoxWork, kMaxPartials / tileCount}) / boxCount;
   if (parts < 2) return;
   // The outermost summed axis that is long enough to cut evenly, or else the longest.
-  for (int axis = plan.rank - 1; axis >= 0 && (cutAxis < 0 || whole[cutAxis] < 4 * parts); --axis) {
+  for (int axis = plan.rank - 1; axis >= 0 && (cutAxis < 0 || (whole[cutAxis] < 4 * parts && whole[cutAxis] % parts != 0)); --axis) {
     if (!keeps(plan, main, axis) && (cutAxis < 0 || whole[axis] > whole[cutAxis])) cutAxis = axis;
   }
   boxes.setAxis(cutAxis, whole[cutAxis], roundUp(ceilDiv(whole[cutAxis], parts), cutAxis == 0 ? 128 : 1));

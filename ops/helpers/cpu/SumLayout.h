@@ -29,17 +29,17 @@ struct SumLayout {
   /// A smaller second target than this keeps the groups' accumulators small beside the input.
   static constexpr int64_t kMaxSecondary = 1 << 15;
 
-  Reduction primary;
-  std::optional<Reduction> secondary;
   /// The other term, if it sums over nothing.
   std::optional<SumTerm> product;
-
-  Grid boxes;
-  int64_t boxCount;
   /// The summed axis that is cut, or -1.
   int cutAxis = -1;
   /// The runs of boxes that threads share out.
   int64_t groups;
+  int64_t boxCount;
+  Grid boxes;
+
+  Reduction primary;
+  std::optional<Reduction> secondary;
 };
 
 /// The elements of a term's target.

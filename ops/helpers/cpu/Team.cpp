@@ -16,6 +16,12 @@ namespace {
 // OpenMP ends the process when it cannot start a thread, so absurd counts are refused.
 constexpr int kMaxThreads = 1024;
 
+// A short loop is split once, so that each thread finds its part in its own cache again, and the caller takes more by
+// the work that it can do before the others wake. A long one is taken piece by piece, as processors are seldom equal.
+constexpr int64_t kHeadStart = 6144;
+constexpr int64_t kBalancedWork = 1 << 22;
+constexpr int64_t kPiecesPerMember = 16;
+
 std::atomic<int> chosenThreads = 0;
 std::atomic<bool> teamIsBusy = false;
 
@@ -23,6 +29,10 @@ std::atomic<bool> teamIsBusy = false;
 // ever. So they are let go before a fork; both processes start new ones when they need them.
 [[maybe_unused]] const int forkHandlers =
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, [] { teamIsBusy = false; });
+
+void prefetch(const void* object) {
+  for (int offset = 0; offset < 256 && object != nullptr; offset += 64) __builtin_prefetch(static_cast<const char*>(object) + offset);
+}
 
 }  // namespace
 
@@ -41,23 +51,32 @@ int threadCount() {
 
 namespace internal {
 
-void Team::recruit(int64_t work) {
-  const auto wanted = static_cast<int>(std::min<int64_t>(work / kWorkPerThread, threadCount()));
+void Team::recruit() {
+  const auto wanted = static_cast<int>(std::min<int64_t>(work_ / kWorkPerThread, threadCount()));
   if (wanted > 1 && omp_in_parallel() == 0 && !teamIsBusy.exchange(true, std::memory_order_acquire)) size_ = wanted;
 }
 
 void Team::dismiss() { teamIsBusy.store(false, std::memory_order_release); }
 
-void Team::shareErased(int64_t count, const void* body, Trampoline call) const {
+void Team::shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const {
+  const int size = size_;
+  const int64_t headStart = work_ < kBalancedWork ? count * kHeadStart / work_ : 0;
+  const int64_t piece = work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerMember * size);
+  alignas(64) std::atomic<int64_t> next = 0;
   // The region always has every thread, busy or not: libgomp stops the workers that a smaller one leaves out.
-#pragma omp parallel num_threads(threadCount())
-  {
-    const int member = omp_get_thread_num();
-    const int64_t members = std::min(omp_get_num_threads(), size_);
-    const auto start = [&](int64_t part) { return count / members * part + std::min(part, count % members); };
-    if (member < members && start(member) < start(member + 1)) {
-      const FloatEnvironment environment;
-      call(body, start(member), start(member + 1), member);
+#pragma omp parallel num_threads(threadCount()) firstprivate(count, body, shared, call, size, headStart, piece)
+  if (const int member = omp_get_thread_num(); member < size) {
+    prefetch(body);
+    std::ranges::for_each(shared, prefetch);
+    const FloatEnvironment environment;
+    if (piece > 0) {
+      for (int64_t begin = next.fetch_add(piece); begin < count; begin = next.fetch_add(piece)) {
+        call(body, begin, std::min(begin + piece, count), member);
+      }
+    } else {
+      const int members = std::min(omp_get_num_threads(), size);
+      const auto start = [&](int part) { return part == 0 ? 0 : headStart + ceilDiv((count - headStart) * part, members); };
+      if (start(member) < start(member + 1)) call(body, start(member), start(member + 1), member);
     }
   }
 }

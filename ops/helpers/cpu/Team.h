@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace tandem::internal {
@@ -11,8 +12,10 @@ inline constexpr int64_t kWorkPerThread = 16384;
 /// loop is small, gets a team of itself alone.
 class Team {
  public:
-  explicit Team(int64_t work) {
-    if (work >= 2 * kWorkPerThread) recruit(work);
+  using Shared = std::array<const void*, 5>;
+
+  explicit Team(int64_t work) : work_(work) {
+    if (work >= 2 * kWorkPerThread) recruit();
   }
   ~Team() {
     if (size_ > 1) dismiss();
@@ -22,13 +25,14 @@ class Team {
 
   int size() const { return size_; }
 
-  /// Splits [0, count) evenly and calls `body(begin, end, member)` for each part. The body must not throw.
+  /// Splits [0, count) and calls `body(begin, end, member)` for each part. The body must not throw. Workers fetch
+  /// the first lines of the `shared` objects all at once, where following pointers to them would wait for each in turn.
   template <class Body>
-  void share(int64_t count, const Body& body) const {
+  void share(int64_t count, const Body& body, Shared shared = {}) const {
     if (size_ == 1 || count == 1) {
       body(0, count, 0);
     } else {
-      shareErased(count, &body, [](const void* erased, int64_t begin, int64_t end, int member) {
+      shareErased(count, &body, shared, [](const void* erased, int64_t begin, int64_t end, int member) {
         (*static_cast<const Body*>(erased))(begin, end, member);
       });
     }
@@ -37,10 +41,11 @@ class Team {
  private:
   using Trampoline = void (*)(const void*, int64_t, int64_t, int);
 
-  void recruit(int64_t work);
+  void recruit();
   static void dismiss();
-  void shareErased(int64_t count, const void* body, Trampoline call) const;
+  void shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const;
 
+  int64_t work_;
   int size_ = 1;
 };
 

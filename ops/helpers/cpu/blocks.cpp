@@ -13,92 +13,102 @@ namespace {
 
 int log2Size(DataType type) { return std::countr_zero(static_cast<unsigned>(rowOf(type).size)); }
 
-// One row of a kernel's operands. The kernel takes whole chunks, so the ends of a row go through padded copies.
+// Runs a kernel row by row. It takes whole chunks, so the ends of a row go through padded copies.
 class RowRunner {
  public:
-  RowRunner(const MapKernel& kernel, const Block* operands) : kernel_(kernel), operands_(operands) {}
+  RowRunner(const MapKernel& kernel, const Block* operands) : kernel_(kernel), operands_(operands) {
+    for (int i = 0; i < kernel.inputs; ++i) run_.step[i] = operands[i].colStride == 0 ? 0 : kernel.chunkBytes;
+  }
+
+  // Rows of whole chunks, which need none of the care that run() takes.
+  void runWhole(int64_t rows, int64_t bytes) {
+    run_.chunks = bytes / kernel_.chunkBytes;
+    run_.stream = false;
+    for (int64_t row = 0; row < rows; ++row) {
+      pointAt(row);
+      kernel_.run(run_);
+    }
+  }
 
   void run(int64_t row, int64_t bytes, bool stream) {
-    for (int i = 0; i < kernel_.inputs + kernel_.outputs; ++i) {
-      start_[i] = operands_[i].data + row * operands_[i].rowStride;
-      if (i < kernel_.inputs && operands_[i].colStride == 0) repeat(i);
+    pointAt(row);
+    run_.stream = stream && canStream(bytes);
+    while (run_.stream && reinterpret_cast<uintptr_t>(run_.out[0]) % kCacheLine != 0) {
+      const auto head = std::min<int64_t>(-reinterpret_cast<uintptr_t>(run_.out[0]) % kCacheLine, kernel_.chunkBytes);
+      runPart(head);
+      advance(head);
+      bytes -= head;
     }
-    int64_t done = 0;
-    stream = stream && canStream(bytes);
-    if (stream) {
-      done = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(start_[kernel_.inputs]) % kCacheLine);
-      for (int64_t at = 0; at < done; at += kernel_.chunkBytes) runPart(at, std::min<int64_t>(done - at, kernel_.chunkBytes));
+    run_.chunks = bytes >> std::countr_zero(static_cast<unsigned>(kernel_.chunkBytes));
+    if (run_.chunks > 0) kernel_.run(run_);
+    if (const int64_t tail = bytes & (kernel_.chunkBytes - 1); tail > 0) {
+      advance(bytes - tail);
+      runPart(tail);
     }
-    const int64_t whole = (bytes - done) & -int64_t{kernel_.chunkBytes};
-    if (whole > 0) runChunks(done, whole, stream);
-    done += whole;
-    if (done < bytes) runPart(done, bytes - done);
   }
 
  private:
-  bool canStream(int64_t bytes) const {
-    const bool alike = kernel_.outputs == 1 || (start_[kernel_.inputs] - start_[kernel_.inputs + 1]) % kCacheLine == 0;
-    return alike && bytes >= kCacheLine;
+  [[gnu::always_inline]] void pointAt(int64_t row) {
+    const int inputs = kernel_.inputs;
+    TND_UNROLL
+    for (int i = 0; i < Run::kMaxInputs; ++i) {
+      if (i == inputs) break;
+      run_.in[i] = operands_[i].data + row * operands_[i].rowStride;
+      if (run_.step[i] == 0) repeat(i);
+    }
+    run_.out[0] = operands_[inputs].data + row * operands_[inputs].rowStride;
+    if (kernel_.outputs > 1) run_.out[1] = operands_[inputs + 1].data + row * operands_[inputs + 1].rowStride;
   }
 
-  void repeat(int input) {
-    uint64_t pattern = 0;
-    switch (kernel_.elementBytes) {
-      case 1: pattern = read<uint8_t>(input) * 0x0101010101010101U; break;
-      case 2: pattern = read<uint16_t>(input) * 0x0001000100010001U; break;
-      case 4: pattern = read<uint32_t>(input) * 0x0000000100000001U; break;
-      default: pattern = read<uint64_t>(input);
-    }
-    std::ranges::fill(chunk_[input], pattern);
+  bool canStream(int64_t bytes) const {
+    return bytes >= kCacheLine && (run_.out[0] - run_.out[kernel_.outputs - 1]) % kCacheLine == 0;
+  }
+
+  void advance(int64_t bytes) {
+    for (int i = 0; i < kernel_.inputs; ++i) run_.in[i] += run_.step[i] == 0 ? 0 : bytes;
+    for (int i = 0; i < kernel_.outputs; ++i) run_.out[i] += bytes;
   }
 
   template <class T>
-  uint64_t read(int input) const {
+  uint64_t patternOf(int input) const {
     T value;
-    std::memcpy(&value, start_[input], sizeof value);
-    return value;
+    std::memcpy(&value, run_.in[input], sizeof value);
+    return value * (~uint64_t{0} / static_cast<T>(~T{0}));
   }
 
-  std::byte* chunk(int operand) { return reinterpret_cast<std::byte*>(chunk_[operand]); }
-
-  void runChunks(int64_t at, int64_t bytes, bool stream) {
-    Run run;
-    for (int i = 0; i < kernel_.inputs; ++i) {
-      const bool repeats = operands_[i].colStride == 0;
-      run.in[i] = repeats ? chunk(i) : start_[i] + at;
-      run.step[i] = repeats ? 0 : kernel_.chunkBytes;
-    }
-    for (int i = 0; i < kernel_.outputs; ++i) run.out[i] = start_[kernel_.inputs + i] + at;
-    run.chunks = bytes >> std::countr_zero(static_cast<unsigned>(kernel_.chunkBytes));
-    run.stream = stream;
-    kernel_.run(run);
+  void repeat(int input) {
+    const int size = kernel_.elementBytes;
+    run_.in[input] = filledChunk(input, size == 4   ? patternOf<uint32_t>(input)
+                                        : size == 8 ? patternOf<uint64_t>(input)
+                                        : size == 2 ? patternOf<uint16_t>(input)
+                                                    : patternOf<uint8_t>(input));
   }
 
-  void runPart(int64_t at, int64_t bytes) {
+  std::byte* filledChunk(int operand, uint64_t pattern) {
+    constexpr int kWords = Run::kMaxChunkBytes / 2 / sizeof pattern;
+    std::fill_n(chunk_[operand], kWords, pattern);
+    if (kernel_.chunkBytes == Run::kMaxChunkBytes) std::fill_n(chunk_[operand] + kWords, kWords, pattern);
+    return reinterpret_cast<std::byte*>(chunk_[operand]);
+  }
+
+  void runPart(int64_t bytes) {
     // As a float this padding is about 12, and as a double 2e6: no formula takes a slow path for it.
     constexpr uint64_t kPadding = 0x4141414141414141U;
-    Run run;
+    Run part = run_;
     for (int i = 0; i < kernel_.inputs; ++i) {
-      if (operands_[i].colStride != 0) {
-        std::ranges::fill(chunk_[i], kPadding);
-        std::memcpy(chunk(i), start_[i] + at, bytes);
-      }
-      run.in[i] = chunk(i);
-      run.step[i] = 0;
+      if (run_.step[i] != 0) part.in[i] = static_cast<std::byte*>(std::memcpy(filledChunk(i, kPadding), run_.in[i], bytes));
     }
-    for (int i = 0; i < kernel_.outputs; ++i) run.out[i] = chunk(kernel_.inputs + i);
-    run.chunks = 1;
-    run.stream = false;
-    kernel_.run(run);
-    for (int i = 0; i < kernel_.outputs; ++i) std::memcpy(start_[kernel_.inputs + i] + at, run.out[i], bytes);
+    for (int i = 0; i < kernel_.outputs; ++i) part.out[i] = reinterpret_cast<std::byte*>(chunk_[kernel_.inputs + i]);
+    part.chunks = 1;
+    part.stream = false;
+    kernel_.run(part);
+    for (int i = 0; i < kernel_.outputs; ++i) std::memcpy(run_.out[i], part.out[i], bytes);
   }
-
-  static constexpr int kOperands = Run::kMaxInputs + Run::kMaxOutputs;
 
   const MapKernel& kernel_;
   const Block* operands_;
-  std::byte* start_[kOperands];
-  alignas(kCacheLine) uint64_t chunk_[kOperands][Run::kMaxChunkBytes / sizeof(uint64_t)];
+  Run run_;
+  alignas(kCacheLine) uint64_t chunk_[Run::kMaxInputs + Run::kMaxOutputs][Run::kMaxChunkBytes / sizeof(uint64_t)];
 };
 
 }  // namespace
@@ -115,6 +125,8 @@ void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, b
   RowRunner runner(kernel, operands);
   if (size.rows == 1 || std::all_of(operands, operands + kernel.inputs + kernel.outputs, continuesAcrossRows)) {
     runner.run(0, size.rows * rowBytes, stream);
+  } else if (!stream && (rowBytes & (kernel.chunkBytes - 1)) == 0) {
+    runner.runWhole(size.rows, rowBytes);
   } else {
     for (int64_t row = 0; row < size.rows; ++row) runner.run(row, rowBytes, stream);
   }

@@ -36,8 +36,8 @@ class Scratch {
   std::byte* data() { return heap_ ? heap_.get() : local_; }
 
  private:
-  alignas(kCacheLine) std::byte local_[8192];
   HostBlock heap_;
+  alignas(kCacheLine) std::byte local_[8192];
 };
 
 /// Room for the tiles of every member of a team.

@@ -14,8 +14,9 @@ namespace {
 
 // The elements of a tile, chosen so that the tiles of all operands stay in L1.
 constexpr int64_t kTileElements = 1024;
-int64_t tune(const char* name, int64_t value) { const char* s = getenv(name); return s ? atoll(s) : value; }
-const int64_t kTransposeRows = tune("TR", 64), kTransposeCols = tune("TC", 64), kPrefetch = tune("PF", 0);
+// A transposed block should give the memory on both sides long pieces; in the cache, a square that fits L1 is faster.
+constexpr BlockSize kTransposeFromMemory{64, 256};
+constexpr BlockSize kTransposeInCache{64, 64};
 
 class MapLoop {
  public:
@@ -31,13 +32,8 @@ class MapLoop {
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       if (!isDirect(operand)) tiled_ |= 1U << operand;
     }
-    if (tiled_ == 0 && plan_.rank <= 1 && team.size() == 1 && plan_.length < 2 * kWorkPerThread) {
-      Block blocks[LoopPlan::kMaxOperands];
-      for (int operand = 0; operand < plan_.operandCount; ++operand) blocks[operand] = blockAt(operand, 0);
-      runKernel(kernel_, blocks, {1, plan_.length}, false);
-      return;
-    }
     stream_ = shouldStream();
+    if (tiled_ == 0 && plan_.rank <= 1) return runFlat(team);
     // Conversions and gathers can write the output themselves, unless it has to be streamed or transposed.
     copiesInOneStep_ = onlyCopies && !stream_ && !transposes_;
 
@@ -51,10 +47,20 @@ class MapLoop {
       TileSet tiles(memory, member);
       grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
       if (stream_) kernels().finishStreaming();
-    });
+    }, {this, &plan_, &grid, &memory});
   }
 
  private:
+  void runFlat(const Team& team) const {
+    constexpr int64_t kPiece = Run::kMaxChunkBytes;
+    team.share(ceilDiv(plan_.length, kPiece), [this](int64_t begin, int64_t end, int /*member*/) {
+      Block blocks[LoopPlan::kMaxOperands];
+      for (int operand = 0; operand < plan_.operandCount; ++operand) blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
+      runKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece}, stream_);
+      if (stream_) kernels().finishStreaming();
+    }, {this, &plan_});
+  }
+
   const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
   const LoopPlan::Axis& rows() const { return plan_.axes[1]; }
   bool isInput(int operand) const { return operand < kernel_.inputs; }
@@ -105,12 +111,16 @@ class MapLoop {
       return BlockSize{std::clamp<int64_t>(height, 1, rows().extent), width};
     };
     if (transposes_) {
-      const int64_t elements = kTransposeRows * kTransposeCols;
-      return filling(shortRows_ ? kShortRow : std::max(kTransposeCols, elements / rows().extent / 64 * 64), elements);
+      const BlockSize best = outgrowsCache(4 * plan_.length * kernel_.elementBytes) ? kTransposeFromMemory : kTransposeInCache;
+      const int64_t elements = best.rows * best.cols;
+      return filling(shortRows_ ? kShortRow : std::max(best.cols, elements / rows().extent / 64 * 64), elements);
+    }
+    if (copiesInOneStep_ && plan_.rank == 1 && isFlat(blockAt(0, 0), {1, 1}) && isFlat(blockAt(1, 0), {1, 1}) && resultType_ == plan_.type[1]) {
+      return filling(8 * kTileElements, 8 * kTileElements);
     }
     if (tiled_ != 0) return filling(kTileElements, kTileElements);
     // With nothing in tiles, blocks serve only to share the work out evenly.
-    const int64_t share = roundUp(ceilDiv(plan_.length, plan_.rank > 1 ? 8 * members : members), Run::kMaxChunkBytes);
+    const int64_t share = roundUp(ceilDiv(plan_.length, members == 1 ? 1 : 8 * int64_t{members}), Run::kMaxChunkBytes);
     return filling(share, std::min(share, 16 * kTileElements));
   }
 

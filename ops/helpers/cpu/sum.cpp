@@ -1,6 +1,5 @@
 // Sums of an array, or of its products with others, over some axes.
 #include <algorithm>
-#include <cstdlib>
 
 #include "ops/helpers/cpu/Accumulators.h"
 #include "ops/helpers/cpu/CpuHelpers.h"
@@ -11,19 +10,19 @@
 namespace tandem::internal {
 namespace {
 
-int64_t tune(const char* name, int64_t value) { const char* s = getenv(name); return s ? atoll(s) : value; }
-// A block is read from memory once, and stays in L1 for its second term.
-const int64_t kBlockElements = tune("BE", 2048), kBlockRows = tune("BR", 4);
+// A block is read from memory once, and stays in the cache for its second term.
+constexpr int64_t kBlockElements = 4096;
+constexpr int64_t kBlockRows = 4;
 
 class SumLoop {
  public:
   SumLoop(LoopPlan& plan, List<SumTerm> terms, DataType type)
       : plan_(plan),
-        layout_(plan, terms),
         resultType_(type),
         computeType_(isFloat(type) ? computeTypeOf(type) : DataType::INT64),
         elementBytes_(rowOf(computeType_).size),
-        kernels_(kernels().sum[computeType_ == DataType::FLOAT32 ? 0 : computeType_ == DataType::FLOAT64 ? 1 : 2]) {
+        kernels_(kernels().sum[computeType_ == DataType::FLOAT32 ? 0 : computeType_ == DataType::FLOAT64 ? 1 : 2]),
+        layout_(plan, terms) {
     if (layout_.product) {
       std::byte* target = plan.data[layout_.product->target];
       stream_ = outgrowsCache(plan.length * elementBytes_) && std::count(plan.data, plan.data + plan.operandCount, target) == 1;
@@ -43,7 +42,7 @@ class SumLoop {
   }
 
   void run() {
-    const Team team(std::min(plan_.length, layout_.groups * kWorkPerThread));
+    const Team team(layout_.groups > 1 ? plan_.length : 0);
     const int64_t primarySets = layout_.cutAxis >= 0 ? layout_.boxCount : team.size();
     const int64_t secondaryBytes = layout_.secondary ? layout_.groups * bytesOf(*layout_.secondary) : 0;
     Scratch sums(primarySets * bytesOf(layout_.primary) + secondaryBytes);
@@ -62,7 +61,7 @@ class SumLoop {
         }
       }
       if (stream_) kernels().finishStreaming();
-    });
+    }, {&plan_, this, &layout_, &layout_.primary, &memory});
 
     const TileSet tiles(memory, 0);
     if (layout_.cutAxis >= 0) addUpParts(tiles);
@@ -203,7 +202,6 @@ class SumLoop {
   }
 
   LoopPlan& plan_;
-  const SumLayout layout_;
   DataType resultType_;
   DataType computeType_;
   int elementBytes_;
@@ -212,6 +210,7 @@ class SumLoop {
   bool stream_ = false;
   std::byte* primarySums_ = nullptr;
   std::byte* secondarySums_ = nullptr;
+  const SumLayout layout_;
 };
 
 // When both targets are large sums, the longest axis that both keep, or -1. Its halves are independent problems.

@@ -12,13 +12,24 @@ int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* 
   constexpr hn::Rebind<hwy::float16_t, decltype(kFloats)> kHalves;
   constexpr hn::Rebind<uint16_t, decltype(kFloats)> kBits;
   constexpr int64_t kStep = hn::MaxLanes(kFloats);
+  [[maybe_unused]] const auto storeHalves = [&](auto floats) {
+    hn::StoreU(hn::BitCast(kBits, hn::DemoteTo(kHalves, floats)), kBits, reinterpret_cast<uint16_t*>(to + done));
+  };
   if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float16>) {
     for (; done + kStep <= count; done += kStep) {
       hn::StoreU(hn::PromoteTo(kFloats, hn::BitCast(kHalves, hn::LoadU(kBits, &from[done].bits))), kFloats, to + done);
     }
   } else if constexpr (std::is_same_v<To, float16> && std::is_same_v<From, float>) {
     for (; done + kStep <= count; done += kStep) {
-      hn::StoreU(hn::BitCast(kBits, hn::DemoteTo(kHalves, hn::LoadU(kFloats, from + done))), kBits, &to[done].bits);
+      storeHalves(hn::LoadU(kFloats, from + done));
+    }
+  } else if constexpr (std::is_same_v<To, float16> && std::is_same_v<From, double>) {
+    for (; done + kStep <= count; done += kStep) {
+      // As detail::toFloatOdd does.
+      using Bits = Vector<uint64_t, 2>;
+      constexpr uint64_t kDropped = detail::kBitsBelowOdd;
+      const Bits bits = toBits(load<Vector<double, 2>>(from + done));
+      storeHalves(narrow(fromBits((bits | ((bits & Bits(kDropped)) + Bits(kDropped))) & Bits(~kDropped))).part[0]);
     }
   }
 #endif

@@ -5,24 +5,15 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
-// Integers need no wrapper: the compiler vectorises a loop over this many of them.
+// Integers need no wrapper: the compiler vectorises a loop over a cache line of them.
 template <class T>
 struct Integers {
-  static constexpr int kCount = kCacheLine / sizeof(T);
   // A bool array may hold any bytes.
-  std::conditional_t<std::is_same_v<T, bool>, uint8_t, T> lane[kCount];
-};
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+  static constexpr int kCount = kCacheLine / sizeof(T);
 
-template <class V>
-TND_INLINE V loadChunk(const std::byte* from) {
-  if constexpr (requires { V::kCount; }) {
-    V chunk;
-    std::memcpy(&chunk, from, sizeof chunk);
-    return chunk;
-  } else {
-    return load<V>(from);
-  }
-}
+  alignas(kCacheLine) Stored lane[kCount];
+};
 
 template <class V>
 TND_INLINE void storeChunk(std::byte* to, const V& value, bool stream) {
@@ -31,30 +22,29 @@ TND_INLINE void storeChunk(std::byte* to, const V& value, bool stream) {
 
 template <class T>
 TND_INLINE void storeChunk(std::byte* to, const Integers<T>& chunk, bool stream) {
-  using Carrier = Vector<uint64_t, 1>;
   TND_UNROLL
-  for (size_t at = 0; at < sizeof chunk; at += sizeof(Carrier)) {
-    Carrier bytes;
-    std::memcpy(static_cast<void*>(&bytes), reinterpret_cast<const std::byte*>(&chunk) + at, sizeof bytes);
-    store(to + at, bytes, stream);
+  for (size_t at = 0; at < sizeof chunk; at += sizeof(LineOf<double>)) {
+    store(to + at, load<LineOf<double>>(reinterpret_cast<const std::byte*>(&chunk) + at), stream);
   }
 }
 
-template <class Formula, class V, class... Rest>
-TND_INLINE auto apply(V first, Rest... rest) {
-  return Formula::apply(first, rest...);
+template <class Formula, class V, class... Pointers>
+TND_INLINE auto apply(std::type_identity<V> /*chunk*/, Pointers... inputs) {
+  return Formula::apply(load<V>(inputs)...);
 }
 
-template <class Formula, class T, class... Rest>
-TND_INLINE auto apply(Integers<T> first, Rest... rest) {
+template <class Formula, class T, class... Pointers>
+TND_INLINE auto apply(std::type_identity<Integers<T>> /*chunk*/, Pointers... inputs) {
+  using Stored = typename Integers<T>::Stored;
   math::Two<Integers<T>> results;
+#pragma omp simd
   for (int i = 0; i < Integers<T>::kCount; ++i) {
-    const auto result = Formula::applyInteger(static_cast<T>(first.lane[i]), static_cast<T>(rest.lane[i])...);
     if constexpr (Formula::kOutputs == 2) {
-      results.first.lane[i] = result.first;
-      results.second.lane[i] = result.second;
+      const auto [first, second] = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
+      results.first.lane[i] = first;
+      results.second.lane[i] = second;
     } else {
-      results.first.lane[i] = result;
+      results.first.lane[i] = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
     }
   }
   if constexpr (Formula::kOutputs == 2) {
@@ -71,7 +61,7 @@ TND_INLINE void mapChunks(const Run& run, bool stream, std::index_sequence<kInpu
   std::byte* first = run.out[0];
   std::byte* second = run.out[Formula::kOutputs - 1];
   for (int64_t left = run.chunks; left > 0; --left) {
-    const auto result = apply<Formula>(loadChunk<V>(in[kInput])...);
+    const auto result = apply<Formula>(std::type_identity<V>(), in[kInput]...);
     if constexpr (Formula::kOutputs == 2) {
       storeChunk(first, result.first, stream);
       storeChunk(second, result.second, stream);
@@ -105,7 +95,7 @@ MapKernel kernelOf(int elementBytes) {
 
 // As many vectors at once as the registers hold. The special functions widen float32, which doubles its count.
 template <class Formula, class T>
-inline constexpr int kVectors = Formula::kCost <= 2 ? 2 : Formula::kCost <= 3 ? 4 : sizeof(T) == 4 ? 1 : 2;
+inline constexpr int kVectors = Formula::kOutputs > 1 ? 2 : Formula::kCost <= 3 ? 4 : Formula::kCost <= 16 || sizeof(T) == 8 ? 2 : 1;
 
 template <class Formula, class... Types>
 void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types...> /*integers*/) {
@@ -123,8 +113,8 @@ void addFormulas(KernelTable& table, math::FormulaList<Formulas...> list) {
 }
 
 struct Copy : math::Formula<1> {
-  template <class T>
-  TND_INLINE static T applyInteger(T x) {
+  template <class V>
+  TND_INLINE static V apply(V x) {
     return x;
   }
 };
@@ -133,7 +123,7 @@ struct Copy : math::Formula<1> {
 
 void addMapKernels(KernelTable& table) {
   addFormulas(table, math::AllFormulas());
-  for (int log2Size = 0; log2Size < 4; ++log2Size) table.copy[log2Size] = kernelOf<Copy, Integers<uint64_t>>(1 << log2Size);
+  for (int log2Size = 0; log2Size < 4; ++log2Size) table.copy[log2Size] = kernelOf<Copy, Vector<double, 4>>(1 << log2Size);
 }
 
 }  // namespace tandem::internal::TND_TARGET

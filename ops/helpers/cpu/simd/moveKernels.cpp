@@ -1,4 +1,4 @@
-#include <cstdlib>
+#include <algorithm>
 
 #include "ops/helpers/cpu/simd/target.h"
 
@@ -26,17 +26,29 @@ void moveOneByOne(Block to, Block from, BlockSize size) {
 }
 
 #ifndef TND_SCALAR_TARGET
-// Transposes a square of 16-byte rows. Interleaving row i with row i + n/2, log2(n) times over, is a transposition.
+// A vector of up to two 16-byte halves, in each of which shuffles are cheap.
 template <class T>
-TND_INLINE void transposeSquare(std::byte* to, int64_t toStride, const std::byte* from, int64_t fromStride) {
+using Halves = hn::CappedTag<T, 32 / sizeof(T)>;
+
+// Transposes two squares of 16-byte rows at once, one in each half, so that each store is a whole vector. Interleaving
+// row i with row i + n/2, log2(n) times over, is a transposition.
+template <class T>
+TND_INLINE void transposeSquares(std::byte* to, int64_t toStride, const std::byte* from, int64_t fromStride) {
   constexpr int kSide = 16 / sizeof(T);
-  constexpr hn::FixedTag<T, kSide> kTag;
-  hn::Vec<hn::FixedTag<T, kSide>> rows[kSide];
+  constexpr Halves<T> kTag;
+  const auto loadRow = [&](int i) { return hn::LoadU(hn::FixedTag<T, kSide>(), reinterpret_cast<const T*>(from + i * fromStride)); };
+  hn::Vec<Halves<T>> rows[kSide];
   TND_UNROLL
-  for (int i = 0; i < kSide; ++i) rows[i] = hn::LoadU(kTag, reinterpret_cast<const T*>(from + i * fromStride));
+  for (int i = 0; i < kSide; ++i) {
+    if constexpr (hn::MaxLanes(kTag) == kSide) {
+      rows[i] = loadRow(i);
+    } else {
+      rows[i] = hn::Combine(kTag, loadRow(i + kSide), loadRow(i));
+    }
+  }
   TND_UNROLL
   for (int width = 1; width < kSide; width *= 2) {
-    hn::Vec<hn::FixedTag<T, kSide>> mixed[kSide];
+    hn::Vec<Halves<T>> mixed[kSide];
     TND_UNROLL
     for (int i = 0; i < kSide / 2; ++i) {
       mixed[2 * i] = hn::InterleaveLower(kTag, rows[i], rows[i + kSide / 2]);
@@ -52,12 +64,18 @@ TND_INLINE void transposeSquare(std::byte* to, int64_t toStride, const std::byte
 // The target's rows are contiguous, and so are the source's columns.
 template <class T>
 void transpose(Block to, Block from, BlockSize size) {
-  constexpr int64_t kSide = 16 / sizeof(T);
-  const BlockSize squares{size.rows / kSide * kSide, size.cols / kSide * kSide};
+  constexpr int64_t kRows = 16 / sizeof(T);
+  constexpr int64_t kCols = hn::MaxLanes(Halves<T>());
+  const BlockSize squares{size.rows / kRows * kRows, size.cols / kCols * kCols};
   to.colStride = from.rowStride = sizeof(T);
-  for (int64_t col = 0; col < squares.cols; col += kSide) {
-    for (int64_t row = 0; row < squares.rows; row += kSide) {
-      transposeSquare<T>(elementAt<std::byte>(to, row, col), to.rowStride, elementAt<std::byte>(from, row, col), from.colStride);
+  constexpr int64_t kAhead = std::max<int64_t>(kCols, 8);
+  for (int64_t col = 0; col < squares.cols; col += kCols) {
+    for (int64_t row = 0; row < squares.rows; row += kRows) {
+      // The source's columns are too short for the hardware to see them coming.
+      if (row % (kCacheLine / sizeof(T)) == 0) {
+        for (int64_t i = 0; i < kCols; ++i) __builtin_prefetch(elementAt<T>(from, row, col + kAhead + i), 0, 2);
+      }
+      transposeSquares<T>(elementAt<std::byte>(to, row, col), to.rowStride, elementAt<std::byte>(from, row, col), from.colStride);
     }
   }
   const auto moveEdge = [&](int64_t row, int64_t col, BlockSize edge) {

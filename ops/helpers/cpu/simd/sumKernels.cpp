@@ -1,13 +1,20 @@
 // Values are first added in a small tree of their own type, and the result goes into a wider accumulator. On same-signed
 // data each level of the tree, and a product before it, costs at most one unit in the last place: float32 allows itself
 // one and float64 three. The order of the additions is the same for every vector width.
+#include <algorithm>
+#include <span>
+
 #include "ops/helpers/cpu/simd/target.h"
 
 namespace tandem::internal::TND_TARGET {
 namespace {
 
+using math::mulAdd;
 using math::Pair;
 using math::widen;
+
+// A block is read from memory for one term and from L1 for the other, which is the time to fetch the next block.
+constexpr int kAhead = 2048;
 
 enum class Factor : uint8_t { NONE, ROW, REPEATED };
 
@@ -30,16 +37,27 @@ struct Summer {
   static constexpr int kLeaves = kFactor == Factor::NONE ? 8 : 4;
   // The accumulators along a row.
   static constexpr int kWidth = kCacheLine / sizeof(T);
-  using V = Vector<T, 1>;
+  // Where it can, a vector is a whole cache line, so that memory is read in order.
+  using V = LineOf<T>;
+
+  template <class Lane>
+  TND_INLINE static Lane factorOf(Leaves leaves) {
+    if constexpr (sizeof(Lane) == kCacheLine) __builtin_prefetch(leaves.values + kAhead);
+    return kFactor == Factor::ROW ? load<Lane>(leaves.factors) : Lane(load<T>(leaves.factors));
+  }
 
   template <class Lane, int kCount>
   TND_INLINE static Lane narrowTree(Leaves leaves) {
-    if constexpr (kCount > 1) {
-      return narrowTree<Lane, kCount / 2>(leaves) + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
+    if constexpr (kCount == 2 && kFactor != Factor::NONE) {
+      const Lane first = narrowTree<Lane, 1>(leaves);
+      return mulAdd(load<Lane>(leaves.skip(1).values), factorOf<Lane>(leaves.skip(1)), first);
+    } else if constexpr (kCount > 1) {
+      const Lane first = narrowTree<Lane, kCount / 2>(leaves);
+      return first + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
     } else if constexpr (kFactor == Factor::NONE) {
       return load<Lane>(leaves.values);
     } else {
-      return load<Lane>(leaves.values) * (kFactor == Factor::ROW ? load<Lane>(leaves.factors) : Lane(load<T>(leaves.factors)));
+      return load<Lane>(leaves.values) * factorOf<Lane>(leaves);
     }
   }
 
@@ -72,62 +90,64 @@ struct Summer {
     if constexpr (kCompensated) store(sums + lowPlane, sum.low);
   }
 
-  // Adds the upper half of the accumulators to the lower, until one is left.
-  template <int kCount>
-  TND_INLINE static Pair<double> fold(const double* high, const double* low) {
-    if constexpr (kCount == 1) {
-      return {high[0], low[0]};
-    } else {
-      double halfHigh[kCount / 2];
-      double halfLow[kCount / 2];
-#pragma omp simd
-      for (int i = 0; i < kCount / 2; ++i) {
-        Pair<double> sum{high[i], kCompensated ? low[i] + low[i + kCount / 2] : 0};
-        add(sum, high[i + kCount / 2]);
-        halfHigh[i] = sum.high;
-        halfLow[i] = sum.low;
-      }
-      return fold<kCount / 2>(halfHigh, halfLow);
-    }
-  }
-
-  TND_INLINE static Pair<double> sumRow(const std::byte* values, const std::byte* factors, int64_t count) {
-    using Wide = decltype(tree<V, 1>({}));
-    constexpr int kVectors = kWidth / kLanes<V>;
-    Pair<Wide> sums[kVectors];
-    for (Pair<Wide>& sum : sums) sum = {Wide(0), Wide(0)};
-    const auto leavesAt = [&](int64_t col) {
-      const int64_t offset = col * int64_t{sizeof(T)};
-      return Leaves{values + offset, kCacheLine, factors + offset, kCacheLine};
-    };
-    int64_t col = 0;
-    for (; col + int64_t{kLeaves} * kWidth <= count; col += int64_t{kLeaves} * kWidth) {
-      TND_UNROLL
-      for (int v = 0; v < kVectors; ++v) add(sums[v], tree<V, kLeaves>(leavesAt(col + int64_t{v} * kLanes<V>)));
-    }
-    for (; col + kWidth <= count; col += kWidth) {
-      TND_UNROLL
-      for (int v = 0; v < kVectors; ++v) add(sums[v], tree<V, 1>(leavesAt(col + int64_t{v} * kLanes<V>)));
-    }
+  // The accumulators of one row.
+  struct alignas(kCacheLine) Lanes {
     double high[kWidth];
     double low[kWidth];
-    TND_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      store(high + ptrdiff_t{v} * kLanes<V>, sums[v].high);
-      store(low + ptrdiff_t{v} * kLanes<V>, sums[v].low);
+  };
+
+  // Adds the upper half of each row's accumulators to the lower, until one is left. The rows of a batch take each step
+  // together, so that their chains of additions overlap.
+  template <int kCount>
+  TND_INLINE static void fold(Lanes* batch, int64_t rows) {
+    for (Lanes& lanes : std::span(batch, rows)) {
+#pragma omp simd
+      for (int i = 0; i < kCount / 2; ++i) {
+        Pair<double> sum{lanes.high[i], kCompensated ? lanes.low[i] + lanes.low[i + kCount / 2] : 0};
+        add(sum, lanes.high[i + kCount / 2]);
+        lanes.high[i] = sum.high;
+        if constexpr (kCompensated) lanes.low[i] = sum.low;
+      }
     }
-    Pair<double> sum = fold<kWidth>(high, low);
-    for (; col < count; ++col) add(sum, tree<T, 1>(leavesAt(col)));
-    return sum;
+    if constexpr (kCount > 2) fold<kCount / 2>(batch, rows);
+  }
+
+  TND_INLINE static Leaves along(Leaves row, int64_t col) {
+    const int64_t offset = col * int64_t{sizeof(T)};
+    return {row.values + offset, kCacheLine, row.factors + offset, kCacheLine};
+  }
+
+  // `count` is a multiple of kWidth.
+  TND_INLINE static void sumRow(Leaves row, int64_t count, Lanes& lanes) {
+    using Wide = decltype(tree<V, 1>({}));
+    for (int lane = 0; lane < kWidth; lane += kLanes<V>) {
+      constexpr int64_t kStep = int64_t{kLeaves} * kWidth;
+      const bool isLong = count >= kStep;
+      Pair<Wide> sum{isLong ? tree<V, kLeaves>(along(row, lane)) : Wide(0), Wide(0)};
+      int64_t col = isLong ? kStep : 0;
+      for (; col + kStep <= count; col += kStep) add(sum, tree<V, kLeaves>(along(row, col + lane)));
+      for (; col < count; col += kWidth) add(sum, tree<V, 1>(along(row, col + lane)));
+      store(lanes.high + lane, sum.high);
+      if constexpr (kCompensated) store(lanes.low + lane, sum.low);
+    }
   }
 
   static void alongRows(const SumBlock& block) {
-    const Leaves rows = rowsOf(block);
+    constexpr int64_t kBatch = 16;
+    const int64_t whole = block.size.cols / kWidth * kWidth;
     auto* sums = reinterpret_cast<double*>(block.sums);
-    for (int64_t row = 0; row < block.size.rows; ++row, sums += block.sumRowStride) {
-      const Pair<double> sum = sumRow(rows.skip(row).values, rows.skip(row).factors, block.size.cols);
-      addToMemory(sums, block.lowPlane, sum.high);
-      if constexpr (kCompensated) sums[block.lowPlane] += sum.low;
+    Lanes batch[kBatch];
+    for (int64_t first = 0; first < block.size.rows; first += kBatch) {
+      const Leaves rows = rowsOf(block).skip(first);
+      const int64_t count = std::min(kBatch, block.size.rows - first);
+      for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, batch[row]);
+      fold<kWidth>(batch, count);
+      for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
+        Pair<double> sum{batch[row].high[0], kCompensated ? batch[row].low[0] : 0};
+        for (int64_t col = whole; col < block.size.cols; ++col) add(sum, tree<T, 1>(along(rows.skip(row), col)));
+        addToMemory(sums, block.lowPlane, sum.high);
+        if constexpr (kCompensated) sums[block.lowPlane] += sum.low;
+      }
     }
   }
 

@@ -22,13 +22,19 @@ template <class T, int kVectors>
 using Vector = Pack<T, kVectors>;
 #endif
 
+/// A cache line of T, or on the scalar target one T.
+template <class T>
+using LineOf = Vector<T, kCacheLine / sizeof(Vector<T, 1>)>;
+
 template <class V>
 inline constexpr int kLanes = sizeof(V) / sizeof(math::ScalarOf<V>);
 
 template <class V>
 TND_INLINE V load(const void* from) {
   if constexpr (std::is_arithmetic_v<V>) {
-    return *static_cast<const V*>(from);
+    V value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
   } else {
     return V::load(static_cast<const math::ScalarOf<V>*>(from));
   }
@@ -38,7 +44,7 @@ TND_INLINE V load(const void* from) {
 template <class V>
 TND_INLINE void store(void* to, V value, bool stream = false) {
   if constexpr (std::is_arithmetic_v<V>) {
-    *static_cast<V*>(to) = value;
+    std::memcpy(to, &value, sizeof value);
   } else {
     value.store(static_cast<math::ScalarOf<V>*>(to), stream);
   }

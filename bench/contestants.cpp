@@ -1,0 +1,53 @@
+#include <tandem.h>
+
+#include <vector>
+
+#include "bench/native.h"
+
+namespace bench {
+namespace {
+
+using namespace tandem;
+
+NDArray wrap(const Array& array) {
+  const DataType type = array.itemSize == 8 ? DataType::FLOAT64 : array.itemSize == 4 ? DataType::FLOAT32 : DataType::FLOAT16;
+  const Shape extents(List<int64_t>(std::span(array.extents, array.rank)));
+  const Shape strides(List<int64_t>(std::span(array.strides, array.rank)));
+  return {DataBuffer::wrap(array.data, array.length() * array.itemSize), ShapeInfo::strided(type, extents, strides)};
+}
+
+Job tandemJob(std::string_view work, Arrays arrays) {
+  std::vector<NDArray> a;
+  for (const Array& array : arrays) a.push_back(wrap(array));
+  if (work == "logspace") return [=] { ops::logspace(kLogspaceStart, kLogspaceStop, a[0].lengthOf(), 10, a[0]); };
+  if (work == "copy") return [=] { a[1].assign(a[0]); };
+  if (work == "sum") return [=] { ops::reduce_sum(a[0], {}, true, a[1]); };
+  if (work == "sum_columns") return [=] { ops::reduce_sum(a[0], {0}, true, a[1]); };
+  if (work == "sum_rows") return [=] { ops::reduce_sum(a[0], {1}, true, a[1]); };
+  const DeclarableOp* op = &OpRegistry::get(work);
+  const size_t inputs = op->declaration().inputs.size();
+  return [=] { op->execute(std::span(a).first(inputs), std::span(a).subspan(inputs)); };
+}
+
+}  // namespace
+}  // namespace bench
+
+extern "C" {
+
+TND_API bench::Job* bench_prepare(const char* who, const char* work, const bench::Array* arrays, int64_t count) {
+  const std::string_view name = who;
+  const auto prepare = name == "Tandem" ? bench::tandemJob : name == "Eigen" ? bench::eigenJob : bench::bandwidthJob;
+  return new bench::Job(prepare(work, bench::Arrays(arrays, count)));
+}
+
+TND_API void bench_run(const bench::Job* job) { (*job)(); }
+
+TND_API void bench_release(const bench::Job* job) { delete job; }
+
+TND_API void bench_small_calls(int64_t count) {
+  static const tandem::NDArray kX = tandem::NDArrayFactory::ones({8});
+  static const tandem::NDArray kY = kX.dup();
+  static const tandem::NDArray kOut = kX.dup();
+  for (int64_t i = 0; i < count; ++i) tandem::ops::add(kX, kY, kOut);
+}
+}

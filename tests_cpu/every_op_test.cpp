@@ -1,0 +1,178 @@
+// Each op's record, crossed with dtypes, shapes, layouts, aliasing, thread counts and instruction sets.
+#include <algorithm>
+
+#include "tests_cpu/support/checks.h"
+#include "tests_cpu/support/records.h"
+
+namespace tandem::testing {
+namespace {
+
+using enum DataType;
+
+std::vector<std::string> recordedNames() {
+  std::vector<std::string> names;
+  for (const OpRecord& record : opRecords()) names.push_back(record.name);
+  return names;
+}
+
+TEST(OpRecords, CoverEveryRegisteredOp) {
+  for (const DeclarableOp* op : OpRegistry::list()) {
+    if (op->name().starts_with("test_")) continue;
+    EXPECT_EQ(std::ranges::count(recordedNames(), op->name()), 1) << op->name();
+    EXPECT_FALSE(op->declaration().doc.empty()) << op->name();
+  }
+}
+
+class EveryOp : public ::testing::TestWithParam<std::string> {
+ protected:
+  void forEachCall(const std::vector<Shape>& shapes, List<DataType> types, const std::function<void(OpCall)>& test) {
+    for (const Shape& extents : shapes) {
+      for (const DataType type : types) {
+        if (type == BOOL && !record_.takesBool) continue;
+        for (const OpCall& call : record_.calls(extents, type, random_)) {
+          SCOPED_TRACE(describe(call));
+          test(call);
+          if (HasFailure()) return;
+        }
+      }
+    }
+  }
+
+  static std::vector<NDArray> outputsFor(const std::vector<Expected>& expected, Layout layout) {
+    std::vector<NDArray> outputs(expected.size());
+    std::ranges::transform(expected, outputs.begin(), [&](const Expected& e) { return guarded(e.extents, e.type, layout); });
+    return outputs;
+  }
+
+  Layout anyLayout() { return kLayouts[below(random_, std::size(kLayouts))]; }
+
+  const OpRecord& record_ = recordOf(GetParam());
+  Random random_{7};
+};
+
+TEST_P(EveryOp, MatchesItsReferenceOnEveryTypeShapeAndTarget) {
+  forEachCall({{}, {0}, {3, 0, 2}, {1}, {17}, {5, 7}, {2, 3, 37}, {2, 1, 2, 3, 1, 2, 2, 2}, {3, 300}}, kAllTypes, [&](const OpCall& call) {
+    const std::vector<Expected> expected = record_.reference(call);
+    const std::vector<NDArray> first = record_.evaluate(call);
+    EXPECT_TRUE(matches(first, expected));
+    forEachSimdTarget([&] {
+      const std::vector<NDArray> got = record_.evaluate(call);
+      for (size_t i = 0; i < got.size(); ++i) EXPECT_TRUE(identical(got[i], first[i]));
+    });
+  });
+}
+
+TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
+  forEachCall({{}, {2, 0}, {67}, {9, 3}, {3, 4, 5}, {19, 131}}, {BOOL, UINT8, INT16, INT64, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& dense) {
+    const std::vector<Expected> expected = record_.reference(dense);
+    const std::vector<NDArray> plain = record_.evaluate(dense);
+    for (const Layout layout : kLayouts) {
+      OpCall call = dense;
+      const bool alike = below(random_, 3) == 0;
+      for (NDArray& input : call.inputs) input = inLayout(input, alike ? layout : anyLayout()).asReadOnly();
+      SCOPED_TRACE(describe(call) + " into layout " + std::to_string(static_cast<int>(layout)));
+      const std::vector<NDArray> outputs = outputsFor(expected, layout);
+      record_.execute(call, outputs);
+      EXPECT_TRUE(record_.sums ? matches(outputs, expected) : identical(outputs[0], plain[0]));
+      for (const NDArray& output : outputs) EXPECT_TRUE(guardsIntact(output));
+      for (size_t i = 0; i < call.inputs.size(); ++i) EXPECT_TRUE(identical(call.inputs[i], dense.inputs[i]));
+    }
+  });
+}
+
+TEST_P(EveryOp, PromotesMixedTypes) {
+  forEachCall({{6, 35}}, kAllTypes, [&](OpCall call) {
+    if (call.inputs.size() < 2 || record_.name == "logspace") return;
+    for (const DataType other : kAllTypes) {
+      call.inputs[1] = randomArray(call.inputs[1].shape(), other, random_, false);
+      EXPECT_TRUE(matches(record_.evaluate(call), record_.reference(call))) << other;
+    }
+  });
+}
+
+TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
+  forEachCall({{5, 140}}, {INT8, UINT32, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& call) {
+    const std::vector<NDArray> plain = record_.evaluate(call);
+    for (const DataType type : {INT16, INT64, BFLOAT16, FLOAT32, FLOAT64}) {
+      std::vector<NDArray> outputs;
+      outputs.reserve(plain.size());
+      for (const NDArray& result : plain) outputs.push_back(guarded(result.shape(), type, Layout::C));
+      if (isFloat(plain[0].dataType()) && !isFloat(type)) {
+        EXPECT_ERROR(BAD_DATA_TYPE, "cannot take a result", record_.execute(call, outputs));
+        continue;
+      }
+      record_.execute(call, outputs);
+      for (size_t i = 0; i < plain.size(); ++i) EXPECT_TRUE(identical(outputs[i], plain[i].cast(type))) << type;
+    }
+  });
+}
+
+TEST_P(EveryOp, WorksAsIfAnOutputDidNotOverlapAnInput) {
+  forEachCall({{}, {130}, {12, 12}, {9, 150}}, {INT32, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& original) {
+    const std::vector<Expected> expected = record_.reference(original);
+    for (size_t in = 0; in < original.inputs.size(); ++in) {
+      for (size_t out = 0; out < expected.size(); ++out) {
+        // The output starts where the input does, one element later, or runs backwards through it.
+        for (const int variant : {0, 1, 2}) {
+          const ShapeInfo inputInfo(original.inputs[in].dataType(), original.inputs[in].shape());
+          const ShapeInfo outputInfo(expected[out].type, expected[out].extents);
+          const auto buffer = DataBuffer::create(8 * (std::max(inputInfo.length(), outputInfo.length()) + 1));
+          OpCall call = original;
+          call.inputs[in] = NDArray(buffer, inputInfo);
+          setElements(call.inputs[in], elementsOf(original.inputs[in]));
+          std::vector<NDArray> outputs = outputsFor(expected, Layout::C);
+          outputs[out] = NDArray(buffer, outputInfo, variant == 1 ? 1 : 0);
+          if (variant == 2 && outputInfo.rank() > 0) outputs[out] = outputs[out].slice({Slice{.step = -1}});
+          record_.execute(call, outputs);
+          EXPECT_TRUE(matches(outputs, expected)) << "input " << in << ", output " << out << ", variant " << variant;
+        }
+      }
+    }
+  });
+}
+
+TEST_P(EveryOp, GivesTheSameBitsOnAnyNumberOfThreads) {
+  forEachCall({{70001}, {263, 271}, {23011, 3}}, {UINT8, FLOAT32, FLOAT64}, [&](OpCall call) {
+    for (NDArray& input : call.inputs) input = inLayout(input, below(random_, 2) == 0 ? Layout::C : anyLayout());
+    const std::vector<NDArray> first = record_.evaluate(call);
+    EXPECT_TRUE(matches(first, record_.reference(call))) << describe(call);
+    forEachThreadCount([&] {
+      const std::vector<NDArray> got = record_.evaluate(call);
+      for (size_t i = 0; i < got.size(); ++i) EXPECT_TRUE(identical(got[i], first[i]));
+    });
+  });
+}
+
+TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
+  forEachCall({{4, 6}}, {FLOAT32}, [&](const OpCall& call) {
+    const std::vector<NDArray> outputs = outputsFor(record_.reference(call), Layout::C);
+    const std::vector<long double> before = elementsOf(outputs[0]);
+    const auto refuses = [&](Status status, std::string_view words, const std::function<void(OpCall&, std::vector<NDArray>&)>& spoil) {
+      OpCall bad = call;
+      std::vector<NDArray> badOutputs = outputs;
+      spoil(bad, badOutputs);
+      EXPECT_TRUE(fails(status, record_.name + ": ", [&] { record_.execute(bad, badOutputs); }));
+      EXPECT_TRUE(fails(status, words, [&] { record_.execute(bad, badOutputs); }));
+      EXPECT_TRUE(holds(outputs[0], before));
+      EXPECT_EQ(outputs[0].dataBuffer()->writeCount(), 0);
+    };
+    refuses(Status::BAD_ARGUMENTS, "but got 5", [](OpCall& c, auto&) { c.inputs.resize(5, NDArray(1)); });
+    refuses(Status::BAD_ARGUMENTS, "tArgs", [](OpCall& c, auto&) { c.t.resize(4); });
+    refuses(Status::BAD_ARGUMENTS, "bArgs", [](OpCall& c, auto&) { c.b.resize(3); });
+    refuses(Status::BAD_ARGUMENTS, "dArgs", [](OpCall& c, auto&) { c.d.resize(2, FLOAT32); });
+    if (!call.inputs.empty()) refuses(Status::BAD_ARGUMENTS, "inputs", [](OpCall& c, auto&) { c.inputs.pop_back(); });
+    refuses(Status::BAD_ARGUMENTS, "output", [](OpCall&, auto& o) { o.pop_back(); });
+    refuses(Status::BAD_ARGUMENTS, "output", [](OpCall&, auto& o) { o.push_back(o[0]); });
+    refuses(Status::BAD_OUTPUT, "has shape [99]", [](OpCall&, auto& o) { o.back() = NDArrayFactory::zeros({99}); });
+    refuses(Status::BAD_OUTPUT, "is read-only", [](OpCall&, auto& o) { o.back() = o.back().asReadOnly(); });
+    if (outputs.back().lengthOf() > 1) {
+      refuses(Status::BAD_OUTPUT, "overlaps itself",
+              [](OpCall&, auto& o) { o.back() = NDArrayFactory::zeros({}, o.back().dataType()).broadcastTo(o.back().shape()); });
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Records, EveryOp, ::testing::ValuesIn(recordedNames()), [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace tandem::testing

@@ -1,0 +1,154 @@
+// A program of its own, as it replaces malloc to count allocations and to make them fail.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+
+#include "tests_cpu/support/checks.h"
+
+namespace {
+
+std::atomic<int64_t> allocations = 0;
+constexpr int64_t kNever = INT64_MAX;
+std::atomic<int64_t> failFrom = kNever;
+size_t failedSize = 0;
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own name for its malloc
+extern "C" void* __libc_malloc(size_t size);
+
+// The same request fails twice, as the library tries again after it has emptied its cache.
+extern "C" TND_API void* malloc(size_t size) noexcept {
+  const int64_t since = allocations++ - failFrom;
+  if (since == 0) failedSize = size;
+  return since == 0 || (since == 1 && size == failedSize) ? nullptr : __libc_malloc(size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tandem::testing {
+namespace {
+
+using enum DataType;
+
+int64_t allocationsOf(const std::function<void()>& action) {
+  action();
+  const int64_t before = allocations;
+  action();
+  return allocations - before;
+}
+
+int64_t mappedBytes() {
+  int64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+// Leaves the process this much address space beyond what it has.
+class AddressLimit {
+ public:
+  explicit AddressLimit(rlim_t bytes) {
+    getrlimit(RLIMIT_AS, &old_);
+    const rlimit limit{mappedBytes() + bytes, old_.rlim_max};
+    setrlimit(RLIMIT_AS, &limit);
+  }
+  ~AddressLimit() { setrlimit(RLIMIT_AS, &old_); }
+
+ private:
+  rlimit old_{};
+};
+
+// A request that cannot succeed empties the cache of freed blocks.
+void dropCachedBlocks() { EXPECT_ERROR(OUT_OF_MEMORY, "cannot allocate", NDArrayFactory::zeros({int64_t{1} << 57})); }
+
+TEST(Memory, ASmallCallIntoAGivenOutputAllocatesNothing) {
+  const NDArray x = counting({2, 4}, FLOAT32, 1);
+  const NDArray row = counting({4}, INT8);
+  const NDArray out = x.dup();
+  const NDArray sums = counting({4}, FLOAT32);
+  const DeclarableOp& op = OpRegistry::get("multiply");
+  EXPECT_GT(allocationsOf([&] { ops::add(x, x); }), 0);
+  EXPECT_EQ(allocationsOf([&] {
+              ops::add(x, x, out);
+              ops::add(x, row, out);
+              ops::digamma(out, out);
+              op.execute({x, x}, {out});
+              out.assign(row);
+              ops::reduce_sum(x, {0}, false, sums);
+              ops::multiply_bp(x, row, x, out, sums);
+              ops::logspace(0, 1, 4, 10, sums);
+            }),
+            0);
+}
+
+TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
+  constexpr int64_t kSide = 4096;
+  const NDArray x = NDArrayFactory::ones({kSide, kSide});
+  const NDArray bytes = NDArrayFactory::ones({kSide, kSide}, UINT8);
+  const NDArray out = x.dup();
+  const NDArray halves = x.cast(FLOAT16);
+  const NDArray row = NDArrayFactory::ones({1, kSide});
+  const NDArray column = NDArrayFactory::ones({kSide, 1});
+  const NDArray pairs = x.reshape({-1, 2, 2});
+  const NDArray pairsOut = out.reshape({2, -1, 2, 1});
+  dropCachedBlocks();
+  const AddressLimit limit(12 << 20);
+  EXPECT_ERROR(OUT_OF_MEMORY, "add: cannot allocate 16777216 bytes", bytes + bytes);
+  ops::add(bytes.transpose(), x, halves);
+  ops::digamma(halves, out);
+  out -= out.slice({0});
+  ops::reduce_sum(bytes, {0}, true, row);
+  ops::reduce_sum(out, {1}, false, out.slice({0}));
+  ops::multiply_bp(x, row, out, out, row.dup());
+  ops::multiply_bp(column, row, halves, column.dup(), row.dup());
+  const NDArray firsts = pairs.slice({Slice{}, Slice{}, Slice{0, 1}});
+  ops::multiply_bp(firsts, firsts.permute({0, 2, 1}), pairs, pairsOut.slice({0}), pairsOut.slice({1}).permute({0, 2, 1}));
+  EXPECT_EQ(ops::reduce_sum(out).e<double>(), 2 * kSide * kSide);
+}
+
+TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
+  const auto addressOfNew = [] { return NDArrayFactory::empty({1 << 22}).buffer(); };
+  EXPECT_EQ(addressOfNew(), addressOfNew());
+  dropCachedBlocks();
+  const int64_t before = mappedBytes();
+  for (int64_t mebibytes = 30; mebibytes < 300; mebibytes += 2) NDArrayFactory::empty({mebibytes << 20}, UINT8).buffer();
+  EXPECT_LE(mappedBytes() - before, int64_t{257} << 20);
+}
+
+TEST(Memory, AFailureOfAnyAllocationIsAnErrorThatWritesAndLeaksNothing) {
+  setThreadCount(1);
+  const NDArray x = counting({50, 50}, FLOAT16);
+  const NDArray row = counting({50}, INT16);
+  const NDArray out = NDArrayFactory::empty({50, 50});
+  const std::function<void()> calls[] = {
+      [&] { ops::add(x, row, out); },
+      [&] { ops::digamma(out.transpose(), out); },
+      [&] { ops::reduce_sum(out, {0}, false, out.slice({1})); },
+      [&] { ops::multiply_bp(x, row, out, out, out.slice({0}).dup()); },
+      [&] { ops::multiply_bp(x, row, x); },
+      [&] { ops::logspace(0, 1, 2500, 10, out.reshape({-1})); },
+  };
+  for (const auto& call : calls) {
+    int failures = 0;
+    for (int64_t nth = 0, made = allocationsOf(call); nth < made; ++nth) {
+      out.assign(x);
+      const int64_t live = counters().liveBuffers;
+      failFrom = allocations + nth;
+      try {
+        call();
+      } catch (const Error& error) {
+        failFrom = kNever;
+        ++failures;
+        EXPECT_EQ(error.status(), Status::OUT_OF_MEMORY) << error.what();
+        EXPECT_TRUE(holds(out, elementsOf(x)));
+      }
+      failFrom = kNever;
+      EXPECT_EQ(counters().liveBuffers, live);
+    }
+    EXPECT_GT(failures, 0);
+  }
+}
+
+}  // namespace
+}  // namespace tandem::testing

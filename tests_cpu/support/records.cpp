@@ -1,0 +1,83 @@
+#include "tests_cpu/support/records.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+
+#include "tests_cpu/support/checks.h"
+#include "tests_cpu/support/oracle.h"
+
+namespace tandem::testing {
+namespace {
+
+struct Bools {
+  explicit Bools(const std::vector<bool>& from) : count(from.size()) { std::ranges::copy(from, values.begin()); }
+  List<bool> list() const { return std::span(values).first(count); }
+
+  std::array<bool, 8> values{};
+  size_t count;
+};
+
+::testing::AssertionResult matchesOne(const NDArray& got, const Expected& expected) {
+  const NDArray rounded = NDArrayFactory::empty(expected.extents, expected.type);
+  setElements(rounded, expected.values);
+  if (expected.ulps == 0 || !isFloat(expected.type) || got.dataType() != expected.type || got.shape() != expected.extents) {
+    return identical(got, rounded);
+  }
+  const std::vector<long double> values = elementsOf(got);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double error = ulpError(static_cast<double>(values[i]), expected.values[i], expected.type, expected.scales.empty() ? 0 : expected.scales[i]);
+    if (error > expected.ulps) {
+      return ::testing::AssertionFailure() << "element " << i << " is " << values[i] << ", not " << expected.values[i] << ": " << error << " ULP";
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+
+}  // namespace
+
+std::vector<NDArray> OpRecord::evaluate(const OpCall& call) const {
+  return OpRegistry::get(name).evaluate(call.inputs, call.t, call.i, Bools(call.b).list(), call.d);
+}
+
+void OpRecord::execute(const OpCall& call, const std::vector<NDArray>& outputs) const {
+  OpRegistry::get(name).execute(call.inputs, outputs, call.t, call.i, Bools(call.b).list(), call.d);
+}
+
+const OpRecord& recordOf(std::string_view name) { return opRecords().at(std::ranges::find(opRecords(), name, &OpRecord::name) - opRecords().begin()); }
+
+NDArray randomArray(const Shape& extents, DataType type, Random& random, bool withSpecials) {
+  constexpr double kSpecials[] = {0.0, -0.0, kInf, -kInf, kNaN, 0.5, -2.5, 1, -7, 1e-40, 1e-310, 3e38, -1e300};
+  NDArray array = NDArrayFactory::empty(extents, type);
+  std::vector<long double> values(array.lengthOf());
+  for (long double& value : values) {
+    const bool special = withSpecials && below(random, 16) == 0;
+    if (isFloat(type)) {
+      value = special ? kSpecials[below(random, std::size(kSpecials))]
+                      : std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(below(random, 7)) - 2);
+    } else {
+      value = type == DataType::BOOL ? below(random, 2) : special ? static_cast<int64_t>(random()) : below(random, 41) - 20;
+    }
+  }
+  setElements(array, values);
+  return array;
+}
+
+::testing::AssertionResult matches(const std::vector<NDArray>& got, const std::vector<Expected>& expected) {
+  if (got.size() != expected.size()) return ::testing::AssertionFailure() << got.size() << " outputs, not " << expected.size();
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (auto result = matchesOne(got[i], expected[i]); !result) return result << " (output " << i << ")";
+  }
+  return ::testing::AssertionSuccess();
+}
+
+std::string describe(const OpCall& call) {
+  std::ostringstream text;
+  for (const NDArray& input : call.inputs) text << input.dataType() << input.shape() << " by " << input.strides() << "; ";
+  text << "T " << ::testing::PrintToString(call.t) << " I " << ::testing::PrintToString(call.i) << " B " << ::testing::PrintToString(call.b);
+  for (const DataType type : call.d) text << " D " << type;
+  return text.str();
+}
+
+}  // namespace tandem::testing

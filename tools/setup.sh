@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Installs what the commands of ./dev need. The caller sets $root.
+
+build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev)
+test_packages=(libgtest-dev python3-numpy)
+bench_packages=(libeigen3-dev)
+lint_packages=(git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+
+# Whether a system without Debian's packages has the equivalent of one.
+has_equivalent() {
+  has_header() { echo "#include <$1>" | c++ -std=c++20 -E -x c++ - >/dev/null 2>&1; }
+  case $1 in
+    ccache | libomp-19-dev) true ;;
+    g++) command -v c++ ;;
+    ninja-build) command -v ninja ;;
+    libhwy-dev) has_header hwy/base.h ;;
+    libboost-dev) has_header boost/version.hpp ;;
+    libgtest-dev) has_header gtest/gtest.h ;;
+    libeigen3-dev) has_header eigen3/Eigen/Core ;;
+    python3-numpy) python3 -c 'import numpy' ;;
+    python3-venv) python3 -c 'import ensurepip, venv' ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+# Installs the missing ones of these Debian packages; on other systems it names them.
+need_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    for package; do has_equivalent "$package" || missing+=("$package"); done
+    [[ ${#missing[@]} -eq 0 ]] && return
+    echo "./dev: install your system's equivalents of these Debian packages: ${missing[*]}" >&2
+    exit 1
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  [[ ${#missing[@]} -eq 0 ]] && return
+  if [[ $EUID -ne 0 ]]; then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "./dev: as root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+  fi
+  echo "./dev: installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+}
+
+# Makes build/FOLDER-venv hold what FOLDER/requirements.txt lists.
+need_venv() {
+  local venv=$root/build/$1-venv requirements=$root/$1/requirements.txt
+  cmp -s "$requirements" "$venv/requirements.txt" && return
+  need_packages python3-venv
+  echo "./dev: installing $1/requirements.txt into build/$1-venv" >&2
+  python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --requirement "$requirements" >&2
+  cp "$requirements" "$venv/requirements.txt"
+}
