@@ -36,7 +36,9 @@ void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays read
     if (context.isCpu() && buffer.deviceCopies_.load(std::memory_order_acquire) == nullptr) {
       buffer.primary();
     } else {
-      buffer.deviceCopies().prepare(context, !write ? Access::READ : coversBuffer(*array) ? Access::OVERWRITE : Access::UPDATE);
+      buffer.deviceCopies().prepare(context, !write                 ? Access::READ
+                                             : coversBuffer(*array) ? Access::OVERWRITE
+                                                                    : Access::UPDATE);
     }
   };
   for (const NDArray* array : writes) {
@@ -108,7 +110,8 @@ void* NDArray::specialBuffer() const {
 }
 
 const int64_t* NDArray::specialShapeInfo() const {
-  return buffer_->deviceCopies().shapeInfo(internal::currentDevice(), std::span(shapeInfo(), shape::shapeInfoLength(rankOf())));
+  return buffer_->deviceCopies().shapeInfo(internal::currentDevice(),
+                                           std::span(shapeInfo(), shape::shapeInfoLength(rankOf())));
 }
 
 }  // namespace tandem

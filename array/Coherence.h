@@ -10,7 +10,8 @@ class Coherence {
  public:
   using Arrays = List<const NDArray*>;
 
-  Coherence(const LaunchContext& context, Arrays writes, Arrays reads) : context_(context), writes_(writes), reads_(reads) {
+  Coherence(const LaunchContext& context, Arrays writes, Arrays reads)
+      : context_(context), writes_(writes), reads_(reads) {
     prepare(context, writes, reads);
   }
   ~Coherence() {
@@ -30,9 +31,11 @@ class Coherence {
   /// The buffer's host memory if it has any, without allocating or transferring.
   static const std::byte* hostAddress(const DataBuffer& buffer) { return buffer.primary_; }
 
-  /// The same, but null unless the host's copy is the only one there has ever been. Using it then needs no preparing, and
-  /// no registering beyond countWrite().
-  static std::byte* hostOnlyAddress(const DataBuffer& buffer) { return buffer.deviceCopies_ == nullptr ? buffer.primary_.load() : nullptr; }
+  /// The same, but null unless the host's copy is the only one there has ever been. Using it then needs no preparing,
+  /// and no registering beyond countWrite().
+  static std::byte* hostOnlyAddress(const DataBuffer& buffer) {
+    return buffer.deviceCopies_ == nullptr ? buffer.primary_.load() : nullptr;
+  }
   static void countWrite(DataBuffer& buffer) { buffer.writes_.fetch_add(1, std::memory_order_relaxed); }
 
  private:

@@ -19,22 +19,38 @@ std::string backendPath() {
   return std::filesystem::path(self.dli_fname).replace_filename("libtandem_cuda.so");
 }
 
-DeviceBackend& load() {
+struct Loaded {
+  void* library;
+  DeviceBackend* backend;
+};
+
+Loaded load() {
   const std::string path = backendPath();
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(Status::DEVICE_ERROR, "cannot load the CUDA back end: ", dlerror());
+  if (library == nullptr)
+    fail(Status::DEVICE_ERROR,
+         "CUDA is unavailable: the back end, which is built only where nvcc is found, did not load: ", dlerror());
   const auto entry = reinterpret_cast<decltype(&tnd_device_backend)>(dlsym(library, "tnd_device_backend"));
   if (entry == nullptr) fail(Status::DEVICE_ERROR, path, " is not a Tandem back end");
   DeviceBackend* backend = entry(DeviceBackend::kVersion);
   if (backend == nullptr) fail(Status::DEVICE_ERROR, path, " was built for another version of libtandem");
-  return *backend;
+  return {library, backend};
+}
+
+// A failure is not remembered: the next call tries again, and gives the reason again.
+const Loaded& loaded() {
+  static const Loaded once = load();
+  return once;
 }
 
 }  // namespace
 
-DeviceBackend& deviceBackend() {
-  static DeviceBackend& backend = load();
-  return backend;
+DeviceBackend& deviceBackend() { return *loaded().backend; }
+
+void* deviceBackendSymbol(const char* name) {
+  void* symbol = dlsym(loaded().library, name);
+  if (symbol == nullptr) fail(Status::DEVICE_ERROR, "the CUDA back end has no ", name);
+  return symbol;
 }
 
 }  // namespace tandem::internal

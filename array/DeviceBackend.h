@@ -3,6 +3,7 @@
 #include <tandem/array/LaunchContext.h>
 
 #include <cstdint>
+#include <functional>
 
 namespace tandem::internal {
 
@@ -14,6 +15,10 @@ class DeviceBackend {
 
   virtual int deviceCount() = 0;
   virtual void* defaultStream(int device) = 0;
+  /// Unlike a stream's handle, this is never given to another stream.
+  virtual uint64_t streamId(const LaunchContext& context) = 0;
+  /// Calls `launches` with the context's device as the thread's current one.
+  virtual void runOn(const LaunchContext& context, const std::function<void()>& launches) = 0;
 
   /// Memory that is usable from this point of the stream on.
   virtual void* allocate(const LaunchContext& context, int64_t bytes) = 0;
@@ -38,6 +43,8 @@ class DeviceBackend {
 /// The back end, loaded on first use from TANDEM_CUDA_BACKEND or from libtandem_cuda.so beside libtandem.so. Throws
 /// DEVICE_ERROR, with the reason, if there is none.
 DeviceBackend& deviceBackend();
+/// Another entry point of the same library, for the layers above this one.
+void* deviceBackendSymbol(const char* name);
 
 }  // namespace tandem::internal
 

@@ -21,7 +21,7 @@ void DeviceCopies::Copy::orderAllBefore(const LaunchContext& waiter) const {
 
 void DeviceCopies::Copy::recordWrite(const Fence& fence) {
   // Work that other threads registered since this write was prepared must not be forgotten.
-  const auto elsewhere = [&](const Fence& other) { return other.context() != fence.context(); };
+  const auto elsewhere = [&](const Fence& other) { return !other.isOnStreamOf(fence); };
   if ((lastWrite && elsewhere(*lastWrite)) || std::ranges::any_of(readsSince, elsewhere)) {
     orderAllBefore(fence.context());
     lastWrite = Fence(fence.context());
@@ -32,7 +32,7 @@ void DeviceCopies::Copy::recordWrite(const Fence& fence) {
 }
 
 void DeviceCopies::Copy::recordRead(const Fence& fence) {
-  const auto earlier = std::ranges::find(readsSince, fence.context(), &Fence::context);
+  const auto earlier = std::ranges::find_if(readsSince, [&](const Fence& read) { return read.isOnStreamOf(fence); });
   if (earlier != readsSince.end()) {
     *earlier = fence;
   } else if (readsSince.size() < kMaxReadFences) {

@@ -9,19 +9,22 @@ std::shared_ptr<void> recordEvent(const LaunchContext& context) {
   return {deviceBackend().recordEvent(context), [](void* event) { deviceBackend().destroyEvent(event); }};
 }
 
+constexpr uint64_t kDefaultStream = UINT64_MAX;
+
+uint64_t identify(const LaunchContext& context) {
+  return context.stream() == deviceBackend().defaultStream(context.device()) ? kDefaultStream
+                                                                             : deviceBackend().streamId(context);
+}
+
 }  // namespace
 
-Fence::Fence(const LaunchContext& context) : context_(context) {
-  if (context.stream() != deviceBackend().defaultStream(context.device())) event_ = recordEvent(context);
+Fence::Fence(const LaunchContext& context) : context_(context), stream_(identify(context)) {
+  if (stream_ != kDefaultStream) event_ = recordEvent(context);
 }
 
 void Fence::orderBefore(const LaunchContext& waiter) const {
-  // Equal handles of user streams prove nothing: a destroyed stream's handle can be given out again.
-  if (event_) {
-    deviceBackend().waitForEvent(waiter, event_.get());
-  } else if (waiter != context_) {
-    deviceBackend().waitForEvent(waiter, recordEvent(context_).get());
-  }
+  if (waiter == context_ && identify(waiter) == stream_) return;
+  deviceBackend().waitForEvent(waiter, (event_ ? event_ : recordEvent(context_)).get());
 }
 
 }  // namespace tandem::internal

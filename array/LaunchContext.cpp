@@ -68,7 +68,8 @@ void LaunchContext::synchronize() const {
   deviceBackend().synchronize(*this);
 }
 
-LaunchContext::Scope::Scope(const LaunchContext& context) : context_(context), outer_(std::exchange(scoped, &context_)) {}
+LaunchContext::Scope::Scope(const LaunchContext& context)
+    : context_(context), outer_(std::exchange(scoped, &context_)) {}
 
 LaunchContext::Scope::~Scope() { scoped = outer_; }
 

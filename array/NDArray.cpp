@@ -17,7 +17,8 @@ namespace {
 
 // The buffer of default arrays. The pointers to it own nothing, so making one costs no atomic operation.
 std::shared_ptr<DataBuffer> noBuffer() noexcept {
-  static const auto* const owner = new std::shared_ptr(DataBuffer::create(0));  // NOLINT(bugprone-unhandled-exception-at-new)
+  static const auto* const owner =
+      new std::shared_ptr(DataBuffer::create(0));  // NOLINT(bugprone-unhandled-exception-at-new)
   return {std::shared_ptr<void>(), owner->get()};
 }
 
@@ -26,7 +27,8 @@ std::shared_ptr<DataBuffer> noBuffer() noexcept {
 
 int64_t checkedIndex(int64_t index, int64_t extent, const NDArray& array) {
   if (index < -extent || index >= extent) {
-    fail(Status::BAD_INPUT, "index ", index, " is out of range for ", extent, " elements, in an array of shape ", array.shape());
+    fail(Status::BAD_INPUT, "index ", index, " is out of range for ", extent, " elements, in an array of shape ",
+         array.shape());
   }
   return index < 0 ? index + extent : index;
 }
@@ -41,7 +43,8 @@ NDArray::NDArray(std::shared_ptr<DataBuffer> buffer, ShapeInfo shapeInfo, int64_
   readOnly_ = buffer_->isReadOnly();
   const int size = rowOf(dataType()).size;
   const int64_t capacity = buffer_->bytes() >> __builtin_ctz(size);
-  const internal::Reach reach = isEmpty() ? internal::Reach{0, -1} : internal::reachOf(info_.extents(), info_.strides());
+  const internal::Reach reach =
+      isEmpty() ? internal::Reach{0, -1} : internal::reachOf(info_.extents(), info_.strides());
   if (offset < -reach.lowest || offset > capacity - 1 - reach.highest) {
     fail(Status::BAD_SHAPE, dataType(), " ", shape(), " with strides ", strides(), " at offset ", offset,
          " does not fit in a buffer of ", buffer_->bytes(), " bytes");
@@ -99,7 +102,8 @@ int64_t NDArray::offsetOf(List<int64_t> indices) const {
   if (indices.size() == 1) {
     shape::index2coords(checkedIndex(indices[0], lengthOf(), *this), rankOf(), info_.extents().data(), coords);
   } else if (std::cmp_equal(indices.size(), rankOf())) {
-    for (int axis = 0; axis < rankOf(); ++axis) coords[axis] = checkedIndex(indices[axis], info_.extents()[axis], *this);
+    for (int axis = 0; axis < rankOf(); ++axis)
+      coords[axis] = checkedIndex(indices[axis], info_.extents()[axis], *this);
   } else {
     fail(Status::BAD_RANK, indices.size(), " indices do not address an array of shape ", shape());
   }

@@ -34,7 +34,8 @@ NDArray NDArrayFactory::ones(const Shape& extents, DataType type, char order) {
 NDArray NDArrayFactory::forValues(const Shape& extents, DataType type, size_t valueCount) {
   NDArray array = empty(extents, type);
   if (std::cmp_not_equal(valueCount, array.lengthOf())) {
-    internal::fail(Status::BAD_SHAPE, "create: shape ", extents, " takes ", array.lengthOf(), " values, not ", valueCount);
+    internal::fail(Status::BAD_SHAPE, "create: shape ", extents, " takes ", array.lengthOf(), " values, not ",
+                   valueCount);
   }
   return array;
 }

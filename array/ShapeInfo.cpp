@@ -49,7 +49,8 @@ void checkSpan(DataType type, const Shape& extents, const Shape& strides) {
   for (size_t axis = 0; axis < extents.size(); ++axis) {
     int64_t span = 0;
     if (strides[axis] < -kMaxBytes || strides[axis] > kMaxBytes ||
-        __builtin_mul_overflow(std::max<int64_t>(extents[axis] - 1, 0), std::abs(strides[axis]), &span) || span > room) {
+        __builtin_mul_overflow(std::max<int64_t>(extents[axis] - 1, 0), std::abs(strides[axis]), &span) ||
+        span > room) {
       fail(Status::BAD_SHAPE, "strides ", strides, " of shape ", extents, " overflow the limit of 2^60 bytes");
     }
     room -= span;
@@ -90,7 +91,8 @@ ShapeInfo ShapeInfo::strided(DataType type, const Shape& extents, const Shape& s
 
 ShapeInfo ShapeInfo::parse(List<int64_t> words) {
   if (words.empty()) fail(Status::BAD_SHAPE, "shapeInfo: there are no words");
-  if (words[0] < 0 || words[0] > kMaxRank) fail(Status::BAD_RANK, "shapeInfo: rank ", words[0], " is not in 0..", kMaxRank);
+  if (words[0] < 0 || words[0] > kMaxRank)
+    fail(Status::BAD_RANK, "shapeInfo: rank ", words[0], " is not in 0..", kMaxRank);
   const auto rank = static_cast<int>(words[0]);
   const size_t expected = shape::shapeInfoLength(rank);
   if (words.size() != expected && (rank != 0 || words.size() != 4)) {

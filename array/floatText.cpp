@@ -43,7 +43,9 @@ double shortestDecimal(double value, DataType type) {
   for (int precision = 0; type != DataType::FLOAT64; ++precision) {
     char buffer[32];
     double candidate = 0;
-    std::from_chars(buffer, std::to_chars(buffer, std::end(buffer), value, std::chars_format::scientific, precision).ptr, candidate);
+    std::from_chars(buffer,
+                    std::to_chars(buffer, std::end(buffer), value, std::chars_format::scientific, precision).ptr,
+                    candidate);
     if (roundedTo(type, candidate) == value) return candidate;
   }
   return value;
@@ -77,7 +79,8 @@ bool needsScientific(const std::vector<double>& values, DataType type) {
     smallest = std::min(smallest, std::abs(value));
     largest = std::max(largest, std::abs(value));
   }
-  return largest >= positionalLimit(type, 1e8) || smallest < roundedTo(type, 1e-4) || roundedTo(type, largest / smallest) > 1e3;
+  return largest >= positionalLimit(type, 1e8) || smallest < roundedTo(type, 1e-4) ||
+         roundedTo(type, largest / smallest) > 1e3;
 }
 
 }  // namespace

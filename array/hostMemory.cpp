@@ -22,7 +22,8 @@ int64_t wholeHugePages(int64_t bytes) { return (bytes + kHugePage - 1) / kHugePa
 class BlockCache {
  public:
   BlockCache() {
-    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, [] { instance().mutex_.unlock(); });
+    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                   [] { instance().mutex_.unlock(); });
   }
 
   static BlockCache& instance() {

@@ -81,7 +81,8 @@ Shape resolveReshape(const NDArray& array, Shape extents) {
     length *= *unknown;
   }
   if (length != array.lengthOf()) {
-    fail(Status::BAD_SHAPE, "reshape: ", array.shape(), " has ", array.lengthOf(), " elements, which do not fill ", asked);
+    fail(Status::BAD_SHAPE, "reshape: ", array.shape(), " has ", array.lengthOf(), " elements, which do not fill ",
+         asked);
   }
   return extents;
 }

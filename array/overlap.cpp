@@ -19,7 +19,8 @@ class BoundedEquation {
  public:
   void add(int64_t step, int64_t limit) {
     if (step == 0 || limit == 0) return;
-    auto* same = std::find_if(terms_.begin(), terms_.begin() + count_, [&](const Term& term) { return term.step == step; });
+    auto* same =
+        std::find_if(terms_.begin(), terms_.begin() + count_, [&](const Term& term) { return term.step == step; });
     if (same == terms_.begin() + count_) terms_[count_++] = {step, 0, 0, 0};
     same->limit += limit;
   }
@@ -66,7 +67,8 @@ std::optional<int64_t> distance(const NDArray& a, const NDArray& b) {
     const auto from = reinterpret_cast<intptr_t>(Coherence::hostAddress(first));
     const auto to = reinterpret_cast<intptr_t>(Coherence::hostAddress(second));
     betweenBuffers = to - from;
-    if (from == 0 || to == 0 || betweenBuffers >= first.bytes() || -betweenBuffers >= second.bytes()) return std::nullopt;
+    if (from == 0 || to == 0 || betweenBuffers >= first.bytes() || -betweenBuffers >= second.bytes())
+      return std::nullopt;
   }
   return betweenBuffers + b.offset() * rowOf(b.dataType()).size - a.offset() * rowOf(a.dataType()).size;
 }

@@ -9,7 +9,8 @@ inline bool mayShareMemory(const NDArray& a, const NDArray& b) {
   return a.dataBuffer() == b.dataBuffer() || a.dataBuffer()->isExposed() || b.dataBuffer()->isExposed();
 }
 
-// The next two questions are bounded integer equations, which are hard in general. They are answered exactly within a limit on the work, which slices and permutations stay far below; past it the answer is true.
+// The next two questions are bounded integer equations, which are hard in general. They are answered exactly within a
+// limit on the work, which slices and permutations stay far below; past it the answer is true.
 
 /// Whether two of the array's elements are the same memory.
 bool overlapsItself(const NDArray& array);

@@ -85,7 +85,8 @@ class Printer {
     } else if (shown_.size() < kMaxShownElements) {
       shown_.push_back(index);
     } else {
-      internal::fail(Status::BAD_SHAPE, "printing shape ", array_.shape(), " would show over ", kMaxShownElements, " elements");
+      internal::fail(Status::BAD_SHAPE, "printing shape ", array_.shape(), " would show over ", kMaxShownElements,
+                     " elements");
     }
   }
 

@@ -38,7 +38,7 @@ inline constexpr std::array<TypeRow, 13> kTypeTable{{
 }};
 inline constexpr int kTypeCount = kTypeTable.size();
 
-[[noreturn]] void failUnknownType(DataType type);
+[[noreturn]] TND_API void failUnknownType(DataType type);
 
 inline constexpr auto kRowOfCode = [] {
   std::array<int8_t, 32> rows{};
@@ -60,6 +60,6 @@ constexpr const TypeRow& rowOf(DataType type) { return kTypeTable[typeIndex(type
 std::string describe(DataTypeSet types);
 
 /// Converts one element. A bool source may hold any byte.
-void convertElement(DataType fromType, const void* from, DataType toType, void* to);
+TND_API void convertElement(DataType fromType, const void* from, DataType toType, void* to);
 
 }  // namespace tandem::internal

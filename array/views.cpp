@@ -74,13 +74,15 @@ NDArray NDArray::slice(List<Index> indices) const {
       } else if (index.position_ >= -extent && index.position_ < extent) {
         moved += (index.position_ < 0 ? index.position_ + extent : index.position_) * stride;
       } else {
-        fail(Status::BAD_INPUT, "slice: index ", index.position_, " is out of range for axis ", axis, " of shape ", shape());
+        fail(Status::BAD_INPUT, "slice: index ", index.position_, " is out of range for axis ", axis, " of shape ",
+             shape());
       }
       ++axis;
     }
   }
   keepAxes(rankOf() - axis);
-  return view(ShapeInfo::strided(dataType(), newExtents, newStrides, ordering()), isEmpty() ? offset_ : offset_ + moved);
+  return view(ShapeInfo::strided(dataType(), newExtents, newStrides, ordering()),
+              isEmpty() ? offset_ : offset_ + moved);
 }
 
 NDArray NDArray::permute(List<int64_t> axes) const {

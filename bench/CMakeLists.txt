@@ -1,14 +1,16 @@
-find_package(Eigen3 CONFIG REQUIRED)
+add_library(bench_tandem MODULE tandem.cpp)
+target_link_libraries(bench_tandem PRIVATE Tandem::tandem tandem_options)
 
-add_library(tandem_bench MODULE contestants.cpp eigen.cpp bandwidth.cpp)
+find_package(Eigen3 CONFIG REQUIRED)
+add_library(bench_peers MODULE eigen.cpp bandwidth.cpp)
 set_source_files_properties(eigen.cpp bandwidth.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
-target_link_libraries(tandem_bench PRIVATE Tandem::tandem tandem_options Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(bench_peers PRIVATE tandem_options Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
 # The folder of an installed PyTorch, whose C++ library is the peer for small calls.
 set(TANDEM_TORCH_DIR "" CACHE PATH "site-packages/torch")
 if(TANDEM_TORCH_DIR)
-  add_library(tandem_bench_torch MODULE libtorch.cpp)
-  target_include_directories(tandem_bench_torch SYSTEM PRIVATE ${TANDEM_TORCH_DIR}/include)
-  target_link_directories(tandem_bench_torch PRIVATE ${TANDEM_TORCH_DIR}/lib)
-  target_link_libraries(tandem_bench_torch PRIVATE tandem_options torch_cpu c10)
+  add_library(bench_torch MODULE libtorch.cpp)
+  target_include_directories(bench_torch SYSTEM PRIVATE ${TANDEM_TORCH_DIR}/include)
+  target_link_directories(bench_torch PRIVATE ${TANDEM_TORCH_DIR}/lib)
+  target_link_libraries(bench_torch PRIVATE tandem_options torch_cpu c10)
 endif()

@@ -31,9 +31,7 @@ void stream(uint64_t* to, int64_t words, const Source& source) {
   }
 }
 
-}  // namespace
-
-Job bandwidthJob(std::string_view work, Arrays arrays) {
+Job jobOf(std::string_view work, Arrays arrays) {
   const auto* from = static_cast<const uint64_t*>(arrays[0].data);
   auto* to = static_cast<uint64_t*>(arrays[1].data);
   const int64_t words = arrays[0].length() * arrays[0].itemSize / 8;
@@ -42,4 +40,9 @@ Job bandwidthJob(std::string_view work, Arrays arrays) {
   return [=] { stream(to, words, [=](int64_t i) { return hn::Load(kTag, from + i); }); };
 }
 
+}  // namespace
 }  // namespace bench
+
+bench::Job* bench_bandwidth(const char* work, const bench::Array* arrays, int64_t count) {
+  return new bench::Job(bench::jobOf(work, bench::Arrays(arrays, count)));
+}

@@ -28,7 +28,9 @@ struct Share {
   }
   int64_t width(int i) const { return arrays[i].length() / arrays[i].extents[0]; }
   auto matrix(int i) const { return Eigen::Map<Matrix<T>>(data(i) + first * width(i), rows, width(i)); }
-  auto transposed(int i) const { return Eigen::Map<Matrix<T>>(data(i), width(i), width(i)).transpose().middleRows(first, rows); }
+  auto transposed(int i) const {
+    return Eigen::Map<Matrix<T>>(data(i), width(i), width(i)).transpose().middleRows(first, rows);
+  }
   auto whole(int i) const { return Eigen::Map<Row<T>>(data(i), arrays[i].length()); }
   auto column(int i) const { return Eigen::Map<Eigen::ArrayX<T>>(data(i) + first, rows); }
   template <class U = T>
@@ -75,7 +77,8 @@ Job multiplyBp(Arrays arrays) {
       for (int64_t i = 0; i < s.rows * channels; ++i) {
         s.flat(3).segment(i * area, area) = s.flat(2).segment(i * area, area) * s.whole(1)[i % channels];
       }
-      for (int64_t i = 0; i < s.rows * channels; ++i) sums[i % channels] += (s.flat(2) * s.flat(0)).segment(i * area, area).sum();
+      for (int64_t i = 0; i < s.rows * channels; ++i)
+        sums[i % channels] += (s.flat(2) * s.flat(0)).segment(i * area, area).sum();
       s.addTo(4, sums);
     });
   }
@@ -139,9 +142,9 @@ Job jobOf(std::string_view work, Arrays arrays) {
 }
 
 }  // namespace
-
-Job eigenJob(std::string_view work, Arrays arrays) {
-  return arrays[0].itemSize == 4 ? jobOf<float>(work, arrays) : jobOf<double>(work, arrays);
-}
-
 }  // namespace bench
+
+bench::Job* bench_eigen(const char* work, const bench::Array* arrays, int64_t count) {
+  return new bench::Job(
+      (arrays[0].itemSize == 4 ? bench::jobOf<float> : bench::jobOf<double>)(work, bench::Arrays(arrays, count)));
+}

@@ -10,7 +10,7 @@
 
 namespace bench {
 
-/// A NumPy array of float32, float64 or float16, with strides in elements.
+/// A host array of float32, float64 or float16, with strides in elements.
 struct Array {
   void* data;
   int64_t itemSize;
@@ -32,8 +32,11 @@ using Job = std::function<void()>;
 inline constexpr double kLogspaceStart = -3.3;
 inline constexpr double kLogspaceStop = 7.1;
 
-Job eigenJob(std::string_view work, Arrays arrays);
-/// "read", "write" or "copy", with streaming stores.
-Job bandwidthJob(std::string_view work, Arrays arrays);
-
 }  // namespace bench
+
+extern "C" {
+TND_API bench::Job* bench_tandem(const char* work, const bench::Array* arrays, int64_t count);
+TND_API bench::Job* bench_eigen(const char* work, const bench::Array* arrays, int64_t count);
+/// The work is "read", "write" or "copy", with streaming stores.
+TND_API bench::Job* bench_bandwidth(const char* work, const bench::Array* arrays, int64_t count);
+}

@@ -3,10 +3,11 @@
 import ctypes
 import functools
 import weakref
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from rows import Array
+from rows import Job
 
 
 class _Array(ctypes.Structure):
@@ -22,20 +23,29 @@ class _Array(ctypes.Structure):
 class Native:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._library = ctypes.CDLL(str(folder / "libtandem_bench.so"))
-        self._library.bench_prepare.restype = ctypes.c_void_p
+        self._tandem = self._load("tandem")
 
-    def job(self, who: str, work: str, arrays: list[Array]) -> Callable[[], object]:
-        """One call from Python is one call of the work, as it is for the peers."""
-        described = (_Array * len(arrays))(
-            *((a.ctypes.data, a.itemsize, a.ndim, a.shape, tuple(s // a.itemsize for s in a.strides)) for a in arrays)
-        )
-        handle = ctypes.c_void_p(self._library.bench_prepare(who.encode(), work.encode(), described, ctypes.c_int64(len(arrays))))
-        run = functools.partial(self._library.bench_run, handle)
-        weakref.finalize(run, self._library.bench_release, handle)
+    def _load(self, name: str) -> ctypes.CDLL:
+        return ctypes.CDLL(str(self._folder / f"libbench_{name}.so"))
+
+    def job(self, who: str, work: str, tensors: Sequence[Any]) -> Job:
+        """Work on host tensors, which must outlive it. One call from Python is one call of the work, as for the peers."""
+        described = (_Array * len(tensors))(*((t.data_ptr(), t.element_size(), t.dim(), tuple(t.shape), t.stride()) for t in tensors))
+        prepare = getattr(self._tandem if who == "tandem" else self._load("peers"), f"bench_{who}")
+        prepare.restype = ctypes.c_void_p
+        handle = ctypes.c_void_p(prepare(work.encode(), described, ctypes.c_int64(len(tensors))))
+        run = functools.partial(self._tandem.bench_run, handle)
+        weakref.finalize(run, self._tandem.bench_release, handle)
         return run
 
-    def small_calls(self, count: int) -> dict[str, Callable[[], object]]:
+    def synchronize(self) -> None:
+        self._tandem.bench_synchronize()
+
+    def fetch_results(self) -> None:
+        """Copies the arrays of Tandem's latest job from the device into its host tensors."""
+        self._tandem.bench_fetch_results()
+
+    def small_calls(self, count: int) -> dict[str, Job]:
         """Loops of additions of 8 elements, in C++."""
-        libraries = {"Tandem": self._library, "libtorch": ctypes.CDLL(str(self._folder / "libtandem_bench_torch.so"))}
+        libraries = {"Tandem": self._tandem, "libtorch": self._load("torch")}
         return {name: functools.partial(lib.bench_small_calls, ctypes.c_int64(count)) for name, lib in libraries.items()}

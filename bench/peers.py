@@ -1,46 +1,23 @@
-"""Each piece of work in NumPy with SciPy, in PyTorch and in JAX."""
+"""Each piece of work in NumPy with SciPy, and in JAX."""
 
 import functools
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy.special
-import torch
-from rows import LOGSPACE, Array, Row, Shape
+from arrays import Array
+from rows import LOGSPACE, SUM_AXES, Job, Row
+from torch_peer import multiply_bp_job
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_platforms", "cpu")
 
-Job = Callable[[], object]
-SUM_AXES = {"sum": (0, 1), "sum_columns": (0,), "sum_rows": (1,)}
-
-
-def _summed_axes(shape: Shape, product: Shape) -> tuple[int, ...]:
-    padded = (1,) * (len(product) - len(shape)) + shape
-    return tuple(axis for axis, extent in enumerate(padded) if extent != product[axis])
-
-
-def _multiply_bp(library: Any, inputs: Sequence[Any], outputs: Sequence[Any]) -> Job:
-    """The temporary for a product that is then summed is preallocated too."""
-    x, y, gradient = inputs
-    temporary = library.zeros_like(gradient)
-    steps = []
-    for factor, out in ((y, outputs[0]), (x, outputs[1])):
-        axes = _summed_axes(tuple(out.shape), tuple(gradient.shape))
-        steps.append(functools.partial(library.multiply, gradient, factor, out=temporary if axes else out))
-        if axes:
-            kept = out.reshape([n for axis, n in enumerate(gradient.shape) if axis not in axes])
-            steps.append(functools.partial(library.sum, temporary, axes, out=kept))
-    return lambda: [step() for step in steps]
-
-
 def numpy_job(row: Row, inputs: list[Array], outputs: list[Array]) -> Job:
     out = outputs[0]
     if row.work == "multiply_bp":
-        return _multiply_bp(np, inputs, outputs)
+        return multiply_bp_job(np, inputs, outputs)
     if row.work == "digamma_bp":
         return lambda: np.multiply(scipy.special.zeta(2, inputs[0], out=out), inputs[1], out=out)
     if row.work == "logspace":
@@ -51,23 +28,6 @@ def numpy_job(row: Row, inputs: list[Array], outputs: list[Array]) -> Job:
         return functools.partial(np.add.reduce, inputs[0], SUM_AXES[row.work], out=out, keepdims=True)
     renamed = {"digamma": scipy.special.digamma, "lgamma": scipy.special.gammaln, "round": np.rint}
     return functools.partial(renamed.get(row.work) or getattr(np, row.work), *inputs, out=out)
-
-
-def torch_job(row: Row, inputs: list[Array], outputs: list[Array]) -> Job:
-    given = [torch.from_numpy(array) for array in inputs]
-    results = [torch.from_numpy(array) for array in outputs]
-    out = results[0]
-    if row.work == "multiply_bp":
-        return _multiply_bp(torch, given, results)
-    if row.work == "digamma_bp":
-        return lambda: torch.polygamma(1, given[0], out=out).mul_(given[1])
-    if row.work == "logspace":
-        return functools.partial(torch.logspace, *LOGSPACE, out.numel(), out=out)
-    if row.work == "copy":
-        return functools.partial(out.copy_, given[0])
-    if row.work in SUM_AXES:
-        return functools.partial(torch.sum, given[0], SUM_AXES[row.work], keepdim=True, out=out)
-    return functools.partial(getattr(torch, row.work), *given, out=out)
 
 
 def _jax_results(row: Row, given: list[Any], dtype: Any) -> list[Any]:

@@ -1,16 +1,15 @@
 """The rows of the benchmark: a piece of work, its arrays and its targets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[np.floating]
 Shape = tuple[int, ...]
+Job = Callable[[], object]
 
 LARGE = 4096
 SMALL = 256
 LOGSPACE = (-3.3, 7.1)  # As in native.h.
+SUM_AXES = {"sum": (0, 1), "sum_columns": (0,), "sum_rows": (1,)}
 
 
 @dataclass(frozen=True)
@@ -29,14 +28,14 @@ class Row:
 def rows(n: int) -> list[Row]:
     """The rows for arrays of n * n elements."""
     full, row, column = (n, n), (n,), (n, 1)
-    images, channels = ((64, 256, 32, 32), (1, 256, 1, 1)) if n == LARGE else ((4, 16, 32, 32), (1, 16, 1, 1))
+    images, channels = ((n * n >> 18, 256, 32, 32), (1, 256, 1, 1)) if n >= LARGE else ((4, 16, 32, 32), (1, 16, 1, 1))
 
     def memory_bound(single: float, double: float, sums: bool = False) -> tuple[float, float]:
         return (single, double) if n == LARGE else (0.6 if sums else 0.9, 0.9)
 
     def multiply_bp(x: Shape, y: Shape, target: float) -> Row:
         title = f"multiply_bp {list(x)} with {list(y)}".replace(", ", ",")
-        return Row(title, "multiply_bp", (x, y, np.broadcast_shapes(x, y)), (x, y), memory_bound(target, target, True))
+        return Row(title, "multiply_bp", (x, y, full if x == column else x), (x, y), memory_bound(target, target, True))
 
     return [
         Row("digamma on (0.01, 100)", "digamma", (full,), (full,), (7, 4)),
@@ -59,22 +58,3 @@ def rows(n: int) -> list[Row]:
         Row("sum of all", "sum", (full,), ((1, 1),), memory_bound(1, 1, True)),
         Row("cast to float16", "copy", (full,), (full,), memory_bound(1, 1), output_dtype="float16"),
     ]
-
-
-def aligned(shape: Shape, dtype: str) -> Array:
-    """Zeros that start on a cache line, with every page present."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.full(size + 64, 0, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
-
-
-def arrays(row: Row, dtype: str) -> tuple[list[Array], list[Array]]:
-    """The inputs and the outputs, which all contestants share."""
-    random = np.random.default_rng(0)
-    inputs = [aligned(shape, dtype) for shape in row.inputs]
-    for array in inputs:
-        array[...] = random.uniform(*row.values, array.shape)
-    if row.last_input_transposed:
-        inputs[-1] = inputs[-1].T
-    return inputs, [aligned(shape, row.output_dtype or dtype) for shape in row.outputs]

@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 import peers
 import rows
+import torch
+from arrays import Array, aligned, arrays_of
 from native import Native
-from peers import Job
-from rows import Array, Row
+from rows import Job, Row
+from torch_peer import torch_job
 
 SAMPLE_SECONDS = 0.01
 FLOOR_MARGIN = 1.15
@@ -60,32 +62,33 @@ def check_agreement(row: Row, jobs: dict[str, Job], outputs: list[Array]) -> Non
                 raise SystemExit(f"{row.title}: {name} disagrees with Tandem")
 
 
-def floor_seconds(times: dict[str, float], probe: Array, inputs: list[Array], outputs: list[Array]) -> float:
+def floor_seconds(times: dict[str, float], probe_bytes: int, inputs: list[Array], outputs: list[Array]) -> float:
     """The bytes that the work must move, at the measured rates of copying, and of reading or writing the rest."""
-    read, written = (sum(array.nbytes for array in arrays) / probe.nbytes for arrays in (inputs, outputs))
+    read, written = (sum(array.nbytes for array in arrays) / probe_bytes for arrays in (inputs, outputs))
     copied = min(read, written)
     return copied * times["copy"] + (read - copied) * times["read"] + (written - copied) * times["write"]
 
 
 def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
-    inputs, outputs = rows.arrays(row, dtype)
+    inputs, outputs = arrays_of(row, dtype)
+    tensors = [torch.from_numpy(array) for array in inputs + outputs]
     jobs: dict[str, Job] = {
-        "Tandem": native.job("Tandem", row.work, inputs + outputs),
+        "Tandem": native.job("tandem", row.work, tensors),
         "NumPy": peers.numpy_job(row, inputs, outputs),
-        "PyTorch": peers.torch_job(row, inputs, outputs),
+        "PyTorch": torch_job(row, tensors[: len(inputs)], tensors[len(inputs) :]),
         "JAX": peers.JaxJob(row, inputs, outputs),
-        "Eigen": native.job("Eigen", row.work, inputs + outputs),
+        "Eigen": native.job("eigen", row.work, tensors),
     }
     check_agreement(row, jobs, outputs)
     peer_names = list(jobs)[1:]
-    probes = [rows.aligned((n, n), dtype) for _ in range(2)]
+    probes = [torch.from_numpy(aligned((n, n), dtype)) for _ in range(2)]
     if n == rows.LARGE:
         jobs |= {work: native.job("bandwidth", work, probes) for work in ("read", "write", "copy")}
     times = medians(jobs, peer_names, rounds)
 
     ours = times["Tandem"]
     best = min(peer_names, key=times.__getitem__)
-    floor = floor_seconds(times, probes[0], inputs, outputs) if n == rows.LARGE else 0
+    floor = floor_seconds(times, probes[0].nbytes, inputs, outputs) if n == rows.LARGE else 0
     target = row.targets[dtype == "float64"]
     verdict = "holds" if times[best] / ours >= target else "at the floor" if ours <= FLOOR_MARGIN * floor else "MISSED"
     ns = 1e9 / (n * n)

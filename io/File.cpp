@@ -32,15 +32,17 @@ void File::failTo(std::string_view action) {
 InputFile::InputFile(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
   descriptor_ = open(systemPath(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status {};
+  struct stat status{};
   if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) failTo("open it");
-  if (!S_ISREG(status.st_mode)) fail(Status::FILE_ERROR, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+  if (!S_ISREG(status.st_mode))
+    fail(Status::FILE_ERROR, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
   bytesLeft_ = status.st_size;
 }
 
 void InputFile::require(int64_t bytes, std::string_view what) const {
   if (bytes > bytesLeft_) {
-    fail(Status::FILE_ERROR, "the file is truncated: ", what, " takes ", bytes, " bytes, but only ", bytesLeft_, " are left");
+    fail(Status::FILE_ERROR, "the file is truncated: ", what, " takes ", bytes, " bytes, but only ", bytesLeft_,
+         " are left");
   }
 }
 
@@ -57,7 +59,7 @@ void InputFile::read(void* to, int64_t bytes, std::string_view what) {
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) : target_(path) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = stat(systemPath(path), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
@@ -68,7 +70,8 @@ OutputFile::OutputFile(const std::filesystem::path& path) : target_(path) {
   // A symbolic link stays, and its target is replaced.
   if (exists) target_ = std::filesystem::canonical(path);
   std::random_device random;
-  const auto temporary = std::filesystem::path(target_).replace_filename(text(".tandem-", std::hex, random(), random()));
+  const auto temporary =
+      std::filesystem::path(target_).replace_filename(text(".tandem-", std::hex, random(), random()));
   descriptor_ = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? S_IRUSR | S_IWUSR : 0666);
   if (descriptor_ < 0) failTo("create it");
   temporary_ = temporary;

@@ -96,7 +96,8 @@ void readDescr(Scanner& scanner, NpyHeader& header) {
   if (code == "?") code = "b1";
   const auto* row = std::ranges::find(kTypeTable, code, typeCode);
   if (code.empty() || row == kTypeTable.end()) {
-    fail(Status::BAD_DATA_TYPE, "dtype ", excerpt(descr), " is not supported; only bools, integers and floats of up to 64 bits are");
+    fail(Status::BAD_DATA_TYPE, "dtype ", excerpt(descr),
+         " is not supported; only bools, integers and floats of up to 64 bits are");
   }
   header.type = row->type;
 }
@@ -128,11 +129,16 @@ NpyHeader NpyHeader::parse(std::string_view text) {
 
 std::string NpyHeader::toString() const {
   const TypeRow& row = rowOf(type);
-  if (typeCode(row).empty()) fail(Status::BAD_DATA_TYPE, "the format has no ", type, "; cast the array to float32 first");
+  if (typeCode(row).empty())
+    fail(Status::BAD_DATA_TYPE, "the format has no ", type, "; cast the array to float32 first");
   std::string shape;
   for (const int64_t extent : extents) shape += text(shape.empty() ? "" : ", ", extent);
-  return text("{'descr': '", row.size == 1 ? '|' : bigEndian ? '>' : '<', typeCode(row), "', 'fortran_order': ",
-              fortranOrder ? "True" : "False", ", 'shape': (", shape, extents.size() == 1 ? "," : "", "), }");
+  return text("{'descr': '",
+              row.size == 1 ? '|'
+              : bigEndian   ? '>'
+                            : '<',
+              typeCode(row), "', 'fortran_order': ", fortranOrder ? "True" : "False", ", 'shape': (", shape,
+              extents.size() == 1 ? "," : "", "), }");
 }
 
 }  // namespace tandem::internal

@@ -58,7 +58,8 @@ NpyHeader readHeader(internal::InputFile& file) {
   uint32_t length = 0;
   file.read(&length, version[0] == 1 ? 2 : 4, "the header's length");
   file.require(length, "the header");
-  if (length > kMaxHeaderBytes) fail(Status::FILE_ERROR, "the header has ", length, " bytes, and the limit is ", kMaxHeaderBytes);
+  if (length > kMaxHeaderBytes)
+    fail(Status::FILE_ERROR, "the header has ", length, " bytes, and the limit is ", kMaxHeaderBytes);
   std::string header(length, '\0');
   file.read(header.data(), length, "the header");
   return NpyHeader::parse(header);
@@ -67,7 +68,8 @@ NpyHeader readHeader(internal::InputFile& file) {
 template <class Word>
 void swapBytes(void* data, int64_t count) {
   auto* words = static_cast<Word*>(data);
-  for (int64_t i = 0; i < count; ++i) words[i] = static_cast<Word>(__builtin_bswap64(words[i]) >> (64 - 8 * sizeof(Word)));
+  for (int64_t i = 0; i < count; ++i)
+    words[i] = static_cast<Word>(__builtin_bswap64(words[i]) >> (64 - 8 * sizeof(Word)));
 }
 
 NDArray load(const std::filesystem::path& path) {
@@ -79,7 +81,9 @@ NDArray load(const std::filesystem::path& path) {
   file.require(bytes, what);
   file.read(array.buffer(), bytes, what);
   if (const int size = sizeOf(header.type); header.bigEndian && size > 1) {
-    (size == 2 ? swapBytes<uint16_t> : size == 4 ? swapBytes<uint32_t> : swapBytes<uint64_t>)(array.buffer(), array.lengthOf());
+    (size == 2   ? swapBytes<uint16_t>
+     : size == 4 ? swapBytes<uint32_t>
+                 : swapBytes<uint64_t>)(array.buffer(), array.lengthOf());
   }
   return array;
 }

@@ -20,7 +20,9 @@ internal::ArrayPointers pointersTo(List<NDArray> arrays) {
   return pointers;
 }
 
-List<const NDArray*> listOf(const internal::ArrayPointers& pointers) { return std::span(pointers.data(), pointers.size()); }
+List<const NDArray*> listOf(const internal::ArrayPointers& pointers) {
+  return std::span(pointers.data(), pointers.size());
+}
 
 // Names become functions in other languages.
 void checkName(const std::string& name) {
@@ -54,8 +56,8 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration) : declaration_(std::move(d
   }
 }
 
-std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs, List<bool> bArgs,
-                                            List<DataType> dArgs, List<std::string> sArgs,
+std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
+                                            List<bool> bArgs, List<DataType> dArgs, List<std::string> sArgs,
                                             std::optional<LaunchContext> context) const {
   const internal::Arguments arguments{tArgs, iArgs, bArgs, dArgs, sArgs, context};
   Invocation call(*this, listOf(pointersTo(inputs)), arguments);

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "array/Coherence.h"
+#include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/overlap.h"
@@ -26,7 +27,9 @@ void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
   try {
     context_ = arguments_.context ? *arguments_.context : LaunchContext::current();
-    if (outputs && context_.isCpu() && trySmallCall(op_, std::span(inputs_.data(), inputs_.size()), *outputs, arguments_)) return;
+    if (outputs && context_.isCpu() &&
+        trySmallCall(op_, std::span(inputs_.data(), inputs_.size()), *outputs, arguments_))
+      return;
     std::optional<LaunchContext::Scope> scope;
     if (arguments_.context) scope.emplace(context_);
     runSteps();
@@ -44,9 +47,11 @@ void Invocation::runSteps() {
   promoteAndCheckTypes();
   op_.shape(*this);
   if (outputs_.size() != op_.outputs.size()) {
-    fail(Status::KERNEL_FAILURE, "its shape function declared ", outputs_.size(), " of ", op_.outputs.size(), " outputs");
+    fail(Status::KERNEL_FAILURE, "its shape function declared ", outputs_.size(), " of ", op_.outputs.size(),
+         " outputs");
   }
-  if (std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); })) return;
+  if (std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); }))
+    return;
   convertInputs();
   if (given_) separateOutputs();
   runHelper();
@@ -85,8 +90,8 @@ void Invocation::promoteAndCheckTypes() {
     const OpInput& declared = declaredInput(i);
     const DataType type = promoted_ && declared.role == InputRole::OPERAND ? *promoted_ : inputs_[i]->dataType();
     if (!declared.types.contains(type)) {
-      fail(Status::BAD_DATA_TYPE, declared.name, type == inputs_[i]->dataType() ? " has dtype " : " is promoted to ", type,
-           ", but must be one of ", describe(declared.types));
+      fail(Status::BAD_DATA_TYPE, declared.name, type == inputs_[i]->dataType() ? " has dtype " : " is promoted to ",
+           type, ", but must be one of ", describe(declared.types));
     }
     if (inputs_[i]->isWeakScalar()) checkWeakScalarFits(*inputs_[i], type);
   }
@@ -113,14 +118,17 @@ void Invocation::checkOutput(size_t index, const NDArray& given, const Shape& ex
     fail(Status::BAD_OUTPUT, "output ", name, " has shape ", given.shape(), ", but the result has ", extents);
   }
   if (given.dataType() != type && !canStoreAs(type, given.dataType())) {
-    fail(Status::BAD_DATA_TYPE, "output ", name, " has dtype ", given.dataType(), ", which cannot take a result of ", type);
+    fail(Status::BAD_DATA_TYPE, "output ", name, " has dtype ", given.dataType(), ", which cannot take a result of ",
+         type);
   }
   if (given.isReadOnly()) fail(Status::BAD_OUTPUT, "output ", name, " is read-only");
   if (overlapsItself(given)) {
-    fail(Status::BAD_OUTPUT, "output ", name, " overlaps itself: it has shape ", given.shape(), " and strides ", given.strides());
+    fail(Status::BAD_OUTPUT, "output ", name, " overlaps itself: it has shape ", given.shape(), " and strides ",
+         given.strides());
   }
   for (size_t earlier = 0; earlier < index && onlyOutput_ < 0; ++earlier) {
-    if (overlap(given, *(*given_)[earlier])) fail(Status::BAD_OUTPUT, "outputs ", op_.outputs[earlier], " and ", name, " overlap");
+    if (overlap(given, *(*given_)[earlier]))
+      fail(Status::BAD_OUTPUT, "outputs ", op_.outputs[earlier], " and ", name, " overlap");
   }
 }
 
@@ -142,12 +150,15 @@ NDArray Invocation::allocate(const Shape& extents, DataType type) const {
 void Invocation::convertInputs() {
   if (!promoted_) return;
   const DataType type = *promoted_;
-  // Converting helpers go straight to their compute type, which would not round a scalar to a 16-bit float first.
-  const bool scalarsMustRound = isFloat(type) && rowOf(type).size == 2;
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const NDArray& input = *inputs_[i];
     if (input.dataType() == type || declaredInput(i).role != InputRole::OPERAND) continue;
-    if (!op_.convertsTypes || (input.isWeakScalar() && scalarsMustRound)) inputs_[i] = keep(input.cast(type));
+    if (!op_.convertsTypes) {
+      inputs_[i] = keep(input.cast(type));
+    } else if (input.isWeakScalar() && (type == DataType::FLOAT16 || type == DataType::BFLOAT16)) {
+      // Converting helpers go straight to their compute type, which would not round the scalar to 16 bits first.
+      inputs_[i] = keep(type == DataType::FLOAT16 ? float{input.e<float16>()} : float{input.e<bfloat16>()});
+    }
   }
 }
 
@@ -168,12 +179,19 @@ void Invocation::separateOutputs() {
   }
 }
 
-void Invocation::redirect(size_t output, DataType type) { outputs_[output] = keep(allocate(outputs_[output]->shape(), type)); }
+void Invocation::redirect(size_t output, DataType type) {
+  outputs_[output] = keep(allocate(outputs_[output]->shape(), type));
+}
 
 void Invocation::runHelper() {
   ArrayPointers reads;
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (declaredInput(i).role != InputRole::PARAMETER) reads.push_back(inputs_[i]);
+    if (declaredInput(i).role == InputRole::PARAMETER) continue;
+    if (op_.convertsTypes && inputs_[i]->isWeakScalar()) {
+      std::ignore = inputs_[i]->buffer();  // Current on the host before it is prepared as an output, if it is one.
+    } else {
+      reads.push_back(inputs_[i]);
+    }
   }
   std::optional<LaunchContext::Scope> fallback;
   if (!context_.isCpu() && !op_.cuda) {
@@ -182,7 +200,11 @@ void Invocation::runHelper() {
     ++tally.hostFallbacks;
   }
   Coherence use(context_, std::span(outputs_.data(), outputs_.size()), std::span(reads.data(), reads.size()));
-  (context_.isCpu() ? op_.cpu : op_.cuda)(*this);
+  if (context_.isCpu()) {
+    op_.cpu(*this);
+  } else {
+    deviceBackend().runOn(context_, [this] { op_.cuda(*this); });
+  }
   use.commit();
 }
 

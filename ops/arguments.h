@@ -33,8 +33,9 @@ template <class Entry>
 
 template <class Entry>
 void checkCount(const std::vector<Entry>& entries, size_t given, std::string_view kind) {
-  const bool fits = given < entries.size() ? !isRequired(entries[given])
-                                           : given == entries.size() || (!entries.empty() && entries.back().arity == Arity::ANY);
+  const bool fits = given < entries.size()
+                        ? !isRequired(entries[given])
+                        : given == entries.size() || (!entries.empty() && entries.back().arity == Arity::ANY);
   if (!fits) failCount(entries, given, kind);
 }
 
@@ -43,7 +44,8 @@ template <class Entry>
 void checkEntryOrder(const std::vector<Entry>& entries, std::string_view kind) {
   const auto many = std::ranges::find(entries, Arity::ANY, &Entry::arity);
   if (!std::ranges::is_partitioned(entries, isRequired<Entry>) || entries.end() - many > 1) {
-    fail(Status::BAD_ARGUMENTS, "its ", kind, " must be the required ones, then the optional ones, then at most one of Arity::ANY");
+    fail(Status::BAD_ARGUMENTS, "its ", kind,
+         " must be the required ones, then the optional ones, then at most one of Arity::ANY");
   }
 }
 

@@ -16,8 +16,10 @@ NDArray NDArray::cast(DataType type) const { return ops::cast(*this, type); }
 
 NDArray NDArray::denseAs(DataType type) const {
   // A bool array may hold other bytes than 0 and 1, which a C++ bool must not.
-  if (type == DataType::BOOL) return NDArrayFactory::empty(shape(), type).assign(dataType() == type ? cast(DataType::UINT8) : *this);
-  return type == dataType() && isContiguous('c') ? *this : NDArrayFactory::empty(shape(), type).assign(view(info_, offset_));
+  if (type == DataType::BOOL)
+    return NDArrayFactory::empty(shape(), type).assign(dataType() == type ? cast(DataType::UINT8) : *this);
+  return type == dataType() && isContiguous('c') ? *this
+                                                 : NDArrayFactory::empty(shape(), type).assign(view(info_, offset_));
 }
 
 NDArray NDArray::reshape(const Shape& extents) const {

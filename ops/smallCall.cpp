@@ -14,12 +14,16 @@ namespace {
 // Too few elements for threads to pay, whatever the formula.
 constexpr int64_t kSmall = 512;
 
-List<int64_t> wordsOf(const NDArray& array) { return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf())); }
+List<int64_t> wordsOf(const NDArray& array) {
+  return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf()));
+}
 
 }  // namespace
 
-bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<const NDArray*> outputs, const Arguments& arguments) {
-  const size_t argumentCount = arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
+bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<const NDArray*> outputs,
+                  const Arguments& arguments) {
+  const size_t argumentCount =
+      arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
   if (outputs.size() != 1 || argumentCount != 0) return false;
   const NDArray& out = *outputs[0];
   const DataType type = out.dataType();
@@ -31,7 +35,8 @@ bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<con
 
   const auto blockOf = [&](const NDArray& array) {
     std::byte* memory = Coherence::hostOnlyAddress(*array.dataBuffer());
-    return Block{memory != nullptr ? memory + array.offset() * kernel.elementBytes : nullptr, type, 0, kernel.elementBytes};
+    return Block{memory != nullptr ? memory + array.offset() * kernel.elementBytes : nullptr, type, 0,
+                 kernel.elementBytes};
   };
   Block blocks[Run::kMaxInputs + 1];
   const Block& target = blocks[kernel.inputs] = blockOf(out);

@@ -35,3 +35,11 @@ add_executable(npy_copy npy_copy.cpp)
 target_link_libraries(npy_copy PRIVATE Tandem::tandem tandem_options)
 add_test(NAME Npy.AgreesWithNumPy
   COMMAND ${TANDEM_PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_files.py $<TARGET_FILE:npy_copy>)
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT docs_test.cpp VERBATIM DEPENDS docExamples.cmake ${pages}
+  COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docExamples.cmake)
+add_executable(docs_test docs_test.cpp)
+set_target_properties(docs_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(docs_test PRIVATE Tandem::tandem GTest::gtest_main)
+gtest_discover_tests(docs_test DISCOVERY_MODE PRE_TEST)

@@ -49,14 +49,16 @@ class Accuracy : public ::testing::Test {
   }
 
   Values positives() {
-    return joined({uniformIn(0, 6, 60000), uniformIn(0, 100, 20000), around(0, -12, 30, 20000), around(0, -1074, 1024, 10000),
-                   around(1, -53, -1, 5000), around(2, -52, -1, 5000), around(kDigammaRoot, -52, -1, 10000)});
+    return joined({uniformIn(0, 6, 60000), uniformIn(0, 100, 20000), around(0, -12, 30, 20000),
+                   around(0, -1074, 1024, 10000), around(1, -53, -1, 5000), around(2, -52, -1, 5000),
+                   around(kDigammaRoot, -52, -1, 10000)});
   }
 
   Values negatives() {
-    return joined({uniformIn(0, 6, 50000), uniformIn(0, 100, 20000), around(0, -12, 50, 20000), around(0, -1074, 0, 5000),
-                   around(1, -50, -1, 3000), around(7, -48, -1, 3000), around(4096, -38, -1, 3000), around(2.5, -50, -2, 3000)},
-                  -1);
+    return joined(
+        {uniformIn(0, 6, 50000), uniformIn(0, 100, 20000), around(0, -12, 50, 20000), around(0, -1074, 0, 5000),
+         around(1, -50, -1, 3000), around(7, -48, -1, 3000), around(4096, -38, -1, 3000), around(2.5, -50, -2, 3000)},
+        -1);
   }
 
   // Computes the array on each instruction set, checks that the bits are the same, and gives it.
@@ -95,7 +97,8 @@ class Accuracy : public ::testing::Test {
       const long double estimate = quick(function, arguments[i]);
       double error = ulpError(got[i], estimate, type, scale);
       if (error < worst_ - 0.02 && i % 1000 != 0) continue;
-      if (std::isnormal(estimate) && std::isnormal(arguments[i])) error = ulpError(got[i], exact(function, arguments[i]), type, scale);
+      if (std::isnormal(estimate) && std::isnormal(arguments[i]))
+        error = ulpError(got[i], exact(function, arguments[i]), type, scale);
       note(error, hex(arguments[i]));
     }
     expectWorstAtMost(bound, std::string(functionName(function)) + " " + range + " " + std::string(nameOf(type)));
@@ -121,7 +124,9 @@ TEST_F(Accuracy, DigammaOfPositives) {
 }
 
 TEST_F(Accuracy, DigammaOfNegatives) {
-  check(DIGAMMA, FLOAT32, joined({negatives(), around(-0.5040830082644554, -25, -3, 5000), around(-1.5734984731623904, -23, -3, 5000)}), 1, "x<0");
+  check(DIGAMMA, FLOAT32,
+        joined({negatives(), around(-0.5040830082644554, -25, -3, 5000), around(-1.5734984731623904, -23, -3, 5000)}),
+        1, "x<0");
   check(DIGAMMA, FLOAT64, negatives(), 4, "x<0", [](double x) { return std::max(1.0L, quick(DIGAMMA, 1 - x)); });
 }
 
@@ -154,7 +159,9 @@ TEST_F(Accuracy, PolygammaOfHigherOrders) {
   for (const DataType type : {FLOAT32, FLOAT64}) {
     for (const double sign : {1, -1}) {
       for (const int n : {2, 3, 4, 7, 12, 18, 19, 30, 100, 171, 400}) {
-        Values sample = joined({uniformIn(0, 4, 15), uniformIn(0, 2.0 * n + 20, 30), around(n / 2.718, -4, 2, 10), around(0.5, -30, -2, 5)}, sign);
+        Values sample = joined({uniformIn(0, 4, 15), uniformIn(0, 2.0 * n + 20, 30), around(n / 2.718, -4, 2, 10),
+                                around(0.5, -30, -2, 5)},
+                               sign);
         if (sign > 0) sample = joined({sample, around(0, -40, 120, 15)});
         const NDArray x = vectorOf(sample).cast(type);
         const Values got = onEveryTarget([&] { return ops::polygamma(n, x); });
@@ -162,11 +169,13 @@ TEST_F(Accuracy, PolygammaOfHigherOrders) {
           const auto at = x.e<double>(i);
           if (at <= 0 && at == std::rint(at)) continue;
           const bool cancels = at < 0 && n % 2 == 0 && type == FLOAT64;
-          const long double pole = cancels ? std::tgamma(n + 1.0L) / std::pow(std::abs(at - std::rint(at)), n + 1.0L) : 0;
+          const long double pole =
+              cancels ? std::tgamma(n + 1.0L) / std::pow(std::abs(at - std::rint(at)), n + 1.0L) : 0;
           note(ulpError(got[i], exactPolygamma(n, at), type, pole), std::to_string(n) + ", " + hex(at));
         }
       }
-      expectWorstAtMost(type == FLOAT32 ? 1 : 8, std::string("polygamma n>=2 x") + (sign > 0 ? ">0 " : "<0 ") + std::string(nameOf(type)));
+      expectWorstAtMost(type == FLOAT32 ? 1 : 8,
+                        std::string("polygamma n>=2 x") + (sign > 0 ? ">0 " : "<0 ") + std::string(nameOf(type)));
     }
   }
 }
@@ -174,9 +183,14 @@ TEST_F(Accuracy, PolygammaOfHigherOrders) {
 TEST_F(Accuracy, Logspace) {
   for (const DataType type : kFloatTypes) {
     for (int trial = 0; trial < scaled(40); ++trial) {
-      const double base = trial % 4 == 0 ? 10 : trial % 4 == 1 ? 1 + std::exp2(uniform(-50, 0)) : std::exp2(uniform(-20, 20));
+      const double base = trial % 4 == 0   ? 10
+                          : trial % 4 == 1 ? 1 + std::exp2(uniform(-50, 0))
+                                           : std::exp2(uniform(-20, 20));
       // The widest of these run from underflow to overflow.
-      const double reach = (type == FLOAT64 ? 1200 : type == FLOAT16 ? 28 : 160) / std::log2(base) * (trial % 3 == 0 ? 1 : 0.1);
+      const double reach = (type == FLOAT64   ? 1200
+                            : type == FLOAT16 ? 28
+                                              : 160) /
+                           std::log2(base) * (trial % 3 == 0 ? 1 : 0.1);
       const double start = uniform(-reach, reach);
       const double stop = uniform(-reach, reach);
       const auto num = static_cast<int64_t>(std::exp2(trial == 0 ? 20.1 : uniform(0, 16)));
@@ -197,7 +211,8 @@ TEST_F(Accuracy, IntegerLogspaceIsTheTruncatedExactValue) {
     const auto num = static_cast<int64_t>(stop) * (1 + trial % 5) + 1;
     forEachSimdTarget([&] {
       const NDArray got = ops::logspace(0, stop, num, base, INT64);
-      for (int64_t i = 0; i < num; ++i) ASSERT_EQ(got.e<int64_t>(i), exactTruncatedLogspace(0, stop, num, base, i)) << base << " " << i;
+      for (int64_t i = 0; i < num; ++i)
+        ASSERT_EQ(got.e<int64_t>(i), exactTruncatedLogspace(0, stop, num, base, i)) << base << " " << i;
     });
   }
 }
@@ -222,7 +237,7 @@ std::vector<long double> exactSums(const NDArray& values, const NDArray& factors
 
 TEST_F(Accuracy, SumsOfSameSignedData) {
   const std::vector<std::pair<Shape, Shape>> cases{
-      {{400003}, {1}},         {{700, 601}, {1, 601}}, {{700, 601}, {700, 1}},          {{100003, 3}, {1, 3}},
+      {{400003}, {1}},          {{700, 601}, {1, 601}},   {{700, 601}, {700, 1}},          {{100003, 3}, {1, 3}},
       {{40000, 9}, {40000, 1}}, {{8, 40000}, {1, 40000}}, {{40, 7, 33, 31}, {1, 7, 1, 1}}, {{2000, 128}, {2000, 1}}};
   for (const DataType type : {FLOAT32, FLOAT64}) {
     for (const bool products : {false, true}) {
@@ -241,13 +256,16 @@ TEST_F(Accuracy, SumsOfSameSignedData) {
             if (target[axis] == 1) axes.push_back(static_cast<int64_t>(axis));
           }
           const Values got = onEveryTarget([&] {
-            return products ? ops::multiply_bp(factors, NDArrayFactory::ones(target, type), values).second : ops::reduce_sum(values, axes);
+            return products ? ops::multiply_bp(factors, NDArrayFactory::ones(target, type), values).second
+                            : ops::reduce_sum(values, axes);
           });
           const std::vector<long double> wanted = exactSums(values, factors, target);
-          for (size_t i = 0; i < got.size(); ++i) note(ulpError(got[i], wanted[i], type), ::testing::PrintToString(extents));
+          for (size_t i = 0; i < got.size(); ++i)
+            note(ulpError(got[i], wanted[i], type), ::testing::PrintToString(extents));
         }
       }
-      expectWorstAtMost(type == FLOAT32 ? 2 : 4, (products ? "multiply_bp " : "reduce_sum ") + std::string(nameOf(type)));
+      expectWorstAtMost(type == FLOAT32 ? 2 : 4,
+                        (products ? "multiply_bp " : "reduce_sum ") + std::string(nameOf(type)));
     }
   }
 }

@@ -8,7 +8,9 @@ namespace {
 using enum DataType;
 using Words = std::vector<int64_t>;
 
-Words wordsOf(const int64_t* shapeInfo) { return {shapeInfo, shapeInfo + shape::shapeInfoLength(shape::rank(shapeInfo))}; }
+Words wordsOf(const int64_t* shapeInfo) {
+  return {shapeInfo, shapeInfo + shape::shapeInfoLength(shape::rank(shapeInfo))};
+}
 Words wordsOf(const NDArray& array) { return wordsOf(array.shapeInfo()); }
 Words parsed(const Words& words) { return wordsOf(ShapeInfo::parse(words).words()); }
 
@@ -54,7 +56,8 @@ TEST(ShapeInfo, IndexMacrosMapALinearIndexToAnOffset) {
 
 TEST(Array, IsMadeFromValuesAndReadsThemBack) {
   const NDArray a = NDArrayFactory::create<double>({2, 3}, {1, 2, 3, 4, 5, 6.5});
-  EXPECT_EQ(std::tuple(a.rankOf(), a.lengthOf(), a.sizeAt(-1), a.strideAt(0), a.dataType(), a.ordering()), std::tuple(2, 6, 3, 3, FLOAT64, 'c'));
+  EXPECT_EQ(std::tuple(a.rankOf(), a.lengthOf(), a.sizeAt(-1), a.strideAt(0), a.dataType(), a.ordering()),
+            std::tuple(2, 6, 3, 3, FLOAT64, 'c'));
   EXPECT_EQ(a.e<int>(1, 2), 6);
   EXPECT_EQ(a.e<float>(-1, 0), 4);
   EXPECT_EQ(a.transpose().e<double>(1), 4);
@@ -91,7 +94,8 @@ TEST(Array, OperatorsBroadcast) {
   (a += a.slice({0})) -= 1;
   EXPECT_TRUE(holds(a /= 2, {0.5, 1.5, 1.5, 2.5}));
   EXPECT_TRUE(holds(-vectorOf<uint8_t>({1}), {255}));
-  EXPECT_ERROR(BAD_DATA_TYPE, "divide: output z has dtype int32, which cannot take a result of float64", vectorOf<int>({1}) /= 2);
+  EXPECT_ERROR(BAD_DATA_TYPE, "divide: output z has dtype int32, which cannot take a result of float64",
+               vectorOf<int>({1}) /= 2);
   EXPECT_TRUE(holds(a.slice({0}).assign(NDArrayFactory::ones({1, 1, 2})), {1, 1}));
   EXPECT_ERROR(BAD_SHAPE, "assign: y [2,2] does not broadcast to x [2]", a.slice({0}).assign(a));
 }
@@ -108,7 +112,8 @@ TEST(Array, BorrowsMemoryAndReleasesItAfterTheLastView) {
   float data[4] = {1, 2, 3, 4};
   int releases = 0;
   const int64_t live = counters().liveBuffers;
-  std::optional<NDArray> view = NDArray(DataBuffer::wrap(data, 16, false, [&] { ++releases; }), ShapeInfo(FLOAT32, {4})).slice({Slice{2}});
+  std::optional<NDArray> view =
+      NDArray(DataBuffer::wrap(data, 16, false, [&] { ++releases; }), ShapeInfo(FLOAT32, {4})).slice({Slice{2}});
   *view += 1;
   EXPECT_EQ(std::tuple(data[2], releases, counters().liveBuffers), std::tuple(4, 0, live + 1));
   view.reset();
@@ -173,7 +178,8 @@ TEST(Array, NamesWhatIsWrongWithACall) {
   EXPECT_ERROR(BAD_SHAPE, "does not fit", a.view(ShapeInfo::strided(FLOAT64, {2}, {-1}), 0));
   EXPECT_ERROR(BAD_SHAPE, "does not fit", a.view(ShapeInfo(FLOAT64, {1}), INT64_MAX));
   EXPECT_ERROR(BAD_INPUT, "null", NDArrayFactory::wrap<float>(nullptr, {2}));
-  EXPECT_ERROR(BAD_INPUT, "not aligned", NDArray(DataBuffer::wrap(static_cast<char*>(a.buffer()) + 1, 8), ShapeInfo(FLOAT64, {1})));
+  EXPECT_ERROR(BAD_INPUT, "not aligned",
+               NDArray(DataBuffer::wrap(static_cast<char*>(a.buffer()) + 1, 8), ShapeInfo(FLOAT64, {1})));
   EXPECT_TRUE(identical(a, counting({2, 3})));
 }
 

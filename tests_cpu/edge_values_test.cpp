@@ -10,7 +10,8 @@ namespace {
 using enum DataType;
 
 // Checks a unary function in every float type, on every instruction set.
-void expectEverywhere(const std::function<NDArray(const NDArray&)>& function, const std::vector<double>& x, const std::vector<long double>& wanted) {
+void expectEverywhere(const std::function<NDArray(const NDArray&)>& function, const std::vector<double>& x,
+                      const std::vector<long double>& wanted) {
   forEachSimdTarget([&] {
     for (const DataType type : kFloatTypes) EXPECT_TRUE(holds(function(vectorOf(x).cast(type)), wanted)) << type;
   });
@@ -23,7 +24,8 @@ TEST(EdgeValues, DigammaBesideAFarPole) {
 }
 
 TEST(EdgeValues, DigammaAtPolesAndInfinities) {
-  expectEverywhere(CALL_OF(ops::digamma(x)), {0.0, -0.0, -7, -4096, kInf, -kInf, kNaN}, {-kInf, kInf, kNaN, kNaN, kInf, kNaN, kNaN});
+  expectEverywhere(CALL_OF(ops::digamma(x)), {0.0, -0.0, -7, -4096, kInf, -kInf, kNaN},
+                   {-kInf, kInf, kNaN, kNaN, kInf, kNaN, kNaN});
   EXPECT_TRUE(holds(ops::digamma(vectorOf({-1e300, 5e-324, -5e-324})), {kNaN, -kInf, kInf}));
 }
 
@@ -55,7 +57,8 @@ TEST(EdgeValues, PolygammaOfHugeOrdersEndsQuickly) {
 }
 
 TEST(EdgeValues, LgammaAtRootsPolesAndInfinities) {
-  expectEverywhere(CALL_OF(ops::lgamma(x)), {1, 2, 0.0, -0.0, -3, kInf, -kInf, kNaN}, {0.0, 0.0, kInf, kInf, kInf, kInf, kInf, kNaN});
+  expectEverywhere(CALL_OF(ops::lgamma(x)), {1, 2, 0.0, -0.0, -3, kInf, -kInf, kNaN},
+                   {0.0, 0.0, kInf, kInf, kInf, kInf, kInf, kNaN});
   EXPECT_TRUE(holds(ops::lgamma(vectorOf({1.7e308, -1e300})), {kInf, kInf}));
 }
 
@@ -78,7 +81,8 @@ TEST(EdgeValues, AResultDoesNotDependOnItsNeighbours) {
         const NDArray mixed = plain.dup();
         mixed.slice({Slice{.step = 2}}).assign(neighbour);
         const Slice others{.start = 1, .step = 2};
-        EXPECT_TRUE(identical(OpRegistry::get(name).evaluate({mixed})[0].slice({others}), alone.slice({others}))) << name << neighbour;
+        EXPECT_TRUE(identical(OpRegistry::get(name).evaluate({mixed})[0].slice({others}), alone.slice({others})))
+            << name << neighbour;
       }
     }
   }
@@ -142,7 +146,8 @@ TEST(EdgeValues, LogspaceFollowsPowOnOddBases) {
 TEST(EdgeValues, LogspaceRefusals) {
   const DeclarableOp& op = OpRegistry::get("logspace");
   EXPECT_ERROR(BAD_PARAMS, "logspace: num must be at least 1, not 0", ops::logspace(0, 1, 0));
-  EXPECT_ERROR(BAD_PARAMS, "element 10 is 10000000000, which does not fit in int32", ops::logspace(0, 10, 11, 10, INT32));
+  EXPECT_ERROR(BAD_PARAMS, "element 10 is 10000000000, which does not fit in int32",
+               ops::logspace(0, 10, 11, 10, INT32));
   EXPECT_ERROR(BAD_PARAMS, "does not fit in int32", ops::logspace(31, 31, 1, 2, INT32));
   EXPECT_ERROR(BAD_PARAMS, "does not fit in int64", ops::logspace(63, 0, 2, 2, INT64));
   EXPECT_ERROR(BAD_PARAMS, "nan, which does not fit", ops::logspace(0, 2, 5, -2, INT32));

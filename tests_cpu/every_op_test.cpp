@@ -1,19 +1,13 @@
 // Each op's record, crossed with dtypes, shapes, layouts, aliasing, thread counts and instruction sets.
 #include <algorithm>
 
+#include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
-#include "tests_cpu/support/records.h"
 
 namespace tandem::testing {
 namespace {
 
 using enum DataType;
-
-std::vector<std::string> recordedNames() {
-  std::vector<std::string> names;
-  for (const OpRecord& record : opRecords()) names.push_back(record.name);
-  return names;
-}
 
 TEST(OpRecords, CoverEveryRegisteredOp) {
   for (const DeclarableOp* op : OpRegistry::list()) {
@@ -23,61 +17,39 @@ TEST(OpRecords, CoverEveryRegisteredOp) {
   }
 }
 
-class EveryOp : public ::testing::TestWithParam<std::string> {
- protected:
-  void forEachCall(const std::vector<Shape>& shapes, List<DataType> types, const std::function<void(OpCall)>& test) {
-    for (const Shape& extents : shapes) {
-      for (const DataType type : types) {
-        if (type == BOOL && !record_.takesBool) continue;
-        for (const OpCall& call : record_.calls(extents, type, random_)) {
-          SCOPED_TRACE(describe(call));
-          test(call);
-          if (HasFailure()) return;
-        }
-      }
-    }
-  }
-
-  static std::vector<NDArray> outputsFor(const std::vector<Expected>& expected, Layout layout) {
-    std::vector<NDArray> outputs(expected.size());
-    std::ranges::transform(expected, outputs.begin(), [&](const Expected& e) { return guarded(e.extents, e.type, layout); });
-    return outputs;
-  }
-
-  Layout anyLayout() { return kLayouts[below(random_, std::size(kLayouts))]; }
-
-  const OpRecord& record_ = recordOf(GetParam());
-  Random random_{7};
-};
+using EveryOp = RecordTest;
 
 TEST_P(EveryOp, MatchesItsReferenceOnEveryTypeShapeAndTarget) {
-  forEachCall({{}, {0}, {3, 0, 2}, {1}, {17}, {5, 7}, {2, 3, 37}, {2, 1, 2, 3, 1, 2, 2, 2}, {3, 300}}, kAllTypes, [&](const OpCall& call) {
-    const std::vector<Expected> expected = record_.reference(call);
-    const std::vector<NDArray> first = record_.evaluate(call);
-    EXPECT_TRUE(matches(first, expected));
-    forEachSimdTarget([&] {
-      const std::vector<NDArray> got = record_.evaluate(call);
-      for (size_t i = 0; i < got.size(); ++i) EXPECT_TRUE(identical(got[i], first[i]));
-    });
-  });
+  forEachCall({{}, {0}, {3, 0, 2}, {1}, {17}, {5, 7}, {2, 3, 37}, {2, 1, 2, 3, 1, 2, 2, 2}, {3, 300}}, kAllTypes,
+              [&](const OpCall& call) {
+                const std::vector<Expected> expected = record_.reference(call);
+                const std::vector<NDArray> first = record_.evaluate(call);
+                EXPECT_TRUE(matches(first, expected));
+                forEachSimdTarget([&] {
+                  const std::vector<NDArray> got = record_.evaluate(call);
+                  for (size_t i = 0; i < got.size(); ++i) EXPECT_TRUE(identical(got[i], first[i]));
+                });
+              });
 }
 
 TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
-  forEachCall({{}, {2, 0}, {67}, {9, 3}, {3, 4, 5}, {19, 131}}, {BOOL, UINT8, INT16, INT64, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& dense) {
-    const std::vector<Expected> expected = record_.reference(dense);
-    const std::vector<NDArray> plain = record_.evaluate(dense);
-    for (const Layout layout : kLayouts) {
-      OpCall call = dense;
-      const bool alike = below(random_, 3) == 0;
-      for (NDArray& input : call.inputs) input = inLayout(input, alike ? layout : anyLayout()).asReadOnly();
-      SCOPED_TRACE(describe(call) + " into layout " + std::to_string(static_cast<int>(layout)));
-      const std::vector<NDArray> outputs = outputsFor(expected, layout);
-      record_.execute(call, outputs);
-      EXPECT_TRUE(record_.sums ? matches(outputs, expected) : identical(outputs[0], plain[0]));
-      for (const NDArray& output : outputs) EXPECT_TRUE(guardsIntact(output));
-      for (size_t i = 0; i < call.inputs.size(); ++i) EXPECT_TRUE(identical(call.inputs[i], dense.inputs[i]));
-    }
-  });
+  forEachCall({{}, {2, 0}, {67}, {9, 3}, {3, 4, 5}, {19, 131}}, {BOOL, UINT8, INT16, INT64, FLOAT16, FLOAT32, FLOAT64},
+              [&](const OpCall& dense) {
+                const std::vector<Expected> expected = record_.reference(dense);
+                const std::vector<NDArray> plain = record_.evaluate(dense);
+                for (const Layout layout : kLayouts) {
+                  OpCall call = dense;
+                  const bool alike = below(random_, 3) == 0;
+                  for (NDArray& input : call.inputs) input = inLayout(input, alike ? layout : anyLayout()).asReadOnly();
+                  SCOPED_TRACE(describe(call) + " into layout " + std::to_string(static_cast<int>(layout)));
+                  const std::vector<NDArray> outputs = outputsFor(expected, layout);
+                  record_.execute(call, outputs);
+                  EXPECT_TRUE(record_.sums ? matches(outputs, expected) : identical(outputs[0], plain[0]));
+                  for (const NDArray& output : outputs) EXPECT_TRUE(guardsIntact(output));
+                  for (size_t i = 0; i < call.inputs.size(); ++i)
+                    EXPECT_TRUE(identical(call.inputs[i], dense.inputs[i]));
+                }
+              });
 }
 
 TEST_P(EveryOp, PromotesMixedTypes) {
@@ -107,29 +79,7 @@ TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
   });
 }
 
-TEST_P(EveryOp, WorksAsIfAnOutputDidNotOverlapAnInput) {
-  forEachCall({{}, {130}, {12, 12}, {9, 150}}, {INT32, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& original) {
-    const std::vector<Expected> expected = record_.reference(original);
-    for (size_t in = 0; in < original.inputs.size(); ++in) {
-      for (size_t out = 0; out < expected.size(); ++out) {
-        // The output starts where the input does, one element later, or runs backwards through it.
-        for (const int variant : {0, 1, 2}) {
-          const ShapeInfo inputInfo(original.inputs[in].dataType(), original.inputs[in].shape());
-          const ShapeInfo outputInfo(expected[out].type, expected[out].extents);
-          const auto buffer = DataBuffer::create(8 * (std::max(inputInfo.length(), outputInfo.length()) + 1));
-          OpCall call = original;
-          call.inputs[in] = NDArray(buffer, inputInfo);
-          setElements(call.inputs[in], elementsOf(original.inputs[in]));
-          std::vector<NDArray> outputs = outputsFor(expected, Layout::C);
-          outputs[out] = NDArray(buffer, outputInfo, variant == 1 ? 1 : 0);
-          if (variant == 2 && outputInfo.rank() > 0) outputs[out] = outputs[out].slice({Slice{.step = -1}});
-          record_.execute(call, outputs);
-          EXPECT_TRUE(matches(outputs, expected)) << "input " << in << ", output " << out << ", variant " << variant;
-        }
-      }
-    }
-  });
-}
+TEST_P(EveryOp, WorksAsIfAnOutputDidNotOverlapAnInput) { checkAliasing(); }
 
 TEST_P(EveryOp, GivesTheSameBitsOnAnyNumberOfThreads) {
   forEachCall({{70001}, {263, 271}, {23011, 3}}, {UINT8, FLOAT32, FLOAT64}, [&](OpCall call) {
@@ -147,7 +97,8 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
   forEachCall({{4, 6}}, {FLOAT32}, [&](const OpCall& call) {
     const std::vector<NDArray> outputs = outputsFor(record_.reference(call), Layout::C);
     const std::vector<long double> before = elementsOf(outputs[0]);
-    const auto refuses = [&](Status status, std::string_view words, const std::function<void(OpCall&, std::vector<NDArray>&)>& spoil) {
+    const auto refuses = [&](Status status, std::string_view words,
+                             const std::function<void(OpCall&, std::vector<NDArray>&)>& spoil) {
       OpCall bad = call;
       std::vector<NDArray> badOutputs = outputs;
       spoil(bad, badOutputs);
@@ -166,13 +117,15 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
     refuses(Status::BAD_OUTPUT, "has shape [99]", [](OpCall&, auto& o) { o.back() = NDArrayFactory::zeros({99}); });
     refuses(Status::BAD_OUTPUT, "is read-only", [](OpCall&, auto& o) { o.back() = o.back().asReadOnly(); });
     if (outputs.back().lengthOf() > 1) {
-      refuses(Status::BAD_OUTPUT, "overlaps itself",
-              [](OpCall&, auto& o) { o.back() = NDArrayFactory::zeros({}, o.back().dataType()).broadcastTo(o.back().shape()); });
+      refuses(Status::BAD_OUTPUT, "overlaps itself", [](OpCall&, auto& o) {
+        o.back() = NDArrayFactory::zeros({}, o.back().dataType()).broadcastTo(o.back().shape());
+      });
     }
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Records, EveryOp, ::testing::ValuesIn(recordedNames()), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Records, EveryOp, ::testing::ValuesIn(recordedNames()),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace tandem::testing

@@ -27,13 +27,18 @@ const DeclarableOp& usersOp() {
       .tArgs = {{"scale", 1.0}},
       .promotion = Promotion::COMMON,
       .shape = [](Context& context) { context.declareOutput({context.input(0).lengthOf()}, context.promotedType()); },
-      .cpu = [](const Context& context) { TND_BUILD_SINGLE_SELECTOR(context.promotedType(), reversedDigamma, (context), TND_FLOAT_TYPES); },
+      .cpu =
+          [](const Context& context) {
+            TND_BUILD_SINGLE_SELECTOR(context.promotedType(), reversedDigamma, (context), TND_FLOAT_TYPES);
+          },
   });
   return op;
 }
 
 OpDeclaration minimal(std::string name) {
-  return {.name = std::move(name), .shape = [](Context& context) { context.declareOutput({1}, INT64); }, .cpu = [](const Context&) {}};
+  return {.name = std::move(name),
+          .shape = [](Context& context) { context.declareOutput({1}, INT64); },
+          .cpu = [](const Context&) {}};
 }
 
 TEST(UsersOp, GetsPromotionDefaultsOverlapAndOutputConversion) {
@@ -45,7 +50,8 @@ TEST(UsersOp, GetsPromotionDefaultsOverlapAndOutputConversion) {
   EXPECT_TRUE(identical(narrow, (2 * wanted).cast(FLOAT16)));
   usersOp().execute({x, 0.5}, {x});
   EXPECT_TRUE(identical(x, wanted));
-  EXPECT_ERROR(BAD_DATA_TYPE, "test_reversed_digamma: x has dtype int32, but must be one of float16, bfloat16, float32, float64",
+  EXPECT_ERROR(BAD_DATA_TYPE,
+               "test_reversed_digamma: x has dtype int32, but must be one of float16, bfloat16, float32, float64",
                usersOp().evaluate({vectorOf<int>({1}), 1}));
 }
 
@@ -66,12 +72,17 @@ TEST(UsersOp, HasItsMistakesReportedByName) {
     spoil(op);
     OpRegistry::add(op).evaluate({});
   };
-  EXPECT_ERROR(KERNEL_FAILURE, "test_throws: oops",
-               run("test_throws", [](OpDeclaration& op) { op.cpu = [](const Context&) { throw std::logic_error("oops"); }; }));
-  EXPECT_ERROR(BAD_ARGUMENTS, "test_reads: has no input -1", run("test_reads", [](OpDeclaration& op) { op.cpu = [](const Context& c) { c.input(-1); }; }));
-  EXPECT_ERROR(KERNEL_FAILURE, "declared 1 of 2 outputs", run("test_short", [](OpDeclaration& op) { op.outputs = {"a", "b"}; }));
-  EXPECT_ERROR(BAD_ARGUMENTS, "needs a shape function", run("test_shapeless", [](OpDeclaration& op) { op.shape = nullptr; }));
-  EXPECT_ERROR(BAD_ARGUMENTS, "its tArgs must be the required ones", run("test_order", [](OpDeclaration& op) { op.tArgs = {{"a", 1.0}, {"b"}}; }));
+  EXPECT_ERROR(KERNEL_FAILURE, "test_throws: oops", run("test_throws", [](OpDeclaration& op) {
+                 op.cpu = [](const Context&) { throw std::logic_error("oops"); };
+               }));
+  EXPECT_ERROR(BAD_ARGUMENTS, "test_reads: has no input -1",
+               run("test_reads", [](OpDeclaration& op) { op.cpu = [](const Context& c) { c.input(-1); }; }));
+  EXPECT_ERROR(KERNEL_FAILURE, "declared 1 of 2 outputs",
+               run("test_short", [](OpDeclaration& op) { op.outputs = {"a", "b"}; }));
+  EXPECT_ERROR(BAD_ARGUMENTS, "needs a shape function",
+               run("test_shapeless", [](OpDeclaration& op) { op.shape = nullptr; }));
+  EXPECT_ERROR(BAD_ARGUMENTS, "its tArgs must be the required ones",
+               run("test_order", [](OpDeclaration& op) { op.tArgs = {{"a", 1.0}, {"b"}}; }));
   EXPECT_ERROR(BAD_ARGUMENTS, "must be a letter followed by", run("test \"quoted\"", [](OpDeclaration&) {}));
 }
 
@@ -86,7 +97,8 @@ TEST(Registry, RefusesATakenNameAndKeepsNoPartOfTheOp) {
 TEST(Errors, NameTheOpTheRuleAndWhatCame) {
   const NDArray a = counting({2, 3});
   EXPECT_ERROR(BAD_SHAPE, "multiply_bp: x [2,3] and y [4] do not broadcast", ops::multiply_bp(a, counting({4}), a));
-  EXPECT_ERROR(BAD_SHAPE, "multiply_bp: dOut [2,3] does not broadcast to the product's shape [3]", ops::multiply_bp(a.slice({0}), 1, a));
+  EXPECT_ERROR(BAD_SHAPE, "multiply_bp: dOut [2,3] does not broadcast to the product's shape [3]",
+               ops::multiply_bp(a.slice({0}), 1, a));
   EXPECT_ERROR(BAD_SHAPE, "polygamma: n [2] and x [2,3] do not broadcast", ops::polygamma(counting({2}), a));
   EXPECT_ERROR(BAD_DATA_TYPE, "subtract: x has dtype bool", a.cast(BOOL) - true);
   EXPECT_ERROR(BAD_PARAMS, "reduce_sum: axis -3 is out of range for rank 2", ops::reduce_sum(a, {-3}));

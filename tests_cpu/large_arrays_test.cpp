@@ -37,6 +37,13 @@ TEST(LargeArrays, StreamedOutputsMatchCachedOnesAtAnyAlignment) {
       EXPECT_TRUE(guardsIntact(out) && guardsIntact(other));
     }
   });
+  const NDArray aligned = ops::logspace(0, 4, 2048 * 2064).reshape({2048, 2064});
+  for (const NDArray& y : {aligned.slice({1}), aligned.slice({Slice{}, Slice{1, 2}})}) {
+    const auto [dx, dy] = ops::multiply_bp(aligned, y, aligned);
+    expectSameInPieces(
+        dx, [&](const Slice& rows) { return aligned.slice({rows}) * y.broadcastTo(aligned.shape()).slice({rows}); });
+    EXPECT_TRUE(identical(dy, ops::multiply_bp(aligned, y, aligned, ops::Operand::Y)));
+  }
   const NDArray integers = x.cast(INT64);
   expectSameInPieces(integers * 3, [&](const Slice& rows) { return x.slice({rows}).cast(INT64) * 3; });
   expectSameInPieces(ops::digamma(x), [&](const Slice& rows) { return ops::digamma(x.slice({rows})); });

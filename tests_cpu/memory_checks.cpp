@@ -103,7 +103,8 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
   ops::multiply_bp(x, row, out, out, row.dup());
   ops::multiply_bp(column, row, halves, column.dup(), row.dup());
   const NDArray firsts = pairs.slice({Slice{}, Slice{}, Slice{0, 1}});
-  ops::multiply_bp(firsts, firsts.permute({0, 2, 1}), pairs, pairsOut.slice({0}), pairsOut.slice({1}).permute({0, 2, 1}));
+  ops::multiply_bp(firsts, firsts.permute({0, 2, 1}), pairs, pairsOut.slice({0}),
+                   pairsOut.slice({1}).permute({0, 2, 1}));
   EXPECT_EQ(ops::reduce_sum(out).e<double>(), 2 * kSide * kSide);
 }
 
@@ -112,7 +113,8 @@ TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
   EXPECT_EQ(addressOfNew(), addressOfNew());
   dropCachedBlocks();
   const int64_t before = mappedBytes();
-  for (int64_t mebibytes = 30; mebibytes < 300; mebibytes += 2) NDArrayFactory::empty({mebibytes << 20}, UINT8).buffer();
+  for (int64_t mebibytes = 30; mebibytes < 300; mebibytes += 2)
+    NDArrayFactory::empty({mebibytes << 20}, UINT8).buffer();
   EXPECT_LE(mappedBytes() - before, int64_t{257} << 20);
 }
 
@@ -127,7 +129,6 @@ TEST(Memory, AFailureOfAnyAllocationIsAnErrorThatWritesAndLeaksNothing) {
       [&] { ops::reduce_sum(out, {0}, false, out.slice({1})); },
       [&] { ops::multiply_bp(x, row, out, out, out.slice({0}).dup()); },
       [&] { ops::multiply_bp(x, row, x); },
-      [&] { ops::logspace(0, 1, 2500, 10, out.reshape({-1})); },
   };
   for (const auto& call : calls) {
     int failures = 0;

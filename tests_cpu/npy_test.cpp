@@ -26,7 +26,8 @@ class Npy : public ::testing::Test {
   }
 
   NDArray loadWith(const std::string& header, const std::string& data = "") const {
-    return loadBytes("\x93NUMPY\1\0"s + static_cast<char>(header.size()) + static_cast<char>(header.size() >> 8) + header + data);
+    return loadBytes("\x93NUMPY\1\0"s + static_cast<char>(header.size()) + static_cast<char>(header.size() >> 8) +
+                     header + data);
   }
 
   NDArray loadShape(const std::string& descr, const std::string& shape) const {
@@ -46,7 +47,8 @@ TEST_F(Npy, ReadsABigEndianFortranFile) {
 }
 
 TEST_F(Npy, ReadsHeadersAsOtherWritersSpellThem) {
-  for (const char* header : {R"({"shape":(2,),"fortran_order":False,"descr":"u1"})", "{u'descr': u'<u1', 'fortran_order': False, 'shape': (2L,), }  \r\n",
+  for (const char* header : {R"({"shape":(2,),"fortran_order":False,"descr":"u1"})",
+                             "{u'descr': u'<u1', 'fortran_order': False, 'shape': (2L,), }  \r\n",
                              " { 'descr' : '=u1' ,\n'fortran_order' : False , 'shape' : ( 2 ) }"}) {
     EXPECT_TRUE(identical(loadWith(header, "\1\2 and whatever follows"), vectorOf<uint8_t>({1, 2}))) << header;
   }
@@ -55,7 +57,8 @@ TEST_F(Npy, ReadsHeadersAsOtherWritersSpellThem) {
 TEST_F(Npy, SavesTheLogicalElementsOfAnyView) {
   const NDArray a = counting({4, 5}, FLOAT16);
   const NDArray wide = counting({1000}, FLOAT64).broadcastTo({1, 5000, 1000});
-  for (const NDArray& view : {a, a.transpose(), a.slice({Slice{.step = -2}, 1}), a.slice({1}).broadcastTo({2, 5}), a.slice({1, 1}), NDArray(), wide}) {
+  for (const NDArray& view : {a, a.transpose(), a.slice({Slice{.step = -2}, 1}), a.slice({1}).broadcastTo({2, 5}),
+                              a.slice({1, 1}), NDArray(), wide}) {
     io::saveNpy(path_, view);
     EXPECT_TRUE(identical(io::loadNpy(path_), view));
   }
@@ -85,7 +88,8 @@ TEST_F(Npy, NamesWhatIsWrongWithAFile) {
   EXPECT_ERROR(FILE_ERROR, "expected True or False", loadWith("{'fortran_order': 1}"));
   EXPECT_ERROR(FILE_ERROR, "expected a string", loadWith("{'descr"));
   EXPECT_ERROR(FILE_ERROR, "expected a 64-bit integer", loadShape("'<f4'", "(99999999999999999999,)"));
-  EXPECT_ERROR(FILE_ERROR, "takes 4000000000000000 bytes, but only 0 are left", loadShape("'<f4'", "(1000000000000000,)"));
+  EXPECT_ERROR(FILE_ERROR, "takes 4000000000000000 bytes, but only 0 are left",
+               loadShape("'<f4'", "(1000000000000000,)"));
   EXPECT_ERROR(BAD_SHAPE, "overflows", loadShape("'<f4'", "(4294967296, 4294967296)"));
   EXPECT_ERROR(BAD_SHAPE, "negative extent", loadShape("'<f4'", "(-1,)"));
   for (const char* descr : {"'|O'", "'<c8'", "'<U3'", "'<f16'", "'<'", "[('a', '<f4')]"}) {

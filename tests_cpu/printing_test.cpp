@@ -29,9 +29,11 @@ TEST(Printing, AScalarHasAllItsDigits) {
 }
 
 TEST(Printing, LongRowsWrapAndLargeArraysAreSummarised) {
-  EXPECT_EQ(counting({26}, INT32).toString(), "[ 0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15 16 17 18 19 20 21 22 23\n 24 25]");
+  EXPECT_EQ(counting({26}, INT32).toString(),
+            "[ 0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15 16 17 18 19 20 21 22 23\n 24 25]");
   EXPECT_EQ(counting({1001}, INT32).toString(), "[   0    1    2 ...  998  999 1000]");
-  EXPECT_EQ(NDArray(1).broadcastTo({int64_t{1} << 40, 2}).toString(), "[[1 1]\n [1 1]\n [1 1]\n ...\n [1 1]\n [1 1]\n [1 1]]");
+  EXPECT_EQ(NDArray(1).broadcastTo({int64_t{1} << 40, 2}).toString(),
+            "[[1 1]\n [1 1]\n [1 1]\n ...\n [1 1]\n [1 1]\n [1 1]]");
   EXPECT_ERROR(BAD_SHAPE, "would show over", NDArray(1).broadcastTo(std::vector<int64_t>(32, 2)).toString());
 }
 

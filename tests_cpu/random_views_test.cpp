@@ -3,8 +3,8 @@
 #include <numeric>
 #include <set>
 
+#include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
-#include "tests_cpu/support/records.h"
 
 namespace tandem::testing {
 namespace {
@@ -23,7 +23,8 @@ struct Model {
     const int64_t length = std::accumulate(newExtents.begin(), newExtents.end(), int64_t{1}, std::multiplies());
     for (int64_t index = 0; index < length; ++index) {
       Coords coords(newExtents.size());
-      for (int64_t axis = std::ssize(coords) - 1, rest = index; axis >= 0; rest /= newExtents[axis--]) coords[axis] = rest % newExtents[axis];
+      for (int64_t axis = std::ssize(coords) - 1, rest = index; axis >= 0; rest /= newExtents[axis--])
+        coords[axis] = rest % newExtents[axis];
       const Coords from = source(coords);
       int64_t at = 0;
       for (size_t axis = 0; axis < extents.size(); ++axis) at = at * extents[axis] + from[axis];
@@ -40,7 +41,8 @@ Coords walk(const Slice& slice, int64_t extent) {
   int64_t at = slice.start ? position(*slice.start) : forward ? 0 : extent - 1;
   at = forward ? std::max<int64_t>(at, 0) : std::min(at, extent - 1);
   Coords picked;
-  for (; at >= 0 && at < extent && (!slice.stop || (forward ? at < position(*slice.stop) : at > position(*slice.stop))); at += slice.step) {
+  for (; at >= 0 && at < extent && (!slice.stop || (forward ? at < position(*slice.stop) : at > position(*slice.stop)));
+       at += slice.step) {
     picked.push_back(at);
   }
   return picked;
@@ -128,46 +130,15 @@ class RandomViews : public ::testing::Test {
     return view;
   }
 
-  // Extents with about `length` elements, from very short axes to very long ones.
-  Shape anyShape(int64_t length) {
-    Coords extents;
-    for (int64_t rank = pick(5); rank > 0; --rank) {
-      extents.push_back(rank == 1 ? length : 1 + pick(std::min<int64_t>(length, int64_t{3} << pick(8))));
-      length = std::max<int64_t>(length / extents.back(), 1);
-    }
-    std::ranges::shuffle(extents, random_);
-    return extents;
-  }
-
-  // Random strides, with some axes broadcast.
-  NDArray anyOperand(Shape extents, DataType type, bool mayShrink) {
-    for (int64_t& extent : extents) extent = mayShrink && pick(3) == 0 ? 1 : extent;
-    Shape stored = extents;
-    for (int64_t& extent : stored) extent = pick(10) == 0 ? 1 : extent;
-    return inLayout(randomArray(stored, type, random_, false), anyLayout()).broadcastTo(extents);
-  }
-
-  Layout anyLayout() { return pick(3) == 0 ? Layout::C : kLayouts[pick(std::size(kLayouts))]; }
-
-  void checkOp(const char* name, const OpCall& call) {
-    SCOPED_TRACE(describe(call));
-    const std::vector<Expected> expected = recordOf(name).reference(call);
-    std::vector<NDArray> outputs;
-    outputs.reserve(expected.size());
-    for (const Expected& output : expected) outputs.push_back(guarded(output.extents, output.type, anyLayout()));
-    recordOf(name).execute(call, outputs);
-    EXPECT_TRUE(matches(outputs, expected)) << name;
-    for (const NDArray& output : outputs) EXPECT_TRUE(guardsIntact(output)) << name;
-  }
-
   Random random_{11};
 };
 
 TEST_F(RandomViews, HaveTheElementsOfTheModelAndCopyThem) {
   for (int trial = 0; trial < 4000 && !HasFailure(); ++trial) {
-    const NDArray view = anyView(counting(anyShape(1 + pick(200)), INT32));
+    const NDArray view = anyView(counting(randomShape(random_, 1 + pick(200)), INT32));
     for (const NDArray& copy : {view.dup(), view.dup('c'), view.dup('f')}) EXPECT_TRUE(identical(copy, view));
-    EXPECT_EQ(ShapeInfo::parse(std::span(view.shapeInfo(), shape::shapeInfoLength(view.rankOf()))).length(), view.lengthOf());
+    EXPECT_EQ(ShapeInfo::parse(std::span(view.shapeInfo(), shape::shapeInfoLength(view.rankOf()))).length(),
+              view.lengthOf());
   }
 }
 
@@ -207,7 +178,8 @@ TEST_F(RandomViews, OfOneBufferAreAssignedAsIfThroughACopy) {
         const int64_t first = pick(12 - (side - 1) * step);
         return Slice{first, first + (side - 1) * step + 1, step};
       };
-      const NDArray view = base.slice({range(1 + pick(2)), range(1 + pick(2))}).slice({Slice{.step = pick(2) == 0 ? 1 : -1}});
+      const NDArray view =
+          base.slice({range(1 + pick(2)), range(1 + pick(2))}).slice({Slice{.step = pick(2) == 0 ? 1 : -1}});
       return pick(2) == 0 ? view : view.transpose();
     };
     const NDArray to = window();
@@ -221,23 +193,15 @@ TEST_F(RandomViews, OfOneBufferAreAssignedAsIfThroughACopy) {
 
 TEST_F(RandomViews, BroadcastAndSumAsAPlainLoopDoes) {
   for (int trial = 0; trial < 1200 && !HasFailure(); ++trial) {
-    const Shape extents = anyShape(1 + pick(trial % 10 == 0 ? 200000 : 3000));
-    const DataType type = std::array{FLOAT32, FLOAT64, INT16, BFLOAT16}[pick(4)];
-    const NDArray x = anyOperand(extents, type, true);
-    const NDArray y = anyOperand(extents, pick(4) == 0 ? FLOAT32 : type, true);
-    checkOp("subtract", {{x, y}});
-    checkOp("multiply_bp", {{x, y, anyOperand(shape::broadcast(x.shape(), y.shape()), type, false)}});
-    OpCall sum{.inputs = {anyOperand(extents, type, false)}};
-    for (int64_t axis = 0; axis < std::ssize(extents); ++axis) {
-      if (pick(2) == 0) sum.i.push_back(axis);
-    }
-    checkOp("reduce_sum", sum);
+    checkRandomBroadcast(random_, trial % 10 == 0 ? 200000 : 3000);
   }
 }
 
 TEST_F(RandomViews, WithTwoLargeSummedGradientsMatchAPlainLoop) {
-  for (const auto& [x, y] : {std::pair<Shape, Shape>{{20011, 2, 1}, {20011, 1, 3}}, {{3, 1, 17001}, {1, 2, 17001}}, {{40001, 1}, {1, 5}}}) {
-    checkOp("multiply_bp", {{anyOperand(x, FLOAT64, false), anyOperand(y, FLOAT64, false), anyOperand(shape::broadcast(x, y), FLOAT64, false)}});
+  for (const auto& [x, y] :
+       {std::pair<Shape, Shape>{{20011, 2, 1}, {20011, 1, 3}}, {{3, 1, 17001}, {1, 2, 17001}}, {{40001, 1}, {1, 5}}}) {
+    const auto draw = [&](const Shape& extents) { return randomArray(extents, FLOAT64, random_, false); };
+    checkInAnyLayout(random_, "multiply_bp", {{draw(x), draw(y), draw(shape::broadcast(x, y))}});
   }
 }
 

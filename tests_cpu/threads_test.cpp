@@ -12,7 +12,9 @@ namespace {
 constexpr int64_t kLarge = 1 << 20;
 
 // Work that uses the team and the cache of large blocks, with a known result.
-bool computesRight(double value) { return ops::reduce_sum(NDArrayFactory::full({kLarge}, value) * 2).e<double>() == 2 * value * kLarge; }
+bool computesRight(double value) {
+  return ops::reduce_sum(NDArrayFactory::full({kLarge}, value) * 2).e<double>() == 2 * value * kLarge;
+}
 
 bool computesRightInAChild() {
   const pid_t child = fork();

@@ -10,9 +10,10 @@ using enum DataType;
 
 TEST(Types, HaveTheCodesAndExtrasOfLibnd4j) {
   const std::tuple<DataType, int, int64_t, int> rows[] = {
-      {BOOL, 1, 524288, 1},     {FLOAT16, 3, 4096, 2},    {FLOAT32, 5, 8192, 4},    {FLOAT64, 6, 16384, 8}, {INT8, 7, 32768, 1},
-      {INT16, 8, 65536, 2},     {INT32, 9, 131072, 4},    {INT64, 10, 262144, 8},   {UINT8, 11, 8421376, 1}, {UINT16, 12, 8454144, 2},
-      {UINT32, 13, 8519680, 4}, {UINT64, 14, 8650752, 8}, {BFLOAT16, 17, 2048, 2}};
+      {BOOL, 1, 524288, 1},    {FLOAT16, 3, 4096, 2},    {FLOAT32, 5, 8192, 4},    {FLOAT64, 6, 16384, 8},
+      {INT8, 7, 32768, 1},     {INT16, 8, 65536, 2},     {INT32, 9, 131072, 4},    {INT64, 10, 262144, 8},
+      {UINT8, 11, 8421376, 1}, {UINT16, 12, 8454144, 2}, {UINT32, 13, 8519680, 4}, {UINT64, 14, 8650752, 8},
+      {BFLOAT16, 17, 2048, 2}};
   for (const auto& [type, code, extras, size] : rows) {
     const ShapeInfo info(type, {2});
     EXPECT_EQ(static_cast<int>(type), code);
@@ -21,24 +22,29 @@ TEST(Types, HaveTheCodesAndExtrasOfLibnd4j) {
     EXPECT_EQ(sizeOf(type), size);
   }
   EXPECT_ERROR(BAD_DATA_TYPE, "2 is not the code of a dtype", NDArrayFactory::zeros({1}, static_cast<DataType>(2)));
-  EXPECT_ERROR(BAD_DATA_TYPE, "cast: 4294967301 is not the code", OpRegistry::get("cast").evaluate({1}, {}, {0x100000005}));
+  EXPECT_ERROR(BAD_DATA_TYPE, "cast: 4294967301 is not the code",
+               OpRegistry::get("cast").evaluate({1}, {}, {0x100000005}));
 }
 
 TEST(Types, PromoteAsNumPyDoes) {
   // numpy.promote_types, in NumPy's type characters and in the order of kAllTypes. E is bfloat16.
   constexpr std::string_view kLetters = "?bhilBHILeEfd";
-  constexpr std::string_view kTable[] = {"?bhilBHILeEfd", "bbhilhildeEfd", "hhhilhildfffd", "iiiiliilddddd", "llllllllddddd",
-                                         "BhhilBHILeEfd", "HiiilHHILfffd", "IllllIIILdddd", "LddddLLLLdddd",  "eefddefddeffd",
-                                         "EEfddEfddfEfd", "fffddffddfffd", "ddddddddddddd"};
+  constexpr std::string_view kTable[] = {"?bhilBHILeEfd", "bbhilhildeEfd", "hhhilhildfffd", "iiiiliilddddd",
+                                         "llllllllddddd", "BhhilBHILeEfd", "HiiilHHILfffd", "IllllIIILdddd",
+                                         "LddddLLLLdddd", "eefddefddeffd", "EEfddEfddfEfd", "fffddffddfffd",
+                                         "ddddddddddddd"};
   for (int a = 0; a < 13; ++a) {
     for (int b = 0; b < 13; ++b) {
-      EXPECT_EQ(promoteTypes(kAllTypes[a], kAllTypes[b]), kAllTypes[kLetters.find(kTable[a][b])]) << kAllTypes[a] << " " << kAllTypes[b];
+      EXPECT_EQ(promoteTypes(kAllTypes[a], kAllTypes[b]), kAllTypes[kLetters.find(kTable[a][b])])
+          << kAllTypes[a] << " " << kAllTypes[b];
     }
   }
 }
 
 TEST(Types, HostScalarsAreWeak) {
-  const auto typeOf = [](DataType type, const NDArray& scalar) { return (NDArrayFactory::ones({2}, type) * scalar).dataType(); };
+  const auto typeOf = [](DataType type, const NDArray& scalar) {
+    return (NDArrayFactory::ones({2}, type) * scalar).dataType();
+  };
   EXPECT_EQ(typeOf(FLOAT16, 0.5), FLOAT16);
   EXPECT_EQ(typeOf(FLOAT32, 1e300), FLOAT32);
   EXPECT_EQ(typeOf(UINT8, int64_t{2}), UINT8);
@@ -63,12 +69,18 @@ TEST(Types, AWeakIntegerMustFit) {
 TEST(Types, AFloatSaturatesAsAnInteger) {
   forEachSimdTarget([] {
     for (const DataType from : {FLOAT32, FLOAT64, BFLOAT16}) {
-      const NDArray x = vectorOf({kNaN, kInf, -kInf, 1e30, -1e30, -0.75, 2.75, -2.75, 0x1p31, 0x1p63, 0x1p64}).cast(from).broadcastTo({9, 11}).dup('c');
+      const NDArray x = vectorOf({kNaN, kInf, -kInf, 1e30, -1e30, -0.75, 2.75, -2.75, 0x1p31, 0x1p63, 0x1p64})
+                            .cast(from)
+                            .broadcastTo({9, 11})
+                            .dup('c');
       EXPECT_TRUE(holds(x.cast(INT8).slice({3}), {0, 127, -128, 127, -128, 0, 2, -2, 127, 127, 127}));
       EXPECT_TRUE(holds(x.cast(UINT16).slice({3}), {0, 65535, 0, 65535, 0, 0, 2, 0, 65535, 65535, 65535}));
-      EXPECT_TRUE(holds(x.cast(INT32).slice({3}), {0, INT32_MAX, INT32_MIN, INT32_MAX, INT32_MIN, 0, 2, -2, INT32_MAX, INT32_MAX, INT32_MAX}));
-      EXPECT_TRUE(holds(x.cast(INT64).slice({3}), {0, INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN, 0, 2, -2, 0x1p31, INT64_MAX, INT64_MAX}));
-      EXPECT_TRUE(holds(x.cast(UINT64).slice({3}), {0, UINT64_MAX, 0, UINT64_MAX, 0, 0, 2, 0, 0x1p31, 0x1p63, UINT64_MAX}));
+      EXPECT_TRUE(holds(x.cast(INT32).slice({3}),
+                        {0, INT32_MAX, INT32_MIN, INT32_MAX, INT32_MIN, 0, 2, -2, INT32_MAX, INT32_MAX, INT32_MAX}));
+      EXPECT_TRUE(holds(x.cast(INT64).slice({3}),
+                        {0, INT64_MAX, INT64_MIN, INT64_MAX, INT64_MIN, 0, 2, -2, 0x1p31, INT64_MAX, INT64_MAX}));
+      EXPECT_TRUE(
+          holds(x.cast(UINT64).slice({3}), {0, UINT64_MAX, 0, UINT64_MAX, 0, 0, 2, 0, 0x1p31, 0x1p63, UINT64_MAX}));
       EXPECT_TRUE(holds(x.cast(BOOL).slice({3}), std::vector<long double>(11, 1)));
     }
   });
@@ -90,7 +102,8 @@ std::vector<double> ladderOf(int fractionBits, int bias) {
   for (int bits = 0; bits <= (2 * bias + 1) << fractionBits; ++bits) {
     const int exponent = bits >> fractionBits;
     const int fraction = bits & ((1 << fractionBits) - 1);
-    ladder.push_back(std::ldexp(exponent == 0 ? fraction : fraction + (1 << fractionBits), std::max(exponent, 1) - bias - fractionBits));
+    ladder.push_back(std::ldexp(exponent == 0 ? fraction : fraction + (1 << fractionBits),
+                                std::max(exponent, 1) - bias - fractionBits));
   }
   return ladder;
 }
@@ -115,7 +128,8 @@ void checkSixteenBits(DataType type, const std::vector<double>& ladder) {
     expect(std::numeric_limits<Wide>::max(), ladder.size() - 1);
     expect(static_cast<Wide>(kInf), ladder.size() - 1);
   }
-  inputs.insert(inputs.end(), {static_cast<Wide>(std::bit_cast<float>(0x7f800001)), static_cast<Wide>(std::bit_cast<float>(~0U))});
+  inputs.insert(inputs.end(),
+                {static_cast<Wide>(std::bit_cast<float>(0x7f800001)), static_cast<Wide>(std::bit_cast<float>(~0U))});
   wanted.insert(wanted.end(), 2, kNaN);
   forEachSimdTarget([&] {
     const NDArray narrow = vectorOf(inputs).cast(type);
@@ -130,7 +144,8 @@ TEST(Types, SixteenBitFloatsRoundOnceToNearestEven) {
     checkSixteenBits<double>(type, ladder);
   }
   // Just above a midpoint, by less than a double or a float can hold.
-  EXPECT_TRUE(holds(vectorOf<int64_t>({(257LL << 54) + 1, -(257LL << 54) - 1, 257LL << 54}).cast(BFLOAT16), {258 * 0x1p54, -258 * 0x1p54, 0x1p62}));
+  EXPECT_TRUE(holds(vectorOf<int64_t>({(257LL << 54) + 1, -(257LL << 54) - 1, 257LL << 54}).cast(BFLOAT16),
+                    {258 * 0x1p54, -258 * 0x1p54, 0x1p62}));
   EXPECT_TRUE(holds(vectorOf<int32_t>({(257 << 22) + 1}).cast(BFLOAT16), {258 * 0x1p22}));
 }
 
@@ -146,9 +161,12 @@ std::pair<DataType, DataType> pairOf() {
 }
 
 TEST(Types, SelectorsCallTheInstanceOfADtype) {
-  for (const DataType type : kAllTypes) EXPECT_EQ(TND_BUILD_SINGLE_SELECTOR(type, bytesPlus, (10), TND_ALL_TYPES), sizeOf(type) + 10);
-  EXPECT_EQ(TND_BUILD_DOUBLE_SELECTOR(BFLOAT16, INT64, pairOf, (), TND_FLOAT_TYPES, TND_INDEXING_TYPES), std::pair(BFLOAT16, INT64));
-  EXPECT_ERROR(BAD_DATA_TYPE, "dtype float32 is not one of int32, int64", TND_BUILD_SINGLE_SELECTOR(FLOAT32, bytesPlus, (0), TND_INDEXING_TYPES));
+  for (const DataType type : kAllTypes)
+    EXPECT_EQ(TND_BUILD_SINGLE_SELECTOR(type, bytesPlus, (10), TND_ALL_TYPES), sizeOf(type) + 10);
+  EXPECT_EQ(TND_BUILD_DOUBLE_SELECTOR(BFLOAT16, INT64, pairOf, (), TND_FLOAT_TYPES, TND_INDEXING_TYPES),
+            std::pair(BFLOAT16, INT64));
+  EXPECT_ERROR(BAD_DATA_TYPE, "dtype float32 is not one of int32, int64",
+               TND_BUILD_SINGLE_SELECTOR(FLOAT32, bytesPlus, (0), TND_INDEXING_TYPES));
   EXPECT_FALSE(TND_TYPE_SET(TND_INTEGER_TYPES).contains(BOOL));
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Installs what the commands of ./dev need. The caller sets $root.
 
-build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev)
+build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev)
 test_packages=(libgtest-dev python3-numpy)
 bench_packages=(libeigen3-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
@@ -15,6 +15,7 @@ has_equivalent() {
     ninja-build) command -v ninja ;;
     libhwy-dev) has_header hwy/base.h ;;
     libboost-dev) has_header boost/version.hpp ;;
+    libboost-context-dev) has_header boost/context/fiber.hpp ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     python3-numpy) python3 -c 'import numpy' ;;

@@ -63,7 +63,8 @@ int main(int argc, char** argv) {
     if (!wanted.empty() && std::ranges::count(wanted, functionName(function)) == 0) continue;
     for (const uint32_t sign : {0U, 1U << 31}) {
       const Worst worst = sweepSign(function, sign);
-      std::printf("%-9s x %c 0  %.4f ULP at %.9g\n", functionName(function), sign == 0 ? '>' : '<', worst.error, worst.at);
+      std::printf("%-9s x %c 0  %.4f ULP at %.9g\n", functionName(function), sign == 0 ? '>' : '<', worst.error,
+                  worst.at);
       std::fflush(stdout);
       passed = passed && worst.error <= 1;
     }

@@ -29,7 +29,8 @@ enum class DataType : int32_t {
 
 /// A C++ type that an array's elements can be read or written as.
 template <class T>
-concept Element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
+concept Element =
+    (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
 
 template <Element T>
 inline constexpr DataType dataTypeOf = [] {

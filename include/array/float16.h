@@ -19,7 +19,8 @@ TND_INLINE To bitCast(From from) {
 
 inline constexpr uint64_t kBitsBelowOdd = (uint64_t{1} << 40) - 1;
 
-// Narrows to float by rounding to odd at 13 bits, so that a second rounding to 16 bits equals one rounding of the original.
+// Narrows to float by rounding to odd at 13 bits, so that a second rounding to 16 bits equals one rounding of the
+// original.
 template <class T>
 TND_INLINE float toFloatOdd(T value) {
   if constexpr (std::is_same_v<T, float> || sizeof(T) <= 2) {
@@ -45,6 +46,9 @@ struct float16 {
   template <class T>
     requires std::is_arithmetic_v<T>
   TND_INLINE explicit float16(T value) {
+#ifdef __CUDA_ARCH__
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(detail::toFloatOdd(value)));
+#else
     const auto word = detail::bitCast<uint32_t>(detail::toFloatOdd(value));
     const uint32_t magnitude = word & 0x7fffffffU;
     // Adding 0.5 leaves the multiple of 2^-24 in the low bits, rounded by the hardware.
@@ -53,13 +57,20 @@ struct float16 {
     const uint32_t beyond = magnitude > 0x7f800000U ? 0x7e00U | ((magnitude >> 13) & 0x3ffU) : 0x7c00U;
     const uint32_t finite = magnitude < 0x38800000U ? subnormal : normal;
     bits = static_cast<uint16_t>(((word >> 16) & 0x8000U) | (magnitude >= 0x47800000U ? beyond : finite));
+#endif
   }
 
   TND_INLINE operator float() const {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+#else
     const uint32_t magnitude = bits & 0x7fffU;
     const auto subnormal = detail::bitCast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
     const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
     return detail::bitCast<float>(((bits & 0x8000U) << 16) | (magnitude < 0x400U ? subnormal : normal));
+#endif
   }
 };
 

@@ -27,10 +27,11 @@
                                [&]<class TndT>(std::type_identity<TndT>) { return FUNCTION<TndT> ARGUMENTS; })
 
 /// Calls `FUNCTION<X, Y> ARGUMENTS`. It instantiates every pair, so prefer to promote and select on one type.
-#define TND_BUILD_DOUBLE_SELECTOR(xType, yType, FUNCTION, ARGUMENTS, X_TYPES, Y_TYPES)                              \
-  ::tandem::detail::selectType(TND_DETAIL_LIST(X_TYPES){}, xType, [&]<class TndX>(std::type_identity<TndX>) {       \
-    return ::tandem::detail::selectType(TND_DETAIL_LIST(Y_TYPES){}, yType,                                          \
-                                        [&]<class TndY>(std::type_identity<TndY>) { return FUNCTION<TndX, TndY> ARGUMENTS; }); \
+#define TND_BUILD_DOUBLE_SELECTOR(xType, yType, FUNCTION, ARGUMENTS, X_TYPES, Y_TYPES)                                 \
+  ::tandem::detail::selectType(TND_DETAIL_LIST(X_TYPES){}, xType, [&]<class TndX>(std::type_identity<TndX>) {          \
+    return ::tandem::detail::selectType(TND_DETAIL_LIST(Y_TYPES){}, yType, [&]<class TndY>(std::type_identity<TndY>) { \
+      return FUNCTION<TndX, TndY> ARGUMENTS;                                                                           \
+    });                                                                                                                \
   })
 
 /// Instantiates a template for each type: `TND_BUILD_SINGLE_TEMPLATE(template void f, (int n), TND_FLOAT_TYPES);`

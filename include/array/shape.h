@@ -111,4 +111,5 @@ TND_API int normalizeAxis(int64_t axis, int rank);
 }  // namespace tandem
 
 #define TND_INDEX2COORDS(index, rank, extents, coords) ::tandem::shape::index2coords(index, rank, extents, coords)
-#define TND_COORDS2INDEX(rank, strides, coords, offset) ((offset) = ::tandem::shape::coords2index(rank, strides, coords))
+#define TND_COORDS2INDEX(rank, strides, coords, offset) \
+  ((offset) = ::tandem::shape::coords2index(rank, strides, coords))

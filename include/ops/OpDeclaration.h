@@ -64,7 +64,8 @@ struct OpDeclaration {
   Promotion promotion = Promotion::NONE;
   /// The helpers are right when an output is the very same view as an input. Otherwise they never see any overlap.
   bool inPlace = false;
-  /// The helpers convert dtypes as they go. Otherwise they get promoted copies, and outputs of the declared dtypes.
+  /// The helpers convert dtypes as they go, and read weak scalars on the host. Otherwise they get promoted copies, and
+  /// outputs of the declared dtypes.
   bool convertsTypes = false;
 
   /// Checks what is particular to the op, and calls Context::declareOutput for each output in turn.

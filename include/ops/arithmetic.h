@@ -18,8 +18,8 @@ TND_API void multiply(const NDArray& x, const NDArray& y, const NDArray& out);
 TND_API NDArray divide(const NDArray& x, const NDArray& y);
 TND_API void divide(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// The gradients of x * y, each summed back to its operand's shape. dOut broadcasts to the product's shape, and dx or dy
-/// may be dOut itself.
+/// The gradients of x * y, each summed back to its operand's shape. dOut broadcasts to the product's shape, and dx or
+/// dy may be dOut itself.
 TND_API std::pair<NDArray, NDArray> multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut);
 TND_API void multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, const NDArray& dx, const NDArray& dy);
 

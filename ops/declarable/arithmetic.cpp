@@ -43,7 +43,8 @@ void multiplyBp(const Context& context) {
   } else if (count == 1) {
     mapArrays<math::Multiply>(context, std::span(operands, 3));
   } else {
-    mapArrays<math::MultiplyBp>(context, {&context.input(0), &context.input(1), &dOut, &context.output(0), &context.output(1)});
+    mapArrays<math::MultiplyBp>(context,
+                                {&context.input(0), &context.input(1), &dOut, &context.output(0), &context.output(1)});
   }
 }
 

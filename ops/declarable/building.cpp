@@ -2,48 +2,45 @@
 
 #include <utility>
 
-#include "array/Coherence.h"
+#include "array/DeviceBackend.h"
 #include "array/layout.h"
 
 namespace tandem::internal {
-namespace {
-
-void zero(const Context& context, const NDArray& target) {
-  const NDArray scalar(false);
-  const NDArray* const reads[] = {&scalar};
-  Coherence use(context.launchContext(), {}, reads);
-  copyArray(context, scalar, target.dataType(), target);
-  use.commit();
-}
-
-}  // namespace
 
 OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> helper) {
   op.convertsTypes = true;
-  op.cpu = std::move(helper);
+  op.cpu = op.cuda = std::move(helper);
   return op;
 }
 
-const Helpers& helpersFor(const Context& /*context*/) { return cpuHelpers(); }
+const Helpers& helpersFor(const Context& context) {
+  if (context.launchContext().isCpu()) return cpuHelpers();
+  static const Helpers* const device =
+      reinterpret_cast<decltype(&tnd_device_helpers)>(deviceBackendSymbol("tnd_device_helpers"))();
+  return *device;
+}
 
 void copyArray(const Context& context, const NDArray& from, DataType type, const NDArray& to) {
   if (to.isEmpty()) return;
-  LoopPlan plan = planLoop(context.launchContext(), extentsOf(to), {&from, &to}, 1);
+  LoopPlan plan = planLoop(context.launchContext(), extentsOf(to), {&from, &to}, 1, 0b10);
+  if (plan.data[0] == plan.data[1] && from.dataType() == type && to.dataType() == type) return;
   helpersFor(context).copy(context.launchContext(), type, plan);
 }
 
 void mapArrays(const Context& context, int formula, int inputCount, List<const NDArray*> operands) {
   const LaunchContext& where = context.launchContext();
-  LoopPlan plan = planLoop(where, extentsOf(*operands[inputCount]), operands, inputCount);
+  LoopPlan plan = planLoop(where, extentsOf(*operands[inputCount]), operands, inputCount, ~0U << inputCount);
   helpersFor(context).map(where, formula, context.promotedType(), plan);
 }
 
-void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms, DataType type) {
+void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms,
+               DataType type) {
   if (std::ranges::count(extents, 0) > 0) {
-    for (const SumTerm& term : terms) zero(context, *operands[term.target]);
+    for (const SumTerm& term : terms) copyArray(context, false, type, *operands[term.target]);
     return;
   }
-  LoopPlan plan = planLoop(context.launchContext(), extents, operands, 0);
+  LoopPlan plan = planLoop(context.launchContext(), extents, operands, 0,
+                           (1U << terms.front().target) | (1U << terms.back().target));
   helpersFor(context).sum(context.launchContext(), terms, type, plan);
 }
 
@@ -59,13 +56,17 @@ void FormulaHelper::operator()(const Context& context) const {
   mapArrays(context, formula, count, std::span(operands, count + 1));
 }
 
-OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers, std::string doc) {
+OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers,
+                            std::string doc) {
   OpDeclaration op{
       .name = std::move(name),
       .doc = std::move(doc),
       .promotion = integers == Integers::AS_FLOAT64 ? Promotion::FLOAT : Promotion::COMMON,
       .inPlace = true,
-      .shape = [](Context& context) { context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType()); },
+      .shape =
+          [](Context& context) {
+            context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType());
+          },
   };
   const DataTypeSet types = integers == Integers::AS_FLOAT64             ? TND_TYPE_SET(TND_FLOAT_TYPES)
                             : integers == Integers::COMPUTE_BUT_NOT_BOOL ? TND_TYPE_SET(TND_NUMERIC_TYPES)

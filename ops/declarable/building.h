@@ -30,7 +30,8 @@ void mapArrays(const Context& context, List<const NDArray*> operands) {
 }
 
 /// Writes the sums of `terms` (see Helpers::sum) over a loop of `extents`. With no elements to sum they are 0.
-void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms, DataType type);
+void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms,
+               DataType type);
 
 /// The helper of an op that applies one formula.
 struct FormulaHelper {
@@ -49,7 +50,8 @@ enum class Integers : uint8_t {
   UNCHANGED,
 };
 
-OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers, std::string doc);
+OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers,
+                            std::string doc);
 
 /// An op that applies one formula to inputs which broadcast and promote.
 template <class Formula, Integers kIntegers = Integers::AS_FLOAT64, size_t kInputs>

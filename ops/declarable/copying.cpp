@@ -18,7 +18,8 @@ DataType castTarget(const Context& context) {
     fail(Status::BAD_ARGUMENTS, "takes its dtype as one dArg, or its code as one iArg");
   }
   if (context.iArgs().empty()) return context.dArg(0);
-  if (!std::in_range<int32_t>(context.iArg(0))) fail(Status::BAD_DATA_TYPE, context.iArg(0), " is not the code of a dtype");
+  if (!std::in_range<int32_t>(context.iArg(0)))
+    fail(Status::BAD_DATA_TYPE, context.iArg(0), " is not the code of a dtype");
   return static_cast<DataType>(context.iArg(0));
 }
 
@@ -43,7 +44,8 @@ void assignShape(Context& context) {
   // As in NumPy, y may have extra leading axes of extent 1.
   List<int64_t> extents = extentsOf(y);
   while (std::cmp_greater(extents.size(), x.rankOf()) && extents[0] == 1) extents = extents.subspan(1);
-  if (!broadcastsTo(extents, extentsOf(x))) fail(Status::BAD_SHAPE, "y ", y.shape(), " does not broadcast to x ", x.shape());
+  if (!broadcastsTo(extents, extentsOf(x)))
+    fail(Status::BAD_SHAPE, "y ", y.shape(), " does not broadcast to x ", x.shape());
   checkWeakScalarFits(y, x.dataType());
   context.declareOutput(x.shape(), x.dataType());
 }
@@ -57,7 +59,9 @@ OpDeclaration assignOp() {
           .inPlace = true,
           .shape = assignShape,
       },
-      [](const Context& context) { copyArray(context, context.input(1), context.input(0).dataType(), context.output(0)); });
+      [](const Context& context) {
+        copyArray(context, context.input(1), context.input(0).dataType(), context.output(0));
+      });
 }
 
 }  // namespace
@@ -72,7 +76,9 @@ using internal::builtIn;
 
 NDArray cast(const NDArray& x, DataType type) { return internal::call(builtIn<"cast">(), {&x}, {.d = {type}}); }
 
-void cast(const NDArray& x, DataType type, const NDArray& out) { internal::callInto(out, builtIn<"cast">(), {&x}, {.d = {type}}); }
+void cast(const NDArray& x, DataType type, const NDArray& out) {
+  internal::callInto(out, builtIn<"cast">(), {&x}, {.d = {type}});
+}
 
 TND_DEFINE_BINARY(assign, x, y);
 

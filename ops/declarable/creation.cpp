@@ -36,7 +36,8 @@ LogspaceArguments logspaceArguments(const Context& context) {
   }
   const auto num = context.input(2).e<double>();
   if (num != std::trunc(num)) fail(Status::BAD_PARAMS, "num must be an integer, not ", num);
-  return {context.input(0).e<double>(), context.input(1).e<double>(), convert<int64_t>(num), context.input(3).e<double>()};
+  return {context.input(0).e<double>(), context.input(1).e<double>(), convert<int64_t>(num),
+          context.input(3).e<double>()};
 }
 
 // The magnitudes are monotonic, and with a negative base the second exponent is whole only if all are.
@@ -75,7 +76,9 @@ OpDeclaration logspaceOp() {
   OpDeclaration op{
       .name = "logspace",
       .doc = "num powers of base, with exponents evenly spaced from start to stop.",
-      .tArgs = {{.name = "start", .arity = Arity::OPTIONAL}, {.name = "stop", .arity = Arity::OPTIONAL}, {"base", 10.0}},
+      .tArgs = {{.name = "start", .arity = Arity::OPTIONAL},
+                {.name = "stop", .arity = Arity::OPTIONAL},
+                {"base", 10.0}},
       .iArgs = {{.name = "num", .arity = Arity::OPTIONAL}},
       .dArgs = {{"dtype", DataType::FLOAT32}},
       .shape = logspaceShape,

@@ -74,7 +74,10 @@ OpDeclaration reduceSumOp() {
           .inputs = {{"x"}},
           .iArgs = {{.name = "axes", .arity = Arity::ANY}},
           .bArgs = {{"keepDims", false}, {"noAxesMeansNone", false}},
-          .shape = [](Context& context) { context.declareOutput(reducedShape(context), sumType(context.input(0).dataType())); },
+          .shape =
+              [](Context& context) {
+                context.declareOutput(reducedShape(context), sumType(context.input(0).dataType()));
+              },
       },
       reduceSum);
 }

@@ -10,7 +10,8 @@ std::vector<OpDeclaration> internal::specialOps() {
   return {
       elementwiseOp<math::Digamma>("digamma", {"x"}, "The derivative of lgamma."),
       elementwiseOp<math::DigammaBp>("digamma_bp", {"x", "dOut"}, "The gradient of digamma: dOut times trigamma(x)."),
-      elementwiseOp<math::Polygamma>("polygamma", {"n", "x"}, "The nth derivative of digamma; NaN for a negative or fractional n."),
+      elementwiseOp<math::Polygamma>("polygamma", {"n", "x"},
+                                     "The nth derivative of digamma; NaN for a negative or fractional n."),
       elementwiseOp<math::Lgamma>("lgamma", {"x"}, "The logarithm of the magnitude of gamma(x)."),
   };
 }

@@ -29,14 +29,16 @@ void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> i
 }  // namespace tandem::internal
 
 // Both typed forms of an op with one or two inputs and no arguments.
-#define TND_DEFINE_UNARY(name)                                                                                  \
-  NDArray name(const NDArray& x) { return internal::call(internal::builtIn<#name>(), {&x}); }                   \
+#define TND_DEFINE_UNARY(name)                                                                                   \
+  NDArray name(const NDArray& x) { return internal::call(internal::builtIn<#name>(), {&x}); }                    \
   void name(const NDArray& x, const NDArray& out) { internal::callInto(out, internal::builtIn<#name>(), {&x}); } \
   static_assert(true)
 
-#define TND_DEFINE_BINARY(name, x, y)                                                                                  \
-  NDArray name(const NDArray&(x), const NDArray&(y)) { return internal::call(internal::builtIn<#name>(), {&(x), &(y)}); } \
-  void name(const NDArray&(x), const NDArray&(y), const NDArray& out) {                                                \
-    internal::callInto(out, internal::builtIn<#name>(), {&(x), &(y)});                                                 \
-  }                                                                                                                    \
+#define TND_DEFINE_BINARY(name, x, y)                                   \
+  NDArray name(const NDArray&(x), const NDArray&(y)) {                  \
+    return internal::call(internal::builtIn<#name>(), {&(x), &(y)});    \
+  }                                                                     \
+  void name(const NDArray&(x), const NDArray&(y), const NDArray& out) { \
+    internal::callInto(out, internal::builtIn<#name>(), {&(x), &(y)});  \
+  }                                                                     \
   static_assert(true)

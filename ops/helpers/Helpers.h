@@ -42,3 +42,6 @@ constexpr DataType computeTypeOf(DataType type) {
 const Helpers& cpuHelpers();
 
 }  // namespace tandem::internal
+
+/// The second entry point of a device back end's library; DeviceBackend::kVersion covers it too.
+extern "C" TND_API const tandem::internal::Helpers* tnd_device_helpers();

@@ -39,7 +39,8 @@ void addSorted(LoopPlan& plan, Axis axis, int leader) {
     }
   }
   int place = plan.rank++;
-  for (; place > 0 && belongsInside(axis, plan.axes[place - 1], leader); --place) plan.axes[place] = plan.axes[place - 1];
+  for (; place > 0 && belongsInside(axis, plan.axes[place - 1], leader); --place)
+    plan.axes[place] = plan.axes[place - 1];
   plan.axes[place] = axis;
 }
 
@@ -57,8 +58,35 @@ void mergeAxes(LoopPlan& plan) {
 
 }  // namespace
 
-LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader) {
+LoopPlan partOf(const LoopPlan& plan, int axis, int64_t start, int64_t count) {
+  LoopPlan part = plan;
+  part.axes[axis].extent = count;
+  part.length = plan.length / plan.axes[axis].extent * count;
+  for (int operand = 0; operand < plan.operandCount; ++operand)
+    part.data[operand] += start * plan.axes[axis].stride[operand];
+  return part;
+}
+
+int64_t targetLength(const LoopPlan& plan, int operand) {
+  int64_t length = 1;
+  for (int axis = 0; axis < plan.rank; ++axis)
+    length *= plan.axes[axis].stride[operand] != 0 ? plan.axes[axis].extent : 1;
+  return length;
+}
+
+int nearestAxis(const LoopPlan& plan, int operand) {
+  const auto distance = [&](int axis) { return std::abs(plan.axes[axis].stride[operand]); };
+  int nearest = 0;
+  for (int axis = 1; axis < plan.rank; ++axis) {
+    if (distance(axis) != 0 && distance(axis) < distance(nearest)) nearest = axis;
+  }
+  return nearest;
+}
+
+LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
+                  unsigned outputs) {
   LoopPlan plan;
+  plan.onHost = 0;
   plan.operandCount = static_cast<int>(operands.size());
   plan.rank = 0;
   plan.length = 1;
@@ -69,7 +97,8 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
   bool isFlat = true;
   for (int operand = 0; operand < plan.operandCount; ++operand) {
     const NDArray& array = *operands[operand];
-    plan.data[operand] = dataOf(context, array);
+    if (array.isWeakScalar() && !context.isCpu() && (outputs >> operand & 1U) == 0) plan.onHost |= 1U << operand;
+    plan.data[operand] = dataOf(plan.isOnHost(operand) ? LaunchContext::cpu() : context, array);
     plan.type[operand] = array.dataType();
     if (array.lengthOf() == 1) continue;
     flat.stride[operand] = rowOf(array.dataType()).size;

@@ -20,11 +20,27 @@ struct LoopPlan {
   int operandCount;
   int rank;
   int64_t length;
+  /// A bit for each weak scalar in a device's plan. Its `data` is host memory, and kernels take it by value.
+  unsigned onHost;
   std::byte* data[kMaxOperands];
   DataType type[kMaxOperands];
   /// Innermost first. The first two are always valid, with extent 1 beyond the rank.
   Axis axes[kMaxRank];
+
+  bool isOnHost(int operand) const { return (onHost >> operand & 1U) != 0; }
 };
+
+constexpr int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t roundUp(int64_t a, int64_t multiple) { return ceilDiv(a, multiple) * multiple; }
+
+/// The loop over `count` positions of one axis.
+TND_API LoopPlan partOf(const LoopPlan& plan, int axis, int64_t start, int64_t count);
+
+/// The distinct elements of an operand.
+TND_API int64_t targetLength(const LoopPlan& plan, int operand);
+
+/// The axis along which an operand lies in memory; 0 if it has one value along that one.
+TND_API int nearestAxis(const LoopPlan& plan, int operand);
 
 /// Element [0,...,0] in the memory of the context's side.
 inline std::byte* dataOf(const LaunchContext& context, const NDArray& array) {
@@ -32,7 +48,9 @@ inline std::byte* dataOf(const LaunchContext& context, const NDArray& array) {
 }
 
 /// Plans a loop over `extents`, to which every operand broadcasts, in the memory of the context's side. The loop runs
-/// through operand `leader` in memory order; the others decide where that leaves a choice.
-LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader);
+/// through operand `leader` in memory order; the others decide where that leaves a choice. `outputs` has a bit for each
+/// operand that is written.
+LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
+                  unsigned outputs);
 
 }  // namespace tandem::internal

@@ -23,7 +23,7 @@ template <class V>
 TND_INLINE Split<V> split(V x, double lowest = kSqrtHalf) {
   using Bits = decltype(toBits(x));
   using Scalar = ScalarOf<V>;
-  constexpr WordOf<V> kFractionMask = (WordOf<V>{1} << kFractionBits<V>) - 1;
+  constexpr WordOf<V> kFractionMask = (WordOf<V>{1} << kFractionBits<V>)-1;
   constexpr double kIntegers = kIsSingle<V> ? 0x1p23 : 0x1p52;
   const WordOf<V> one = toBits(Scalar{1});
   const WordOf<V> start = toBits(static_cast<Scalar>(lowest));

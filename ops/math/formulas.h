@@ -39,6 +39,11 @@ struct Two {
 };
 
 // clang-format off
+/// It is not in the list, as copies have loops of their own.
+struct Copy : ArithmeticFormula<1> {
+  template <class V> TND_INLINE static V apply(V x) { return x; }
+  template <class T> TND_INLINE static T applyInteger(T x) { return x; }
+};
 struct Add : ArithmeticFormula<2> {
   template <class V> TND_INLINE static V apply(V x, V y) { return x + y; }
   template <class T> TND_INLINE static T applyInteger(T x, T y) { return T(Wrapping<T>(x) + Wrapping<T>(y)); }
@@ -99,7 +104,7 @@ struct FormulaList {
   }
 };
 
-using AllFormulas = FormulaList<Add, Subtract, Multiply, MultiplyBp, Divide, Abs, Sqrt, Ceil, Floor, Rint, Round, Exp, Log,
-                                Digamma, Lgamma, DigammaBp, Polygamma>;
+using AllFormulas = FormulaList<Add, Subtract, Multiply, MultiplyBp, Divide, Abs, Sqrt, Ceil, Floor, Rint, Round, Exp,
+                                Log, Digamma, Lgamma, DigammaBp, Polygamma>;
 
 }  // namespace tandem::math

@@ -19,10 +19,13 @@
 
 #ifdef __CUDA_ARCH__
 #define TND_UNROLL _Pragma("unroll")
+#define TND_KEEP_ROLLED _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define TND_UNROLL
+#define TND_KEEP_ROLLED
 #else
 #define TND_UNROLL _Pragma("GCC unroll 32")
+#define TND_KEEP_ROLLED
 #endif
 
 namespace tandem::math {

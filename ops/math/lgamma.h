@@ -7,7 +7,8 @@ namespace tandem::math {
 namespace steps {
 
 // lgamma(x) for finite x > -1/2, given `parts` = split(|x|). From 3 on it is Stirling's series, whose terms are all
-// positive. Below, lgamma(1 + u) = u (u - 1) (1/2 + ratio(u)) has both roots as factors, and x < 1/2 is moved up by one.
+// positive. Below, lgamma(1 + u) = u (u - 1) (1/2 + ratio(u)) has both roots as factors, and x < 1/2 is moved up by
+// one.
 template <class V>
 TND_INLINE V lgammaDouble(V x, Split<V> parts) {
   const LogParts<V> log = logParts(parts.exponent, parts.fraction - V(1));
@@ -39,8 +40,8 @@ TND_RARE V lgammaDoubleOfAny(V x) {
   return select(z == V(kInfinity) || (x <= V(0) && r == V(0)), V(kInfinity), select(x == x, result, x));
 }
 
-// lgamma(x) = (x - 1/2) log(x / 2) + (x - 2) ratio(x), or below 3/2, -log(x) + (x - 1) ratio(x). Both terms vanish at the
-// root that each form covers.
+// lgamma(x) = (x - 1/2) log(x / 2) + (x - 2) ratio(x), or below 3/2, -log(x) + (x - 1) ratio(x). Both terms vanish at
+// the root that each form covers.
 template <class V>
 TND_INLINE V lgammaCoarse(V x) {
   const CoarseLog<V> log = coarseLog(x);
@@ -55,7 +56,8 @@ TND_INLINE V lgammaCoarse(V x) {
     shift = select(small, V(0), shift);
   }
   const V logAbove = mulAdd((log.exponent - shift) * V(fitted::kLn2), log.ratio.below, log.ratio.above);
-  return (Ratio<V>{factor * logAbove, log.ratio.below} + Ratio<V>{(x - (shift + V(1))) * tail.above, tail.below}).value();
+  return (Ratio<V>{factor * logAbove, log.ratio.below} + Ratio<V>{(x - (shift + V(1))) * tail.above, tail.below})
+      .value();
 }
 
 }  // namespace steps

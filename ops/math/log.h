@@ -16,8 +16,8 @@ struct LogParts {
   TND_INLINE V sum() const { return whole + (f + rest); }
 };
 
-// log(2^k (1 + f)). With s = f / (2 + f), log(1 + f) = 2 atanh(s) = f - s (f - s^2 tail(s^2)); and s f = (1 - s) f^2 / 2,
-// which moves the rounding error of s into a smaller term.
+// log(2^k (1 + f)). With s = f / (2 + f), log(1 + f) = 2 atanh(s) = f - s (f - s^2 tail(s^2)); and s f = (1 - s) f^2 /
+// 2, which moves the rounding error of s into a smaller term.
 template <class V>
 TND_INLINE LogParts<V> logParts(V k, V f) {
   const V s = f / (f + V(2));

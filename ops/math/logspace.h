@@ -1,5 +1,6 @@
-// base^(start + i (stop - start) / last), within 1 ULP of the value at the exact exponent. One such power takes some 300
-// operations in Pairs, so a long series is cut into rows: element k of a row is the row's first power times base^(k step).
+// base^(start + i (stop - start) / last), within 1 ULP of the value at the exact exponent. One such power takes some
+// 300 operations in Pairs, so a long series is cut into rows: element k of a row is the row's first power times base^(k
+// step).
 #pragma once
 
 #include "Pair.h"
@@ -48,7 +49,10 @@ struct Logspace {
     return {start, stop, static_cast<double>(num - 1), base, log2Pair(base)};
   }
 
-  TND_INLINE int rowLength() const { return last < 0x1p20 ? 256 : 1024; }
+  static constexpr int kLongestRow = 1024;
+
+  TND_INLINE int64_t length() const { return static_cast<int64_t>(last) + 1; }
+  TND_INLINE int rowLength() const { return last < 0x1p20 ? kLongestRow / 4 : kLongestRow; }
 
   /// Whether there are rows at all: enough of them to pay for the ratios, which must be far from overflow.
   TND_INLINE bool hasRows() const {
@@ -104,7 +108,8 @@ struct Logspace {
   TND_INLINE Pair<V> power(Pair<V> e) const {
     const V rough = log2Base.high == 0 ? V(0) : select(e.high == V(0), V(0), e.high * V(log2Base.high));
     const Pair<V> product = e * Pair<V>{V(log2Base.high), V(log2Base.low)};
-    const Pair<V> result = exp2Pair(select(abs(rough) < V(1200) && rough != V(0), product, Pair<V>{clamp(rough, -1200, 1200), V(0)}));
+    const Pair<V> result =
+        exp2Pair(select(abs(rough) < V(1200) && rough != V(0), product, Pair<V>{clamp(rough, -1200, 1200), V(0)}));
     if (copySign(1.0, base) > 0) return result;
 
     const auto whole = e.high == rint(e.high) && e.low == rint(e.low);

@@ -1,5 +1,6 @@
-// For n >= 2, polygamma(n, a) = (-1)^(n+1) (n! / a^(n+1)) sum((a / (a + k))^(n+1)). Powers are taken in Pairs, since they
-// multiply an error by n, and the first factor carries its own exponent, since n! and a^n overflow long before it does.
+// For n >= 2, polygamma(n, a) = (-1)^(n+1) (n! / a^(n+1)) sum((a / (a + k))^(n+1)). Powers are taken in Pairs, since
+// they multiply an error by n, and the first factor carries its own exponent, since n! and a^n overflow long before it
+// does.
 #pragma once
 
 #include "Pair.h"
@@ -135,8 +136,9 @@ TND_RARE V polygammaOfZero(V x) {
 
 }  // namespace steps
 
-/// The nth derivative of digamma, or NaN for a negative or fractional n. For 2 <= n < 2^48 it is within 1 ULP in float32
-/// and 8 ULP in float64; for even n and x < 0, that is of the nearest pole's term if it is larger than the result.
+/// The nth derivative of digamma, or NaN for a negative or fractional n. For 2 <= n < 2^48 it is within 1 ULP in
+/// float32 and 8 ULP in float64; for even n and x < 0, that is of the nearest pole's term if it is larger than the
+/// result.
 template <class V>
 TND_INLINE V polygamma(V n, V x) {
   V result = constant<V>(kNaN);

@@ -1,5 +1,5 @@
-// With z = |x|, trigamma(x) = 1/x^2 + trigamma(1 + z) for x > 0, and (pi / sin(pi x))^2 - trigamma(1 + z) for x < 0, where
-// the first term is at least six times the second.
+// With z = |x|, trigamma(x) = 1/x^2 + trigamma(1 + z) for x > 0, and (pi / sin(pi x))^2 - trigamma(1 + z) for x < 0,
+// where the first term is at least six times the second.
 #pragma once
 
 #include "coefficients.h"
@@ -23,17 +23,22 @@ TND_INLINE V trigammaDouble(V x) {
   return mulAdd(inverse, inverse, rest);
 }
 
-// For a float32 x in double lanes, good to 1e-8.
+// For a float32 x, in double lanes and good to 1e-8.
 template <class V>
-TND_INLINE V trigammaCoarse(V x) {
-  const auto overPole = [](V above, V below, V square) { return mulAdd(above, square, below) / (below * square); };
-  const Ratio<V> rest = fitted::trigammaSingle(abs(x));
-  const auto negative = x < V(0);
-  if (!any(negative)) return select(x == V(kInfinity), V(0), overPole(rest.above, rest.below, x * x));
-  const V toPole = select(negative, x - rint(x), x);
-  const V square = toPole * toPole;
-  const V sum = overPole(select(negative, -rest.above, rest.above), rest.below, square);
-  return select(x == V(kInfinity), V(0), sum + select(negative, fitted::cscTailSingle(square), V(0)));
+TND_INLINE auto trigammaCoarse(V x) {
+  using Wide = decltype(widen(x));
+  const auto overPole = [](Wide above, Wide below, Wide square) {
+    return mulAdd(above, square, below) / (below * square);
+  };
+  const Wide z = widen(abs(x));
+  const Ratio<Wide> rest = fitted::trigammaSingle(z);
+  if (all(x >= V(0) && x < constant<V>(kInfinity))) return overPole(rest.above, rest.below, z * z);
+  const Wide wide = widen(x);
+  const auto negative = wide < Wide(0);
+  const Wide toPole = select(negative, wide - rint(wide), wide);
+  const Wide square = toPole * toPole;
+  const Wide sum = overPole(select(negative, -rest.above, rest.above), rest.below, square);
+  return select(wide == Wide(kInfinity), Wide(0), sum + select(negative, fitted::cscTailSingle(square), Wide(0)));
 }
 
 }  // namespace steps
@@ -42,7 +47,7 @@ TND_INLINE V trigammaCoarse(V x) {
 template <class V>
 TND_INLINE V timesTrigamma(V factor, V x) {
   if constexpr (kIsSingle<V>) {
-    return narrow(widen(factor) * steps::trigammaCoarse(widen(x)));
+    return narrow(widen(factor) * steps::trigammaCoarse(x));
   } else {
     const V result = factor * steps::trigammaDouble(x);
     // Here 1/x^2 is all that counts, and it may overflow where the product does not.

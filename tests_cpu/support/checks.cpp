@@ -70,17 +70,22 @@ void setElements(const NDArray& array, const std::vector<long double>& values) {
 
 ::testing::AssertionResult holds(const NDArray& array, const std::vector<long double>& values) {
   const std::vector<long double> got = elementsOf(array);
-  if (got.size() != values.size()) return ::testing::AssertionFailure() << got.size() << " elements, not " << values.size();
+  if (got.size() != values.size())
+    return ::testing::AssertionFailure() << got.size() << " elements, not " << values.size();
   for (size_t i = 0; i < got.size(); ++i) {
-    if (std::isnan(got[i]) ? std::isnan(values[i]) : got[i] == values[i] && std::signbit(got[i]) == std::signbit(values[i])) continue;
-    return ::testing::AssertionFailure() << "element " << i << " of " << array.shape() << " is " << got[i] << ", not " << values[i];
+    if (std::isnan(got[i]) ? std::isnan(values[i])
+                           : got[i] == values[i] && std::signbit(got[i]) == std::signbit(values[i]))
+      continue;
+    return ::testing::AssertionFailure() << "element " << i << " of " << array.shape() << " is " << got[i] << ", not "
+                                         << values[i];
   }
   return ::testing::AssertionSuccess();
 }
 
 ::testing::AssertionResult identical(const NDArray& got, const NDArray& wanted) {
   if (got.dataType() != wanted.dataType() || got.shape() != wanted.shape()) {
-    return ::testing::AssertionFailure() << got.dataType() << got.shape() << ", not " << wanted.dataType() << wanted.shape();
+    return ::testing::AssertionFailure() << got.dataType() << got.shape() << ", not " << wanted.dataType()
+                                         << wanted.shape();
   }
   return holds(got, elementsOf(wanted));
 }
@@ -92,7 +97,8 @@ void setElements(const NDArray& array, const std::vector<long double>& values) {
     if (error.status() == status && std::string_view(error.what()).find(words) != std::string_view::npos) {
       return ::testing::AssertionSuccess();
     }
-    return ::testing::AssertionFailure() << "it threw status " << static_cast<int>(error.status()) << ": " << error.what();
+    return ::testing::AssertionFailure() << "it threw status " << static_cast<int>(error.status()) << ": "
+                                         << error.what();
   }
   return ::testing::AssertionFailure() << "it did not throw";
 }

@@ -15,9 +15,10 @@ namespace tandem::testing {
 inline constexpr double kInf = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-inline constexpr DataType kAllTypes[] = {
-    DataType::BOOL,   DataType::INT8,   DataType::INT16,   DataType::INT32,    DataType::INT64,   DataType::UINT8,  DataType::UINT16,
-    DataType::UINT32, DataType::UINT64, DataType::FLOAT16, DataType::BFLOAT16, DataType::FLOAT32, DataType::FLOAT64};
+inline constexpr DataType kAllTypes[] = {DataType::BOOL,   DataType::INT8,    DataType::INT16,    DataType::INT32,
+                                         DataType::INT64,  DataType::UINT8,   DataType::UINT16,   DataType::UINT32,
+                                         DataType::UINT64, DataType::FLOAT16, DataType::BFLOAT16, DataType::FLOAT32,
+                                         DataType::FLOAT64};
 inline constexpr DataType kFloatTypes[] = {DataType::FLOAT16, DataType::BFLOAT16, DataType::FLOAT32, DataType::FLOAT64};
 
 /// A vector of these values.
@@ -43,7 +44,8 @@ void setElements(const NDArray& array, const std::vector<long double>& values);
 
 /// Whether `action` throws an Error with this status, whose message contains `words`.
 ::testing::AssertionResult fails(Status status, std::string_view words, const std::function<void()>& action);
-#define EXPECT_ERROR(status, words, ...) EXPECT_TRUE(::tandem::testing::fails(::tandem::Status::status, words, [&] { std::ignore = (__VA_ARGS__, 0); }))
+#define EXPECT_ERROR(status, words, ...) \
+  EXPECT_TRUE(::tandem::testing::fails(::tandem::Status::status, words, [&] { std::ignore = (__VA_ARGS__, 0); }))
 
 /// Runs `action` on each instruction set that this processor has, or with each of several thread counts.
 void forEachSimdTarget(const std::function<void()>& action);

@@ -47,7 +47,10 @@ long double exact(Function function, double x) {
   if (function == Function::EXP) return static_cast<long double>(exp(Real(x)));
   if (function == Function::LOG) return static_cast<long double>(log(Real(x)));
   if (function == Function::LGAMMA && (x == 1 || x == 2)) return 0;
-  return static_cast<long double>(polygammaOf(function == Function::LGAMMA ? -1 : function == Function::DIGAMMA ? 0 : 1, x));
+  return static_cast<long double>(polygammaOf(function == Function::LGAMMA    ? -1
+                                              : function == Function::DIGAMMA ? 0
+                                                                              : 1,
+                                              x));
 }
 
 long double exactPolygamma(int n, double x) { return static_cast<long double>(polygammaOf(n, x)); }

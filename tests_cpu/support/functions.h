@@ -7,7 +7,8 @@
 
 namespace tandem::testing {
 
-inline constexpr Function kFunctions[] = {Function::EXP, Function::LOG, Function::LGAMMA, Function::DIGAMMA, Function::TRIGAMMA};
+inline constexpr Function kFunctions[] = {Function::EXP, Function::LOG, Function::LGAMMA, Function::DIGAMMA,
+                                          Function::TRIGAMMA};
 
 inline const char* functionName(Function function) {
   constexpr const char* kNames[] = {"exp", "log", "lgamma", "digamma", "trigamma"};
@@ -15,7 +16,8 @@ inline const char* functionName(Function function) {
 }
 
 inline NDArray evaluate(Function function, const NDArray& x) {
-  return function == Function::TRIGAMMA ? ops::digamma_bp(x, 1) : OpRegistry::get(functionName(function)).evaluate({x})[0];
+  return function == Function::TRIGAMMA ? ops::digamma_bp(x, 1)
+                                        : OpRegistry::get(functionName(function)).evaluate({x})[0];
 }
 
 }  // namespace tandem::testing

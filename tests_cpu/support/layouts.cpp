@@ -12,7 +12,9 @@ namespace {
 constexpr uint8_t kGuard = 0xa5;
 constexpr int64_t kMargin = 64;
 
-NDArray bytesOf(const NDArray& array) { return {array.dataBuffer(), ShapeInfo(DataType::UINT8, {array.dataBuffer()->bytes()})}; }
+NDArray bytesOf(const NDArray& array) {
+  return {array.dataBuffer(), ShapeInfo(DataType::UINT8, {array.dataBuffer()->bytes()})};
+}
 
 }  // namespace
 
@@ -21,7 +23,8 @@ NDArray guarded(const Shape& extents, DataType type, Layout layout) {
   std::vector<int> innermostFirst(rank);
   std::iota(innermostFirst.rbegin(), innermostFirst.rend(), 0);
   if (layout == Layout::FORTRAN) std::ranges::reverse(innermostFirst);
-  if (layout == Layout::ROTATED && rank > 1) std::rotate(innermostFirst.begin(), innermostFirst.begin() + 1, innermostFirst.end());
+  if (layout == Layout::ROTATED && rank > 1)
+    std::rotate(innermostFirst.begin(), innermostFirst.begin() + 1, innermostFirst.end());
 
   Shape strides = extents;
   int64_t span = layout == Layout::STEPPED ? 2 : 1;
@@ -32,7 +35,8 @@ NDArray guarded(const Shape& extents, DataType type, Layout layout) {
     if (layout == Layout::REVERSED) offset += (extent - 1) * span;
     span = span * extent + (layout == Layout::PADDED ? 3 : 0);
   }
-  NDArray array(DataBuffer::create((span + 2 * kMargin + 1) * sizeOf(type)), ShapeInfo::strided(type, extents, strides), offset);
+  NDArray array(DataBuffer::create((span + 2 * kMargin + 1) * sizeOf(type)), ShapeInfo::strided(type, extents, strides),
+                offset);
   std::memset(bytesOf(array).buffer(), kGuard, array.dataBuffer()->bytes());
   return array;
 }
@@ -51,7 +55,8 @@ NDArray inLayout(const NDArray& array, Layout layout) {
   for (const int64_t offset : offsetsOf(array)) std::memset(&bytes[(array.offset() + offset) * size], kGuard, size);
   const auto damaged = std::ranges::find_if(bytes, [](uint8_t byte) { return byte != kGuard; });
   if (damaged == bytes.end()) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << "byte " << damaged - bytes.begin() << " is outside the array, and was written";
+  return ::testing::AssertionFailure() << "byte " << damaged - bytes.begin()
+                                       << " is outside the array, and was written";
 }
 
 }  // namespace tandem::testing

@@ -43,11 +43,14 @@ std::vector<std::pair<Shape, Shape>> broadcastPairs(const Shape& extents) {
   return pairs;
 }
 
-Calls unaryCalls(const Shape& extents, DataType type, Random& random) { return {{{randomArray(extents, type, random)}}}; }
+Calls unaryCalls(const Shape& extents, DataType type, Random& random) {
+  return {{{randomArray(extents, type, random)}}};
+}
 
 Calls binaryCalls(const Shape& extents, DataType type, Random& random) {
   Calls calls;
-  for (const auto& [x, y] : broadcastPairs(extents)) calls.push_back({{randomArray(x, type, random), randomArray(y, type, random)}});
+  for (const auto& [x, y] : broadcastPairs(extents))
+    calls.push_back({{randomArray(x, type, random), randomArray(y, type, random)}});
   return calls;
 }
 
@@ -106,7 +109,9 @@ Value polygamma(Value n, Value x) {
   const auto inversePower = [&](Value base) { return 1 / (base * base * base * (n == 3 ? base : 1)); };
   const int steps = x < 1000 ? 1000 : 0;
   const Value far = x + steps;
-  Value sum = std::isinf(x) ? 0 : inversePower(far) * (far / n + 0.5L + (n + 1) / (12 * far) - (n + 1) * (n + 2) * (n + 3) / (720 * far * far * far));
+  Value sum = std::isinf(x) ? 0
+                            : inversePower(far) * (far / n + 0.5L + (n + 1) / (12 * far) -
+                                                   (n + 1) * (n + 2) * (n + 3) / (720 * far * far * far));
   for (int k = steps - 1; k >= 0; --k) sum += inversePower(k == 0 ? x : x + k);
   return sign * (n == 3 ? 6 : 2) * sum;
 }
@@ -117,7 +122,8 @@ Calls polygammaCalls(const Shape& extents, DataType type, Random& random) {
     // The reference is slow for orders above 1, so large arrays have few of them.
     Values orders(call.inputs[0].lengthOf());
     const int64_t rarity = std::max(call.inputs[0].lengthOf(), call.inputs[1].lengthOf()) > 300 ? 200 : 1;
-    for (Value& n : orders) n = below(random, rarity) == 0 && (rarity == 1 || orders.size() > 1) ? 2 + below(random, 2) : below(random, 2);
+    for (Value& n : orders)
+      n = below(random, rarity) == 0 && (rarity == 1 || orders.size() > 1) ? 2 + below(random, 2) : below(random, 2);
     if (isFloat(type) && orders.size() > 2) orders[1] = -1, orders[2] = 1.5;
     setElements(call.inputs[0], orders);
   }
@@ -189,9 +195,11 @@ Expected converted(const NDArray& from, const Shape& extents, DataType type) {
   if (isFloat(from.dataType()) && isInteger(type)) {
     const bool isUnsigned = nameOf(type).starts_with('u');
     const Value limit = std::ldexp(1.0L, 8 * sizeOf(type) - (isUnsigned ? 0 : 1));
-    for (Value& value : values) value = std::isnan(value) ? 0 : std::clamp(std::trunc(value), isUnsigned ? 0 : -limit, limit - 1);
+    for (Value& value : values)
+      value = std::isnan(value) ? 0 : std::clamp(std::trunc(value), isUnsigned ? 0 : -limit, limit - 1);
   }
-  return {extents, type, values, isInteger(from.dataType()) && sizeOf(from.dataType()) == 8 && type != FLOAT64 ? 0.5 : 0};
+  return {extents, type, values,
+          isInteger(from.dataType()) && sizeOf(from.dataType()) == 8 && type != FLOAT64 ? 0.5 : 0};
 }
 
 Calls castCalls(const Shape& extents, DataType type, Random& random) {
@@ -206,7 +214,8 @@ Calls castCalls(const Shape& extents, DataType type, Random& random) {
 Calls assignCalls(const Shape& extents, DataType type, Random& random) {
   Calls calls;
   for (const Shape& source : smallerShapes(extents)) {
-    calls.push_back({{randomArray(extents, type, random), randomArray(source, calls.size() % 2 == 0 ? type : FLOAT32, random)}});
+    calls.push_back(
+        {{randomArray(extents, type, random), randomArray(source, calls.size() % 2 == 0 ? type : FLOAT32, random)}});
   }
   return calls;
 }
@@ -221,7 +230,9 @@ Calls logspaceCalls(const Shape& extents, DataType type, Random& /*random*/) {
 }
 
 std::vector<Expected> logspace(const OpCall& call) {
-  const auto given = [&](int input, double otherwise) { return call.inputs.empty() ? otherwise : call.inputs[input].e<double>(); };
+  const auto given = [&](int input, double otherwise) {
+    return call.inputs.empty() ? otherwise : call.inputs[input].e<double>();
+  };
   const Value start = given(0, call.t.empty() ? 0 : call.t[0]);
   const Value stop = given(1, call.t.empty() ? 0 : call.t[1]);
   const auto num = static_cast<int64_t>(given(2, call.i.empty() ? 0 : static_cast<double>(call.i[0])));
@@ -245,23 +256,28 @@ std::vector<OpRecord> makeRecords() {
       {"sqrt", unaryCalls, Elementwise{[](Value x, Value) -> Value { return std::sqrt(static_cast<double>(x)); }}},
       {"exp", unaryCalls, Elementwise{oracle<EXP>, nullptr, 1, 1}},
       {"log", unaryCalls, Elementwise{oracle<LOG>, nullptr, 1, 1}},
-      {"abs", unaryCalls, Elementwise{[](Value x, Value) { return std::abs(x); }, [](Value x, Value) { return std::abs(x); }}},
+      {"abs", unaryCalls,
+       Elementwise{[](Value x, Value) { return std::abs(x); }, [](Value x, Value) { return std::abs(x); }}},
       {"ceil", unaryCalls, Elementwise{[](Value x, Value) { return std::ceil(x); }, unchanged}},
       {"floor", unaryCalls, Elementwise{[](Value x, Value) { return std::floor(x); }, unchanged}},
       {"round", unaryCalls, Elementwise{[](Value x, Value) { return std::round(x); }, unchanged}},
       {"rint", unaryCalls, Elementwise{[](Value x, Value) { return std::rint(x); }, unchanged}},
       {"digamma", unaryCalls, Elementwise{oracle<DIGAMMA>, nullptr, 1, 4, reflectedScale<DIGAMMA, 1>}},
       {"lgamma", unaryCalls, Elementwise{oracle<LGAMMA>, nullptr, 1, 4, reflectedScale<LGAMMA, 0>}},
-      {"digamma_bp", binaryCalls, Elementwise{[](Value x, Value dOut) { return dOut * quick(TRIGAMMA, x); }, nullptr, 1, 5}},
+      {"digamma_bp", binaryCalls,
+       Elementwise{[](Value x, Value dOut) { return dOut * quick(TRIGAMMA, x); }, nullptr, 1, 5}},
       {"polygamma", polygammaCalls, Elementwise{polygamma, nullptr, 1, 8, polygammaScale}},
       {"reduce_sum", sumCalls, sum, true, true},
       {"logspace", logspaceCalls, logspace},
       {"cast", castCalls,
        [](const OpCall& call) -> std::vector<Expected> {
-         return {converted(call.inputs[0], call.inputs[0].shape(), call.d.empty() ? static_cast<DataType>(call.i[0]) : call.d[0])};
+         return {converted(call.inputs[0], call.inputs[0].shape(),
+                           call.d.empty() ? static_cast<DataType>(call.i[0]) : call.d[0])};
        }},
       {"assign", assignCalls,
-       [](const OpCall& call) -> std::vector<Expected> { return {converted(call.inputs[1], call.inputs[0].shape(), call.inputs[0].dataType())}; }},
+       [](const OpCall& call) -> std::vector<Expected> {
+         return {converted(call.inputs[1], call.inputs[0].shape(), call.inputs[0].dataType())};
+       }},
   };
 }
 

@@ -20,9 +20,12 @@ T evaluate(Function function, T x) {
   const T angle = pi * (x - std::rint(x));
   int sign = 0;
   switch (function) {
-    case Function::EXP: return std::exp(x);
-    case Function::LOG: return x < 0 ? kNaN : std::log(x);
-    case Function::LGAMMA: return isPole ? kInfinity : std::is_same_v<T, double> ? lgamma_r(x, &sign) : lgammal_r(x, &sign);
+    case Function::EXP:
+      return std::exp(x);
+    case Function::LOG:
+      return x < 0 ? kNaN : std::log(x);
+    case Function::LGAMMA:
+      return isPole ? kInfinity : std::is_same_v<T, double> ? lgamma_r(x, &sign) : lgammal_r(x, &sign);
     case Function::DIGAMMA:
       if (isPole || std::isinf(x)) return x == 0 ? -1 / x : x > 0 ? x : kNaN;
       return x > 0 ? boost::math::digamma(x, Policy()) : boost::math::digamma(1 - x, Policy()) - pi / std::tan(angle);

@@ -22,14 +22,17 @@ struct Bools {
 ::testing::AssertionResult matchesOne(const NDArray& got, const Expected& expected) {
   const NDArray rounded = NDArrayFactory::empty(expected.extents, expected.type);
   setElements(rounded, expected.values);
-  if (expected.ulps == 0 || !isFloat(expected.type) || got.dataType() != expected.type || got.shape() != expected.extents) {
+  if (expected.ulps == 0 || !isFloat(expected.type) || got.dataType() != expected.type ||
+      got.shape() != expected.extents) {
     return identical(got, rounded);
   }
   const std::vector<long double> values = elementsOf(got);
   for (size_t i = 0; i < values.size(); ++i) {
-    const double error = ulpError(static_cast<double>(values[i]), expected.values[i], expected.type, expected.scales.empty() ? 0 : expected.scales[i]);
+    const double error = ulpError(static_cast<double>(values[i]), expected.values[i], expected.type,
+                                  expected.scales.empty() ? 0 : expected.scales[i]);
     if (error > expected.ulps) {
-      return ::testing::AssertionFailure() << "element " << i << " is " << values[i] << ", not " << expected.values[i] << ": " << error << " ULP";
+      return ::testing::AssertionFailure()
+             << "element " << i << " is " << values[i] << ", not " << expected.values[i] << ": " << error << " ULP";
     }
   }
   return ::testing::AssertionSuccess();
@@ -45,7 +48,9 @@ void OpRecord::execute(const OpCall& call, const std::vector<NDArray>& outputs) 
   OpRegistry::get(name).execute(call.inputs, outputs, call.t, call.i, Bools(call.b).list(), call.d);
 }
 
-const OpRecord& recordOf(std::string_view name) { return opRecords().at(std::ranges::find(opRecords(), name, &OpRecord::name) - opRecords().begin()); }
+const OpRecord& recordOf(std::string_view name) {
+  return opRecords().at(std::ranges::find(opRecords(), name, &OpRecord::name) - opRecords().begin());
+}
 
 NDArray randomArray(const Shape& extents, DataType type, Random& random, bool withSpecials) {
   constexpr double kSpecials[] = {0.0, -0.0, kInf, -kInf, kNaN, 0.5, -2.5, 1, -7, 1e-40, 1e-310, 3e38, -1e300};
@@ -55,9 +60,12 @@ NDArray randomArray(const Shape& extents, DataType type, Random& random, bool wi
     const bool special = withSpecials && below(random, 16) == 0;
     if (isFloat(type)) {
       value = special ? kSpecials[below(random, std::size(kSpecials))]
-                      : std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), static_cast<int>(below(random, 7)) - 2);
+                      : std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random),
+                                   static_cast<int>(below(random, 7)) - 2);
     } else {
-      value = type == DataType::BOOL ? below(random, 2) : special ? static_cast<int64_t>(random()) : below(random, 41) - 20;
+      value = type == DataType::BOOL ? below(random, 2)
+              : special              ? static_cast<int64_t>(random())
+                                     : below(random, 41) - 20;
     }
   }
   setElements(array, values);
@@ -65,7 +73,8 @@ NDArray randomArray(const Shape& extents, DataType type, Random& random, bool wi
 }
 
 ::testing::AssertionResult matches(const std::vector<NDArray>& got, const std::vector<Expected>& expected) {
-  if (got.size() != expected.size()) return ::testing::AssertionFailure() << got.size() << " outputs, not " << expected.size();
+  if (got.size() != expected.size())
+    return ::testing::AssertionFailure() << got.size() << " outputs, not " << expected.size();
   for (size_t i = 0; i < got.size(); ++i) {
     if (auto result = matchesOne(got[i], expected[i]); !result) return result << " (output " << i << ")";
   }
@@ -74,8 +83,10 @@ NDArray randomArray(const Shape& extents, DataType type, Random& random, bool wi
 
 std::string describe(const OpCall& call) {
   std::ostringstream text;
-  for (const NDArray& input : call.inputs) text << input.dataType() << input.shape() << " by " << input.strides() << "; ";
-  text << "T " << ::testing::PrintToString(call.t) << " I " << ::testing::PrintToString(call.i) << " B " << ::testing::PrintToString(call.b);
+  for (const NDArray& input : call.inputs)
+    text << input.dataType() << input.shape() << " by " << input.strides() << "; ";
+  text << "T " << ::testing::PrintToString(call.t) << " I " << ::testing::PrintToString(call.i) << " B "
+       << ::testing::PrintToString(call.b);
   for (const DataType type : call.d) text << " D " << type;
   return text.str();
 }

@@ -15,7 +15,8 @@ class Accumulators {
   /// The memory that `count` sums of values of `computeType` take, in whole cache lines.
   static int64_t bytesFor(DataType computeType, int64_t count);
 
-  Accumulators(std::byte* memory, DataType computeType, int64_t count) : memory_(memory), computeType_(computeType), count_(count) {}
+  Accumulators(std::byte* memory, DataType computeType, int64_t count)
+      : memory_(memory), computeType_(computeType), count_(count) {}
 
   std::byte* at(int64_t index) const { return memory_ + index * kBytes; }
   int64_t lowPlane() const;

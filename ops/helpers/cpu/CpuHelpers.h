@@ -10,8 +10,8 @@ class CpuHelpers final : public Helpers {
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
   void copy(const LaunchContext& context, DataType type, LoopPlan& plan) const override;
   void sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const override;
-  void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out, DataType outType,
-                int64_t stride) const override;
+  void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out,
+                DataType outType, int64_t stride) const override;
 };
 
 }  // namespace tandem::internal

@@ -15,9 +15,7 @@ class Grid {
   /// Each of the axes must then be set.
   explicit Grid(int rank) : rank_(rank) {}
 
-  void setAxis(int axis, int64_t extent, int64_t step) {
-    axes_[axis] = {extent, step};
-  }
+  void setAxis(int axis, int64_t extent, int64_t step) { axes_[axis] = {extent, step}; }
 
   int64_t step(int axis) const { return axes_[axis].step; }
 
@@ -70,7 +68,9 @@ class Grid {
 inline int blockRank(const LoopPlan& plan) { return std::max(plan.rank, 2); }
 
 /// Moves an axis of the plan inwards.
-inline void moveAxis(LoopPlan& plan, int from, int to) { std::rotate(plan.axes + to, plan.axes + from, plan.axes + from + 1); }
+inline void moveAxis(LoopPlan& plan, int from, int to) {
+  std::rotate(plan.axes + to, plan.axes + from, plan.axes + from + 1);
+}
 
 /// The innermost axis from `first` on with at least `extent` elements, or else the longest.
 inline int findLongAxis(const LoopPlan& plan, int first, int64_t extent) {

@@ -8,9 +8,9 @@
 
 namespace tandem::internal {
 
-#define TND_DECLARE_TARGET(name)      \
-  namespace name {                    \
-  const KernelTable& kernelTable();   \
+#define TND_DECLARE_TARGET(name)    \
+  namespace name {                  \
+  const KernelTable& kernelTable(); \
   }
 TND_DECLARE_TARGET(scalar)
 TND_DECLARE_TARGET(avx2)
@@ -26,11 +26,13 @@ struct Target {
 };
 
 #ifdef __x86_64__
-bool hasAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"); }
+bool hasAvx2() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
 
 bool hasAvx512() {
-  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
-         __builtin_cpu_supports("avx512cd");
+  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd");
 }
 #endif
 
@@ -60,7 +62,8 @@ void useSimdTarget(std::string_view name) {
   const Target* target = std::ranges::find(kTargets, name, &Target::name);
   if (target == std::end(kTargets) || !target->isSupported()) {
     std::string names;
-    for (const std::string_view supported : supportedSimdTargets()) names.append(names.empty() ? "" : ", ").append(supported);
+    for (const std::string_view supported : supportedSimdTargets())
+      names.append(names.empty() ? "" : ", ").append(supported);
     fail(Status::BAD_PARAMS, "TANDEM_SIMD is '", name, "', but this processor has only ", names);
   }
   chosen = &target->table();

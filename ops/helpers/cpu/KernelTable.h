@@ -65,6 +65,12 @@ struct SumBlock {
   /// In accumulators.
   int64_t sumRowStride;
   int64_t lowPlane;
+
+  /// Floats with contiguous factors can also be multiplied by `productFactors` into `products`, in the same loop. Those
+  /// factors are one for each accumulator. With `stream`, the products' rows are aligned to cache lines.
+  Block productFactors{};
+  Block products{};
+  bool stream = false;
 };
 
 struct SumKernels {
@@ -78,9 +84,11 @@ struct LogspaceKernels {
   static constexpr int kPadding = 32;
 
   /// Logspace::at or ratioAt for first, first + step, and so on. The arrays hold a multiple of kPadding.
-  void (*powers)(const math::Logspace&, bool ratios, int64_t first, int64_t step, int64_t count, double* high, double* low);
+  void (*powers)(const math::Logspace&, bool ratios, int64_t first, int64_t step, int64_t count, double* high,
+                 double* low);
   /// Logspace::scale for a whole row, into float32 and into float64.
-  void (*scaleRow[2])(math::Pair<double> first, const double* high, const double* low, int count, std::byte* out, bool stream);
+  void (*scaleRow[2])(math::Pair<double> first, const double* high, const double* low, int count, std::byte* out,
+                      bool stream);
 };
 
 struct KernelTable {

@@ -25,27 +25,22 @@ Reduction reductionOver(const LoopPlan& plan, SumTerm term, const int64_t* exten
   reduction.term = term;
   reduction.count = 1;
   for (int axis = 0; axis < blockRank(plan); ++axis) {
-    reduction.stride[axis] = keeps(plan, term, axis) ? std::exchange(reduction.count, reduction.count * extents[axis]) : 0;
+    reduction.stride[axis] =
+        keeps(plan, term, axis) ? std::exchange(reduction.count, reduction.count * extents[axis]) : 0;
   }
   return reduction;
 }
 
 // The primary should vary along the outermost axis, so that a box is one piece of memory.
 bool secondIsPrimary(const LoopPlan& plan, SumTerm first, SumTerm second) {
-  const int64_t firstLength = targetLength(plan, first);
-  const int64_t secondLength = targetLength(plan, second);
+  const int64_t firstLength = targetLength(plan, first.target);
+  const int64_t secondLength = targetLength(plan, second.target);
   if (firstLength == plan.length || secondLength == plan.length) return firstLength == plan.length;
   if (std::max(firstLength, secondLength) > SumLayout::kMaxSecondary) return secondLength > firstLength;
   return !keeps(plan, first, plan.rank - 1);
 }
 
 }  // namespace
-
-int64_t targetLength(const LoopPlan& plan, SumTerm term) {
-  int64_t length = 1;
-  for (int axis = 0; axis < plan.rank; ++axis) length *= keeps(plan, term, axis) ? plan.axes[axis].extent : 1;
-  return length;
-}
 
 SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan)) {
   if (plan.axes[0].extent < kNarrow) moveAxis(plan, findLongAxis(plan, 0, 4 * kNarrow), 0);
@@ -62,7 +57,8 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan
     if (keeps(plan, main, axis)) {
       // Short axes stay whole where they can: they are the innermost in memory if the block was turned.
       const int64_t wanted = axis == 1 && whole[1] < kNarrow ? whole[1] : std::max<int64_t>(kBoxRun / run, 1);
-      const int64_t room = axis == 0 && keeps(plan, main, 1) && whole[1] < kNarrow ? kMaxTile / kNarrow : kMaxTile / tileCount;
+      const int64_t room =
+          axis == 0 && keeps(plan, main, 1) && whole[1] < kNarrow ? kMaxTile / kNarrow : kMaxTile / tileCount;
       tile[axis] = std::min({whole[axis], wanted, room});
       tileCount *= tile[axis];
     }
@@ -74,7 +70,7 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan
 
   if (terms.size() == 2) {
     const SumTerm other = terms[swapped ? 0 : 1];
-    if (targetLength(plan, other) == plan.length) {
+    if (targetLength(plan, other.target) == plan.length) {
       product = other;
     } else {
       secondary = reductionOver(plan, other, whole);
@@ -87,7 +83,8 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan
   const int64_t parts = std::min({kEnoughBoxes, plan.length / kMinBoxWork, kMaxPartials / tileCount}) / boxCount;
   if (parts < 2) return;
   // The outermost summed axis that is long enough to cut evenly, or else the longest.
-  for (int axis = plan.rank - 1; axis >= 0 && (cutAxis < 0 || (whole[cutAxis] < 4 * parts && whole[cutAxis] % parts != 0)); --axis) {
+  for (int axis = plan.rank - 1;
+       axis >= 0 && (cutAxis < 0 || (whole[cutAxis] < 4 * parts && whole[cutAxis] % parts != 0)); --axis) {
     if (!keeps(plan, main, axis) && (cutAxis < 0 || whole[axis] > whole[cutAxis])) cutAxis = axis;
   }
   boxes.setAxis(cutAxis, whole[cutAxis], roundUp(ceilDiv(whole[cutAxis], parts), cutAxis == 0 ? 128 : 1));

@@ -16,12 +16,12 @@ struct Reduction {
   int64_t stride[kMaxRank];
 };
 
-/// How the loop of Helpers::sum is cut into boxes. The cuts depend on the plan alone and sums are combined in the order of
-/// the boxes, so a result has the same bits on any number of threads.
+/// How the loop of Helpers::sum is cut into boxes. The cuts depend on the plan alone and sums are combined in the order
+/// of the boxes, so a result has the same bits on any number of threads.
 ///
-/// Each box covers a tile of the primary target and has accumulators for just that tile. Where that gives too few boxes,
-/// one summed axis is cut too, and the parts are added up at the end. If the other target is also a sum, it is the
-/// smaller one, and each group of boxes has accumulators for all of it.
+/// Each box covers a tile of the primary target and has accumulators for just that tile. Where that gives too few
+/// boxes, one summed axis is cut too, and the parts are added up at the end. If the other target is also a sum, it is
+/// the smaller one, and each group of boxes has accumulators for all of it.
 struct SumLayout {
   /// Reorders the plan's axes.
   SumLayout(LoopPlan& plan, List<SumTerm> terms);
@@ -41,8 +41,5 @@ struct SumLayout {
   Reduction primary;
   std::optional<Reduction> secondary;
 };
-
-/// The elements of a term's target.
-int64_t targetLength(const LoopPlan& plan, SumTerm term);
 
 }  // namespace tandem::internal

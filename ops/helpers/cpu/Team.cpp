@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "array/fail.h"
+#include "ops/helpers/LoopPlan.h"
 #include "ops/helpers/cpu/FloatEnvironment.h"
 
 namespace tandem {
@@ -31,7 +32,8 @@ std::atomic<bool> teamIsBusy = false;
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, [] { teamIsBusy = false; });
 
 void prefetch(const void* object) {
-  for (int offset = 0; offset < 256 && object != nullptr; offset += 64) __builtin_prefetch(static_cast<const char*>(object) + offset);
+  for (int offset = 0; offset < 256 && object != nullptr; offset += 64)
+    __builtin_prefetch(static_cast<const char*>(object) + offset);
 }
 
 }  // namespace
@@ -75,7 +77,9 @@ void Team::shareErased(int64_t count, const void* body, Shared shared, Trampolin
       }
     } else {
       const int members = std::min(omp_get_num_threads(), size);
-      const auto start = [&](int part) { return part == 0 ? 0 : headStart + ceilDiv((count - headStart) * part, members); };
+      const auto start = [&](int part) {
+        return part == 0 ? 0 : headStart + ceilDiv((count - headStart) * part, members);
+      };
       if (start(member) < start(member + 1)) call(body, start(member), start(member + 1), member);
     }
   }

@@ -49,7 +49,4 @@ class Team {
   int size_ = 1;
 };
 
-constexpr int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
-constexpr int64_t roundUp(int64_t a, int64_t multiple) { return ceilDiv(a, multiple) * multiple; }
-
 }  // namespace tandem::internal

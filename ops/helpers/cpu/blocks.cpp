@@ -96,7 +96,8 @@ class RowRunner {
     constexpr uint64_t kPadding = 0x4141414141414141U;
     Run part = run_;
     for (int i = 0; i < kernel_.inputs; ++i) {
-      if (run_.step[i] != 0) part.in[i] = static_cast<std::byte*>(std::memcpy(filledChunk(i, kPadding), run_.in[i], bytes));
+      if (run_.step[i] != 0)
+        part.in[i] = static_cast<std::byte*>(std::memcpy(filledChunk(i, kPadding), run_.in[i], bytes));
     }
     for (int i = 0; i < kernel_.outputs; ++i) part.out[i] = reinterpret_cast<std::byte*>(chunk_[kernel_.inputs + i]);
     part.chunks = 1;
@@ -121,7 +122,9 @@ bool outgrowsCache(int64_t bytes) {
 
 void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream) {
   const int64_t rowBytes = size.cols * kernel.elementBytes;
-  const auto continuesAcrossRows = [&](const Block& block) { return block.rowStride == (block.colStride == 0 ? 0 : rowBytes); };
+  const auto continuesAcrossRows = [&](const Block& block) {
+    return block.rowStride == (block.colStride == 0 ? 0 : rowBytes);
+  };
   RowRunner runner(kernel, operands);
   if (size.rows == 1 || std::all_of(operands, operands + kernel.inputs + kernel.outputs, continuesAcrossRows)) {
     runner.run(0, size.rows * rowBytes, stream);
@@ -133,7 +136,9 @@ void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, b
 }
 
 TileMemory::TileMemory(int members, int tiles, int64_t elements)
-    : tileBytes_(roundUp(elements * int64_t{sizeof(double)}, kCacheLine)), memberBytes_((kWorkTiles + tiles) * tileBytes_), scratch_(members * memberBytes_) {}
+    : tileBytes_(roundUp(elements * int64_t{sizeof(double)}, kCacheLine)),
+      memberBytes_((kWorkTiles + tiles) * tileBytes_),
+      scratch_(members * memberBytes_) {}
 
 TileSet::TileSet(TileMemory& memory, int member)
     : memory_(memory.scratch_.data() + member * memory.memberBytes_), tileBytes_(memory.tileBytes_) {}

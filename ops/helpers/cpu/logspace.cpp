@@ -11,7 +11,6 @@ namespace {
 
 using math::Logspace;
 
-constexpr int kLongestRow = 1024;
 constexpr int kRowsAtOnce = 64;
 // A power costs about this many additions.
 constexpr int kPowerCost = 64;
@@ -41,7 +40,8 @@ class RowWriter {
       const int64_t count = std::min<int64_t>(rowLength, length() - start);
       const int64_t at = (row - beginRow) % kRowsAtOnce;
       if (scales && at == 0) {
-        kernels_.powers(series_, false, start, rowLength, std::min<int64_t>(kRowsAtOnce, endRow - row), firsts.high, firsts.low);
+        kernels_.powers(series_, false, start, rowLength, std::min<int64_t>(kRowsAtOnce, endRow - row), firsts.high,
+                        firsts.low);
       }
       if (!scales || !Logspace::canScaleRow(firsts.high[at])) {
         writePowers(start, count);
@@ -56,7 +56,7 @@ class RowWriter {
   }
 
  private:
-  int64_t length() const { return static_cast<int64_t>(series_.last) + 1; }
+  int64_t length() const { return series_.length(); }
   Block outAt(int64_t start) const { return {out_.data + start * out_.colStride, out_.type, 0, out_.colStride}; }
 
   void store(int64_t start, int64_t count, DataType from) {
@@ -93,8 +93,8 @@ class RowWriter {
   Block out_;
   const TileSet& tiles_;
   bool stream_;
-  Powers<kLongestRow> ratios_;
-  Powers<kLongestRow> row_;
+  Powers<Logspace::kLongestRow> ratios_;
+  Powers<Logspace::kLongestRow> row_;
 };
 
 }  // namespace
@@ -103,7 +103,7 @@ void CpuHelpers::logspace(const LaunchContext& /*context*/, const Logspace& seri
                           DataType outType, int64_t stride) const {
   const FloatEnvironment environment;
   std::ignore = kernels();  // It may throw, which it must not do on a worker.
-  const int64_t length = static_cast<int64_t>(series.last) + 1;
+  const int64_t length = series.length();
   const Team team(length * (RowWriter::usesRatios(series, type) ? 1 : kPowerCost));
   TileMemory memory(team.size(), 0, std::min<int64_t>(length, series.rowLength()));
   team.share(ceilDiv(length, series.rowLength()), [&](int64_t begin, int64_t end, int member) {

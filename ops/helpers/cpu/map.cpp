@@ -43,22 +43,27 @@ class MapLoop {
       grid.setAxis(axis, plan_.axes[axis].extent, axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
     }
     TileMemory memory(team.size(), plan_.operandCount, tiled_ != 0 ? size.rows * size.cols : 0);
-    team.share(grid.boxCount(), [&](int64_t begin, int64_t end, int member) {
-      TileSet tiles(memory, member);
-      grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
-      if (stream_) kernels().finishStreaming();
-    }, {this, &plan_, &grid, &memory});
+    team.share(grid.boxCount(),
+               [&](int64_t begin, int64_t end, int member) {
+                 TileSet tiles(memory, member);
+                 grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
+                 if (stream_) kernels().finishStreaming();
+               },
+               {this, &plan_, &grid, &memory});
   }
 
  private:
   void runFlat(const Team& team) const {
     constexpr int64_t kPiece = Run::kMaxChunkBytes;
-    team.share(ceilDiv(plan_.length, kPiece), [this](int64_t begin, int64_t end, int /*member*/) {
-      Block blocks[LoopPlan::kMaxOperands];
-      for (int operand = 0; operand < plan_.operandCount; ++operand) blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
-      runKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece}, stream_);
-      if (stream_) kernels().finishStreaming();
-    }, {this, &plan_});
+    team.share(ceilDiv(plan_.length, kPiece),
+               [this](int64_t begin, int64_t end, int /*member*/) {
+                 Block blocks[LoopPlan::kMaxOperands];
+                 for (int operand = 0; operand < plan_.operandCount; ++operand)
+                   blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
+                 runKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece}, stream_);
+                 if (stream_) kernels().finishStreaming();
+               },
+               {this, &plan_});
   }
 
   const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
@@ -74,11 +79,7 @@ class MapLoop {
   // Chooses the axis of a block's rows. Gives true if it is the one along which some operand lies in memory.
   bool arrangeAxes() {
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
-      const auto distance = [&](int axis) { return std::abs(plan_.axes[axis].stride[operand]); };
-      int nearest = 0;
-      for (int axis = 1; axis < plan_.rank; ++axis) {
-        if (distance(axis) != 0 && distance(axis) < distance(nearest)) nearest = axis;
-      }
+      const int nearest = nearestAxis(plan_, operand);
       if (nearest != 0 && cols().extent * plan_.axes[nearest].extent >= kShortRow) {
         moveAxis(plan_, nearest, 1);
         return true;
@@ -93,12 +94,15 @@ class MapLoop {
     if (plan_.type[operand] != computeType_ || (!isInput(operand) && resultType_ != computeType_)) return false;
     const Block block = blockAt(operand, 0);
     if (block.colStride == 0) return !shortRows_ || block.rowStride == 0;
-    return block.colStride == kernel_.elementBytes && (!shortRows_ || block.rowStride == cols().extent * kernel_.elementBytes);
+    return block.colStride == kernel_.elementBytes &&
+           (!shortRows_ || block.rowStride == cols().extent * kernel_.elementBytes);
   }
 
   // An output that is also an input is in the cache by the time it is written.
   bool shouldStream() const {
-    const auto isAnInput = [&](std::byte* output) { return std::count(plan_.data, plan_.data + kernel_.inputs, output) > 0; };
+    const auto isAnInput = [&](std::byte* output) {
+      return std::count(plan_.data, plan_.data + kernel_.inputs, output) > 0;
+    };
     return (tiled_ >> kernel_.inputs) == 0 && outgrowsCache(plan_.length * kernel_.elementBytes) &&
            std::none_of(plan_.data + kernel_.inputs, plan_.data + plan_.operandCount, isAnInput);
   }
@@ -111,11 +115,13 @@ class MapLoop {
       return BlockSize{std::clamp<int64_t>(height, 1, rows().extent), width};
     };
     if (transposes_) {
-      const BlockSize best = outgrowsCache(4 * plan_.length * kernel_.elementBytes) ? kTransposeFromMemory : kTransposeInCache;
+      const BlockSize best =
+          outgrowsCache(4 * plan_.length * kernel_.elementBytes) ? kTransposeFromMemory : kTransposeInCache;
       const int64_t elements = best.rows * best.cols;
       return filling(shortRows_ ? kShortRow : std::max(best.cols, elements / rows().extent / 64 * 64), elements);
     }
-    if (copiesInOneStep_ && plan_.rank == 1 && isFlat(blockAt(0, 0), {1, 1}) && isFlat(blockAt(1, 0), {1, 1}) && resultType_ == plan_.type[1]) {
+    if (copiesInOneStep_ && plan_.rank == 1 && isFlat(blockAt(0, 0), {1, 1}) && isFlat(blockAt(1, 0), {1, 1}) &&
+        resultType_ == plan_.type[1]) {
       return filling(8 * kTileElements, 8 * kTileElements);
     }
     if (tiled_ != 0) return filling(kTileElements, kTileElements);
@@ -138,8 +144,9 @@ class MapLoop {
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       const Block& array = arrays[operand];
       operands[operand] = (tiled_ >> operand & 1U) == 0 ? array
-                          : isInput(operand) ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
-                                             : tiles.tile(operand, computeType_, size);
+                          : isInput(operand)
+                              ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
+                              : tiles.tile(operand, computeType_, size);
     }
     runKernel(kernel_, operands, size, stream_);
     for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
@@ -166,8 +173,6 @@ void CpuHelpers::map(const LaunchContext& /*context*/, int formula, DataType typ
 }
 
 void CpuHelpers::copy(const LaunchContext& /*context*/, DataType type, LoopPlan& plan) const {
-  const bool ontoItself = plan.data[0] == plan.data[1] && plan.type[0] == type && plan.type[1] == type;
-  if (ontoItself) return;
   MapLoop(kernels().copy[std::countr_zero(static_cast<unsigned>(rowOf(type).size))], type, type, plan).run(true);
 }
 

@@ -21,18 +21,22 @@ class SumLoop {
         resultType_(type),
         computeType_(isFloat(type) ? computeTypeOf(type) : DataType::INT64),
         elementBytes_(rowOf(computeType_).size),
-        kernels_(kernels().sum[computeType_ == DataType::FLOAT32 ? 0 : computeType_ == DataType::FLOAT64 ? 1 : 2]),
+        kernels_(kernels().sum[computeType_ == DataType::FLOAT32   ? 0
+                               : computeType_ == DataType::FLOAT64 ? 1
+                                                                   : 2]),
         layout_(plan, terms) {
     if (layout_.product) {
       std::byte* target = plan.data[layout_.product->target];
-      stream_ = outgrowsCache(plan.length * elementBytes_) && std::count(plan.data, plan.data + plan.operandCount, target) == 1;
+      stream_ = outgrowsCache(plan.length * elementBytes_) &&
+                std::count(plan.data, plan.data + plan.operandCount, target) == 1;
     }
     const SumTerm term = layout_.primary.term;
     const bool tiles = !isDirect(0, false) || (term.factor != SumTerm::kNoFactor && !isDirect(term.factor, false));
     const int64_t rows = layout_.boxes.step(1);
     const int64_t cols = layout_.boxes.step(0);
     blockSize_ = {rows, cols};
-    if (tiles || terms.size() > 1) {
+    fusesProduct_ = !tiles && canFuseProduct();
+    if (tiles || (terms.size() > 1 && !fusesProduct_)) {
       // Sums down the columns are cheaper for several rows at a time.
       const bool down = layout_.primary.stride[0] != 0 || (layout_.secondary && layout_.secondary->stride[0] != 0);
       const int64_t fewestRows = std::min<int64_t>(rows, isTurned() ? 16 : down ? kBlockRows : 1);
@@ -50,18 +54,20 @@ class SumLoop {
     secondarySums_ = primarySums_ + primarySets * bytesOf(layout_.primary);
     TileMemory memory(team.size(), plan_.operandCount, std::min(plan_.length, kBlockElements));
 
-    team.share(layout_.groups, [&](int64_t begin, int64_t end, int member) {
-      TileSet tiles(memory, member);
-      if (!layout_.secondary) {
-        runBoxes(begin, end, 0, member, tiles);
-      } else {
-        for (int64_t group = begin; group < end; ++group) {
-          secondarySums(group).clear();
-          runBoxes(firstBoxOf(group), firstBoxOf(group + 1), group, member, tiles);
-        }
-      }
-      if (stream_) kernels().finishStreaming();
-    }, {&plan_, this, &layout_, &layout_.primary, &memory});
+    team.share(layout_.groups,
+               [&](int64_t begin, int64_t end, int member) {
+                 TileSet tiles(memory, member);
+                 if (!layout_.secondary) {
+                   runBoxes(begin, end, 0, member, tiles);
+                 } else {
+                   for (int64_t group = begin; group < end; ++group) {
+                     secondarySums(group).clear();
+                     runBoxes(firstBoxOf(group), firstBoxOf(group + 1), group, member, tiles);
+                   }
+                 }
+                 if (stream_) kernels().finishStreaming();
+               },
+               {&plan_, this, &layout_, &layout_.primary, &memory});
 
     const TileSet tiles(memory, 0);
     if (layout_.cutAxis >= 0) addUpParts(tiles);
@@ -83,6 +89,16 @@ class SumLoop {
   bool isDirect(int operand, bool mayRepeat) const {
     const int64_t stride = plan_.axes[0].stride[operand];
     return plan_.type[operand] == computeType_ && (stride == elementBytes_ || (mayRepeat && stride == 0));
+  }
+
+  bool canFuseProduct() const {
+    if (!layout_.product || resultType_ != computeType_ || !isFloat(computeType_)) return false;
+    const auto [factor, target] = *layout_.product;
+    const bool repeats = plan_.axes[0].stride[factor] == 0;
+    auto misalignment = reinterpret_cast<uintptr_t>(plan_.data[target]) | layout_.boxes.step(0) * elementBytes_;
+    for (int axis = 1; axis < plan_.rank; ++axis) misalignment |= plan_.axes[axis].stride[target];
+    return isDirect(target, false) && isDirect(factor, true) && repeats == (layout_.primary.stride[0] == 0) &&
+           (!stream_ || misalignment % kCacheLine == 0);
   }
 
   Block blockAt(int operand, const int64_t* coords) const {
@@ -121,9 +137,10 @@ class SumLoop {
       forEachBlock(box, blockSize_, [&](const int64_t* inBox, const int64_t* coords, BlockSize size) {
         const Block values = read(0, coords, size, false, tiles);
         accumulate(layout_.primary, sums, inBox, values, coords, size, tiles);
-        if (layout_.secondary) accumulate(*layout_.secondary, secondarySums(group), coords, values, coords, size, tiles);
+        if (layout_.secondary)
+          accumulate(*layout_.secondary, secondarySums(group), coords, values, coords, size, tiles);
         // This comes last, as its target may be one of the inputs.
-        if (layout_.product) multiply(*layout_.product, values, coords, size, tiles);
+        if (layout_.product && !fusesProduct_) multiply(*layout_.product, values, coords, size, tiles);
       });
       if (layout_.cutAxis < 0) write(layout_.primary, sums, box, tiles);
     });
@@ -134,8 +151,13 @@ class SumLoop {
     const bool down = reduction.stride[0] != 0;
     const int factor = reduction.term.factor;
     const Block factors = factor == SumTerm::kNoFactor ? Block{} : read(factor, coords, size, down, tiles);
-    (down ? kernels_.downColumns : kernels_.alongRows)(
-        {values, factors, size, sums.at(indexAt(reduction, inSums)), reduction.stride[1], sums.lowPlane()});
+    SumBlock block{values, factors, size, sums.at(indexAt(reduction, inSums)), reduction.stride[1], sums.lowPlane()};
+    if (layout_.product && fusesProduct_) {
+      block.productFactors = blockAt(layout_.product->factor, coords);
+      block.products = blockAt(layout_.product->target, coords);
+      block.stream = stream_;
+    }
+    (down ? kernels_.downColumns : kernels_.alongRows)(block);
   }
 
   void multiply(SumTerm term, const Block& values, const int64_t* coords, BlockSize size, TileSet& tiles) const {
@@ -144,10 +166,11 @@ class SumLoop {
     const Block target = blockAt(term.target, coords);
     const bool direct = isDirect(term.target, false) && resultType_ == computeType_;
     const Block factors = blockAt(term.factor, coords);
-    const Block operands[] = {
-        values,
-        longRows && isDirect(term.factor, true) ? factors : tiles.load(term.factor, factors, computeType_, size, longRows),
-        direct ? target : tiles.tile(term.target, computeType_, size)};
+    const Block operands[] = {values,
+                              longRows && isDirect(term.factor, true)
+                                  ? factors
+                                  : tiles.load(term.factor, factors, computeType_, size, longRows),
+                              direct ? target : tiles.tile(term.target, computeType_, size)};
     runKernel(kernel, operands, size, stream_ && direct);
     if (!direct) tiles.copy(target, resultType_, operands[2], size);
   }
@@ -166,7 +189,8 @@ class SumLoop {
     const auto outStride = [&](int i) { return i < rank ? plan_.axes[kept[i]].stride[reduction.term.target] : 0; };
     const int64_t cols = std::min(extent(0), kBlockElements);
     Grid blocks(std::max(rank, 2));
-    for (int i = 0; i < std::max(rank, 2); ++i) blocks.setAxis(i, extent(i), i == 0 ? cols : i == 1 ? kBlockElements / cols : 1);
+    for (int i = 0; i < std::max(rank, 2); ++i)
+      blocks.setAxis(i, extent(i), i == 0 ? cols : i == 1 ? kBlockElements / cols : 1);
 
     const Block first = blockAt(reduction.term.target, box.start);
     blocks.walk(0, blocks.boxCount(), [&](const Grid::Box& block) {
@@ -188,7 +212,8 @@ class SumLoop {
     layout_.boxes.walk(0, layout_.boxCount, [&](const Grid::Box& box) {
       const Accumulators total = primarySums(++number);
       if (box.start[layout_.cutAxis] != 0) return;
-      for (int64_t part = 1; part < piecesOf(layout_.cutAxis); ++part) total.add(primarySums(number + part * betweenParts));
+      for (int64_t part = 1; part < piecesOf(layout_.cutAxis); ++part)
+        total.add(primarySums(number + part * betweenParts));
       write(layout_.primary, total, box, tiles);
     });
   }
@@ -208,6 +233,7 @@ class SumLoop {
   const SumKernels& kernels_;
   BlockSize blockSize_{};
   bool stream_ = false;
+  bool fusesProduct_ = false;
   std::byte* primarySums_ = nullptr;
   std::byte* secondarySums_ = nullptr;
   const SumLayout layout_;
@@ -216,13 +242,15 @@ class SumLoop {
 // When both targets are large sums, the longest axis that both keep, or -1. Its halves are independent problems.
 int axisToHalve(const LoopPlan& plan, List<SumTerm> terms) {
   const auto isLargeSum = [&](SumTerm term) {
-    return targetLength(plan, term) > SumLayout::kMaxSecondary && targetLength(plan, term) < plan.length;
+    return targetLength(plan, term.target) > SumLayout::kMaxSecondary && targetLength(plan, term.target) < plan.length;
   };
   int best = -1;
   if (terms.size() < 2 || !std::ranges::all_of(terms, isLargeSum)) return best;
   for (int axis = 0; axis < plan.rank; ++axis) {
     const auto& [extent, stride] = plan.axes[axis];
-    if (stride[terms[0].target] != 0 && stride[terms[1].target] != 0 && extent > (best < 0 ? 1 : plan.axes[best].extent)) best = axis;
+    if (stride[terms[0].target] != 0 && stride[terms[1].target] != 0 &&
+        extent > (best < 0 ? 1 : plan.axes[best].extent))
+      best = axis;
   }
   return best;
 }
@@ -237,13 +265,8 @@ void CpuHelpers::sum(const LaunchContext& context, List<SumTerm> terms, DataType
     return;
   }
   const int64_t extent = plan.axes[axis].extent;
-  for (const auto& [start, count] : {std::pair<int64_t, int64_t>(0, extent / 2), {extent / 2, extent - extent / 2}}) {
-    LoopPlan half = plan;
-    half.axes[axis].extent = count;
-    half.length = plan.length / extent * count;
-    for (int operand = 0; operand < plan.operandCount; ++operand) half.data[operand] += start * plan.axes[axis].stride[operand];
+  for (LoopPlan half : {partOf(plan, axis, 0, extent / 2), partOf(plan, axis, extent / 2, extent - extent / 2)})
     sum(context, terms, type, half);
-  }
 }
 
 }  // namespace tandem::internal

@@ -12,12 +12,12 @@ namespace tandem::internal::TND_TARGET {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Defines a function that gives a `Result` whose part i is EXPRESSION.
-#define TND_PARTWISE(Result, SIGNATURE, EXPRESSION) \
-  TND_INLINE friend Result SIGNATURE {              \
-    Result result;                                  \
-    TND_UNROLL                                      \
+#define TND_PARTWISE(Result, SIGNATURE, EXPRESSION)               \
+  TND_INLINE friend Result SIGNATURE {                            \
+    Result result;                                                \
+    TND_UNROLL                                                    \
     for (int i = 0; i < kParts; ++i) result.part[i] = EXPRESSION; \
-    return result;                                  \
+    return result;                                                \
   }
 
 template <class T, int kParts>

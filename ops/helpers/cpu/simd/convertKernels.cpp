@@ -13,6 +13,7 @@ int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* 
   constexpr hn::Rebind<uint16_t, decltype(kFloats)> kBits;
   constexpr int64_t kStep = hn::MaxLanes(kFloats);
   [[maybe_unused]] const auto storeHalves = [&](auto floats) {
+    prefetchAhead(from + done);
     hn::StoreU(hn::BitCast(kBits, hn::DemoteTo(kHalves, floats)), kBits, reinterpret_cast<uint16_t*>(to + done));
   };
   if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float16>) {

@@ -7,7 +7,8 @@ using math::Logspace;
 using math::narrow;
 using math::Pair;
 
-void powers(const Logspace& series, bool ratios, int64_t first, int64_t step, int64_t count, double* high, double* low) {
+void powers(const Logspace& series, bool ratios, int64_t first, int64_t step, int64_t count, double* high,
+            double* low) {
   using V = Vector<double, 4>;
   static_assert(LogspaceKernels::kPadding % kLanes<V> == 0);
   double lanes[kLanes<V>];

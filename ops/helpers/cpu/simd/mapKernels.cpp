@@ -61,6 +61,7 @@ TND_INLINE void mapChunks(const Run& run, bool stream, std::index_sequence<kInpu
   std::byte* first = run.out[0];
   std::byte* second = run.out[Formula::kOutputs - 1];
   for (int64_t left = run.chunks; left > 0; --left) {
+    for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) prefetchAhead(in[0] + line);
     const auto result = apply<Formula>(std::type_identity<V>(), in[kInput]...);
     if constexpr (Formula::kOutputs == 2) {
       storeChunk(first, result.first, stream);
@@ -95,7 +96,10 @@ MapKernel kernelOf(int elementBytes) {
 
 // As many vectors at once as the registers hold. The special functions widen float32, which doubles its count.
 template <class Formula, class T>
-inline constexpr int kVectors = Formula::kOutputs > 1 ? 2 : Formula::kCost <= 3 ? 4 : Formula::kCost <= 16 || sizeof(T) == 8 ? 2 : 1;
+inline constexpr int kVectors = Formula::kOutputs > 1                    ? 2
+                                : Formula::kCost <= 3                    ? 4
+                                : Formula::kCost <= 16 || sizeof(T) == 8 ? 2
+                                                                         : 1;
 
 template <class Formula, class... Types>
 void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types...> /*integers*/) {
@@ -112,18 +116,12 @@ void addFormulas(KernelTable& table, math::FormulaList<Formulas...> list) {
   (addFormula<Formulas>(table.map[list.template indexOf<Formulas>()], TND_DETAIL_LIST(TND_INTEGER_TYPES){}), ...);
 }
 
-struct Copy : math::Formula<1> {
-  template <class V>
-  TND_INLINE static V apply(V x) {
-    return x;
-  }
-};
-
 }  // namespace
 
 void addMapKernels(KernelTable& table) {
   addFormulas(table, math::AllFormulas());
-  for (int log2Size = 0; log2Size < 4; ++log2Size) table.copy[log2Size] = kernelOf<Copy, Vector<double, 4>>(1 << log2Size);
+  for (int log2Size = 0; log2Size < 4; ++log2Size)
+    table.copy[log2Size] = kernelOf<math::Copy, Vector<double, 4>>(1 << log2Size);
 }
 
 }  // namespace tandem::internal::TND_TARGET

@@ -36,7 +36,9 @@ template <class T>
 TND_INLINE void transposeSquares(std::byte* to, int64_t toStride, const std::byte* from, int64_t fromStride) {
   constexpr int kSide = 16 / sizeof(T);
   constexpr Halves<T> kTag;
-  const auto loadRow = [&](int i) { return hn::LoadU(hn::FixedTag<T, kSide>(), reinterpret_cast<const T*>(from + i * fromStride)); };
+  const auto loadRow = [&](int i) {
+    return hn::LoadU(hn::FixedTag<T, kSide>(), reinterpret_cast<const T*>(from + i * fromStride));
+  };
   hn::Vec<Halves<T>> rows[kSide];
   TND_UNROLL
   for (int i = 0; i < kSide; ++i) {
@@ -75,7 +77,8 @@ void transpose(Block to, Block from, BlockSize size) {
       if (row % (kCacheLine / sizeof(T)) == 0) {
         for (int64_t i = 0; i < kCols; ++i) __builtin_prefetch(elementAt<T>(from, row, col + kAhead + i), 0, 2);
       }
-      transposeSquares<T>(elementAt<std::byte>(to, row, col), to.rowStride, elementAt<std::byte>(from, row, col), from.colStride);
+      transposeSquares<T>(elementAt<std::byte>(to, row, col), to.rowStride, elementAt<std::byte>(from, row, col),
+                          from.colStride);
     }
   }
   const auto moveEdge = [&](int64_t row, int64_t col, BlockSize edge) {
@@ -112,11 +115,16 @@ void move(const Block& to, const Block& from, BlockSize size) {
           std::memmove(elementAt<T>(to, row, 0), elementAt<T>(from, row, 0), size.cols * kSize);
         }
         return;
-      case 0: return gatherRows<T, 0>(to, from, size);
-      case -kSize: return gatherRows<T, -1>(to, from, size);
-      case 2 * kSize: return gatherRows<T, 2>(to, from, size);
-      case 3 * kSize: return gatherRows<T, 3>(to, from, size);
-      default: break;
+      case 0:
+        return gatherRows<T, 0>(to, from, size);
+      case -kSize:
+        return gatherRows<T, -1>(to, from, size);
+      case 2 * kSize:
+        return gatherRows<T, 2>(to, from, size);
+      case 3 * kSize:
+        return gatherRows<T, 3>(to, from, size);
+      default:
+        break;
     }
   }
   if (to.colStride == kSize && from.rowStride == kSize) {

@@ -1,6 +1,6 @@
-// Values are first added in a small tree of their own type, and the result goes into a wider accumulator. On same-signed
-// data each level of the tree, and a product before it, costs at most one unit in the last place: float32 allows itself
-// one and float64 three. The order of the additions is the same for every vector width.
+// Values are first added in a small tree of their own type, and the result goes into a wider accumulator. On
+// same-signed data each level of the tree, and a product before it, costs at most one unit in the last place: float32
+// allows itself one and float64 three. The order of the additions is the same for every vector width.
 #include <algorithm>
 #include <span>
 
@@ -13,24 +13,30 @@ using math::mulAdd;
 using math::Pair;
 using math::widen;
 
-// A block is read from memory for one term and from L1 for the other, which is the time to fetch the next block.
-constexpr int kAhead = 2048;
-
 enum class Factor : uint8_t { NONE, ROW, REPEATED };
 
-// Where the leaves of a tree are: the first, and the bytes from each to the next.
+// Hardware prefetchers lose track of a row if the compiler shuffles its loads.
+TND_INLINE void keepMemoryOrder() { asm volatile("" ::: "memory"); }
+
+// Some elements of one operand: the first, and the bytes from each to the next.
+struct Steps {
+  std::byte* first;
+  int64_t step;
+
+  TND_INLINE Steps skip(int64_t count) const { return {first + count * step, step}; }
+};
+
+// The leaves of a tree, in each operand of a SumBlock.
 struct Leaves {
-  const std::byte* values;
-  int64_t valueStep;
-  const std::byte* factors;
-  int64_t factorStep;
+  Steps values, factors, productFactors, products;
+  bool stream;
 
   TND_INLINE Leaves skip(int64_t count) const {
-    return {values + count * valueStep, valueStep, factors + count * factorStep, factorStep};
+    return {values.skip(count), factors.skip(count), productFactors.skip(count), products.skip(count), stream};
   }
 };
 
-template <class T, Factor kFactor>
+template <class T, Factor kFactor, Factor kProduct = Factor::NONE>
 struct Summer {
   static constexpr bool kCompensated = std::is_same_v<T, double>;
   static constexpr int kNarrowLeaves = (kCompensated ? 8 : 2) / (kFactor == Factor::NONE ? 1 : 2);
@@ -40,24 +46,38 @@ struct Summer {
   // Where it can, a vector is a whole cache line, so that memory is read in order.
   using V = LineOf<T>;
 
+  template <class Lane, Factor kKind>
+  TND_INLINE static Lane factorAt(Steps factors) {
+    return kKind == Factor::ROW ? load<Lane>(factors.first) : Lane(load<T>(factors.first));
+  }
+
+  // A leaf's value and factor. Its product is written last, as it may replace either.
   template <class Lane>
-  TND_INLINE static Lane factorOf(Leaves leaves) {
-    if constexpr (sizeof(Lane) == kCacheLine) __builtin_prefetch(leaves.values + kAhead);
-    return kFactor == Factor::ROW ? load<Lane>(leaves.factors) : Lane(load<T>(leaves.factors));
+  TND_INLINE static math::Two<Lane> leaf(Leaves leaves) {
+    if constexpr (kFactor == Factor::REPEATED && sizeof(Lane) == kCacheLine) prefetchAhead(leaves.values.first);
+    const math::Two<Lane> pair{load<Lane>(leaves.values.first), factorAt<Lane, kFactor>(leaves.factors)};
+    if constexpr (kProduct != Factor::NONE) {
+      store(leaves.products.first, pair.first * factorAt<Lane, kProduct>(leaves.productFactors), leaves.stream);
+    }
+    return pair;
   }
 
   template <class Lane, int kCount>
   TND_INLINE static Lane narrowTree(Leaves leaves) {
     if constexpr (kCount == 2 && kFactor != Factor::NONE) {
       const Lane first = narrowTree<Lane, 1>(leaves);
-      return mulAdd(load<Lane>(leaves.skip(1).values), factorOf<Lane>(leaves.skip(1)), first);
+      const auto [value, factor] = leaf<Lane>(leaves.skip(1));
+      return mulAdd(value, factor, first);
     } else if constexpr (kCount > 1) {
       const Lane first = narrowTree<Lane, kCount / 2>(leaves);
       return first + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
     } else if constexpr (kFactor == Factor::NONE) {
-      return load<Lane>(leaves.values);
+      const Lane value = load<Lane>(leaves.values.first);
+      keepMemoryOrder();
+      return value;
     } else {
-      return load<Lane>(leaves.values) * factorOf<Lane>(leaves);
+      const auto [value, factor] = leaf<Lane>(leaves);
+      return value * factor;
     }
   }
 
@@ -68,7 +88,8 @@ struct Summer {
     } else if constexpr (kCount <= kNarrowLeaves) {
       return widen(narrowTree<Lane, kCount>(leaves));
     } else {
-      return tree<Lane, kCount / 2>(leaves) + tree<Lane, kCount / 2>(leaves.skip(kCount / 2));
+      const auto first = tree<Lane, kCount / 2>(leaves);
+      return first + tree<Lane, kCount / 2>(leaves.skip(kCount / 2));
     }
   }
 
@@ -112,9 +133,15 @@ struct Summer {
     if constexpr (kCount > 2) fold<kCount / 2>(batch, rows);
   }
 
-  TND_INLINE static Leaves along(Leaves row, int64_t col) {
-    const int64_t offset = col * int64_t{sizeof(T)};
-    return {row.values + offset, kCacheLine, row.factors + offset, kCacheLine};
+  // The leaves that start at a column of these rows. They go down the rows, or with kAlong along the first.
+  template <bool kAlong>
+  TND_INLINE static Leaves from(Leaves rows, int64_t col) {
+    const auto moved = [&](Steps steps, Factor kind) {
+      if (kind != Factor::ROW) return Steps{steps.first, kAlong ? 0 : steps.step};
+      return Steps{steps.first + col * int64_t{sizeof(T)}, kAlong ? kCacheLine : steps.step};
+    };
+    return {moved(rows.values, Factor::ROW), moved(rows.factors, kFactor), moved(rows.productFactors, kProduct),
+            moved(rows.products, kProduct == Factor::NONE ? kProduct : Factor::ROW), rows.stream};
   }
 
   // `count` is a multiple of kWidth.
@@ -123,10 +150,10 @@ struct Summer {
     for (int lane = 0; lane < kWidth; lane += kLanes<V>) {
       constexpr int64_t kStep = int64_t{kLeaves} * kWidth;
       const bool isLong = count >= kStep;
-      Pair<Wide> sum{isLong ? tree<V, kLeaves>(along(row, lane)) : Wide(0), Wide(0)};
+      Pair<Wide> sum{isLong ? tree<V, kLeaves>(from<true>(row, lane)) : Wide(0), Wide(0)};
       int64_t col = isLong ? kStep : 0;
-      for (; col + kStep <= count; col += kStep) add(sum, tree<V, kLeaves>(along(row, col + lane)));
-      for (; col < count; col += kWidth) add(sum, tree<V, 1>(along(row, col + lane)));
+      for (; col + kStep <= count; col += kStep) add(sum, tree<V, kLeaves>(from<true>(row, col + lane)));
+      for (; col < count; col += kWidth) add(sum, tree<V, 1>(from<true>(row, col + lane)));
       store(lanes.high + lane, sum.high);
       if constexpr (kCompensated) store(lanes.low + lane, sum.low);
     }
@@ -144,7 +171,7 @@ struct Summer {
       fold<kWidth>(batch, count);
       for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
         Pair<double> sum{batch[row].high[0], kCompensated ? batch[row].low[0] : 0};
-        for (int64_t col = whole; col < block.size.cols; ++col) add(sum, tree<T, 1>(along(rows.skip(row), col)));
+        for (int64_t col = whole; col < block.size.cols; ++col) add(sum, tree<T, 1>(from<true>(rows.skip(row), col)));
         addToMemory(sums, block.lowPlane, sum.high);
         if constexpr (kCompensated) sums[block.lowPlane] += sum.low;
       }
@@ -153,13 +180,10 @@ struct Summer {
 
   template <int kRows>
   static void addRows(Leaves rows, int64_t count, double* __restrict sums, int64_t lowPlane) {
-    const auto leavesAt = [&](int64_t col) {
-      const int64_t offset = col * int64_t{sizeof(T)};
-      return Leaves{rows.values + offset, rows.valueStep, rows.factors + (kFactor == Factor::ROW ? offset : 0), rows.factorStep};
-    };
     int64_t col = 0;
-    for (; col + kLanes<V> <= count; col += kLanes<V>) addToMemory(sums + col, lowPlane, tree<V, kRows>(leavesAt(col)));
-    for (; col < count; ++col) addToMemory(sums + col, lowPlane, tree<T, kRows>(leavesAt(col)));
+    for (; col + kLanes<V> <= count; col += kLanes<V>)
+      addToMemory(sums + col, lowPlane, tree<V, kRows>(from<false>(rows, col)));
+    for (; col < count; ++col) addToMemory(sums + col, lowPlane, tree<T, kRows>(from<false>(rows, col)));
   }
 
   static void downColumns(const SumBlock& block) {
@@ -167,15 +191,17 @@ struct Summer {
     auto* sums = reinterpret_cast<double*>(block.sums);
     int64_t row = 0;
     if (block.sumRowStride == 0) {
-      for (; row + kLeaves <= block.size.rows; row += kLeaves) addRows<kLeaves>(rows.skip(row), block.size.cols, sums, block.lowPlane);
+      for (; row + kLeaves <= block.size.rows; row += kLeaves)
+        addRows<kLeaves>(rows.skip(row), block.size.cols, sums, block.lowPlane);
       for (; row + 2 <= block.size.rows; row += 2) addRows<2>(rows.skip(row), block.size.cols, sums, block.lowPlane);
     }
-    for (; row < block.size.rows; ++row) addRows<1>(rows.skip(row), block.size.cols, sums + row * block.sumRowStride, block.lowPlane);
+    for (; row < block.size.rows; ++row)
+      addRows<1>(rows.skip(row), block.size.cols, sums + row * block.sumRowStride, block.lowPlane);
   }
 
   TND_INLINE static Leaves rowsOf(const SumBlock& block) {
-    const Block& factors = kFactor == Factor::NONE ? block.values : block.factors;
-    return {block.values.data, block.values.rowStride, factors.data, factors.rowStride};
+    const auto rows = [](const Block& operand) { return Steps{operand.data, operand.rowStride}; };
+    return {rows(block.values), rows(block.factors), rows(block.productFactors), rows(block.products), block.stream};
   }
 };
 
@@ -210,15 +236,22 @@ struct Summer<uint64_t, kFactor> {
 
 template <class T>
 void alongRows(const SumBlock& block) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (block.products.data != nullptr) return Summer<T, Factor::ROW, Factor::REPEATED>::alongRows(block);
+  }
   block.factors.data == nullptr ? Summer<T, Factor::NONE>::alongRows(block) : Summer<T, Factor::ROW>::alongRows(block);
 }
 
 template <class T>
 void downColumns(const SumBlock& block) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (block.products.data != nullptr) return Summer<T, Factor::ROW, Factor::ROW>::downColumns(block);
+  }
   if (block.factors.data == nullptr) {
     Summer<T, Factor::NONE>::downColumns(block);
   } else {
-    block.factors.colStride == 0 ? Summer<T, Factor::REPEATED>::downColumns(block) : Summer<T, Factor::ROW>::downColumns(block);
+    block.factors.colStride == 0 ? Summer<T, Factor::REPEATED>::downColumns(block)
+                                 : Summer<T, Factor::ROW>::downColumns(block);
   }
 }
 

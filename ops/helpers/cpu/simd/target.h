@@ -1,5 +1,6 @@
 // The files in this folder are compiled once for each instruction set, with TND_TARGET as their namespace. Each sees
-// Vector<T, N>: N hardware vectors of floats or doubles as one lane type for the formulas. On the scalar target it is T.
+// Vector<T, N>: N hardware vectors of floats or doubles as one lane type for the formulas. On the scalar target it is
+// T.
 #pragma once
 
 #include <cstddef>
@@ -48,6 +49,12 @@ TND_INLINE void store(void* to, V value, bool stream = false) {
   } else {
     value.store(static_cast<math::ScalarOf<V>*>(to), stream);
   }
+}
+
+/// Asks for the line a page ahead. It keeps memory busy while a loop computes, or turns to data that it has in the
+/// cache.
+TND_INLINE void prefetchAhead(const void* address) {
+  __builtin_prefetch(static_cast<const std::byte*>(address) + 4096, 0, 2);
 }
 
 void addMapKernels(KernelTable& table);

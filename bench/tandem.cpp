@@ -10,15 +10,26 @@ namespace {
 using namespace tandem;
 
 NDArray wrap(const Array& array) {
-  const DataType type = array.itemSize == 8 ? DataType::FLOAT64 : array.itemSize == 4 ? DataType::FLOAT32 : DataType::FLOAT16;
+  const DataType type = array.itemSize == 8   ? DataType::FLOAT64
+                        : array.itemSize == 4 ? DataType::FLOAT32
+                                              : DataType::FLOAT16;
   const Shape extents(List<int64_t>(std::span(array.extents, array.rank)));
   const Shape strides(List<int64_t>(std::span(array.strides, array.rank)));
   return {DataBuffer::wrap(array.data, array.length() * array.itemSize), ShapeInfo::strided(type, extents, strides)};
 }
 
-Job tandemJob(std::string_view work, Arrays arrays) {
-  std::vector<NDArray> a;
-  for (const Array& array : arrays) a.push_back(wrap(array));
+// The latest job's arrays: the caller's, and those that it works on. On a device these are tracked copies.
+std::vector<NDArray> borrowed;
+std::vector<NDArray> working;
+
+Job jobOf(std::string_view work, Arrays arrays) {
+  borrowed.clear();
+  working.clear();
+  for (const Array& array : arrays) {
+    borrowed.push_back(wrap(array));
+    working.push_back(LaunchContext::current().isCpu() ? borrowed.back() : borrowed.back().dup());
+  }
+  const std::vector<NDArray> a = working;
   if (work == "logspace") return [=] { ops::logspace(kLogspaceStart, kLogspaceStop, a[0].lengthOf(), 10, a[0]); };
   if (work == "copy") return [=] { a[1].assign(a[0]); };
   if (work == "sum") return [=] { ops::reduce_sum(a[0], {}, true, a[1]); };
@@ -34,10 +45,15 @@ Job tandemJob(std::string_view work, Arrays arrays) {
 
 extern "C" {
 
-TND_API bench::Job* bench_prepare(const char* who, const char* work, const bench::Array* arrays, int64_t count) {
-  const std::string_view name = who;
-  const auto prepare = name == "Tandem" ? bench::tandemJob : name == "Eigen" ? bench::eigenJob : bench::bandwidthJob;
-  return new bench::Job(prepare(work, bench::Arrays(arrays, count)));
+bench::Job* bench_tandem(const char* work, const bench::Array* arrays, int64_t count) {
+  return new bench::Job(bench::jobOf(work, bench::Arrays(arrays, count)));
+}
+
+TND_API void bench_synchronize() { tandem::LaunchContext::current().synchronize(); }
+
+TND_API void bench_fetch_results() {
+  const tandem::LaunchContext::Scope onHost(tandem::LaunchContext::cpu());
+  for (size_t i = 0; i < bench::working.size(); ++i) bench::borrowed[i].assign(bench::working[i]);
 }
 
 TND_API void bench_run(const bench::Job* job) { (*job)(); }

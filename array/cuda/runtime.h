@@ -1,0 +1,81 @@
+// The back end's use of the CUDA runtime: errors, the current device, scratch memory and launches.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <tandem/array/Error.h>
+#include <tandem/array/LaunchContext.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "array/DeviceBackend.h"
+
+namespace tandem::internal::cuda {
+
+/// Throws an Error that says what could not be done, unless `result` is cudaSuccess.
+void check(cudaError_t result, const char* action, Status status = Status::DEVICE_ERROR);
+
+inline cudaStream_t streamOf(const LaunchContext& context) { return static_cast<cudaStream_t>(context.stream()); }
+
+/// Makes a device the thread's current one, and puts back the one that other code in the process had chosen.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device) : device_(device) {
+    check(cudaGetDevice(&outer_), "find the current device");
+    if (outer_ != device) check(cudaSetDevice(device), "select the device");
+  }
+  ~DeviceScope() {
+    if (outer_ != device_) cudaSetDevice(outer_);
+  }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  int device_;
+  int outer_ = 0;
+};
+
+DeviceBackend& backend();
+int multiprocessorCount(const LaunchContext& context);
+
+/// Pooled device memory for the work that is queued on the stream while it lives.
+class Scratch {
+ public:
+  Scratch(const LaunchContext& context, int64_t bytes)
+      : context_(context), memory_(bytes > 0 ? backend().allocate(context, bytes) : nullptr) {}
+  ~Scratch() {
+    if (memory_ != nullptr) cudaFreeAsync(memory_, streamOf(context_));
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(memory_);
+  }
+
+ private:
+  LaunchContext context_;
+  void* memory_;
+};
+
+inline constexpr int kBlockThreads = 256;
+inline constexpr int kWarpLanes = 32;
+
+/// Every kernel is launched here, in blocks of kBlockThreads. The context's device must be the current one.
+template <class... Parameters, class... Arguments>
+void launch(const LaunchContext& context, void (*kernel)(Parameters...), dim3 blocks, const Arguments&... arguments) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = dim3(kBlockThreads);
+  config.stream = streamOf(context);
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel", Status::KERNEL_FAILURE);
+}
+
+/// `wanted` blocks, or for a kernel that strides over its work, enough to fill the device several times.
+inline unsigned blocksFor(const LaunchContext& context, int64_t wanted) {
+  const int64_t plenty = int64_t{64} * multiprocessorCount(context);
+  return static_cast<unsigned>(wanted < plenty ? wanted : plenty);
+}
+
+}  // namespace tandem::internal::cuda

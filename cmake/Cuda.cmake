@@ -1,0 +1,41 @@
+# The CUDA back end, libtandem_cuda.so. Without nvcc it is left out, and TANDEM_HAS_CUDA is false.
+file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu ops/helpers/cuda/*.cu)
+
+set(TANDEM_HAS_CUDA FALSE)
+find_program(TANDEM_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+if(NOT TANDEM_BUILD_CUDA OR NOT (CMAKE_CUDA_COMPILER OR TANDEM_NVCC))
+  return()
+endif()
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${TANDEM_NVCC})
+endif()
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE version)
+if(NOT version MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
+  message(WARNING "Tandem's CUDA back end needs CUDA 12 or newer, so it is left out")
+  return()
+endif()
+
+# The local cards; or with none, Hopper's code and PTX that any card from Turing on can compile.
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
+  list(REMOVE_DUPLICATES cards)
+  list(TRANSFORM cards REPLACE "\\." "")
+  if(NOT cards OR NOT cards MATCHES "^[0-9]")
+    set(cards 90-real 75-virtual)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "CUDA architectures")
+endif()
+enable_language(CUDA)
+set(TANDEM_HAS_CUDA TRUE)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+
+# The standard is given as a flag, as CMake knows C++20 for nvcc only from 3.25.2.
+target_compile_options(tandem_options INTERFACE
+  $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -fmad=false -Xcompiler=-Wall,-ffp-contract=off -Xfatbin=-compress-all
+    $<$<BOOL:${TANDEM_WERROR}>:-Werror=all-warnings>>)
+
+add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
+target_link_libraries(tandem_cuda PRIVATE tandem tandem_options)
+# ptxas warns of any kernel that spills or keeps an array in local memory.
+target_compile_options(tandem_cuda PRIVATE -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

@@ -1,0 +1,57 @@
+#include "ops/helpers/cuda/CudaHelpers.h"
+#include "ops/helpers/cuda/mapKernels.cuh"
+
+namespace tandem::internal::cuda {
+namespace {
+
+using math::Copy;
+
+template <class From, class To>
+void castDense(const LaunchContext& context, LoopPlan& plan) {
+  if constexpr (!std::is_same_v<From, To>) mapDensePart<Copy, From, To>(context, plan);
+}
+
+// The bits are moved as an unsigned integer of their size.
+template <class Bits>
+void moveBits(const LaunchContext& context, LoopPlan& plan) {
+  plan.type[0] = plan.type[1] = dataTypeOf<Bits>;
+  mapDensePart<Copy, Bits>(context, plan);
+  if (plan.length > 0) mapAnyLayout<Copy, Bits>(context, plan, plan.type[1]);
+}
+
+void copyPart(const LaunchContext& context, DataType type, LoopPlan& plan) {
+  // A scalar is converted once, here.
+  uint64_t scalar = 0;
+  if (plan.isOnHost(0)) {
+    uint64_t rounded = 0;
+    convertElement(plan.type[0], plan.data[0], type, &rounded);
+    convertElement(type, &rounded, plan.type[1], &scalar);
+    plan.data[0] = reinterpret_cast<std::byte*>(&scalar);
+    plan.type[0] = type = plan.type[1];
+  }
+  const DataType from = plan.type[0];
+  if (from == type && type == plan.type[1]) {
+    const int size = sizeOf(type);
+    return (size == 1   ? moveBits<uint8_t>
+            : size == 2 ? moveBits<uint16_t>
+            : size == 4 ? moveBits<uint32_t>
+                        : moveBits<uint64_t>)(context, plan);
+  }
+  if (isFloat(from) && isFloat(type) && type == plan.type[1]) {
+    TND_BUILD_DOUBLE_SELECTOR(from, type, castDense, (context, plan), TND_FLOAT_TYPES, TND_FLOAT_TYPES);
+  }
+  if (plan.length == 0) return;
+  // Each value passes through a type that holds it exactly.
+  (from == DataType::FLOAT64  ? mapAnyLayout<Copy, double>
+   : isFloat(from)            ? mapAnyLayout<Copy, float>
+   : from == DataType::UINT64 ? mapAnyLayout<Copy, uint64_t>
+                              : mapAnyLayout<Copy, int64_t>)(context, plan, type);
+}
+
+}  // namespace
+
+void CudaHelpers::copy(const LaunchContext& context, DataType type, LoopPlan& plan) const {
+  inShortParts(plan, [&](LoopPlan& part) { copyPart(context, type, part); });
+}
+
+}  // namespace tandem::internal::cuda

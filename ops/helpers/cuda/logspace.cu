@@ -1,0 +1,83 @@
+#include "array/cuda/runtime.h"
+#include "ops/helpers/cuda/CudaHelpers.h"
+#include "ops/helpers/cuda/access.cuh"
+
+namespace tandem::internal::cuda {
+namespace {
+
+using math::Logspace;
+using Power = math::Pair<double>;
+
+struct Target {
+  Operand operand;
+  int64_t stride;
+  DataType result;
+
+  template <class T>
+  __device__ void store(int64_t index, T value) const {
+    Converting<T>::store(operand, index * stride, {value}, result);
+  }
+};
+
+// Out of line, as it is long and several places need it.
+__device__ __noinline__ Power powerAt(const Logspace& series, int64_t index) {
+  return series.at(static_cast<double>(index));
+}
+
+__global__ void __launch_bounds__(kBlockThreads)
+    powersKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out, bool truncates) {
+  const int64_t step = int64_t{gridDim.x} * kBlockThreads;
+  for (int64_t index = int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; index < series.length(); index += step) {
+    const Power power = powerAt(series, index);
+    truncates ? out.store(index, Logspace::truncated(power)) : out.store(index, power.high);
+  }
+}
+
+// Each block computes the ratios once, and then takes rows, the first powers of many at a time.
+template <class T>
+__global__ void __launch_bounds__(kBlockThreads)
+    rowsKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out) {
+  __shared__ Power ratios[Logspace::kLongestRow];
+  __shared__ Power firsts[kBlockThreads];
+  const int rowLength = series.rowLength();
+  for (int k = static_cast<int>(threadIdx.x); k < rowLength; k += kBlockThreads)
+    ratios[k] = series.ratioAt(static_cast<double>(k));
+
+  const int64_t length = series.length();
+  const int64_t rowStep = int64_t{gridDim.x} * rowLength;
+  for (int64_t batch = int64_t{blockIdx.x} * rowLength; batch < length; batch += rowStep * kBlockThreads) {
+    if (const int64_t start = batch + threadIdx.x * rowStep; start < length)
+      firsts[threadIdx.x] = powerAt(series, start);
+    __syncthreads();
+    for (int row = 0; row < kBlockThreads && batch + row * rowStep < length; ++row) {
+      const Power first = firsts[row];
+      for (int k = static_cast<int>(threadIdx.x); k < rowLength; k += kBlockThreads) {
+        const int64_t index = batch + row * rowStep + k;
+        if (index + 1 < length && Logspace::canScaleRow(first.high)) {
+          out.store(index, static_cast<T>(Logspace::scale<T>(first, ratios[k])));
+        } else if (index < length) {
+          out.store(index, powerAt(series, index).high);
+        }
+      }
+    }
+    __syncthreads();
+  }
+}
+
+}  // namespace
+
+void CudaHelpers::logspace(const LaunchContext& context, const Logspace& series, DataType type, std::byte* out,
+                           DataType outType, int64_t stride) const {
+  const Target target{{out, 0, outType, sizeOf(outType), false}, stride, type};
+  if (!isFloat(type) || !series.hasRows()) {
+    launch(context, powersKernel, blocksFor(context, ceilDiv(series.length(), kBlockThreads)), series, target,
+           !isFloat(type));
+    return;
+  }
+  const int64_t blocks =
+      std::min(ceilDiv(series.length(), series.rowLength()), int64_t{4} * multiprocessorCount(context));
+  launch(context, type == DataType::FLOAT32 ? rowsKernel<float> : rowsKernel<double>, static_cast<unsigned>(blocks),
+         series, target);
+}
+
+}  // namespace tandem::internal::cuda

@@ -1,0 +1,22 @@
+# Turns each C++ example of the Markdown files in PAGES into a test, and writes them to OUTPUT. An example ends with the
+# comment "Prints:" and what it must print.
+set(tests "#include <gtest/gtest.h>\n#include <tandem.h>\n#include <tandem/ops/helper.h>\n#include <iostream>\n")
+string(APPEND tests "using namespace tandem;\n")
+foreach(page IN LISTS PAGES)
+  file(READ ${page} rest)
+  cmake_path(GET page STEM name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  set(number 0)
+  while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+    set(example "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+    math(EXPR number "${number} + 1")
+    if(NOT example MATCHES "// Prints:(\n.*)")
+      message(FATAL_ERROR "example ${number} of ${page} does not say what it prints")
+    endif()
+    string(REPLACE "\n// " "\n" printed "${CMAKE_MATCH_1}")
+    string(APPEND tests "TEST(Docs, ${name}_${number}) {\ntesting::internal::CaptureStdout();\n{\n${example}}\n"
+      "EXPECT_EQ('\\n' + testing::internal::GetCapturedStdout(), R\"(${printed})\");\n}\n")
+  endwhile()
+endforeach()
+file(WRITE ${OUTPUT} "${tests}")

@@ -1,0 +1,29 @@
+// Checks of the op records that run on whichever context is current.
+#pragma once
+
+#include "tests_cpu/support/records.h"
+
+namespace tandem::testing {
+
+std::vector<std::string> recordedNames();
+
+/// Extents with about `length` elements, from very short axes to very long ones.
+Shape randomShape(Random& random, int64_t length);
+/// Runs a call into outputs of a random layout, and compares them with the record's reference.
+void checkInAnyLayout(Random& random, const char* name, const OpCall& call);
+/// Checks a broadcast, its gradient and a sum, on operands of random shapes, strides and dtypes.
+void checkRandomBroadcast(Random& random, int64_t maxLength);
+
+/// A test of the op that its parameter names.
+class RecordTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  void forEachCall(const std::vector<Shape>& shapes, List<DataType> types, const std::function<void(OpCall)>& test);
+  void checkAliasing();
+  static std::vector<NDArray> outputsFor(const std::vector<Expected>& expected, Layout layout);
+  Layout anyLayout() { return kLayouts[below(random_, std::size(kLayouts))]; }
+
+  const OpRecord& record_ = recordOf(GetParam());
+  Random random_{7};
+};
+
+}  // namespace tandem::testing

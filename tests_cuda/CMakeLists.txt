@@ -1,0 +1,43 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(tests_cuda main.cpp ${tests})
+target_compile_options(tests_cuda PRIVATE -O1)
+target_link_libraries(tests_cuda PRIVATE tandem_test_support ${CMAKE_DL_LIBS})
+gtest_discover_tests(tests_cuda DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX cuda.)
+
+add_library(test_kernels_emulated MODULE)
+tandem_add_emulated_sources(test_kernels_emulated kernels.cu)
+target_link_libraries(test_kernels_emulated PRIVATE tandem tandem_options tandem_cuda_emulator)
+add_dependencies(tests_cuda test_kernels_emulated)
+if(TANDEM_HAS_CUDA)
+  add_library(test_kernels MODULE kernels.cu)
+  target_link_libraries(test_kernels PRIVATE tandem tandem_options)
+  add_dependencies(tests_cuda test_kernels tandem_cuda)
+endif()
+
+# The user's op from examples/, on the emulator. It checks its own result.
+set(example ${PROJECT_SOURCE_DIR}/examples/user_op)
+add_executable(user_op_emulated ${example}/main.cpp)
+tandem_add_emulated_sources(user_op_emulated ${example}/kernel.cu)
+target_compile_definitions(user_op_emulated PRIVATE WITH_CUDA)
+target_link_libraries(user_op_emulated PRIVATE tandem tandem_options tandem_cuda_emulator)
+
+# Runs a program with these variables, and checks what it prints.
+function(tandem_add_run name program expected)
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}" ENVIRONMENT "${ARGN}")
+endfunction()
+set(emulator TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>)
+tandem_add_run(UserOp.OnTheEmulator user_op_emulated "on cuda:1 it agrees" TANDEM_DEVICE=cuda:1 ${emulator})
+tandem_add_run(Device.ABadNameIsAnError user_op_emulated "must be cpu, cuda or cuda:N, not 'gpu'" TANDEM_DEVICE=gpu)
+tandem_add_run(Device.AMissingBackEndIsNamed user_op_emulated "CUDA is unavailable.*/missing.so"
+  TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND=/missing.so)
+if(TANDEM_HAS_CUDA)
+  tandem_add_run(Device.AMissingDriverOrCardIsNamed user_op_emulated "no NVIDIA driver|cannot find a CUDA device"
+    TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= CUDA_VISIBLE_DEVICES=-1)
+endif()
+if(TANDEM_BUILD_EXAMPLES)
+  tandem_add_run(UserOp.OnTheCpu user_op "on the CPU it agrees" TANDEM_DEVICE=cpu)
+endif()

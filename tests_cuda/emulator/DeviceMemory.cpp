@@ -1,0 +1,63 @@
+#include "tests_cuda/emulator/DeviceMemory.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+namespace tandem::emulator {
+namespace {
+
+// Also the alignment that CUDA gives.
+constexpr size_t kGuardBytes = 256;
+constexpr int kPoison = 0xff;
+constexpr size_t kMaxFreedBytes = 64 << 20;
+
+// It differs from the poison, so that poison copied out of bounds shows too.
+constexpr auto kGuard = [] {
+  std::array<std::byte, kGuardBytes> guard{};
+  guard.fill(std::byte{0xfb});
+  return guard;
+}();
+
+}  // namespace
+
+void DeviceMemory::Free::operator()(std::byte* memory) const { std::free(memory); }
+
+void* DeviceMemory::allocate(size_t bytes) {
+  if (bytes > available()) return nullptr;
+  Allocation allocation{
+      {static_cast<std::byte*>(std::aligned_alloc(kGuardBytes, (bytes / kGuardBytes + 3) * kGuardBytes)), {}}, bytes};
+  if (!allocation.withGuards) return nullptr;
+  std::byte* memory = allocation.withGuards.get() + kGuardBytes;
+  std::ranges::copy(kGuard, memory - kGuardBytes);
+  std::memset(memory, kPoison, bytes);
+  std::ranges::copy(kGuard, memory + bytes);
+  live_.emplace(memory, std::move(allocation));
+  used_ += bytes;
+  return memory;
+}
+
+void DeviceMemory::release(void* memory) {
+  const size_t bytes = freed_.emplace_back(std::move(live_.extract(static_cast<std::byte*>(memory)).mapped())).bytes;
+  std::memset(memory, kPoison, bytes);
+  used_ -= bytes;
+  freedBytes_ += bytes + 2 * kGuardBytes;
+  for (; freedBytes_ > kMaxFreedBytes && freed_.size() > 1; freed_.pop_front())
+    freedBytes_ -= freed_.front().bytes + 2 * kGuardBytes;
+}
+
+bool DeviceMemory::holds(const void* memory, size_t bytes) const {
+  const auto* first = static_cast<const std::byte*>(memory);
+  const auto after = live_.upper_bound(first);
+  return after != live_.begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second.bytes;
+}
+
+bool DeviceMemory::guardsAreIntact() const {
+  return std::ranges::all_of(live_, [](const auto& entry) {
+    return std::memcmp(entry.first - kGuardBytes, kGuard.data(), kGuardBytes) == 0 &&
+           std::memcmp(entry.first + entry.second.bytes, kGuard.data(), kGuardBytes) == 0;
+  });
+}
+
+}  // namespace tandem::emulator
