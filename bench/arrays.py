@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+
 from rows import Row, Shape
 
 Array = NDArray[np.floating]

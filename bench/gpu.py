@@ -9,8 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import rows
 import torch
+
+import rows
 from native import Native
 from rows import Job, Row
 from torch_peer import torch_job
@@ -71,20 +72,36 @@ def measure(native: Native, row: Row, dtype: str, side: int, emulated: bool) -> 
     bandwidth = 2 * source.nbytes / copy
     share = sum(tensor.nbytes for tensor in inputs + outputs) / ours / bandwidth
     holds = theirs / ours >= target_of(row) and (row.work in COMPUTE_BOUND or share >= BANDWIDTH_TARGET)
-    cells = [row.title, dtype, f"{ours * 1e6:.0f}", f"{theirs * 1e6:.0f}", f"{theirs / ours:.2f}", f"{target_of(row):g}"]
-    print("|", " | ".join([*cells, f"{share:.0%} of {bandwidth / 1e9:.0f} GB/s", "holds" if holds else "MISSED"]), "|", flush=True)
+    cells = [
+        row.title,
+        dtype,
+        f"{ours * 1e6:.0f}",
+        f"{theirs * 1e6:.0f}",
+        f"{theirs / ours:.2f}",
+        f"{target_of(row):g}",
+    ]
+    print(
+        "|",
+        " | ".join([*cells, f"{share:.0%} of {bandwidth / 1e9:.0f} GB/s", "holds" if holds else "MISSED"]),
+        "|",
+        flush=True,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="run only the rows whose title has this regular expression")
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="run only the rows whose title has this regular expression"
+    )
     parser.add_argument("--emulator", action="store_true", help="check this script on small arrays, and time nothing")
     options = parser.parse_args()
     os.environ["TANDEM_DEVICE"] = "cuda"
     native = Native(Path(__file__).resolve().parent.parent / "lib")
     side = rows.SMALL if options.emulator else SIDE
     if not options.emulator:
-        print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. {side * side:,} elements, in microseconds:\n")
+        print(
+            f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. {side * side:,} elements, in microseconds:\n"
+        )
         print("| work | dtype | Tandem | PyTorch | ratio | target | copy bandwidth reached | |\n" + "|---" * 8 + "|")
     for row in rows.rows(side):
         for dtype in ("float32", "float64"):

@@ -30,7 +30,9 @@ class Native:
 
     def job(self, who: str, work: str, tensors: Sequence[Any]) -> Job:
         """Work on host tensors, which must outlive it. One call from Python is one call of the work, as for the peers."""
-        described = (_Array * len(tensors))(*((t.data_ptr(), t.element_size(), t.dim(), tuple(t.shape), t.stride()) for t in tensors))
+        described = (_Array * len(tensors))(
+            *((t.data_ptr(), t.element_size(), t.dim(), tuple(t.shape), t.stride()) for t in tensors)
+        )
         prepare = getattr(self._tandem if who == "tandem" else self._load("peers"), f"bench_{who}")
         prepare.restype = ctypes.c_void_p
         handle = ctypes.c_void_p(prepare(work.encode(), described, ctypes.c_int64(len(tensors))))
@@ -48,4 +50,6 @@ class Native:
     def small_calls(self, count: int) -> dict[str, Job]:
         """Loops of additions of 8 elements, in C++."""
         libraries = {"Tandem": self._tandem, "libtorch": self._load("torch")}
-        return {name: functools.partial(lib.bench_small_calls, ctypes.c_int64(count)) for name, lib in libraries.items()}
+        return {
+            name: functools.partial(lib.bench_small_calls, ctypes.c_int64(count)) for name, lib in libraries.items()
+        }

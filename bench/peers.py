@@ -7,12 +7,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy.special
+
 from arrays import Array
 from rows import LOGSPACE, SUM_AXES, Job, Row
 from torch_peer import multiply_bp_job
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_platforms", "cpu")
+
 
 def numpy_job(row: Row, inputs: list[Array], outputs: list[Array]) -> Job:
     out = outputs[0]
@@ -52,7 +54,9 @@ class JaxJob:
     def __init__(self, row: Row, inputs: list[Array], outputs: list[Array]) -> None:
         self._given = [jnp.asarray(array if array.flags.c_contiguous else array.T) for array in inputs]
         self.results = [jnp.zeros(array.shape, array.dtype) for array in outputs]
-        function = jax.jit(lambda given, old: _jax_results(row, given, old[0].dtype), donate_argnums=1, keep_unused=True)
+        function = jax.jit(
+            lambda given, old: _jax_results(row, given, old[0].dtype), donate_argnums=1, keep_unused=True
+        )
         self._compiled = function.lower(self._given, self.results).compile()
 
     def __call__(self) -> None:

@@ -44,14 +44,24 @@ def rows(n: int) -> list[Row]:
         Row("lgamma", "lgamma", (full,), (full,), (2, 2)),
         Row("logspace", "logspace", (), ((n * n,),), (4, 4)),
         *(Row(work, work, (full,), (full,), memory_bound(1.2, 1.1)) for work in ("sqrt", "log")),
-        *(Row(w, w, (full,), (full,), memory_bound(1.2, 1.1), (-50, 50)) for w in ("exp", "abs", "ceil", "floor", "round")),
+        *(
+            Row(w, w, (full,), (full,), memory_bound(1.2, 1.1), (-50, 50))
+            for w in ("exp", "abs", "ceil", "floor", "round")
+        ),
         Row("add with a broadcast row", "add", (full, row), (full,), memory_bound(1.2, 1.1)),
         multiply_bp(full, full, 1.3),
         multiply_bp(full, row, 1.5),
         multiply_bp(full, column, 1.5),
         multiply_bp(images, channels, 1.5),
         multiply_bp(column, (1, n), 1.5),
-        Row("add with a transposed operand", "add", (full, full), (full,), memory_bound(2, 1.5), last_input_transposed=True),
+        Row(
+            "add with a transposed operand",
+            "add",
+            (full, full),
+            (full,),
+            memory_bound(2, 1.5),
+            last_input_transposed=True,
+        ),
         Row("transposed copy", "copy", (full,), (full,), memory_bound(2, 1.5), last_input_transposed=True),
         Row("sum over axis 0", "sum_columns", (full,), ((1, n),), memory_bound(1.3, 1.3, True)),
         Row("sum of rows", "sum_rows", (full,), (column,), memory_bound(1, 1, True)),

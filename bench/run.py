@@ -9,9 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import torch
+
 import peers
 import rows
-import torch
 from arrays import Array, aligned, arrays_of
 from native import Native
 from rows import Job, Row
@@ -55,7 +56,9 @@ def check_agreement(row: Row, jobs: dict[str, Job], outputs: list[Array]) -> Non
         for out in outputs:
             out[...] = np.nan
         job()
-        results = [np.asarray(r).ravel()[::7].copy() for r in (job.results if isinstance(job, peers.JaxJob) else outputs)]
+        results = [
+            np.asarray(r).ravel()[::7].copy() for r in (job.results if isinstance(job, peers.JaxJob) else outputs)
+        ]
         expected = expected or results
         for got, wanted in zip(results, expected, strict=True):
             if np.isclose(got, wanted, rtol=2e-2, atol=1e-3).mean() < 0.99:
@@ -92,7 +95,13 @@ def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
     target = row.targets[dtype == "float64"]
     verdict = "holds" if times[best] / ours >= target else "at the floor" if ours <= FLOOR_MARGIN * floor else "MISSED"
     ns = 1e9 / (n * n)
-    cells = [row.title, dtype, f"{ours * ns:.3f}", f"{times[best] * ns:.3f} {best}", f"{floor * ns:.3f}" if floor else ""]
+    cells = [
+        row.title,
+        dtype,
+        f"{ours * ns:.3f}",
+        f"{times[best] * ns:.3f} {best}",
+        f"{floor * ns:.3f}" if floor else "",
+    ]
     print("|", " | ".join([*cells, f"{times[best] / ours:.2f}", f"{target:g}", verdict]), "|", flush=True)
     return verdict != "MISSED"
 
@@ -109,7 +118,9 @@ def measure_small_call(native: Native, rounds: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="run only the rows whose title has this regular expression")
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="run only the rows whose title has this regular expression"
+    )
     parser.add_argument("--size", choices=["large", "small"], help="only 16M elements, or only 65,536")
     parser.add_argument("--dtype", choices=["float32", "float64"])
     parser.add_argument("--rounds", type=int, default=15)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+
 from rows import LOGSPACE, SUM_AXES, Job, Row, Shape
 
 

@@ -75,8 +75,8 @@ inline NDArray checkedCounts(const NDArray& data) {
   if (total(ops::abs(counts - ops::abs(ops::rint(counts)))) != 0) {
     throw std::invalid_argument("the counts must be whole numbers, and not negative");
   }
-  if (total(indicator(ops::reduce_sum(counts, {0}))) < 2) {
-    throw std::invalid_argument("at least two columns must have a count above 0");
+  if (total(indicator(counts)) == total(indicator(ops::reduce_sum(counts, {1})))) {
+    throw std::invalid_argument("some row must have counts in two or more columns");
   }
   return counts;
 }
@@ -103,8 +103,7 @@ inline Fit fit(const NDArray& data) {
     if (change < 1e-10)
       return {likelihood.masked(alpha), likelihood.logarithm(alpha), step, bytesMoved() - movedBefore};
   }
-  throw std::runtime_error(
-      "the likelihood has no maximum: the rows vary no more than multinomial ones, or each has one category");
+  throw std::runtime_error("the likelihood has no maximum, as the rows vary no more than multinomial ones");
 }
 
 // Each draw makes its category likelier by one count, which is the Polya urn of this distribution.

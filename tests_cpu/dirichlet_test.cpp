@@ -25,12 +25,12 @@ TEST(DirichletExample, FindsTheMaximumNearTheTrueParameters) {
 
 TEST(DirichletExample, RefusesCountsThatHaveNoFit) {
   const auto matrix = [](const std::vector<double>& values) { return NDArrayFactory::create<double>({2, 2}, values); };
-  for (const NDArray& bad : {vectorOf({1.0, 2.0}), counting({0, 3}), matrix({1, 2, -3, 4}), matrix({1, 2, 3.5, 4}),
-                             matrix({1, kNaN, 3, 4}), matrix({1, kInf, 3, 4}), matrix({1, 0, 3, 0})}) {
+  for (const NDArray& bad :
+       {vectorOf({1.0, 2.0}), counting({0, 3}), matrix({1, 2, -3, 4}), matrix({1, 2, 3.5, 4}), matrix({1, kNaN, 3, 4}),
+        matrix({1, kInf, 3, 4}), matrix({1, 0, 3, 0}), matrix({5, 0, 0, 5})}) {
     EXPECT_THROW(dirichlet::fit(bad), std::invalid_argument) << bad;
   }
   EXPECT_THROW(dirichlet::fit(matrix({5, 5, 5, 5})), std::runtime_error);
-  EXPECT_THROW(dirichlet::fit(matrix({5, 0, 0, 5})), std::runtime_error);
 }
 
 }  // namespace

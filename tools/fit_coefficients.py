@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 import mpmath as mp
-from minimax import Function, fit, half_line, interval
 from mpmath import mpf
+
+from minimax import Function, fit, half_line, interval
 
 mp.mp.dps = 100
 
@@ -29,7 +30,13 @@ def literals(values: Iterable[mpf], bits: int = 53) -> str:
 
 
 def approximation(
-    name: str, about: str, function: Function, xs: list[mpf], degrees: tuple[int, int], weight: Function | None = None, bits: int = 53
+    name: str,
+    about: str,
+    function: Function,
+    xs: list[mpf],
+    degrees: tuple[int, int],
+    weight: Function | None = None,
+    bits: int = 53,
 ) -> str:
     """One C++ function. Without a weight, the error is relative to `function`."""
     result = fit(function, xs, weight or (lambda x: 1 / function(x)), degrees, bits)
@@ -78,16 +85,30 @@ def constants() -> Iterator[str]:
 def elementary() -> Iterator[str]:
     for suffix, degree, bits in (("Single", 4, 24), ("", 9, 53)):
         yield approximation(
-            "expTail" + suffix, "(exp(x) - 1 - x) / x^2 for |x| <= ln(2) / 2",
-            lambda x: (mp.expm1(x) - x) / x**2, EXP_RANGE, (degree, 0), lambda x: x**2 / mp.exp(x), bits,
+            "expTail" + suffix,
+            "(exp(x) - 1 - x) / x^2 for |x| <= ln(2) / 2",
+            lambda x: (mp.expm1(x) - x) / x**2,
+            EXP_RANGE,
+            (degree, 0),
+            lambda x: x**2 / mp.exp(x),
+            bits,
         )
     yield approximation(
-        "logTailSingle", "(log(1 + x) - x) / x^2 for |x| <= 1/3",
-        lambda x: (mp.log1p(x) - x) / x**2, interval(-mpf(1) / 3, mpf(1) / 3), (8, 0), lambda x: x**2 / mp.log1p(x), 24,
+        "logTailSingle",
+        "(log(1 + x) - x) / x^2 for |x| <= 1/3",
+        lambda x: (mp.log1p(x) - x) / x**2,
+        interval(-mpf(1) / 3, mpf(1) / 3),
+        (8, 0),
+        lambda x: x**2 / mp.log1p(x),
+        24,
     )
     yield approximation(
-        "logTail", "(2 atanh(s) - 2s) / s^3 in x = s^2, for |s| <= 3 - sqrt(8)",
-        lambda x: 2 * (mp.atanh(mp.sqrt(x)) / mp.sqrt(x) - 1) / x, interval(mpf(0), (3 - mp.sqrt(8)) ** 2), (6, 0), lambda x: x / 2,
+        "logTail",
+        "(2 atanh(s) - 2s) / s^3 in x = s^2, for |s| <= 3 - sqrt(8)",
+        lambda x: 2 * (mp.atanh(mp.sqrt(x)) / mp.sqrt(x) - 1) / x,
+        interval(mpf(0), (3 - mp.sqrt(8)) ** 2),
+        (6, 0),
+        lambda x: x / 2,
     )
     yield approximation(
         "logSingle", "log(1 + x) / x for sqrt(1/2) <= 1 + x <= sqrt(2)", lambda x: mp.log1p(x) / x, LOG_RANGE, (3, 3)
@@ -99,53 +120,96 @@ def reflections() -> Iterator[str]:
         return mp.pi * mp.cot(mp.pi * mp.sqrt(x))
 
     yield approximation(
-        "cotSingle", "pi r cot(pi r) / (1/4 - r^2) in x = r^2, for |r| <= 1/2",
-        lambda x: pi_cot(x) * mp.sqrt(x) / (HALF**2 - x), SQUARED_FRACTION, (3, 2),
+        "cotSingle",
+        "pi r cot(pi r) / (1/4 - r^2) in x = r^2, for |r| <= 1/2",
+        lambda x: pi_cot(x) * mp.sqrt(x) / (HALF**2 - x),
+        SQUARED_FRACTION,
+        (3, 2),
     )
     yield approximation(
-        "cotTail", "(1/r - pi cot(pi r)) / r in x = r^2, for |r| <= 1/2",
-        lambda x: 1 / x - pi_cot(x) / mp.sqrt(x), SQUARED_FRACTION, (13, 0), mp.sqrt,
+        "cotTail",
+        "(1/r - pi cot(pi r)) / r in x = r^2, for |r| <= 1/2",
+        lambda x: 1 / x - pi_cot(x) / mp.sqrt(x),
+        SQUARED_FRACTION,
+        (13, 0),
+        mp.sqrt,
     )
     for suffix, degree in (("Single", 7), ("", 15)):
         yield approximation(
-            "cscTail" + suffix, "(pi / sin(pi r))^2 - 1 / r^2 in x = r^2, for |r| <= 1/2",
-            lambda x: (mp.pi / mp.sinpi(mp.sqrt(x))) ** 2 - 1 / x, SQUARED_FRACTION, (degree, 0), lambda x: x / (1 + 4 * x),
+            "cscTail" + suffix,
+            "(pi / sin(pi r))^2 - 1 / r^2 in x = r^2, for |r| <= 1/2",
+            lambda x: (mp.pi / mp.sinpi(mp.sqrt(x))) ** 2 - 1 / x,
+            SQUARED_FRACTION,
+            (degree, 0),
+            lambda x: x / (1 + 4 * x),
         )
     yield approximation(
-        "sinc", "sin(pi r) / (pi r) in x = r^2, for |r| <= 1/2", lambda x: mp.sincpi(mp.sqrt(x)), SQUARED_FRACTION, (8, 0)
+        "sinc",
+        "sin(pi r) / (pi r) in x = r^2, for |r| <= 1/2",
+        lambda x: mp.sincpi(mp.sqrt(x)),
+        SQUARED_FRACTION,
+        (8, 0),
     )
 
 
 def polygammas() -> Iterator[str]:
     positive = half_line(mpf(0), mpf(2))
     yield approximation(
-        "digammaSingle", "digamma(x) x / (x - root) for 0 < x <= 128",
-        lambda x: mp.digamma(x) * x / (x - ROOT), [mp.expm1(t) for t in interval(mpf(0), mp.log(129))], (9, 9),
+        "digammaSingle",
+        "digamma(x) x / (x - root) for 0 < x <= 128",
+        lambda x: mp.digamma(x) * x / (x - ROOT),
+        [mp.expm1(t) for t in interval(mpf(0), mp.log(129))],
+        (9, 9),
     )
     yield approximation(
-        "digammaTail", "digamma(1 + x) - log(x + 1/2) for x >= 0",
-        lambda x: mp.digamma(1 + x) - mp.log(x + HALF), positive, (8, 10),
+        "digammaTail",
+        "digamma(1 + x) - log(x + 1/2) for x >= 0",
+        lambda x: mp.digamma(1 + x) - mp.log(x + HALF),
+        positive,
+        (8, 10),
         lambda x: 1 / max(min(abs(mp.digamma(x)), 2), mpf(1) / 8),
     )
     yield approximation(
-        "digammaNearRoot", "(digamma(root + x) - slope x) / x^2 for |x| <= 1/8",
-        lambda x: (mp.digamma(ROOT + x) - mp.psi(1, ROOT) * x) / x**2, interval(-mpf(1) / 8, mpf(1) / 8), (11, 0), lambda x: x,
+        "digammaNearRoot",
+        "(digamma(root + x) - slope x) / x^2 for |x| <= 1/8",
+        lambda x: (mp.digamma(ROOT + x) - mp.psi(1, ROOT) * x) / x**2,
+        interval(-mpf(1) / 8, mpf(1) / 8),
+        (11, 0),
+        lambda x: x,
     )
-    yield approximation("trigammaSingle", "trigamma(1 + x) for x >= 0", lambda x: mp.psi(1, 1 + x), positive, (3, 4), lambda x: 1 / mp.psi(1, x))
     yield approximation(
-        "trigammaTail", "trigamma(1 + x) (x + 1/2) - 1 for x >= 0",
-        lambda x: mp.psi(1, 1 + x) * (x + HALF) - 1, positive, (7, 9), lambda x: 1 / ((x + HALF) * min(mp.psi(1, x), 8)),
+        "trigammaSingle",
+        "trigamma(1 + x) for x >= 0",
+        lambda x: mp.psi(1, 1 + x),
+        positive,
+        (3, 4),
+        lambda x: 1 / mp.psi(1, x),
+    )
+    yield approximation(
+        "trigammaTail",
+        "trigamma(1 + x) (x + 1/2) - 1 for x >= 0",
+        lambda x: mp.psi(1, 1 + x) * (x + HALF) - 1,
+        positive,
+        (7, 9),
+        lambda x: 1 / ((x + HALF) * min(mp.psi(1, x), 8)),
     )
 
 
 def lgammas() -> Iterator[str]:
     yield approximation(
-        "lgammaSmallSingle", "lgamma(1 + x) / (x - 1) for 0 < x <= 3/2",
-        lambda x: mp.loggamma(1 + x) / (x - 1), interval(mpf(0), 3 * HALF), (4, 3), lambda x: (x - 1) / mp.loggamma(x),
+        "lgammaSmallSingle",
+        "lgamma(1 + x) / (x - 1) for 0 < x <= 3/2",
+        lambda x: mp.loggamma(1 + x) / (x - 1),
+        interval(mpf(0), 3 * HALF),
+        (4, 3),
+        lambda x: (x - 1) / mp.loggamma(x),
     )
     yield approximation(
-        "lgammaLargeSingle", "(lgamma(x) - (x - 1/2) log(x / 2)) / (x - 2) for x >= 3/2",
-        lambda x: (mp.loggamma(x) - (x - HALF) * mp.log(x / 2)) / (x - 2), half_line(3 * HALF, mpf(3)), (3, 3),
+        "lgammaLargeSingle",
+        "(lgamma(x) - (x - 1/2) log(x / 2)) / (x - 2) for x >= 3/2",
+        lambda x: (mp.loggamma(x) - (x - HALF) * mp.log(x / 2)) / (x - 2),
+        half_line(3 * HALF, mpf(3)),
+        (3, 3),
         lambda x: (x - 2) / mp.loggamma(x),
     )
 
@@ -153,8 +217,12 @@ def lgammas() -> Iterator[str]:
         return mp.loggamma(x + HALF) / ((x - HALF) * (x - 3 * HALF))
 
     yield approximation(
-        "lgammaSmall", "lgamma(1 + u) / (u (u - 1)) - 1/2 in x = u + 1/2, for -1/2 <= u <= 2",
-        lambda x: without_roots(x) - HALF, interval(mpf(0), 5 * HALF), (9, 9), lambda x: 1 / without_roots(x),
+        "lgammaSmall",
+        "lgamma(1 + u) / (u (u - 1)) - 1/2 in x = u + 1/2, for -1/2 <= u <= 2",
+        lambda x: without_roots(x) - HALF,
+        interval(mpf(0), 5 * HALF),
+        (9, 9),
+        lambda x: 1 / without_roots(x),
     )
 
     def stirling(x: mpf) -> mpf:
@@ -162,8 +230,12 @@ def lgammas() -> Iterator[str]:
         return z * (mp.loggamma(z) - (z - HALF) * mp.log(z) + z - mp.log(2 * mp.pi) / 2)
 
     yield approximation(
-        "stirlingTail", "z (lgamma(z) - (z - 1/2) log(z) + z - log(2 pi) / 2) in x = 1 / z^2, for z >= 3",
-        stirling, interval(mpf(0), mpf(1) / 9), (9, 0), lambda x: mp.sqrt(x) / min(mp.loggamma(1 / mp.sqrt(x)), 1),
+        "stirlingTail",
+        "z (lgamma(z) - (z - 1/2) log(z) + z - log(2 pi) / 2) in x = 1 / z^2, for z >= 3",
+        stirling,
+        interval(mpf(0), mpf(1) / 9),
+        (9, 0),
+        lambda x: mp.sqrt(x) / min(mp.loggamma(1 / mp.sqrt(x)), 1),
     )
 
 

@@ -49,7 +49,9 @@ def _lawson(xs: list[mpf], ys: list[mpf], weights: list[mpf], powers: range, pol
         solution = list(mp.lu_solve(normal, mp.matrix([mp.fdot(a, target) for a in columns])))
         below = [_evaluate([mpf(1), *solution[len(powers) :]], x) for x in xs]
         if iteration >= 3:
-            errors = [abs(w * (mp.fdot(r, solution) - y) / q) for r, y, w, q in zip(rows, ys, weights, below, strict=True)]
+            errors = [
+                abs(w * (mp.fdot(r, solution) - y) / q) for r, y, w, q in zip(rows, ys, weights, below, strict=True)
+            ]
             largest = max(errors)
             emphasis = [e * error / largest for e, error in zip(emphasis, errors, strict=True)]
     return solution[: len(powers)], [mpf(1), *solution[len(powers) :]]

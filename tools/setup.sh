@@ -4,7 +4,7 @@
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev)
 test_packages=(libgtest-dev python3-numpy)
 bench_packages=(libeigen3-dev)
-lint_packages=(git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 
 # Whether a system without Debian's packages has the equivalent of one.
 has_equivalent() {

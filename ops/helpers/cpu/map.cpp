@@ -14,9 +14,9 @@ namespace {
 
 // The elements of a tile, chosen so that the tiles of all operands stay in L1.
 constexpr int64_t kTileElements = 1024;
-// A transposed block should give the memory on both sides long pieces; in the cache, a square that fits L1 is faster.
-constexpr BlockSize kTransposeFromMemory{64, 256};
-constexpr BlockSize kTransposeInCache{64, 64};
+// A square that fits L1 transposes fastest, but another input that comes from memory needs longer rows.
+constexpr BlockSize kTransposeWide{64, 256};
+constexpr BlockSize kTransposeSquare{64, 64};
 
 class MapLoop {
  public:
@@ -115,8 +115,9 @@ class MapLoop {
       return BlockSize{std::clamp<int64_t>(height, 1, rows().extent), width};
     };
     if (transposes_) {
-      const BlockSize best =
-          outgrowsCache(4 * plan_.length * kernel_.elementBytes) ? kTransposeFromMemory : kTransposeInCache;
+      const BlockSize best = kernel_.inputs > 1 && outgrowsCache(4 * plan_.length * kernel_.elementBytes)
+                                 ? kTransposeWide
+                                 : kTransposeSquare;
       const int64_t elements = best.rows * best.cols;
       return filling(shortRows_ ? kShortRow : std::max(best.cols, elements / rows().extent / 64 * 64), elements);
     }

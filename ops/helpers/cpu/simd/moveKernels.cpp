@@ -70,7 +70,7 @@ void transpose(Block to, Block from, BlockSize size) {
   constexpr int64_t kCols = hn::MaxLanes(Halves<T>());
   const BlockSize squares{size.rows / kRows * kRows, size.cols / kCols * kCols};
   to.colStride = from.rowStride = sizeof(T);
-  constexpr int64_t kAhead = std::max<int64_t>(kCols, 8);
+  constexpr int64_t kAhead = std::max<int64_t>(kCols, 16);
   for (int64_t col = 0; col < squares.cols; col += kCols) {
     for (int64_t row = 0; row < squares.rows; row += kRows) {
       // The source's columns are too short for the hardware to see them coming.

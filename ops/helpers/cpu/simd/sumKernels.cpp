@@ -15,9 +15,6 @@ using math::widen;
 
 enum class Factor : uint8_t { NONE, ROW, REPEATED };
 
-// Hardware prefetchers lose track of a row if the compiler shuffles its loads.
-TND_INLINE void keepMemoryOrder() { asm volatile("" ::: "memory"); }
-
 // Some elements of one operand: the first, and the bytes from each to the next.
 struct Steps {
   std::byte* first;
@@ -72,9 +69,7 @@ struct Summer {
       const Lane first = narrowTree<Lane, kCount / 2>(leaves);
       return first + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
     } else if constexpr (kFactor == Factor::NONE) {
-      const Lane value = load<Lane>(leaves.values.first);
-      keepMemoryOrder();
-      return value;
+      return load<Lane>(leaves.values.first);
     } else {
       const auto [value, factor] = leaf<Lane>(leaves);
       return value * factor;
@@ -147,13 +142,23 @@ struct Summer {
   // `count` is a multiple of kWidth.
   TND_INLINE static void sumRow(Leaves row, int64_t count, Lanes& lanes) {
     using Wide = decltype(tree<V, 1>({}));
+    const int64_t trees = count / (int64_t{kLeaves} * kWidth);
+    // Memory serves several streams faster than one, so the leaves of a very long row come from as many pieces of it.
+    const bool inPieces = kFactor == Factor::NONE && trees >= 1024;
     for (int lane = 0; lane < kWidth; lane += kLanes<V>) {
-      constexpr int64_t kStep = int64_t{kLeaves} * kWidth;
-      const bool isLong = count >= kStep;
-      Pair<Wide> sum{isLong ? tree<V, kLeaves>(from<true>(row, lane)) : Wide(0), Wide(0)};
-      int64_t col = isLong ? kStep : 0;
-      for (; col + kStep <= count; col += kStep) add(sum, tree<V, kLeaves>(from<true>(row, col + lane)));
-      for (; col < count; col += kWidth) add(sum, tree<V, 1>(from<true>(row, col + lane)));
+      const auto treeAt = [&](int64_t number) __attribute__((always_inline)) {
+        Leaves leaves = from<true>(row, number * (inPieces ? 1 : kLeaves) * kWidth + lane);
+        if (inPieces) leaves.values.step = trees * kCacheLine;
+        if constexpr (kFactor == Factor::NONE && sizeof(V) == kCacheLine) {
+          TND_UNROLL
+          for (int i = 0; i < kLeaves; ++i) __builtin_prefetch(leaves.values.skip(i).first + (inPieces ? 512 : 2048));
+        }
+        return tree<V, kLeaves>(leaves);
+      };
+      Pair<Wide> sum{trees > 0 ? treeAt(0) : Wide(0), Wide(0)};
+      for (int64_t number = 1; number < trees; ++number) add(sum, treeAt(number));
+      for (int64_t col = trees * kLeaves * kWidth; col < count; col += kWidth)
+        add(sum, tree<V, 1>(from<true>(row, col + lane)));
       store(lanes.high + lane, sum.high);
       if constexpr (kCompensated) store(lanes.low + lane, sum.low);
     }
@@ -190,7 +195,8 @@ struct Summer {
     const Leaves rows = rowsOf(block);
     auto* sums = reinterpret_cast<double*>(block.sums);
     int64_t row = 0;
-    if (block.sumRowStride == 0) {
+    // Streaming to several rows in turn is much slower than to one.
+    if (block.sumRowStride == 0 && !block.stream) {
       for (; row + kLeaves <= block.size.rows; row += kLeaves)
         addRows<kLeaves>(rows.skip(row), block.size.cols, sums, block.lowPlane);
       for (; row + 2 <= block.size.rows; row += 2) addRows<2>(rows.skip(row), block.size.cols, sums, block.lowPlane);
