@@ -1,7 +1,5 @@
 #include "array/Coherence.h"
 
-#include <optional>
-
 #include "array/DeviceCopies.h"
 #include "array/fail.h"
 #include "array/layout.h"
@@ -16,8 +14,6 @@ bool coversBuffer(const NDArray& array) {
   return array.lengthOf() * rowOf(array.dataType()).size == array.dataBuffer()->bytes() && !overlapsItself(array);
 }
 
-bool takesPart(const NDArray* array) { return array != nullptr && !array->isEmpty(); }
-
 LaunchContext currentDevice() {
   const LaunchContext context = LaunchContext::current();
   if (context.isCpu()) {
@@ -31,7 +27,7 @@ LaunchContext currentDevice() {
 
 void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays reads) {
   const auto prepareOne = [&](const NDArray* array, bool write) {
-    if (!takesPart(array)) return;
+    if (array == nullptr || array->isEmpty()) return;
     DataBuffer& buffer = *array->dataBuffer();
     if (context.isCpu() && buffer.deviceCopies_.load(std::memory_order_acquire) == nullptr) {
       buffer.primary();
@@ -58,14 +54,12 @@ void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays read
 }
 
 void Coherence::finish(const LaunchContext& context, Arrays writes, Arrays reads, bool succeeded) {
-  std::optional<Fence> fence;
-  if (!context.isCpu()) fence.emplace(context);
   const auto finishOne = [&](const NDArray* array, bool wrote) {
-    if (!takesPart(array)) return;
+    if (array == nullptr) return;
     DataBuffer& buffer = *array->dataBuffer();
-    if (wrote) countWrite(buffer);
+    if (wrote && !array->isEmpty()) countWrite(buffer);
     if (DeviceCopies* copies = buffer.deviceCopies_.load(std::memory_order_acquire)) {
-      copies->finish(context, wrote, succeeded, fence);
+      array->isEmpty() ? copies->finishEmpty(context) : copies->finish(context, wrote, succeeded);
     }
   };
   for (const NDArray* array : reads) finishOne(array, false);

@@ -68,9 +68,9 @@ void* DataBuffer::map(bool willWrite) {
   if (willWrite && readOnly_) fail(Status::BAD_OUTPUT, "cannot map a read-only buffer for writing");
   std::byte* memory = primary();
   if (DeviceCopies* copies = deviceCopies_) copies->prepare(LaunchContext::cpu(), internal::Access::READ);
-  ++maps_;
+  maps_ += 2;
   if (willWrite) {
-    mappedForWriting_ = true;
+    maps_ |= 1;
     ++writes_;
   }
   return memory;
@@ -80,11 +80,11 @@ void DataBuffer::unmap() {
   int32_t maps = maps_;
   do {
     if (maps == 0) fail(Status::BAD_INPUT, "cannot unmap a buffer that is not mapped");
-    if (mappedForWriting_) {
+    if (maps % 2 == 1) {
       if (DeviceCopies* copies = deviceCopies_) copies->distrustSpecialCopies();
       ++writes_;
     }
-  } while (!maps_.compare_exchange_weak(maps, maps - 1));
+  } while (!maps_.compare_exchange_strong(maps, maps < 4 ? 0 : maps - 2));
 }
 
 }  // namespace tandem

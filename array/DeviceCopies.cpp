@@ -19,28 +19,21 @@ void DeviceCopies::Copy::orderAllBefore(const LaunchContext& waiter) const {
   for (const Fence& read : readsSince) read.orderBefore(waiter);
 }
 
-void DeviceCopies::Copy::recordWrite(const Fence& fence) {
+void DeviceCopies::Copy::recordWrite(const LaunchContext& context) {
   // Work that other threads registered since this write was prepared must not be forgotten.
-  const auto elsewhere = [&](const Fence& other) { return !other.isOnStreamOf(fence); };
-  if ((lastWrite && elsewhere(*lastWrite)) || std::ranges::any_of(readsSince, elsewhere)) {
-    orderAllBefore(fence.context());
-    lastWrite = Fence(fence.context());
-  } else {
-    lastWrite = fence;
-  }
+  orderAllBefore(context);
+  lastWrite = Fence(context);
   readsSince.clear();
 }
 
-void DeviceCopies::Copy::recordRead(const Fence& fence) {
-  const auto earlier = std::ranges::find_if(readsSince, [&](const Fence& read) { return read.isOnStreamOf(fence); });
-  if (earlier != readsSince.end()) {
-    *earlier = fence;
-  } else if (readsSince.size() < kMaxReadFences) {
-    readsSince.push_back(fence);
-  } else {
-    orderAllBefore(fence.context());
-    readsSince = {Fence(fence.context())};
+void DeviceCopies::Copy::recordRead(const LaunchContext& context) {
+  if (readsSince.size() == kMaxReadFences) {
+    orderAllBefore(context);
+    readsSince.clear();
   }
+  const Fence fence(context);
+  std::erase_if(readsSince, [&](const Fence& read) { return read.isOnStreamOf(fence); });
+  readsSince.push_back(fence);
 }
 
 void DeviceCopies::Copy::releaseShapeInfos(const LaunchContext& context) {
@@ -105,7 +98,7 @@ void DeviceCopies::refresh(const LaunchContext& context, Copy& copy) {
     deviceBackend().upload(context, copy.memory, buffer_.primary(), buffer_.bytes());
     ++tally.uploads;
     tally.uploadedBytes += buffer_.bytes();
-    copy.recordWrite(Fence(context));
+    copy.recordWrite(context);
   }
   copy.current = true;
 }
@@ -134,22 +127,23 @@ void DeviceCopies::prepare(const LaunchContext& context, Access access) {
   ++copy.openUses;
 }
 
-void DeviceCopies::finish(const LaunchContext& context, bool wrote, bool succeeded, const std::optional<Fence>& fence) {
+void DeviceCopies::finish(const LaunchContext& context, bool wrote, bool succeeded) {
   const std::scoped_lock lock(mutex_);
   Copy& copy = allocated(context);
   copy.awaitsOverwrite = false;
-  if (wrote && succeeded) {
-    makeOnlyCurrent(copy);
-  } else if (wrote && &copy != &primary_ && primary_.current) {
-    copy.current = false;
-  } else if (wrote && copy.current) {
-    makeOnlyCurrent(copy);
-  }
-  if (!fence) return;
-  wrote ? copy.recordWrite(*fence) : copy.recordRead(*fence);
+  if (wrote && !succeeded && &copy != &primary_ && primary_.current) copy.current = false;
+  if (wrote && (succeeded || copy.current)) makeOnlyCurrent(copy);
+  if (context.isCpu()) return;
+  // Fences are made under the lock, so that a later one is never replaced by an earlier.
+  wrote ? copy.recordWrite(context) : copy.recordRead(context);
   copy.openUses = std::max(copy.openUses - 1, 0);
   if (copy.openUses == 0 && copy.shapeInfos.size() > kMaxShapeInfos) copy.releaseShapeInfos(context);
   if (buffer_.isExposed()) refreshPrimary();
+}
+
+void DeviceCopies::finishEmpty(const LaunchContext& context) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = special_.find(context.device()); found != special_.end()) found->second.recordRead(context);
 }
 
 void DeviceCopies::distrustSpecialCopies() {

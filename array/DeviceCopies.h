@@ -33,8 +33,10 @@ class DeviceCopies {
 
   /// Allocates the context's copy, brings it up to date and orders the stream after conflicting work.
   void prepare(const LaunchContext& context, Access access);
-  /// Records a prepared use, whose device work ends at `fence`. After a failed write the other copies stay current.
-  void finish(const LaunchContext& context, bool wrote, bool succeeded, const std::optional<Fence>& fence);
+  /// Records a prepared use, whose device work is now queued. After a failed write the other copies stay current.
+  void finish(const LaunchContext& context, bool wrote, bool succeeded);
+  /// Records the use of an empty view. It needs no preparing, but a kernel may read its shapeInfo.
+  void finishEmpty(const LaunchContext& context);
   /// Makes every special copy stale, as the host's may have been changed unseen.
   void distrustSpecialCopies();
 
@@ -54,8 +56,8 @@ class DeviceCopies {
     std::map<std::vector<int64_t>, void*> shapeInfos;
 
     void orderAllBefore(const LaunchContext& waiter) const;
-    void recordWrite(const Fence& fence);
-    void recordRead(const Fence& fence);
+    void recordWrite(const LaunchContext& context);
+    void recordRead(const LaunchContext& context);
     void releaseShapeInfos(const LaunchContext& context);
   };
 

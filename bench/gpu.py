@@ -1,4 +1,4 @@
-"""Times Tandem on a GPU beside PyTorch and the card's copy bandwidth. It runs from the archive of `./dev gpu-bundle`."""
+"""Times Tandem on a GPU beside PyTorch and the card's copy bandwidth. `./dev gpu-bundle` packs it."""
 
 import argparse
 import os

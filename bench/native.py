@@ -29,10 +29,9 @@ class Native:
         return ctypes.CDLL(str(self._folder / f"libbench_{name}.so"))
 
     def job(self, who: str, work: str, tensors: Sequence[Any]) -> Job:
-        """Work on host tensors, which must outlive it. One call from Python is one call of the work, as for the peers."""
-        described = (_Array * len(tensors))(
-            *((t.data_ptr(), t.element_size(), t.dim(), tuple(t.shape), t.stride()) for t in tensors)
-        )
+        """Work on host tensors, which must outlive it. A call from Python does the work once, as for the peers."""
+        fields = [(t.data_ptr(), t.element_size(), t.dim(), tuple(t.shape), t.stride()) for t in tensors]
+        described = (_Array * len(tensors))(*(_Array(*values) for values in fields))
         prepare = getattr(self._tandem if who == "tandem" else self._load("peers"), f"bench_{who}")
         prepare.restype = ctypes.c_void_p
         handle = ctypes.c_void_p(prepare(work.encode(), described, ctypes.c_int64(len(tensors))))

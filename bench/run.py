@@ -24,7 +24,7 @@ SMALL_CALL_TARGET = 4
 
 
 def sample(job: Job) -> float:
-    """Seconds for a call. The pause lets the last contestant's threads stop spinning, and a first call wakes this one's."""
+    """Seconds for a call. The pause lets others' threads stop spinning, and a first call wakes this job's."""
     time.sleep(0.01)
     start = time.perf_counter()
     job()

@@ -36,6 +36,6 @@ target_compile_options(tandem_options INTERFACE
     $<$<BOOL:${TANDEM_WERROR}>:-Werror=all-warnings>>)
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
-target_link_libraries(tandem_cuda PRIVATE tandem tandem_options)
+target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
 # ptxas warns of any kernel that spills or keeps an array in local memory.
 target_compile_options(tandem_cuda PRIVATE -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

@@ -13,6 +13,7 @@
 #include "array/tally.h"
 #include "array/typeTable.h"
 #include "ops/arguments.h"
+#include "ops/helpers/FloatEnvironment.h"
 #include "ops/promotion.h"
 #include "ops/smallCall.h"
 
@@ -25,6 +26,7 @@ Invocation::Invocation(const DeclarableOp& op, List<const NDArray*> inputs, cons
 
 void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
+  const FloatEnvironment environment;
   try {
     context_ = arguments_.context ? *arguments_.context : LaunchContext::current();
     if (outputs && context_.isCpu() &&
@@ -78,6 +80,12 @@ void Invocation::checkCounts() const {
 }
 
 void Invocation::promoteAndCheckTypes() {
+  // A scalar that is being written is an array like any other, as its views are.
+  for (const NDArray*& input : inputs_) {
+    if (input->isWeakScalar() && given_ && std::ranges::count(*given_, input->dataBuffer(), &NDArray::dataBuffer) > 0) {
+      input = keep(input->asReadOnly());
+    }
+  }
   if (op_.promotion != Promotion::NONE) {
     TypePromoter promoter;
     for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -126,8 +134,9 @@ void Invocation::checkOutput(size_t index, const NDArray& given, const Shape& ex
     fail(Status::BAD_OUTPUT, "output ", name, " overlaps itself: it has shape ", given.shape(), " and strides ",
          given.strides());
   }
+  const List<const NDArray*> earlierOutputs = given_.value_or(List<const NDArray*>());
   for (size_t earlier = 0; earlier < index && onlyOutput_ < 0; ++earlier) {
-    if (overlap(given, *(*given_)[earlier]))
+    if (overlap(given, *earlierOutputs[earlier]))
       fail(Status::BAD_OUTPUT, "outputs ", op_.outputs[earlier], " and ", name, " overlap");
   }
 }
@@ -165,6 +174,14 @@ void Invocation::convertInputs() {
 // Where an output overlaps an input, the smaller of the two goes through a temporary.
 void Invocation::separateOutputs() {
   for (size_t o = 0; o < outputs_.size(); ++o) {
+    // A device writes exposed buffers back whole, so of two on the same memory the later would undo the earlier.
+    const auto mayUndo = [&](const NDArray* earlier) {
+      return earlier != nullptr && earlier->dataBuffer() != outputs_[o]->dataBuffer() &&
+             mayShareMemory(*earlier, *outputs_[o]);
+    };
+    if (!context_.isCpu() && outputs_[o] != nullptr && std::ranges::any_of(std::span(outputs_.data(), o), mayUndo)) {
+      redirect(o, outputs_[o]->dataType());
+    }
     for (size_t i = 0; i < inputs_.size() && outputs_[o] != nullptr; ++i) {
       const NDArray& input = *inputs_[i];
       const NDArray& output = *outputs_[o];
@@ -186,12 +203,8 @@ void Invocation::redirect(size_t output, DataType type) {
 void Invocation::runHelper() {
   ArrayPointers reads;
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (declaredInput(i).role == InputRole::PARAMETER) continue;
-    if (op_.convertsTypes && inputs_[i]->isWeakScalar()) {
-      std::ignore = inputs_[i]->buffer();  // Current on the host before it is prepared as an output, if it is one.
-    } else {
-      reads.push_back(inputs_[i]);
-    }
+    const bool staysOnHost = op_.convertsTypes && inputs_[i]->isWeakScalar();
+    if (declaredInput(i).role != InputRole::PARAMETER && !staysOnHost) reads.push_back(inputs_[i]);
   }
   std::optional<LaunchContext::Scope> fallback;
   if (!context_.isCpu() && !op_.cuda) {

@@ -15,11 +15,11 @@ NDArray NDArray::dup(char order) const { return NDArrayFactory::empty(shape(), d
 NDArray NDArray::cast(DataType type) const { return ops::cast(*this, type); }
 
 NDArray NDArray::denseAs(DataType type) const {
+  const LaunchContext::Scope onHost(LaunchContext::cpu());
+  preparePrimaryUse({}, {this});
   // A bool array may hold other bytes than 0 and 1, which a C++ bool must not.
-  if (type == DataType::BOOL)
-    return NDArrayFactory::empty(shape(), type).assign(dataType() == type ? cast(DataType::UINT8) : *this);
-  return type == dataType() && isContiguous('c') ? *this
-                                                 : NDArrayFactory::empty(shape(), type).assign(view(info_, offset_));
+  const NDArray source = type == DataType::BOOL && dataType() == type ? cast(DataType::UINT8) : asReadOnly();
+  return source.dataType() == type && isContiguous('c') ? source : NDArrayFactory::empty(shape(), type).assign(source);
 }
 
 NDArray NDArray::reshape(const Shape& extents) const {

@@ -5,7 +5,6 @@
 #include "array/Coherence.h"
 #include "array/layout.h"
 #include "ops/declarable/building.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 #include "ops/helpers/cpu/blocks.h"
 
 namespace tandem::internal {
@@ -47,7 +46,6 @@ bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<con
     const int64_t gap = std::abs(reinterpret_cast<intptr_t>(blocks[i].data) - reinterpret_cast<intptr_t>(target.data));
     if (blocks[i].data == nullptr || (gap != 0 && gap < out.lengthOf() * kernel.elementBytes)) return false;
   }
-  const FloatEnvironment environment;
   runKernel(kernel, blocks, {1, out.lengthOf()}, false);
   Coherence::countWrite(*out.dataBuffer());
   return true;

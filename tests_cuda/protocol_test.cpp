@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <thread>
 
 #include "tests_cuda/device.h"
@@ -57,10 +58,43 @@ TEST_F(Protocol, RawHostAccessAndFilesSeeTheDevicesValues) {
   EXPECT_EQ(std::remove(path.c_str()), 0);
 }
 
-TEST_F(Protocol, AWeakScalarCanBeAnAccumulator) {
-  const NDArray sum = 0.5;
-  for (int i = 0; i < 3; ++i) sum += ops::reduce_sum(counting({3}));
-  EXPECT_TRUE(holds(sum, {9.5}));
+TEST_F(Protocol, AScalarThatIsWrittenStaysOnTheDeviceInItsOwnDtype) {
+  const NDArray x = counting({3}, FLOAT32);
+  const NDArray sum = 0x1p24 + 1;
+  for (int i = 0; i < 3; ++i) sum += ops::reduce_sum(x);
+  EXPECT_EQ(transfers_.count(), Counts(2, 0));
+  EXPECT_TRUE(holds(sum, {0x1p24 + 10}));
+}
+
+TEST_F(Protocol, AScalarIsRoundedAlikeWhateverTheCallersRoundingMode) {
+  const NDArray one = NDArrayFactory::ones({1});
+  std::fesetround(FE_DOWNWARD);
+  const NDArray tenth = one * 0.1;
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(holds(tenth, {0.1F}));
+}
+
+TEST_F(Protocol, ReadingOnTheHostMovesNothingUpAndSurvivesAnAbandonedPrepare) {
+  const NDArray x = counting({2}, FLOAT32);
+  EXPECT_EQ(x.toVector<int>(), std::vector({0, 1}));
+  EXPECT_EQ(transfers_.count(), Counts(0, 0));
+  x += 1;
+  NDArray::preparePrimaryUse({&x}, {});
+  EXPECT_EQ(x.toVector<float>(), std::vector({1.0F, 2.0F}));
+}
+
+TEST_F(Protocol, TwoWrappersOfOneMemoryBothGetTheirOutputs) {
+  double data[4] = {};
+  const auto row = [&](int i) { return NDArrayFactory::wrap(data, {2, 2}).slice({i}); };
+  ops::multiply_bp(vectorOf({2.0, 3.0}), vectorOf({5.0, 7.0}), vectorOf({1.0, 10.0}), row(0), row(1));
+  EXPECT_EQ(std::vector(data, data + 4), std::vector({5.0, 70.0, 2.0, 30.0}));
+}
+
+TEST_F(Protocol, TheShapeInfoOfAnEmptyArrayOutlivesItsKernel) {
+  const Stream stream;
+  on(stream, [] { incrementByHand(counting({0}, INT32), counting({0}, INT32)); });
+  LaunchContext::cuda().synchronize();
+  EXPECT_NO_THROW(LaunchContext(stream).synchronize());
 }
 
 TEST_F(Protocol, AKernelLaunchedByHandGetsViewsAndTheirShapeInfos) {
@@ -157,6 +191,10 @@ TEST_F(Protocol, MappedMemoryIsExposedUntilItIsUnmapped) {
   (x += 1) += 1;
   EXPECT_EQ(transfers.count(), Counts(1, 0));
   EXPECT_TRUE(holds(x, {22, 5}));
+  const uint64_t writes = x.dataBuffer()->writeCount();
+  x.dataBuffer()->map(false);
+  x.dataBuffer()->unmap();
+  EXPECT_TRUE(x.dataBuffer()->isSpecialCurrent(0) && x.dataBuffer()->writeCount() == writes);
   EXPECT_ERROR(BAD_INPUT, "not mapped", x.dataBuffer()->unmap());
 }
 

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <mutex>
 #include <vector>
 
@@ -19,6 +21,13 @@ int countDevices() {
   int count = 0;
   check(cudaGetDeviceCount(&count), "find a CUDA device");
   return count;
+}
+
+// A function of the driver, which the runtime has loaded; null if there is no driver.
+template <class Function>
+Function* driverFunction(const char* name) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  return driver != nullptr ? reinterpret_cast<Function*>(dlsym(driver, name)) : nullptr;
 }
 
 // What the library keeps for one device, from its first use to the end of the process.
@@ -142,6 +151,26 @@ void check(cudaError_t result, const char* action, Status status) {
   cudaGetLastError();  // Reported here, it must not be found again by a later call.
   fail(result == cudaErrorMemoryAllocation ? Status::OUT_OF_MEMORY : status, "cannot ", action, ": ",
        cudaGetErrorString(result));
+}
+
+DeviceScope::DeviceScope(int device) : device_(device) {
+  check(cudaGetDevice(&outer_), "find the current device");
+  if (outer_ == device) return;
+  static const auto getContext = driverFunction<int(void**)>("cuCtxGetCurrent");
+  void* context = nullptr;
+  outerHadContext_ = getContext == nullptr || getContext(&context) != 0 || context != nullptr;
+  check(cudaSetDevice(device), "select the device");
+}
+
+// A thread that never chose a device is said to be on device 0, and selecting that one would start a context on it.
+DeviceScope::~DeviceScope() {
+  if (outer_ == device_) return;
+  static const auto setContext = driverFunction<int(void*)>("cuCtxSetCurrent");
+  if (outerHadContext_ || setContext == nullptr) {
+    cudaSetDevice(outer_);
+  } else {
+    setContext(nullptr);
+  }
 }
 
 DeviceBackend& backend() { return CudaBackend::instance(); }

@@ -20,19 +20,15 @@ inline cudaStream_t streamOf(const LaunchContext& context) { return static_cast<
 /// Makes a device the thread's current one, and puts back the one that other code in the process had chosen.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device) : device_(device) {
-    check(cudaGetDevice(&outer_), "find the current device");
-    if (outer_ != device) check(cudaSetDevice(device), "select the device");
-  }
-  ~DeviceScope() {
-    if (outer_ != device_) cudaSetDevice(outer_);
-  }
+  explicit DeviceScope(int device);
+  ~DeviceScope();
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
   int device_;
   int outer_ = 0;
+  bool outerHadContext_ = true;
 };
 
 DeviceBackend& backend();

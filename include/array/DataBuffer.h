@@ -65,7 +65,7 @@ class TND_API DataBuffer {
   int64_t bytes_;
   bool readOnly_ = false;
   bool borrowed_ = false;
-  std::atomic<bool> mappedForWriting_ = false;
+  // Twice the open maps, plus 1 if there has been one for writing since there were none.
   std::atomic<int32_t> maps_ = 0;
   std::atomic<uint64_t> writes_ = 0;
   std::atomic<std::byte*> primary_ = nullptr;

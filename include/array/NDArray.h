@@ -55,7 +55,8 @@ class TND_API NDArray {
   /// Whether the elements are dense in order 'c' or 'f'.
   bool isContiguous(char order = 'c') const;
   bool isReadOnly() const { return readOnly_; }
-  bool isWeakScalar() const { return weak_; }
+  /// A scalar stops being weak when it is written.
+  bool isWeakScalar() const { return weak_ && buffer_->writeCount() == 0; }
   const std::shared_ptr<DataBuffer>& dataBuffer() const { return buffer_; }
   int64_t offset() const { return offset_; }
 

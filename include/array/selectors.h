@@ -6,6 +6,7 @@
 
 #include "DataType.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of declarations
 // A type list is a macro that applies F to each of its types. Pass one by name to the macros below.
 #define TND_FLOAT_TYPES(F, ...) \
   F(::tandem::float16, __VA_ARGS__) F(::tandem::bfloat16, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)
@@ -41,6 +42,7 @@
 #define TND_DETAIL_INSTANTIATE(T, DECLARATION, SIGNATURE) DECLARATION<T> SIGNATURE;
 #define TND_DETAIL_APPEND(T, ...) , T
 #define TND_DETAIL_LIST(TYPES) ::tandem::detail::TypeList<void TYPES(TND_DETAIL_APPEND, )>
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace tandem {
 

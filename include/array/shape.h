@@ -25,6 +25,7 @@ class TND_API Shape {
   }
   Shape(const Shape& other) : Shape(List<int64_t>(other)) {}
   Shape& operator=(const Shape& other) {
+    if (this == &other) return *this;
     size_ = other.size_;
     for (size_t i = 0; i < size_; ++i) values_[i] = other.values_[i];
     return *this;

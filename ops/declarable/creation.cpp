@@ -7,7 +7,6 @@
 #include "ops/declarable/building.h"
 #include "ops/declarable/families.h"
 #include "ops/declarable/typedCall.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 
 namespace tandem {
 namespace internal {
@@ -42,7 +41,6 @@ LogspaceArguments logspaceArguments(const Context& context) {
 
 // The magnitudes are monotonic, and with a negative base the second exponent is whole only if all are.
 void checkIntegersFit(const LogspaceArguments& arguments, DataType type) {
-  const FloatEnvironment environment;
   const math::Logspace series = arguments.series();
   const double limit = type == DataType::INT32 ? 0x1p31 : 0x1p63;
   for (const double i : {0.0, std::min(1.0, series.last), std::max(series.last - 1, 0.0), series.last}) {
@@ -64,7 +62,6 @@ void logspaceShape(Context& context) {
 }
 
 void logspace(const Context& context) {
-  const FloatEnvironment environment;
   const math::Logspace series = logspaceArguments(context).series();
   const LaunchContext& where = context.launchContext();
   const NDArray& out = context.output(0);

@@ -100,6 +100,11 @@ TND_INLINE Word shiftRight(Word bits) {
   return bits >> kCount;
 }
 
+template <class V>
+TND_INLINE auto isNan(V x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
 /// x limited to [low, high]; NaN stays NaN.
 template <class V>
 TND_INLINE V clamp(V x, double low, double high) {

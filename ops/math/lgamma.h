@@ -37,7 +37,7 @@ TND_RARE V lgammaDoubleOfAny(V x) {
   const V direct = lgammaDouble(select(reflected, z, x), splitAny(z));
   const V r = x - rint(x);
   const V result = select(reflected, -log(abs(x * r * fitted::sinc(r * r))) - direct, direct);
-  return select(z == V(kInfinity) || (x <= V(0) && r == V(0)), V(kInfinity), select(x == x, result, x));
+  return select(z == V(kInfinity) || (x <= V(0) && r == V(0)), V(kInfinity), select(isNan(x), x, result));
 }
 
 // lgamma(x) = (x - 1/2) log(x / 2) + (x - 2) ratio(x), or below 3/2, -log(x) + (x - 1) ratio(x). Both terms vanish at

@@ -125,7 +125,7 @@ TND_RARE V polygammaFromTwo(V n, V x) {
   const V poles = timesLeadingTerm(sum, n, near);
   const V signedPoles = select(odd, poles, copySign(poles, -toPole));
   const V result = select(poles == V(kInfinity), signedPoles, signedPoles - beyondZero);
-  const auto undefined = !(toPole == toPole) || (negative && toPole == V(0) && !odd);
+  const auto undefined = isNan(toPole) || (negative && toPole == V(0) && !odd);
   return select(undefined, V(kNaN), select(x == V(kInfinity), parity * V(0), result));
 }
 

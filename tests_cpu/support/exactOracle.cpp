@@ -29,7 +29,7 @@ Real polygammaOfPositive(int n, Real x) {
 // Reflection for the lowest orders. The others step up one by one, so their x must not be far below 0.
 Real polygammaOf(int n, double x) {
   if (x > 0 || n >= 2) return polygammaOfPositive(n, x);
-  const Real pi = boost::math::constants::pi<Real>();
+  const Real& pi = boost::math::constants::pi<Real>();
   const Real angle = pi * (x - std::rint(x));
   const Real mirrored = polygammaOfPositive(n, 1 - Real(x));
   if (n < 0) return log(pi / abs(sin(angle))) - mirrored;

@@ -8,8 +8,8 @@
 #include <atomic>
 
 #include "array/fail.h"
+#include "ops/helpers/FloatEnvironment.h"
 #include "ops/helpers/LoopPlan.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 
 namespace tandem {
 namespace {

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "ops/helpers/cpu/CpuHelpers.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 #include "ops/helpers/cpu/Team.h"
 #include "ops/helpers/cpu/blocks.h"
 
@@ -101,7 +100,6 @@ class RowWriter {
 
 void CpuHelpers::logspace(const LaunchContext& /*context*/, const Logspace& series, DataType type, std::byte* out,
                           DataType outType, int64_t stride) const {
-  const FloatEnvironment environment;
   std::ignore = kernels();  // It may throw, which it must not do on a worker.
   const int64_t length = series.length();
   const Team team(length * (RowWriter::usesRatios(series, type) ? 1 : kPowerCost));

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "ops/helpers/cpu/CpuHelpers.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 #include "ops/helpers/cpu/Grid.h"
 #include "ops/helpers/cpu/Team.h"
 #include "ops/helpers/cpu/blocks.h"
@@ -25,7 +24,6 @@ class MapLoop {
       : kernel_(kernel), computeType_(computeType), resultType_(resultType), plan_(plan) {}
 
   void run(bool onlyCopies) {
-    const FloatEnvironment environment;
     const Team team(std::min(plan_.length, int64_t{1} << 40) * kernel_.cost);
     transposes_ = plan_.rank > 1 && arrangeAxes();
     shortRows_ = plan_.rank > 1 && cols().extent < kShortRow;

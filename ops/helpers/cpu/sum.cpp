@@ -3,7 +3,6 @@
 
 #include "ops/helpers/cpu/Accumulators.h"
 #include "ops/helpers/cpu/CpuHelpers.h"
-#include "ops/helpers/cpu/FloatEnvironment.h"
 #include "ops/helpers/cpu/SumLayout.h"
 #include "ops/helpers/cpu/blocks.h"
 
@@ -61,7 +60,7 @@ class SumLoop {
                    runBoxes(begin, end, 0, member, tiles);
                  } else {
                    for (int64_t group = begin; group < end; ++group) {
-                     secondarySums(group).clear();
+                     secondarySums(*layout_.secondary, group).clear();
                      runBoxes(firstBoxOf(group), firstBoxOf(group + 1), group, member, tiles);
                    }
                  }
@@ -71,7 +70,7 @@ class SumLoop {
 
     const TileSet tiles(memory, 0);
     if (layout_.cutAxis >= 0) addUpParts(tiles);
-    if (layout_.secondary) addUpGroups(tiles);
+    if (layout_.secondary) addUpGroups(*layout_.secondary, tiles);
   }
 
  private:
@@ -82,8 +81,8 @@ class SumLoop {
   Accumulators primarySums(int64_t set) const {
     return {primarySums_ + set * bytesOf(layout_.primary), computeType_, layout_.primary.count};
   }
-  Accumulators secondarySums(int64_t group) const {
-    return {secondarySums_ + group * bytesOf(*layout_.secondary), computeType_, layout_.secondary->count};
+  Accumulators secondarySums(const Reduction& secondary, int64_t group) const {
+    return {secondarySums_ + group * bytesOf(secondary), computeType_, secondary.count};
   }
 
   bool isDirect(int operand, bool mayRepeat) const {
@@ -138,7 +137,7 @@ class SumLoop {
         const Block values = read(0, coords, size, false, tiles);
         accumulate(layout_.primary, sums, inBox, values, coords, size, tiles);
         if (layout_.secondary)
-          accumulate(*layout_.secondary, secondarySums(group), coords, values, coords, size, tiles);
+          accumulate(*layout_.secondary, secondarySums(*layout_.secondary, group), coords, values, coords, size, tiles);
         // This comes last, as its target may be one of the inputs.
         if (layout_.product && !fusesProduct_) multiply(*layout_.product, values, coords, size, tiles);
       });
@@ -218,12 +217,12 @@ class SumLoop {
     });
   }
 
-  void addUpGroups(const TileSet& tiles) const {
-    const Accumulators total = secondarySums(0);
-    for (int64_t group = 1; group < layout_.groups; ++group) total.add(secondarySums(group));
+  void addUpGroups(const Reduction& secondary, const TileSet& tiles) const {
+    const Accumulators total = secondarySums(secondary, 0);
+    for (int64_t group = 1; group < layout_.groups; ++group) total.add(secondarySums(secondary, group));
     Grid::Box whole{};
     for (int axis = 0; axis < plan_.rank; ++axis) whole.extent[axis] = plan_.axes[axis].extent;
-    write(*layout_.secondary, total, whole, tiles);
+    write(secondary, total, whole, tiles);
   }
 
   LoopPlan& plan_;
@@ -260,7 +259,6 @@ int axisToHalve(const LoopPlan& plan, List<SumTerm> terms) {
 void CpuHelpers::sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const {
   const int axis = axisToHalve(plan, terms);
   if (axis < 0) {
-    const FloatEnvironment environment;
     SumLoop(plan, terms, type).run();
     return;
   }

@@ -42,7 +42,7 @@ struct Sum<double> {
     low += other.low;
   }
   // Once a sum is infinite its low part is NaN.
-  __device__ double total() const { return low == low ? high + low : high; }
+  __device__ double total() const { return math::isNan(low) ? high : high + low; }
   __device__ Sum above(int distance) const { return {fromLaneAbove(high, distance), fromLaneAbove(low, distance)}; }
 };
 

@@ -151,7 +151,7 @@ struct Packed {
 
   // Whole words, which the compiler moves with one instruction and keeps in registers.
   using Word = std::conditional_t<sizeof(S) == 8, uint64_t, uint32_t>;
-  static constexpr int kPerWord = sizeof(Word) / sizeof(S);
+  static constexpr int kPerWord = sizeof(S) < 4 ? 4 / sizeof(S) : 1;
   static constexpr Word kOnes = ~Word{0} >> (8 * (sizeof(Word) - sizeof(S)));
   struct alignas(kBytes) Raw {
     Word word[kCount / kPerWord];

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <tuple>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
 #define __host__
@@ -111,7 +112,7 @@ uint64_t shuffleDown(unsigned mask, uint64_t word, unsigned distance);
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-  static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel's parameters are limited to 4 KiB");
+  static_assert(sizeof(std::tuple<Parameters...>) <= 4096, "a kernel's parameters are limited to 4 KiB");
   return queueKernel(*config, [kernel, ... copies = static_cast<Parameters>(arguments)] { kernel(copies...); });
 }
 

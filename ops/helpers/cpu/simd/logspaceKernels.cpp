@@ -4,7 +4,7 @@ namespace tandem::internal::TND_TARGET {
 namespace {
 
 using math::Logspace;
-using math::narrow;
+using math::narrow;  // NOLINT(misc-unused-using-decls): the scalar target needs it
 using math::Pair;
 
 void powers(const Logspace& series, bool ratios, int64_t first, int64_t step, int64_t count, double* high,
