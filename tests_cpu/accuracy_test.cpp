@@ -137,7 +137,8 @@ TEST_F(Accuracy, Trigamma) {
 
 TEST_F(Accuracy, LgammaOfPositives) {
   check(LGAMMA, FLOAT32, positives(), 1, "x>0");
-  check(LGAMMA, FLOAT64, positives(), 3, "x>0");
+  // Below 3 the fitted ratio has its largest rounding errors.
+  check(LGAMMA, FLOAT64, joined({positives(), uniformIn(2, 3, 50000), {0x1.5aab430176deap+1}}), 3, "x>0");
 }
 
 TEST_F(Accuracy, LgammaOfNegatives) {

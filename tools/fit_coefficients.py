@@ -219,8 +219,8 @@ def lgammas() -> Iterator[str]:
 
     yield approximation(
         "lgammaSmall",
-        "lgamma(1 + u) / (u (u - 1)) - 1/2 in x = u + 1/2, for -1/2 <= u <= 2",
-        lambda x: without_roots(x) - HALF,
+        "lgamma(1 + u) / (u (u - 1)) - 3/8 in x = u + 1/2, for -1/2 <= u <= 2",
+        lambda x: without_roots(x) - mpf(3) / 8,
         interval(mpf(0), 5 * HALF),
         (9, 9),
         lambda x: 1 / without_roots(x),

@@ -7,7 +7,7 @@ namespace tandem::math {
 namespace steps {
 
 // lgamma(x) for finite x > -1/2, given `parts` = split(|x|). From 3 on it is Stirling's series, whose terms are all
-// positive. Below, lgamma(1 + u) = u (u - 1) (1/2 + ratio(u)) has both roots as factors, and x < 1/2 is moved up by
+// positive. Below, lgamma(1 + u) = u (u - 1) (3/8 + ratio(u)) has both roots as factors, and x < 1/2 is moved up by
 // one.
 template <class V>
 TND_INLINE V lgammaDouble(V x, Split<V> parts) {
@@ -25,7 +25,10 @@ TND_INLINE V lgammaDouble(V x, Split<V> parts) {
   const auto moved = x < V(0.5);
   const V u = select(moved, x, x - V(1));
   const V roots = mulAdd(u, u, -u);
-  const V ofOnePlusU = mulAdd(roots, fitted::lgammaSmall(u + V(0.5)).value(), V(0.5) * roots);
+  // In each case the difference inside is exact.
+  const V rootsLow = select(u > V(0.5), mulAdd(u, u - V(1), -roots), mulAdd(u, u, -(u + roots)));
+  const V ratio = fitted::lgammaSmall(u + V(0.5)).value();
+  const V ofOnePlusU = mulAdd(roots, V(0.375), mulAdd(roots, ratio, rootsLow * (ratio + V(0.375))));
   return select(small, select(moved, (ofOnePlusU - (log.f + log.rest)) - log.whole, ofOnePlusU), result);
 }
 

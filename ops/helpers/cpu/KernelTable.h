@@ -26,6 +26,9 @@ struct Run {
   int64_t step[kMaxInputs];
   std::byte* out[kMaxOutputs];
   int64_t chunks;
+  /// The run is repeated for this many rows, which are so many bytes apart in the inputs and then in the outputs.
+  int64_t rows = 1;
+  int64_t rowStride[kMaxInputs + kMaxOutputs];
   /// Write past the cache. The outputs are then aligned to a cache line.
   bool stream;
 };

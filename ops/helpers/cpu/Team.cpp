@@ -17,9 +17,8 @@ namespace {
 // OpenMP ends the process when it cannot start a thread, so absurd counts are refused.
 constexpr int kMaxThreads = 1024;
 
-// A short loop is split once, so that each thread finds its part in its own cache again, and the caller takes more by
-// the work that it can do before the others wake. A long one is taken piece by piece, as processors are seldom equal.
-constexpr int64_t kHeadStart = 6144;
+// A short loop is split once, so that each thread finds its part in its own cache again. A long one is taken piece by
+// piece, as processors are seldom equal.
 constexpr int64_t kBalancedWork = 1 << 22;
 constexpr int64_t kPiecesPerMember = 16;
 
@@ -62,11 +61,10 @@ void Team::dismiss() { teamIsBusy.store(false, std::memory_order_release); }
 
 void Team::shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const {
   const int size = size_;
-  const int64_t headStart = work_ < kBalancedWork ? count * kHeadStart / work_ : 0;
   const int64_t piece = work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerMember * size);
   alignas(64) std::atomic<int64_t> next = 0;
   // The region always has every thread, busy or not: libgomp stops the workers that a smaller one leaves out.
-#pragma omp parallel num_threads(threadCount()) firstprivate(count, body, shared, call, size, headStart, piece)
+#pragma omp parallel num_threads(threadCount()) firstprivate(count, body, shared, call, size, piece)
   if (const int member = omp_get_thread_num(); member < size) {
     prefetch(body);
     std::ranges::for_each(shared, prefetch);
@@ -77,9 +75,7 @@ void Team::shareErased(int64_t count, const void* body, Shared shared, Trampolin
       }
     } else {
       const int members = std::min(omp_get_num_threads(), size);
-      const auto start = [&](int part) {
-        return part == 0 ? 0 : headStart + ceilDiv((count - headStart) * part, members);
-      };
+      const auto start = [&](int part) { return ceilDiv(count * part, members); };
       if (start(member) < start(member + 1)) call(body, start(member), start(member + 1), member);
     }
   }

@@ -18,13 +18,16 @@ class RowRunner {
  public:
   RowRunner(const MapKernel& kernel, const Block* operands) : kernel_(kernel), operands_(operands) {
     for (int i = 0; i < kernel.inputs; ++i) run_.step[i] = operands[i].colStride == 0 ? 0 : kernel.chunkBytes;
+    for (int i = 0; i < kernel.inputs + kernel.outputs; ++i) run_.rowStride[i] = operands[i].rowStride;
   }
 
   // Rows of whole chunks, which need none of the care that run() takes.
   void runWhole(int64_t rows, int64_t bytes) {
     run_.chunks = bytes / kernel_.chunkBytes;
     run_.stream = false;
-    for (int64_t row = 0; row < rows; ++row) {
+    // A repeated value has to be spread out again for each row.
+    run_.rows = std::count(run_.step, run_.step + kernel_.inputs, 0) == 0 ? rows : 1;
+    for (int64_t row = 0; row < rows; row += run_.rows) {
       pointAt(row);
       kernel_.run(run_);
     }

@@ -125,8 +125,10 @@ class MapLoop {
     }
     if (tiled_ != 0) return filling(kTileElements, kTileElements);
     // With nothing in tiles, blocks serve only to share the work out evenly.
-    const int64_t share = roundUp(ceilDiv(plan_.length, members == 1 ? 1 : 8 * int64_t{members}), Run::kMaxChunkBytes);
-    return filling(share, std::min(share, 16 * kTileElements));
+    const int64_t blocks = roundUp(ceilDiv(plan_.length, 32 * kTileElements), members);
+    const int64_t share = roundUp(ceilDiv(plan_.length, blocks), Run::kMaxChunkBytes);
+    const int64_t width = std::min(cols().extent, share);
+    return {std::min(ceilDiv(share, width), rows().extent), width};
   }
 
   void runBlock(const Grid::Box& box, TileSet& tiles) const {

@@ -55,11 +55,11 @@ TND_INLINE auto apply(std::type_identity<Integers<T>> /*chunk*/, Pointers... inp
 }
 
 template <class Formula, class V, size_t... kInput>
-TND_INLINE void mapChunks(const Run& run, bool stream, std::index_sequence<kInput...> /*inputs*/) {
-  const std::byte* in[] = {run.in[kInput]...};
+TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_sequence<kInput...> /*inputs*/) {
+  const std::byte* in[] = {run.in[kInput] + row * run.rowStride[kInput]...};
   const int64_t step[] = {run.step[kInput]...};
-  std::byte* first = run.out[0];
-  std::byte* second = run.out[Formula::kOutputs - 1];
+  std::byte* first = run.out[0] + row * run.rowStride[Formula::kInputs];
+  std::byte* second = run.out[Formula::kOutputs - 1] + row * run.rowStride[Formula::kInputs + Formula::kOutputs - 1];
   for (int64_t left = run.chunks; left > 0; --left) {
     for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) prefetchAhead(in[0] + line);
     const auto result = apply<Formula>(std::type_identity<V>(), in[kInput]...);
@@ -78,13 +78,13 @@ TND_INLINE void mapChunks(const Run& run, bool stream, std::index_sequence<kInpu
 template <class Formula, class V>
 void mapRun(const Run& run) {
   constexpr auto kInputs = std::make_index_sequence<Formula::kInputs>();
-  // A cheap formula would notice a branch in its loop, and a dear one is not worth compiling twice.
-  if constexpr (Formula::kCost > 3) {
-    mapChunks<Formula, V>(run, run.stream, kInputs);
-  } else if (run.stream) {
-    mapChunks<Formula, V>(run, true, kInputs);
-  } else {
-    mapChunks<Formula, V>(run, false, kInputs);
+  for (int64_t row = 0; row < run.rows; ++row) {
+    // A cheap formula would notice a branch in its loop, and a dear one is not worth compiling twice.
+    if constexpr (Formula::kCost > 3) {
+      mapChunks<Formula, V>(run, row, run.stream, kInputs);
+    } else {
+      run.stream ? mapChunks<Formula, V>(run, row, true, kInputs) : mapChunks<Formula, V>(run, row, false, kInputs);
+    }
   }
 }
 
