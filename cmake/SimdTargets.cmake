@@ -24,12 +24,12 @@ function(tandem_add_simd_kernels library)
   foreach(target IN LISTS TANDEM_SIMD_TARGETS)
     set(objects tandem_${target})
     add_library(${objects} OBJECT ${sources})
-    target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC)
+    target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
     target_compile_options(${objects} PRIVATE
       ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi
       "$<$<CXX_COMPILER_ID:GNU>:${TANDEM_GCC_KERNEL_FLAGS}>")
     target_link_libraries(${objects} PRIVATE tandem_options)
-    # Only Highway's headers are used, so the library has no run-time dependency on it.
+    # Only Highway's headers are used, without their assertions, so the library has no run-time dependency on it.
     target_include_directories(${objects} SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
