@@ -74,6 +74,8 @@ struct SumBlock {
   Block productFactors{};
   Block products{};
   bool stream = false;
+  /// The values come from memory. For those in the cache, prefetching only costs time.
+  bool prefetch = false;
 };
 
 struct SumKernels {
@@ -101,7 +103,7 @@ struct KernelTable {
   MapKernel copy[4];
   void (*move[4])(const Block& to, const Block& from, BlockSize size);
   /// By the rows of the source and target types.
-  void (*convert[kTypeCount][kTypeCount])(std::byte* to, const std::byte* from, int64_t count);
+  void (*convert[kTypeCount][kTypeCount])(std::byte* to, const std::byte* from, int64_t count, bool prefetch);
   /// For float32, float64 and int64.
   SumKernels sum[3];
   LogspaceKernels logspace;

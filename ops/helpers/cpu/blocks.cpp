@@ -143,8 +143,10 @@ TileMemory::TileMemory(int members, int tiles, int64_t elements)
       memberBytes_((kWorkTiles + tiles) * tileBytes_),
       scratch_(members * memberBytes_) {}
 
-TileSet::TileSet(TileMemory& memory, int member)
-    : memory_(memory.scratch_.data() + member * memory.memberBytes_), tileBytes_(memory.tileBytes_) {}
+TileSet::TileSet(TileMemory& memory, int member, bool prefetch)
+    : memory_(memory.scratch_.data() + member * memory.memberBytes_),
+      tileBytes_(memory.tileBytes_),
+      prefetch_(prefetch) {}
 
 Block TileSet::tile(int index, DataType type, BlockSize size) const {
   const int bytes = rowOf(type).size;
@@ -188,7 +190,7 @@ void TileSet::convert(const Block& to, const Block& from, BlockSize size) const 
   const BlockSize runs = isFlat(source, size) && isFlat(target, size) ? BlockSize{1, size.rows * size.cols} : size;
   const auto kernel = table.convert[typeIndex(from.type)][typeIndex(to.type)];
   for (int64_t row = 0; row < runs.rows; ++row) {
-    kernel(target.data + row * target.rowStride, source.data + row * source.rowStride, runs.cols);
+    kernel(target.data + row * target.rowStride, source.data + row * source.rowStride, runs.cols, prefetch_);
   }
   if (target.data != to.data) table.move[log2Size(to.type)](to, target, size);
 }

@@ -58,7 +58,8 @@ class TileMemory {
 /// The tiles of one thread.
 class TileSet {
  public:
-  TileSet(TileMemory& memory, int member);
+  /// With `prefetch`, sources are expected to come from memory and not from the cache.
+  TileSet(TileMemory& memory, int member, bool prefetch = false);
 
   /// Copies between blocks of any strides, converting to `via` and then to the target's type.
   void copy(const Block& to, DataType via, const Block& from, BlockSize size) const;
@@ -79,6 +80,7 @@ class TileSet {
 
   std::byte* memory_;
   int64_t tileBytes_;
+  bool prefetch_;
   Loaded loaded_[LoopPlan::kMaxOperands];
 };
 

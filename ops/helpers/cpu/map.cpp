@@ -43,7 +43,7 @@ class MapLoop {
     TileMemory memory(team.size(), plan_.operandCount, tiled_ != 0 ? size.rows * size.cols : 0);
     team.share(grid.boxCount(),
                [&](int64_t begin, int64_t end, int member) {
-                 TileSet tiles(memory, member);
+                 TileSet tiles(memory, member, stream_);
                  grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
                  if (stream_) kernels().finishStreaming();
                },

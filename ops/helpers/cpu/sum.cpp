@@ -151,6 +151,7 @@ class SumLoop {
     const int factor = reduction.term.factor;
     const Block factors = factor == SumTerm::kNoFactor ? Block{} : read(factor, coords, size, down, tiles);
     SumBlock block{values, factors, size, sums.at(indexAt(reduction, inSums)), reduction.stride[1], sums.lowPlane()};
+    block.prefetch = outgrowsCache(plan_.length * elementBytes_);
     if (layout_.product && fusesProduct_) {
       block.productFactors = blockAt(layout_.product->factor, coords);
       block.products = blockAt(layout_.product->target, coords);

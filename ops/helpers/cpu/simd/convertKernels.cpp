@@ -5,7 +5,8 @@ namespace {
 
 // Converts as many leading elements as the hardware's float16 instructions can, and gives their count.
 template <class To, class From>
-int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* from, [[maybe_unused]] int64_t count) {
+int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* from, [[maybe_unused]] int64_t count,
+                          [[maybe_unused]] bool prefetch) {
   int64_t done = 0;
 #ifndef TND_SCALAR_TARGET
   constexpr hn::ScalableTag<float> kFloats;
@@ -13,7 +14,7 @@ int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* 
   constexpr hn::Rebind<uint16_t, decltype(kFloats)> kBits;
   constexpr int64_t kStep = hn::MaxLanes(kFloats);
   [[maybe_unused]] const auto storeHalves = [&](auto floats) {
-    prefetchAhead(from + done);
+    if (prefetch) prefetchAhead(from + done);
     hn::StoreU(hn::BitCast(kBits, hn::DemoteTo(kHalves, floats)), kBits, reinterpret_cast<uint16_t*>(to + done));
   };
   if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float16>) {
@@ -39,12 +40,12 @@ int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* 
 
 // The source and target may be the very same elements.
 template <class To, class From>
-void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count) {
+void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count, bool prefetch) {
   // A bool array may hold any bytes.
   using Stored = std::conditional_t<std::is_same_v<From, bool>, uint8_t, From>;
   auto* to = reinterpret_cast<To*>(toBytes);
   const auto* from = reinterpret_cast<const Stored*>(fromBytes);
-  const int64_t done = convertInHardware(to, from, count);
+  const int64_t done = convertInHardware(to, from, count, prefetch);
 #pragma omp simd
   for (int64_t i = done; i < count; ++i) {
     if constexpr (std::is_arithmetic_v<To>) {

@@ -140,7 +140,7 @@ struct Summer {
   }
 
   // `count` is a multiple of kWidth.
-  TND_INLINE static void sumRow(Leaves row, int64_t count, Lanes& lanes) {
+  TND_INLINE static void sumRow(Leaves row, int64_t count, bool prefetch, Lanes& lanes) {
     using Wide = decltype(tree<V, 1>({}));
     const int64_t trees = count / (int64_t{kLeaves} * kWidth);
     // Memory serves several streams faster than one, so the leaves of a very long row come from as many pieces of it.
@@ -149,7 +149,7 @@ struct Summer {
       const auto treeAt = [&](int64_t number) __attribute__((always_inline)) {
         Leaves leaves = from<true>(row, number * (inPieces ? 1 : kLeaves) * kWidth + lane);
         if (inPieces) leaves.values.step = trees * kCacheLine;
-        if constexpr (kFactor == Factor::NONE && sizeof(V) == kCacheLine) {
+        if (kFactor == Factor::NONE && sizeof(V) == kCacheLine && prefetch) {
           TND_UNROLL
           for (int i = 0; i < kLeaves; ++i) __builtin_prefetch(leaves.values.skip(i).first + (inPieces ? 512 : 2048));
         }
@@ -172,7 +172,7 @@ struct Summer {
     for (int64_t first = 0; first < block.size.rows; first += kBatch) {
       const Leaves rows = rowsOf(block).skip(first);
       const int64_t count = std::min(kBatch, block.size.rows - first);
-      for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, batch[row]);
+      for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, block.prefetch, batch[row]);
       fold<kWidth>(batch, count);
       for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
         Pair<double> sum{batch[row].high[0], kCompensated ? batch[row].low[0] : 0};
