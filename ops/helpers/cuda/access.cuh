@@ -34,25 +34,25 @@ inline Operand operandOf(const LoopPlan& plan, int index, DataType type) {
   return operand;
 }
 
+/// The unsigned integer as wide as T.
+template <class T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 8, uint64_t,
+    std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
+
 /// Elements travel between the steps as bits, in the low end of a word.
 template <class T>
 TND_INLINE T fromWord(uint64_t word) {
   if constexpr (std::is_same_v<T, bool>) {
     return word != 0;
-  } else if constexpr (sizeof(T) == 8) {
-    return detail::bitCast<T>(word);
   } else {
-    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>;
-    return detail::bitCast<T>(static_cast<Bits>(word));
+    return detail::bitCast<T>(static_cast<BitsOf<T>>(word));
   }
 }
 
 template <class T>
 TND_INLINE uint64_t toWord(T value) {
-  using Bits = std::conditional_t<
-      sizeof(T) == 8, uint64_t,
-      std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
-  return detail::bitCast<Bits>(value);
+  return detail::bitCast<BitsOf<T>>(value);
 }
 
 template <class From>
