@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tandem VERSION 0.1.0 DESCRIPTION "N-dimensional arrays on the host and on CUDA devices" LANGUAGES CXX)
 
 option(TANDEM_BUILD_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(TANDEM_BUILD_JAVA "Build tandem.jar, if a JDK is found" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_EMULATOR "Build the back end that emulates CUDA for tests; the tests imply it" OFF)
 option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
 option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -24,6 +25,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
+find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 
 include(cmake/PublicHeaders.cmake)
 include(cmake/SimdTargets.cmake)
@@ -37,7 +39,7 @@ target_compile_options(tandem_options INTERFACE
 target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TANDEM_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp ops/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp)
+  array/*.cpp ops/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
 add_library(tandem SHARED ${sources})
 add_library(Tandem::tandem ALIAS tandem)
 target_compile_features(tandem PUBLIC cxx_std_20)
@@ -45,7 +47,8 @@ target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}
 target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(tandem PRIVATE
-  $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json
+  ${CMAKE_DL_LIBS})
 tandem_add_simd_kernels(tandem)
 
 include(cmake/Cuda.cmake)
@@ -59,6 +62,9 @@ if(TANDEM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests_cpu)
   add_subdirectory(tests_cuda)
+endif()
+if(TANDEM_BUILD_JAVA)
+  add_subdirectory(java)
 endif()
 if(TANDEM_BUILD_BENCH)
   add_subdirectory(bench)

@@ -25,14 +25,14 @@ std::shared_ptr<DataBuffer> DataBuffer::wrap(void* data, int64_t bytes, bool rea
   return buffer;
 }
 
-DataBuffer::DataBuffer(Key /*key*/, int64_t bytes) : bytes_(bytes) { ++internal::tally.liveBuffers; }
+DataBuffer::DataBuffer(Key /*key*/, int64_t bytes) : bytes_(bytes) { internal::tally.addBuffers(1, bytes); }
 
 DataBuffer::~DataBuffer() {
   delete deviceCopies_.load();
   if (release_) release_();
   std::byte* memory = primary_;
   if (memory != nullptr && !borrowed_ && bytes_ > kSmallBytes) internal::freeHost(memory, bytes_);
-  --internal::tally.liveBuffers;
+  internal::tally.addBuffers(-1, -bytes_);
 }
 
 std::byte* DataBuffer::allocatePrimary() {

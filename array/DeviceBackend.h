@@ -11,9 +11,10 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   virtual int deviceCount() = 0;
+  virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;
   virtual void* defaultStream(int device) = 0;
   /// Unlike a stream's handle, this is never given to another stream.
   virtual uint64_t streamId(const LaunchContext& context) = 0;

@@ -2,12 +2,14 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/tally.h"
+#include "array/threadContext.h"
 
 namespace tandem {
 
@@ -17,6 +19,7 @@ using internal::fail;
 namespace {
 
 thread_local const LaunchContext* scoped = nullptr;
+constinit thread_local std::optional<LaunchContext> chosen;
 
 void checkDevice(int device) {
   const int count = deviceBackend().deviceCount();
@@ -38,6 +41,8 @@ LaunchContext fromEnvironment() {
 
 }  // namespace
 
+void internal::setThreadContext(const LaunchContext& context) { chosen = context; }
+
 LaunchContext LaunchContext::cuda(int device) {
   checkDevice(device);
   return {device, deviceBackend().defaultStream(device)};
@@ -50,6 +55,7 @@ LaunchContext LaunchContext::cuda(int device, void* stream) {
 
 LaunchContext LaunchContext::current() {
   if (const LaunchContext* context = scoped) return *context;
+  if (chosen) return *chosen;
   static const LaunchContext processDefault = fromEnvironment();
   return processDefault;
 }
@@ -60,6 +66,11 @@ int LaunchContext::deviceCount() {
   } catch (const Error&) {
     return 0;
   }
+}
+
+LaunchContext::DeviceInfo LaunchContext::deviceInfo(int device) {
+  checkDevice(device);
+  return deviceBackend().deviceInfo(device);
 }
 
 void LaunchContext::synchronize() const {

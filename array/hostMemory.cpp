@@ -1,12 +1,10 @@
 #include "array/hostMemory.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
-#include <mutex>
 
 #include "array/fail.h"
 
@@ -18,23 +16,16 @@ constexpr int64_t kHugePage = int64_t{2} << 20;
 
 int64_t wholeHugePages(int64_t bytes) { return (bytes + kHugePage - 1) / kHugePage * kHugePage; }
 
-// The most recently freed large blocks, so that a loop which makes temporaries does not fault its pages in every time.
+// Some freed large blocks, so that a loop which makes temporaries does not fault its pages in every time. It takes no
+// lock: a slot is one word, the block's address with its count of huge pages in the low bits.
 class BlockCache {
  public:
-  BlockCache() {
-    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                   [] { instance().mutex_.unlock(); });
-  }
-
-  static BlockCache& instance() {
-    static BlockCache cache;
-    return cache;
-  }
-
   std::byte* take(int64_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    for (int i = count_ - 1; i >= 0; --i) {
-      if (blocks_[i].bytes == bytes) return remove(i).memory;
+    for (std::atomic<uintptr_t>& slot : slots_) {
+      uintptr_t block = slot.load();
+      if (bytesOf(block) != bytes || !slot.compare_exchange_strong(block, 0)) continue;
+      bytes_ -= bytes;
+      return memoryOf(block);
     }
     return nullptr;
   }
@@ -44,43 +35,43 @@ class BlockCache {
       munmap(memory, bytes);
       return;
     }
-    const std::scoped_lock lock(mutex_);
-    while (count_ == kMaxBlocks || bytes_ + bytes > kMaxBytes) releaseOldest();
-    blocks_[count_++] = {memory, bytes};
     bytes_ += bytes;
+    for (int tries = 0; tries < kSlots && bytes_ > kMaxBytes; ++tries) release(nextVictim().exchange(0));
+    const uintptr_t block = reinterpret_cast<uintptr_t>(memory) + bytes / kHugePage;
+    if (bytes_ > kMaxBytes) return release(block);
+    for (std::atomic<uintptr_t>& slot : slots_) {
+      if (uintptr_t empty = 0; slot.compare_exchange_strong(empty, block)) return;
+    }
+    release(nextVictim().exchange(block));
   }
 
   void clear() {
-    const std::scoped_lock lock(mutex_);
-    while (count_ > 0) releaseOldest();
+    for (std::atomic<uintptr_t>& slot : slots_) release(slot.exchange(0));
   }
 
  private:
-  static constexpr int kMaxBlocks = 16;
+  static constexpr int kSlots = 16;
   static constexpr int64_t kMaxBytes = int64_t{256} << 20;
 
-  struct Block {
-    std::byte* memory;
-    int64_t bytes;
-  };
-
-  Block remove(int index) {
-    const Block block = blocks_[index];
-    std::shift_left(blocks_.begin() + index, blocks_.begin() + count_--, 1);
-    bytes_ -= block.bytes;
-    return block;
+  static int64_t bytesOf(uintptr_t block) { return static_cast<int64_t>(block % kHugePage) * kHugePage; }
+  static std::byte* memoryOf(uintptr_t block) {
+    return reinterpret_cast<std::byte*>(block - block % kHugePage);  // NOLINT(performance-no-int-to-ptr)
   }
 
-  void releaseOldest() {
-    const Block block = remove(0);
-    munmap(block.memory, block.bytes);
+  std::atomic<uintptr_t>& nextVictim() { return slots_[victims_++ % kSlots]; }
+
+  void release(uintptr_t block) {
+    if (block == 0) return;
+    bytes_ -= bytesOf(block);
+    munmap(memoryOf(block), bytesOf(block));
   }
 
-  std::mutex mutex_;
-  std::array<Block, kMaxBlocks> blocks_{};
-  int count_ = 0;
-  int64_t bytes_ = 0;
+  std::array<std::atomic<uintptr_t>, kSlots> slots_{};
+  std::atomic<unsigned> victims_ = 0;
+  std::atomic<int64_t> bytes_ = 0;
 };
+
+constinit BlockCache cache;
 
 std::byte* mapLarge(int64_t bytes) {
   void* mapped = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -107,7 +98,7 @@ std::byte* allocateSmall(int64_t bytes) {
 std::byte* tryToAllocate(int64_t bytes) {
   if (bytes < kHugePage) return allocateSmall(bytes);
   if (bytes > INT64_MAX / 2) return nullptr;
-  std::byte* cached = BlockCache::instance().take(wholeHugePages(bytes));
+  std::byte* cached = cache.take(wholeHugePages(bytes));
   return cached != nullptr ? cached : mapLarge(wholeHugePages(bytes));
 }
 
@@ -115,7 +106,7 @@ std::byte* tryToAllocate(int64_t bytes) {
 
 std::byte* allocateHost(int64_t bytes) {
   if (std::byte* memory = tryToAllocate(bytes)) return memory;
-  BlockCache::instance().clear();
+  cache.clear();
   if (std::byte* memory = tryToAllocate(bytes)) return memory;
   fail(Status::OUT_OF_MEMORY, "cannot allocate ", bytes, " bytes of host memory");
 }
@@ -124,7 +115,7 @@ void freeHost(std::byte* memory, int64_t bytes) noexcept {
   if (bytes < kHugePage) {
     std::free(memory - static_cast<size_t>(memory[-1]));
   } else {
-    BlockCache::instance().give(memory, wholeHugePages(bytes));
+    cache.give(memory, wholeHugePages(bytes));
   }
 }
 

@@ -14,3 +14,7 @@ if(TANDEM_TORCH_DIR)
   target_link_directories(bench_torch PRIVATE ${TANDEM_TORCH_DIR}/lib)
   target_link_libraries(bench_torch PRIVATE tandem_options torch_cpu c10)
 endif()
+
+if(TARGET tandem_jar)
+  tandem_add_java_classes(java_bench SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/JavaCalls.java)
+endif()

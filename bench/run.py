@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+import java_calls
 import peers
 import rows
 from arrays import Array, aligned, arrays_of
@@ -142,6 +143,8 @@ def main() -> None:
                 held.append(measure(native, row, n, dtype, options.rounds))
     if re.search(options.pattern, "small call"):
         held.append(measure_small_call(native, options.rounds))
+    if re.search(options.pattern, "calls from Java"):
+        held += java_calls.measure(options.libraries.parent, native, options.rounds)
     print(f"\n{sum(held)} of {len(held)} targets hold.")
 
 

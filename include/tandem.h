@@ -13,3 +13,4 @@
 #include "tandem/ops/reductions.h"
 #include "tandem/ops/special.h"
 #include "tandem/ops/threads.h"
+#include "tandem/ops/views.h"

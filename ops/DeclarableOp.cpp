@@ -6,23 +6,16 @@
 #include "array/fail.h"
 #include "ops/Invocation.h"
 #include "ops/arguments.h"
+#include "ops/forms.h"
 
 namespace tandem {
 
 using internal::fail;
 using internal::Invocation;
+using internal::listOf;
+using internal::pointersTo;
 
 namespace {
-
-internal::ArrayPointers pointersTo(List<NDArray> arrays) {
-  internal::ArrayPointers pointers;
-  for (const NDArray& array : arrays) pointers.push_back(&array);
-  return pointers;
-}
-
-List<const NDArray*> listOf(const internal::ArrayPointers& pointers) {
-  return std::span(pointers.data(), pointers.size());
-}
 
 // Names become functions in other languages.
 void checkName(const std::string& name) {
@@ -36,14 +29,18 @@ void checkName(const std::string& name) {
 void checkDeclaration(const OpDeclaration& op) {
   checkName(op.name);
   std::ranges::for_each(op.aliases, checkName);
-  if (!op.shape || !op.cpu) fail(Status::BAD_ARGUMENTS, "it needs a shape function and a CPU helper");
+  if (!op.shape || (!op.cpu && !op.givesResults))
+    fail(Status::BAD_ARGUMENTS, "it needs a shape function and a CPU helper");
   if (op.outputs.empty()) fail(Status::BAD_ARGUMENTS, "it needs an output");
+  if (op.anyOutputCount && op.outputs.size() > 1)
+    fail(Status::BAD_ARGUMENTS, "with anyOutputCount it names one output");
   internal::checkEntryOrder(op.inputs, "inputs");
   internal::checkEntryOrder(op.tArgs, "tArgs");
   internal::checkEntryOrder(op.iArgs, "iArgs");
   internal::checkEntryOrder(op.bArgs, "bArgs");
   internal::checkEntryOrder(op.dArgs, "dArgs");
   internal::checkEntryOrder(op.sArgs, "sArgs");
+  if (!op.forms.empty()) internal::formsOf(op);
 }
 
 }  // namespace
@@ -66,6 +63,12 @@ std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> t
   results.reserve(call.outputCount());
   for (int i = 0; i < call.outputCount(); ++i) results.push_back(call.takeResult(i));
   return results;
+}
+
+std::vector<ShapeInfo> DeclarableOp::outputShapes(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
+                                                  List<bool> bArgs, List<DataType> dArgs,
+                                                  List<std::string> sArgs) const {
+  return Invocation(*this, listOf(pointersTo(inputs)), {tArgs, iArgs, bArgs, dArgs, sArgs}).inferShapes();
 }
 
 void DeclarableOp::execute(List<NDArray> inputs, List<NDArray> outputs, List<double> tArgs, List<int64_t> iArgs,

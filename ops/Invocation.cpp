@@ -18,24 +18,30 @@
 #include "ops/smallCall.h"
 
 namespace tandem::internal {
+namespace {
+
+void checkOutputCount(size_t expected, size_t given) {
+  if (given != expected)
+    fail(Status::BAD_ARGUMENTS, "has ", expected, expected == 1 ? " output" : " outputs", ", but got ", given);
+}
+
+}  // namespace
 
 Invocation::Invocation(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments)
     : op_(op.declaration()), arguments_(arguments) {
   for (const NDArray* input : inputs) inputs_.push_back(input);
 }
 
-void Invocation::run(std::optional<List<const NDArray*>> outputs) {
-  given_ = outputs;
+template <class Steps>
+void Invocation::inContext(const Steps& steps) {
   const FloatEnvironment environment;
   try {
     context_ = arguments_.context ? *arguments_.context : LaunchContext::current();
-    if (outputs && context_.isCpu() &&
-        trySmallCall(op_, std::span(inputs_.data(), inputs_.size()), *outputs, arguments_))
-      return;
     std::optional<LaunchContext::Scope> scope;
     if (arguments_.context) scope.emplace(context_);
-    runSteps();
+    steps();
   } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(op_.name + ": ")) throw;
     fail(error.status(), op_.name, ": ", error.what());
   } catch (const std::bad_alloc&) {
     fail(Status::OUT_OF_MEMORY, op_.name, ": out of host memory");
@@ -44,25 +50,69 @@ void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   }
 }
 
-void Invocation::runSteps() {
+void Invocation::run(std::optional<List<const NDArray*>> outputs) {
+  given_ = outputs;
+  inContext([&] {
+    if (!outputs || !context_.isCpu() || !trySmallCall(op_, listOf(inputs_), *outputs, arguments_)) runSteps();
+  });
+}
+
+std::vector<ShapeInfo> Invocation::inferShapes() {
+  inContext([&] { declareOutputs(); });
+  std::vector<ShapeInfo> shapes;
+  for (const NDArray* output : outputs_) {
+    shapes.push_back(ShapeInfo::strided(output->dataType(), output->shape(), output->strides(), output->ordering()));
+  }
+  return shapes;
+}
+
+void Invocation::declareOutputs() {
   checkCounts();
   promoteAndCheckTypes();
   op_.shape(*this);
-  if (outputs_.size() != op_.outputs.size()) {
+  if (op_.anyOutputCount) {
+    if (given_) checkOutputCount(outputs_.size(), given_->size());
+  } else if (outputs_.size() != op_.outputs.size()) {
     fail(Status::KERNEL_FAILURE, "its shape function declared ", outputs_.size(), " of ", op_.outputs.size(),
          " outputs");
   }
+  if (resultCount_ != outputs_.size() && (resultCount_ != 0 || !op_.cpu)) {
+    fail(Status::KERNEL_FAILURE, "its shape function gave ", resultCount_, " of ", outputs_.size(), " results");
+  }
+}
+
+void Invocation::runSteps() {
+  declareOutputs();
   if (std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); }))
     return;
-  convertInputs();
-  if (given_) separateOutputs();
-  runHelper();
-  if (!given_ || owned_.empty()) return;
-  for (auto given = given_->begin(); const NDArray* output : outputs_) {
-    if (output == nullptr) continue;
-    if (output != *given) (*given)->assign(*output);
-    ++given;
+  if (resultCount_ == 0) {
+    convertInputs();
+    if (given_) separateOutputs();
+    runHelper();
+  } else if (given_ && resultCount_ > 1) {
+    separateResults();
   }
+  if (!given_ || owned_.empty()) return;
+  for (size_t o = 0; o < outputs_.size(); ++o) {
+    if (const NDArray* given = givenFor(o); given != nullptr && given != outputs_[o]) given->assign(*outputs_[o]);
+  }
+}
+
+// Copying one result to its output must not change another that is a view of the same memory.
+void Invocation::separateResults() {
+  for (const NDArray*& result : outputs_) {
+    const auto spoils = [&](const NDArray* given) { return given != nullptr && mayShareMemory(*given, *result); };
+    if (std::ranges::any_of(*given_, spoils)) result = keep(result->dup());
+  }
+}
+
+const NDArray* Invocation::givenFor(size_t output) const {
+  const size_t slot = onlyOutput_ < 0 ? output : 0;
+  return given_ && wants(static_cast<int>(output)) && slot < given_->size() ? (*given_)[slot] : nullptr;
+}
+
+std::string Invocation::outputName(size_t output) const {
+  return op_.anyOutputCount ? text(op_.outputs[0], '[', output, ']') : op_.outputs[output];
 }
 
 void Invocation::checkCounts() const {
@@ -73,18 +123,16 @@ void Invocation::checkCounts() const {
   checkCount(op_.dArgs, arguments_.d.size(), "dArgs");
   checkCount(op_.sArgs, arguments_.s.size(), "sArgs");
   for (const DataType type : arguments_.d) typeIndex(type);
-  const size_t expected = onlyOutput_ < 0 ? op_.outputs.size() : 1;
-  if (given_ && given_->size() != expected) {
-    fail(Status::BAD_ARGUMENTS, "has ", expected, expected == 1 ? " output" : " outputs", ", but got ", given_->size());
-  }
+  if (given_ && !op_.anyOutputCount) checkOutputCount(onlyOutput_ < 0 ? op_.outputs.size() : 1, given_->size());
 }
 
 void Invocation::promoteAndCheckTypes() {
   // A scalar that is being written is an array like any other, as its views are.
   for (const NDArray*& input : inputs_) {
-    if (input->isWeakScalar() && given_ && std::ranges::count(*given_, input->dataBuffer(), &NDArray::dataBuffer) > 0) {
-      input = keep(input->asReadOnly());
-    }
+    const auto isInput = [&](const NDArray* given) {
+      return given != nullptr && given->dataBuffer() == input->dataBuffer();
+    };
+    if (input->isWeakScalar() && given_ && std::ranges::any_of(*given_, isInput)) input = keep(input->asReadOnly());
   }
   if (op_.promotion != Promotion::NONE) {
     TypePromoter promoter;
@@ -105,39 +153,51 @@ void Invocation::promoteAndCheckTypes() {
   }
 }
 
-void Invocation::declareOutput(const Shape& extents, DataType type) {
+// Checks the caller's array for the next output, and takes it if there is one.
+bool Invocation::acceptsGiven(const Shape& extents, DataType type) {
   const size_t index = outputs_.size();
-  if (index == op_.outputs.size()) fail(Status::KERNEL_FAILURE, "its shape function declared too many outputs");
-  if (!wants(static_cast<int>(index))) {
-    outputs_.push_back(nullptr);
-  } else if (!given_) {
-    outputs_.push_back(keep(allocate(extents, type)));
-  } else {
-    const NDArray* given = (*given_)[onlyOutput_ < 0 ? index : 0];
-    checkOutput(index, *given, extents, type);
-    outputs_.push_back(given);
-    if (given->dataType() != type && !op_.convertsTypes) redirect(index, type);
+  if (index == op_.outputs.size() && !op_.anyOutputCount) {
+    fail(Status::KERNEL_FAILURE, "its shape function declared too many outputs");
   }
+  const NDArray* given = givenFor(index);
+  if (given != nullptr) checkOutput(index, *given, extents, type);
+  outputs_.push_back(given);
+  if (given != nullptr && given->dataType() != type && !op_.convertsTypes) redirect(index, type);
+  return given != nullptr || !wants(static_cast<int>(index));
+}
+
+void Invocation::declareOutput(const Shape& extents, DataType type) {
+  if (!acceptsGiven(extents, type)) outputs_.back() = keep(allocate(extents, type));
+}
+
+void Invocation::declareOutput(const Shape& extents, DataType type, char order) {
+  if (!acceptsGiven(extents, type)) outputs_.back() = keep(NDArrayFactory::empty(extents, type, order));
+}
+
+void Invocation::declareResult(NDArray result) {
+  if (!op_.givesResults) fail(Status::KERNEL_FAILURE, "it gave a result, but is not declared with givesResults");
+  acceptsGiven(result.shape(), result.dataType());
+  outputs_.back() = keep(std::move(result));
+  ++resultCount_;
 }
 
 void Invocation::checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const {
-  const std::string& name = op_.outputs[index];
+  const auto refuse = [&](Status status, const auto&... parts) {
+    fail(status, "output ", outputName(index), parts...);
+  };
   if (!sameValues(extentsOf(given), extents)) {
-    fail(Status::BAD_OUTPUT, "output ", name, " has shape ", given.shape(), ", but the result has ", extents);
+    refuse(Status::BAD_OUTPUT, " has shape ", given.shape(), ", but the result has ", extents);
   }
   if (given.dataType() != type && !canStoreAs(type, given.dataType())) {
-    fail(Status::BAD_DATA_TYPE, "output ", name, " has dtype ", given.dataType(), ", which cannot take a result of ",
-         type);
+    refuse(Status::BAD_DATA_TYPE, " has dtype ", given.dataType(), ", which cannot take a result of ", type);
   }
-  if (given.isReadOnly()) fail(Status::BAD_OUTPUT, "output ", name, " is read-only");
+  if (given.isReadOnly()) refuse(Status::BAD_OUTPUT, " is read-only");
   if (overlapsItself(given)) {
-    fail(Status::BAD_OUTPUT, "output ", name, " overlaps itself: it has shape ", given.shape(), " and strides ",
-         given.strides());
+    refuse(Status::BAD_OUTPUT, " overlaps itself: it has shape ", given.shape(), " and strides ", given.strides());
   }
-  const List<const NDArray*> earlierOutputs = given_.value_or(List<const NDArray*>());
-  for (size_t earlier = 0; earlier < index && onlyOutput_ < 0; ++earlier) {
-    if (overlap(given, *earlierOutputs[earlier]))
-      fail(Status::BAD_OUTPUT, "outputs ", op_.outputs[earlier], " and ", name, " overlap");
+  for (size_t earlier = 0; earlier < index; ++earlier) {
+    if (const NDArray* other = givenFor(earlier); other != nullptr && overlap(given, *other))
+      fail(Status::BAD_OUTPUT, "outputs ", outputName(earlier), " and ", outputName(index), " overlap");
   }
 }
 
@@ -212,7 +272,7 @@ void Invocation::runHelper() {
     fallback.emplace(context_);
     ++tally.hostFallbacks;
   }
-  Coherence use(context_, std::span(outputs_.data(), outputs_.size()), std::span(reads.data(), reads.size()));
+  Coherence use(context_, listOf(outputs_), listOf(reads));
   if (context_.isCpu()) {
     op_.cpu(*this);
   } else {
@@ -224,8 +284,8 @@ void Invocation::runHelper() {
 const NDArray* Invocation::keep(NDArray array) { return &owned_.emplace_front(std::move(array)); }
 
 NDArray Invocation::takeResult(int index) {
-  const NDArray* result = outputs_[onlyOutput_ < 0 ? index : onlyOutput_];
-  return std::move(*std::ranges::find_if(owned_, [&](const NDArray& array) { return &array == result; }));
+  // The array is one of owned_, which are not const.
+  return std::move(*const_cast<NDArray*>(outputs_[onlyOutput_ < 0 ? index : onlyOutput_]));
 }
 
 const OpInput& Invocation::declaredInput(size_t index) const {

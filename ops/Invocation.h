@@ -21,6 +21,16 @@ struct Arguments {
 
 using ArrayPointers = boost::container::small_vector<const NDArray*, 6>;
 
+inline ArrayPointers pointersTo(List<NDArray> arrays) {
+  ArrayPointers pointers;
+  for (const NDArray& array : arrays) pointers.push_back(&array);
+  return pointers;
+}
+
+inline List<const NDArray*> listOf(const ArrayPointers& pointers) {
+  return std::span(pointers.data(), pointers.size());
+}
+
 /// Runs one call of an op, doing all that ops have in common: checks, promotion, allocation, overlap, the coherence
 /// protocol and the choice of helper. What it is given must outlive it.
 class Invocation final : public Context {
@@ -32,8 +42,10 @@ class Invocation final : public Context {
   /// Whether the helper should compute the output.
   bool wants(int output) const { return onlyOutput_ < 0 || onlyOutput_ == output; }
 
-  /// Runs the op into `outputs`, or with nullopt into new arrays.
+  /// Runs the op into `outputs`. A null entry asks for a new array, and nullopt for new arrays throughout.
   void run(std::optional<List<const NDArray*>> outputs);
+  /// Goes only as far as the shape function.
+  std::vector<ShapeInfo> inferShapes();
   /// A new array that run() made.
   NDArray takeResult(int index);
 
@@ -52,6 +64,8 @@ class Invocation final : public Context {
   List<DataType> dArgs() const override { return arguments_.d; }
   List<std::string> sArgs() const override { return arguments_.s; }
   void declareOutput(const Shape& extents, DataType type) override;
+  void declareOutput(const Shape& extents, DataType type, char order) override;
+  void declareResult(NDArray result) override;
   int outputCount() const override { return static_cast<int>(outputs_.size()); }
   const NDArray& output(int index) const override;
   const LaunchContext& launchContext() const override { return context_; }
@@ -61,7 +75,15 @@ class Invocation final : public Context {
   const NDArray* keep(NDArray array);
   NDArray allocate(const Shape& extents, DataType type) const;
 
+  const NDArray* givenFor(size_t output) const;
+  std::string outputName(size_t output) const;
+
+  template <class Steps>
+  void inContext(const Steps& steps);
+  void declareOutputs();
+  bool acceptsGiven(const Shape& extents, DataType type);
   void runSteps();
+  void separateResults();
   void checkCounts() const;
   void promoteAndCheckTypes();
   void checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const;
@@ -75,6 +97,7 @@ class Invocation final : public Context {
   LaunchContext context_ = LaunchContext::cpu();
   std::optional<DataType> promoted_;
   int onlyOutput_ = -1;
+  size_t resultCount_ = 0;
   std::optional<List<const NDArray*>> given_;
 
   // What the helper sees. An output that is not wanted is null.

@@ -37,28 +37,30 @@ class OpRegistry::Table {
     return ops;
   }
 
-  const DeclarableOp& add(OpDeclaration declaration) {
-    const std::shared_ptr<const DeclarableOp> op(new DeclarableOp(std::move(declaration)));
-    Names names{{op->name(), op}};
-    for (const std::string& alias : op->declaration().aliases) names.emplace(alias, op);
+  void add(std::vector<OpDeclaration> declarations) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& entry : names) {
-      if (const auto taken = byName_.find(entry.first); taken != byName_.end()) {
-        fail(Status::BAD_ARGUMENTS, "cannot register op '", op->name(), "': the name '", entry.first, "' is taken by ",
-             taken->second->name());
-      }
+    Names added;
+    for (OpDeclaration& declaration : declarations) {
+      const std::shared_ptr<const DeclarableOp> op(new DeclarableOp(std::move(declaration)));
+      claim(op->name(), op, added);
+      for (const std::string& alias : op->declaration().aliases) claim(alias, op, added);
     }
-    byName_.merge(names);
-    return *op;
+    byName_.merge(added);
   }
 
  private:
   using Names = std::map<std::string, std::shared_ptr<const DeclarableOp>, std::less<>>;
 
   Table() {
-    for (const auto family : internal::kFamilies) {
-      for (OpDeclaration& declaration : family()) add(std::move(declaration));
-    }
+    for (const auto family : internal::kFamilies) add(family());
+  }
+
+  void claim(const std::string& name, const std::shared_ptr<const DeclarableOp>& op, Names& added) const {
+    const auto taken = byName_.find(name);
+    const auto& owner = (taken != byName_.end() ? *taken : *added.emplace(name, op).first).second;
+    if (owner == op) return;
+    fail(Status::BAD_ARGUMENTS, "cannot register op '", op->name(), "': the name '", name, "' is taken by ",
+         owner->name());
   }
 
   std::shared_mutex mutex_;
@@ -69,6 +71,12 @@ const DeclarableOp& OpRegistry::get(std::string_view name) { return Table::insta
 
 std::vector<const DeclarableOp*> OpRegistry::list() { return Table::instance().list(); }
 
-const DeclarableOp& OpRegistry::add(OpDeclaration declaration) { return Table::instance().add(std::move(declaration)); }
+const DeclarableOp& OpRegistry::add(OpDeclaration declaration) {
+  const std::string name = declaration.name;
+  addAll({std::move(declaration)});
+  return get(name);
+}
+
+void OpRegistry::addAll(std::vector<OpDeclaration> declarations) { Table::instance().add(std::move(declarations)); }
 
 }  // namespace tandem

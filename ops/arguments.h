@@ -1,6 +1,7 @@
 // Matching the values of a call to the entries of a declaration: its inputs, or its arguments of one kind.
 #pragma once
 
+#include <tandem/array/List.h>
 #include <tandem/ops/OpDeclaration.h>
 
 #include <algorithm>

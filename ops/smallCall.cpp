@@ -23,7 +23,7 @@ bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<con
                   const Arguments& arguments) {
   const size_t argumentCount =
       arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
-  if (outputs.size() != 1 || argumentCount != 0) return false;
+  if (outputs.size() != 1 || outputs[0] == nullptr || argumentCount != 0) return false;
   const NDArray& out = *outputs[0];
   const DataType type = out.dataType();
   if (type != DataType::FLOAT32 && type != DataType::FLOAT64) return false;

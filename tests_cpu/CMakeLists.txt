@@ -9,7 +9,7 @@ add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
 target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
 
 # Test bodies are long and run once, so they are optimised lightly; their inner loops are in the support library.
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp records/*.cpp)
 list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
 add_library(tandem_test_support STATIC ${support})
 target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
@@ -19,6 +19,23 @@ add_executable(tests_cpu ${tests})
 target_compile_options(tests_cpu PRIVATE -O1)
 target_link_libraries(tests_cpu PRIVATE tandem_test_support GTest::gtest_main Threads::Threads)
 gtest_discover_tests(tests_cpu DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# The C interface, from strict C99.
+enable_language(C)
+add_library(test_plugin MODULE c_abi/plugin.cpp)
+add_library(test_plugin_clashing MODULE c_abi/plugin.cpp)
+target_compile_definitions(test_plugin_clashing PRIVATE CLASHING)
+target_link_libraries(test_plugin PRIVATE Tandem::tandem tandem_options)
+target_link_libraries(test_plugin_clashing PRIVATE Tandem::tandem tandem_options)
+add_executable(c_abi c_abi/main.c c_abi/arrays.c c_abi/ops.c c_abi/devices.c)
+set_target_properties(c_abi PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(c_abi PRIVATE -Wall -Wextra -pedantic-errors $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
+target_compile_definitions(c_abi PRIVATE LIBRARIES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+target_link_libraries(c_abi PRIVATE Tandem::tandem Threads::Threads)
+add_dependencies(c_abi test_plugin test_plugin_clashing tandem_cuda_emulator)
+add_test(NAME C.OnTheCpuAndTheEmulator COMMAND c_abi)
+set_tests_properties(C.OnTheCpuAndTheEmulator PROPERTIES
+  ENVIRONMENT "TANDEM_DEVICE=cpu;TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>")
 
 add_executable(memory_checks memory_checks.cpp)
 target_link_libraries(memory_checks PRIVATE tandem_test_support GTest::gtest_main)
@@ -38,7 +55,7 @@ add_test(NAME Npy.AgreesWithNumPy
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_test.cpp VERBATIM DEPENDS docExamples.cmake ${pages}
-  COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docExamples.cmake)
+  COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DLANGUAGE=cpp -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docExamples.cmake)
 add_executable(docs_test docs_test.cpp)
 set_target_properties(docs_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(docs_test PRIVATE Tandem::tandem GTest::gtest_main)

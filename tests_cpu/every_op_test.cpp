@@ -44,7 +44,11 @@ TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
                   SCOPED_TRACE(describe(call) + " into layout " + std::to_string(static_cast<int>(layout)));
                   const std::vector<NDArray> outputs = outputsFor(expected, layout);
                   record_.execute(call, outputs);
-                  EXPECT_TRUE(record_.sums ? matches(outputs, expected) : identical(outputs[0], plain[0]));
+                  if (record_.sums) {
+                    EXPECT_TRUE(matches(outputs, expected));
+                  }
+                  for (size_t i = 0; i < outputs.size() && !record_.sums; ++i)
+                    EXPECT_TRUE(identical(outputs[i], plain[i]));
                   for (const NDArray& output : outputs) EXPECT_TRUE(guardsIntact(output));
                   for (size_t i = 0; i < call.inputs.size(); ++i)
                     EXPECT_TRUE(identical(call.inputs[i], dense.inputs[i]));
@@ -54,7 +58,7 @@ TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
 
 TEST_P(EveryOp, PromotesMixedTypes) {
   forEachCall({{6, 35}}, kAllTypes, [&](OpCall call) {
-    if (call.inputs.size() < 2 || record_.name == "logspace") return;
+    if (call.inputs.size() < 2 || !record_.mixes) return;
     for (const DataType other : kAllTypes) {
       call.inputs[1] = randomArray(call.inputs[1].shape(), other, random_, false);
       EXPECT_TRUE(matches(record_.evaluate(call), record_.reference(call))) << other;
@@ -107,13 +111,21 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
       EXPECT_TRUE(holds(outputs[0], before));
       EXPECT_EQ(outputs[0].dataBuffer()->writeCount(), 0);
     };
-    refuses(Status::BAD_ARGUMENTS, "but got 5", [](OpCall& c, auto&) { c.inputs.resize(5, NDArray(1)); });
-    refuses(Status::BAD_ARGUMENTS, "tArgs", [](OpCall& c, auto&) { c.t.resize(4); });
-    refuses(Status::BAD_ARGUMENTS, "bArgs", [](OpCall& c, auto&) { c.b.resize(3); });
-    refuses(Status::BAD_ARGUMENTS, "dArgs", [](OpCall& c, auto&) { c.d.resize(2, FLOAT32); });
-    if (!call.inputs.empty()) refuses(Status::BAD_ARGUMENTS, "inputs", [](OpCall& c, auto&) { c.inputs.pop_back(); });
+    const OpDeclaration& op = OpRegistry::get(record_.name).declaration();
+    const auto refusesSurplus = [&](const char* kind, const auto& declared, auto member, auto value) {
+      if (!declared.empty() && declared.back().arity == Arity::ANY) return;
+      refuses(Status::BAD_ARGUMENTS, kind, [&](OpCall& c, auto&) { (c.*member).resize(declared.size() + 1, value); });
+    };
+    refusesSurplus("inputs", op.inputs, &OpCall::inputs, NDArray(1));
+    refusesSurplus("tArgs", op.tArgs, &OpCall::t, 1.0);
+    refusesSurplus("iArgs", op.iArgs, &OpCall::i, 1);
+    refusesSurplus("bArgs", op.bArgs, &OpCall::b, false);
+    refusesSurplus("dArgs", op.dArgs, &OpCall::d, FLOAT32);
+    if (!op.inputs.empty() && op.inputs[0].arity == Arity::ONE) {
+      refuses(Status::BAD_ARGUMENTS, "inputs", [](OpCall& c, auto&) { c.inputs.clear(); });
+    }
     refuses(Status::BAD_ARGUMENTS, "output", [](OpCall&, auto& o) { o.pop_back(); });
-    refuses(Status::BAD_ARGUMENTS, "output", [](OpCall&, auto& o) { o.push_back(o[0]); });
+    refuses(Status::BAD_ARGUMENTS, "output", [](OpCall&, auto& o) { o.push_back(o[0].dup()); });
     refuses(Status::BAD_OUTPUT, "has shape [99]", [](OpCall&, auto& o) { o.back() = NDArrayFactory::zeros({99}); });
     refuses(Status::BAD_OUTPUT, "is read-only", [](OpCall&, auto& o) { o.back() = o.back().asReadOnly(); });
     if (outputs.back().lengthOf() > 1) {

@@ -59,7 +59,7 @@ TEST_P(EveryOpOnDevice, MatchesTheCpuInEveryLayout) {
 TEST_P(EveryOpOnDevice, MatchesTheCpuOnMixedTypesAndScalars) {
   forEachCall({{6, 40}}, kAllTypes, [&](OpCall call) {
     compareWithCpu(call, Layout::C, FLOAT32);
-    if (call.inputs.size() < 2 || record_.name == "logspace") return;
+    if (call.inputs.size() < 2 || !record_.mixes) return;
     for (const DataType other : kAllTypes) {
       call.inputs[1] = randomArray(call.inputs[1].shape(), other, random_, false);
       if (!record_.sums || isFloat(call.inputs[0].dataType())) compareWithCpu(call, Layout::C);

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Installs what the commands of ./dev need. The caller sets $root.
 
-build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev)
-test_packages=(libgtest-dev python3-numpy)
+build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev)
+test_packages=(libgtest-dev python3-numpy junit5)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 
@@ -16,6 +16,9 @@ has_equivalent() {
     libhwy-dev) has_header hwy/base.h ;;
     libboost-dev) has_header boost/version.hpp ;;
     libboost-context-dev) has_header boost/context/fiber.hpp ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
+    default-jdk-headless) command -v javac ;;
+    junit5) [[ -e ${JUNIT_HOME:-/usr/share/java}/junit-platform-console.jar ]] ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     python3-numpy) python3 -c 'import numpy' ;;
@@ -47,6 +50,12 @@ need_packages() {
   echo "./dev: installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get -qq update >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+}
+
+# Any JDK from 17 on will do, however it was installed.
+need_java() {
+  [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1) =~ javac\ ([0-9]+) && ${BASH_REMATCH[1]} -ge 17 ]] ||
+    need_packages default-jdk-headless
 }
 
 # Makes build/FOLDER-venv hold what FOLDER/requirements.txt lists.

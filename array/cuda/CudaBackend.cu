@@ -70,6 +70,16 @@ class CudaBackend final : public DeviceBackend {
 
   int deviceCount() override { return static_cast<int>(devices_.size()); }
 
+  LaunchContext::DeviceInfo deviceInfo(int number) override {
+    const DeviceScope scope(number);
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, number), "query the device");
+    size_t available = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&available, &total), "query the device's memory");
+    return {properties.name, static_cast<int64_t>(available), static_cast<int64_t>(total)};
+  }
+
   void* defaultStream(int number) override { return device(number).stream; }
 
   uint64_t streamId(const LaunchContext& context) override {

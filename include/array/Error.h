@@ -22,6 +22,7 @@ enum class Status : int32_t {
   OUT_OF_MEMORY = 101,
   FILE_ERROR = 102,
   DEVICE_ERROR = 103,
+  BAD_HANDLE = 104,  ///< In the C interface, a handle that was released or never existed.
 };
 
 /// The one exception that Tandem throws.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "platform.h"
 
 namespace tandem {
@@ -8,6 +11,11 @@ namespace tandem {
 class TND_API LaunchContext {
  public:
   class Scope;
+  struct DeviceInfo {
+    std::string name;
+    int64_t freeBytes;
+    int64_t totalBytes;
+  };
 
   static LaunchContext cpu() { return {-1, nullptr}; }
   /// A device's default stream, which is non-blocking. Throws, with the reason, if the device is missing.
@@ -18,6 +26,7 @@ class TND_API LaunchContext {
   static LaunchContext current();
   /// Usable CUDA devices: 0 when there is no back end, driver or card.
   static int deviceCount();
+  static DeviceInfo deviceInfo(int device);
 
   bool isCpu() const { return device_ < 0; }
   /// -1 for the CPU.

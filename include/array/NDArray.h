@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <iosfwd>
@@ -65,13 +66,22 @@ class TND_API NDArray {
   /// Reads an element as a T. With no index, the array must have exactly one element.
   template <Element T, std::integral... Indices>
   T e(Indices... indices) const {
+    const std::array<int64_t, sizeof...(indices)> positions{Index(indices).position_...};
+    return e<T>(positions);
+  }
+  template <Element T>
+  T e(List<int64_t> indices) const {
     T value;
-    readElement({Index(indices).position_...}, dataTypeOf<T>, &value);
+    readElement(indices, dataTypeOf<T>, &value);
     return value;
   }
 
-  /// Writes an element: `a.p(row, column, value)`.
-  template <class... IndicesThenValue>
+  /// Writes an element: `a.p(row, column, value)`, or `a.p(indices, value)`.
+  template <Element T>
+  void p(List<int64_t> indices, T value) const {
+    writeElement(indices, dataTypeOf<T>, &value);
+  }
+  template <Element... IndicesThenValue>
     requires(sizeof...(IndicesThenValue) > 0)
   void p(IndicesThenValue... arguments) const {
     constexpr size_t kIndices = sizeof...(arguments) - 1;

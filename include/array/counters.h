@@ -14,6 +14,7 @@ struct Counters {
   int64_t downloadedBytes;
   int64_t waits;          ///< Times that the host waited for a device.
   int64_t liveBuffers;    ///< DataBuffers that exist now.
+  int64_t liveBytes;      ///< Their sizes, each counted once however many copies it has.
   int64_t hostFallbacks;  ///< Ops asked of a device that ran on the CPU.
 };
 

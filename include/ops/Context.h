@@ -34,8 +34,13 @@ class TND_API Context {
   virtual List<DataType> dArgs() const = 0;
   virtual List<std::string> sArgs() const = 0;
 
-  /// For the shape function: says what the next output is.
+  /// For the shape function: says what the next output is. A new array for it has the memory order of the inputs,
+  /// or `order`.
   virtual void declareOutput(const Shape& extents, DataType type) = 0;
+  virtual void declareOutput(const Shape& extents, DataType type, char order) = 0;
+  /// Gives the next output itself: a view of an input, or what other ops made of the inputs. A call gives all of its
+  /// outputs in this way or none, and then no helper runs.
+  virtual void declareResult(NDArray result) = 0;
   virtual int outputCount() const = 0;
   virtual const NDArray& output(int index) const = 0;
 

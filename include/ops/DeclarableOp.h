@@ -30,6 +30,11 @@ class TND_API DeclarableOp {
                List<bool> bArgs = {}, List<DataType> dArgs = {}, List<std::string> sArgs = {},
                std::optional<LaunchContext> context = {}) const;
 
+  /// What evaluate() would give, without computing it. An op whose shape depends on values does read them.
+  std::vector<ShapeInfo> outputShapes(List<NDArray> inputs, List<double> tArgs = {}, List<int64_t> iArgs = {},
+                                      List<bool> bArgs = {}, List<DataType> dArgs = {},
+                                      List<std::string> sArgs = {}) const;
+
  private:
   friend class OpRegistry;
   explicit DeclarableOp(OpDeclaration declaration);

@@ -55,11 +55,17 @@ struct OpDeclaration {
 
   std::vector<OpInput> inputs{};
   std::vector<std::string> outputs{"z"};
+  /// The one entry of `outputs` stands for as many as the shape function declares.
+  bool anyOutputCount = false;
   std::vector<OpArgument<double>> tArgs{};
   std::vector<OpArgument<int64_t>> iArgs{};
   std::vector<OpArgument<bool>> bArgs{};
   std::vector<OpArgument<DataType>> dArgs{};
   std::vector<OpArgument<std::string>> sArgs{};
+  /// The parameters of the functions that are generated for other languages, if not the required inputs and arguments
+  /// followed by the optional ones. Each form names its parameters with their kinds, and those after a bar may be left
+  /// out: "in.x i.num | t.base d.dtype".
+  std::vector<std::string> forms{};
 
   Promotion promotion = Promotion::NONE;
   /// The helpers are right when an output is the very same view as an input. Otherwise they never see any overlap.
@@ -67,6 +73,9 @@ struct OpDeclaration {
   /// The helpers convert dtypes as they go, and read weak scalars on the host. Otherwise they get promoted copies, and
   /// outputs of the declared dtypes.
   bool convertsTypes = false;
+  /// The shape function may give the outputs themselves, with Context::declareResult. If it always does, the op needs
+  /// no helper.
+  bool givesResults = false;
 
   /// Checks what is particular to the op, and calls Context::declareOutput for each output in turn.
   std::function<void(Context&)> shape{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -18,9 +19,14 @@ class TND_API OpRegistry {
   static std::vector<const DeclarableOp*> list();
   /// Registers an op. Throws if the declaration is malformed, or its name or an alias is taken.
   static const DeclarableOp& add(OpDeclaration declaration);
+  /// Registers the ops of a plug-in (see plugin.h): all of them, or if one cannot be, none. Loading it again does
+  /// nothing.
+  static void loadPlugin(const std::filesystem::path& path);
 
  private:
   class Table;
+
+  static void addAll(std::vector<OpDeclaration> declarations);
 };
 
 }  // namespace tandem

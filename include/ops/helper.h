@@ -11,3 +11,4 @@
 #include "OpRegistry.h"
 #include "math/lgamma.h"
 #include "math/polygamma.h"
+#include "plugin.h"

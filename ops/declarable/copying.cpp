@@ -32,6 +32,7 @@ OpDeclaration castOp() {
           .inputs = {{"x"}},
           .iArgs = {{.name = "dtypeCode", .arity = Arity::OPTIONAL}},
           .dArgs = {{.name = "dtype", .arity = Arity::OPTIONAL}},
+          .forms = {"in.x d.dtype"},
           .inPlace = true,
           .shape = [](Context& context) { context.declareOutput(context.input(0).shape(), castTarget(context)); },
       },

@@ -78,6 +78,7 @@ OpDeclaration logspaceOp() {
                 {"base", 10.0}},
       .iArgs = {{.name = "num", .arity = Arity::OPTIONAL}},
       .dArgs = {{"dtype", DataType::FLOAT32}},
+      .forms = {"t.start t.stop i.num | t.base d.dtype", "in.start in.stop in.num in.base | d.dtype"},
       .shape = logspaceShape,
   };
   for (const char* name : kLogspaceInputs) {

@@ -13,7 +13,9 @@ std::vector<OpDeclaration> creationOps();
 std::vector<OpDeclaration> elementwiseOps();
 std::vector<OpDeclaration> reductionOps();
 std::vector<OpDeclaration> specialOps();
+std::vector<OpDeclaration> viewOps();
 
-inline constexpr std::array kFamilies{arithmeticOps, copyingOps, creationOps, elementwiseOps, reductionOps, specialOps};
+inline constexpr std::array kFamilies{arithmeticOps, copyingOps, creationOps, elementwiseOps,
+                                      reductionOps,  specialOps, viewOps};
 
 }  // namespace tandem::internal

@@ -1,10 +1,9 @@
 #include <tandem/ops/reductions.h>
 
-#include <bitset>
-
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/typeTable.h"
+#include "ops/declarable/axes.h"
 #include "ops/declarable/building.h"
 #include "ops/declarable/families.h"
 #include "ops/declarable/typedCall.h"
@@ -13,17 +12,10 @@ namespace tandem {
 namespace internal {
 namespace {
 
-using AxisSet = std::bitset<kMaxRank>;
-
 AxisSet reducedAxes(const Context& context) {
-  AxisSet reduced;
-  if (context.iArgs().empty() && !context.bArg(1)) return reduced.set();
-  for (const int64_t given : context.iArgs()) {
-    const int axis = shape::normalizeAxis(given, context.input(0).rankOf());
-    if (reduced[axis]) fail(Status::BAD_PARAMS, "axis ", axis, " is repeated");
-    reduced[axis] = true;
-  }
-  return reduced;
+  const int rank = context.input(0).rankOf();
+  return context.iArgs().empty() && !context.bArg(1) ? AxisSet((uint64_t{1} << rank) - 1)
+                                                     : axisSet(context.iArgs(), rank);
 }
 
 Shape reducedShape(const Context& context) {
@@ -40,15 +32,7 @@ Shape reducedShape(const Context& context) {
 // The output with its reduced axes in place, so that it broadcasts to the input.
 NDArray outputWithKeptDims(const Context& context) {
   const NDArray& out = context.output(0);
-  if (context.bArg(0) || out.rankOf() == 0) return out;
-  const AxisSet reduced = reducedAxes(context);
-  Shape extents;
-  Shape strides;
-  for (int axis = 0, kept = 0; axis < context.input(0).rankOf(); ++axis) {
-    extents.push_back(reduced[axis] ? 1 : extentsOf(out)[kept]);
-    strides.push_back(reduced[axis] ? 0 : stridesOf(out)[kept++]);
-  }
-  return out.view(ShapeInfo::strided(out.dataType(), extents, strides), out.offset());
+  return context.bArg(0) || out.rankOf() == 0 ? out : withAxes(out, reducedAxes(context));
 }
 
 DataType sumType(DataType type) {

@@ -13,4 +13,16 @@ void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> i
   Invocation(op, inputs, arguments).run(outputs);
 }
 
+NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments, ops::Out out) {
+  if (out.array() == nullptr) return call(op, inputs, arguments);
+  callInto(*out.array(), op, inputs, arguments);
+  return *out.array();
+}
+
+std::vector<int64_t> joined(List<int64_t> first, List<int64_t> rest) {
+  std::vector<int64_t> all(first.begin(), first.end());
+  all.insert(all.end(), rest.begin(), rest.end());
+  return all;
+}
+
 }  // namespace tandem::internal

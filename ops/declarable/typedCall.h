@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tandem/ops/OpRegistry.h>
+#include <tandem/ops/Out.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -24,7 +25,11 @@ const DeclarableOp& builtIn() {
 
 /// Runs an op that has one output, into a new array or into `out`.
 NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = {});
+NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments, ops::Out out);
 void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = {});
+
+/// Single iArgs followed by a list.
+std::vector<int64_t> joined(List<int64_t> first, List<int64_t> rest);
 
 }  // namespace tandem::internal
 

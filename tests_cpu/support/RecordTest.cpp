@@ -71,7 +71,7 @@ void RecordTest::forEachCall(const std::vector<Shape>& shapes, List<DataType> ty
                              const std::function<void(OpCall)>& test) {
   for (const Shape& extents : shapes) {
     for (const DataType type : types) {
-      if (type == BOOL && !record_.takesBool) continue;
+      if (!record_.types.contains(type)) continue;
       for (const OpCall& call : record_.calls(extents, type, random_)) {
         SCOPED_TRACE(describe(call));
         test(call);

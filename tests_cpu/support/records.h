@@ -36,9 +36,12 @@ struct OpRecord {
   std::function<std::vector<OpCall>(const Shape&, DataType, Random&)> calls;
   /// The outputs, by a plain loop.
   std::function<std::vector<Expected>(const OpCall&)> reference;
-  bool takesBool = true;
+  /// The dtypes to make calls for.
+  DataTypeSet types = TND_TYPE_SET(TND_ALL_TYPES);
   /// Sums may round differently in another layout, or on a device.
   bool sums = false;
+  /// The second input may have any other dtype.
+  bool mixes = false;
 
   std::vector<NDArray> evaluate(const OpCall& call) const;
   void execute(const OpCall& call, const std::vector<NDArray>& outputs) const;

@@ -158,6 +158,10 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int
   return call([&] { *value = kMultiprocessors; });
 }
 
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
+  return call([&] { *properties = {"Tandem's CUDA emulator"}; });
+}
+
 cudaError_t cudaDeviceSynchronize() {
   return call([] {
     for (const auto& stream : std::exchange(machine.destroyedStreams, {})) stream->runUntil(stream->queued());

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "array/fail.h"
 #include "ops/helpers/FloatEnvironment.h"
@@ -29,6 +30,30 @@ std::atomic<bool> teamIsBusy = false;
 // ever. So they are let go before a fork; both processes start new ones when they need them.
 [[maybe_unused]] const int forkHandlers =
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, [] { teamIsBusy = false; });
+
+// libgomp keeps workers for each thread that has led a team, and a server has hundreds of such threads. So only the
+// first few leaders keep theirs. The others start workers only for a loop long enough to pay for that, and then stop
+// them.
+class Leader {
+ public:
+  ~Leader() { keptWorkers -= workers_; }
+
+  bool mayKeepWorkers() {
+    const int wanted = threadCount() - 1;
+    if (workers_ != wanted && keptWorkers - workers_ + wanted <= std::max(kMaxKeptWorkers, 2 * wanted)) {
+      keptWorkers += wanted - std::exchange(workers_, wanted);
+    }
+    return workers_ == wanted;
+  }
+
+ private:
+  static constexpr int kMaxKeptWorkers = 256;
+  static inline std::atomic<int> keptWorkers = 0;
+
+  int workers_ = 0;
+};
+
+thread_local Leader leader;
 
 void prefetch(const void* object) {
   for (int offset = 0; offset < 256 && object != nullptr; offset += 64)
@@ -54,10 +79,19 @@ namespace internal {
 
 void Team::recruit() {
   const auto wanted = static_cast<int>(std::min<int64_t>(work_ / kWorkPerThread, threadCount()));
-  if (wanted > 1 && omp_in_parallel() == 0 && !teamIsBusy.exchange(true, std::memory_order_acquire)) size_ = wanted;
+  if (wanted < 2 || omp_in_parallel() != 0 || teamIsBusy.exchange(true, std::memory_order_acquire)) return;
+  keepsWorkers_ = leader.mayKeepWorkers();
+  if (keepsWorkers_ || work_ >= kBalancedWork) {
+    size_ = wanted;
+  } else {
+    teamIsBusy.store(false, std::memory_order_release);
+  }
 }
 
-void Team::dismiss() { teamIsBusy.store(false, std::memory_order_release); }
+void Team::dismiss() const {
+  if (!keepsWorkers_) omp_pause_resource_all(omp_pause_soft);
+  teamIsBusy.store(false, std::memory_order_release);
+}
 
 void Team::shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const {
   const int size = size_;

@@ -42,11 +42,12 @@ class Team {
   using Trampoline = void (*)(const void*, int64_t, int64_t, int);
 
   void recruit();
-  static void dismiss();
+  void dismiss() const;
   void shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const;
 
   int64_t work_;
   int size_ = 1;
+  bool keepsWorkers_ = true;
 };
 
 }  // namespace tandem::internal

@@ -1,0 +1,162 @@
+/* Tandem's C interface: plain C99, exported by libtandem.so. All calls are thread-safe. */
+#ifndef TANDEM_C_H
+#define TANDEM_C_H
+
+/* NOLINTBEGIN(modernize-*): this is C */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Functions may be added in a later version. Those that exist never change. */
+#define TND_ABI_VERSION 1
+
+/* A checked handle. 0 is none, and a released or invented one gives TND_BAD_HANDLE. */
+typedef uint64_t tnd_array;
+/* Valid for the life of the process. */
+typedef uint64_t tnd_op;
+/* A device and a stream, valid for the life of the process. 0 is the thread's current one. */
+typedef uint64_t tnd_context;
+
+/* Status codes. Those below 100 are libnd4j's. */
+enum {
+  TND_OK = 0,
+  TND_BAD_INPUT = 1,      /* an index, value or pointer that cannot be used */
+  TND_BAD_SHAPE = 2,      /* extents that do not fit together or in their buffer */
+  TND_BAD_RANK = 3,       /* too many or too few axes */
+  TND_BAD_PARAMS = 4,     /* an argument with an invalid value, such as an axis */
+  TND_BAD_OUTPUT = 5,     /* an output that has the wrong shape, is read-only or overlaps */
+  TND_BAD_ARGUMENTS = 34, /* the wrong number of inputs, outputs or arguments; an unknown op */
+  TND_KERNEL_FAILURE = 50,
+  TND_BAD_DATA_TYPE = 100,
+  TND_OUT_OF_MEMORY = 101,
+  TND_FILE_ERROR = 102,
+  TND_DEVICE_ERROR = 103,
+  TND_BAD_HANDLE = 104
+};
+
+/* Dtype codes, which are libnd4j's. */
+enum {
+  TND_BOOL = 1,
+  TND_FLOAT16 = 3,
+  TND_FLOAT32 = 5,
+  TND_FLOAT64 = 6,
+  TND_INT8 = 7,
+  TND_INT16 = 8,
+  TND_INT32 = 9,
+  TND_INT64 = 10,
+  TND_UINT8 = 11,
+  TND_UINT16 = 12,
+  TND_UINT32 = 13,
+  TND_UINT64 = 14,
+  TND_BFLOAT16 = 17
+};
+
+/* The flag of an array that cannot be written. */
+enum { TND_READ_ONLY = 1 };
+
+/* The arguments of an op: its iArgs, tArgs, bArgs, dArgs and sArgs, and where it runs. */
+typedef struct {
+  const int64_t* i;
+  const double* t;
+  const uint8_t* b;
+  const int32_t* d;
+  const char* const* s;
+  int32_t i_count, t_count, b_count, d_count, s_count;
+  tnd_context context;
+} tnd_args;
+
+int32_t tnd_abi_version(void);
+/* The message of this thread's last failed call, valid until its next failure. It is never NULL. */
+const char* tnd_last_error(void);
+
+/* Everything below returns 0, or a status code. A call that fails leaves its results as they were. */
+
+/* Arrays. Release every handle that a call gives. */
+
+/* A new dense array of zeros, with the extents, dtype and order of `shape_info`. */
+int32_t tnd_array_create(const int64_t* shape_info, int32_t words, tnd_array* out);
+/* Borrows `bytes` of host memory at `data`, aligned for the dtype; `offset` counts elements, and every addressed
+   element must lie inside. `flags` is 0 or TND_READ_ONLY. `release`, which may be NULL, is called with `user` by the
+   thread that lets the last view go, and not if this call fails. */
+int32_t tnd_array_wrap(void* data, int64_t bytes, const int64_t* shape_info, int32_t words, int64_t offset,
+                       uint32_t flags, void (*release)(void*), void* user, tnd_array* out);
+/* Another view of base's buffer, with the same dtype; `offset` counts elements from the buffer's start. */
+int32_t tnd_array_view(tnd_array base, const int64_t* shape_info, int32_t words, int64_t offset, tnd_array* out);
+/* The words are valid until the handle is released. */
+int32_t tnd_array_shape_info(tnd_array a, const int64_t** shape_info, int32_t* words);
+/* What a shapeInfo leaves out: the offset in elements, the size of the buffer, and the flags. Each may be NULL. */
+int32_t tnd_array_storage(tnd_array a, int64_t* offset, int64_t* buffer_bytes, uint32_t* flags);
+/* Makes the host copy current and points at element [0,...,0]. The memory is exposed, and the pointer valid, until the
+   matching unmap or the release of the handle. */
+int32_t tnd_array_map(tnd_array a, int32_t will_write, void** data);
+int32_t tnd_array_unmap(tnd_array a);
+/* Reads or writes one element, as a value of `dtype`. One index counts elements in C order, and several are
+   coordinates. */
+int32_t tnd_array_get(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, void* value);
+int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, const void* value);
+/* The text that NumPy would print, valid until this thread's next call of this function. */
+int32_t tnd_array_to_string(tnd_array a, const char** text);
+/* Brings the copy on the context's side up to date now, and not when it is next used there. */
+int32_t tnd_array_sync(tnd_array a, tnd_context context);
+/* Calls that other threads have under way keep the array until they return. */
+int32_t tnd_array_release(tnd_array a);
+/* Weak scalars, which take the other operand's dtype as a literal does in NumPy. */
+int32_t tnd_scalar_int(int64_t value, tnd_array* out);
+int32_t tnd_scalar_float(double value, tnd_array* out);
+
+/* Ops */
+
+/* Every op's declaration: [{"name": ..., "aliases": [...], "cuda": true, "gradient": false, ...}]. The text is valid
+   for the life of the process. */
+int32_t tnd_op_list(const char** json);
+int32_t tnd_op_find(const char* name, tnd_op* out);
+/* -1 if the count depends on the call, when tnd_op_output_shapes tells it. */
+int32_t tnd_op_output_count(tnd_op op, int32_t* count);
+/* The shapeInfos of the outputs that a call would make, without running it. They are valid until this thread's next
+   call of this function. */
+int32_t tnd_op_output_shapes(tnd_op op, const tnd_array* inputs, int32_t input_count, const tnd_args* args,
+                             const int64_t* const** shape_infos, int32_t* output_count);
+/* An output slot that holds 0 is allocated and then belongs to the caller. `args` may be NULL. */
+int32_t tnd_op_execute(tnd_op op, const tnd_array* inputs, int32_t input_count, tnd_array* outputs,
+                       int32_t output_count, const tnd_args* args);
+/* Registers the ops of a shared library that was written with TND_PLUGIN: all of them, or none. */
+int32_t tnd_load_plugin(const char* path);
+
+/* Devices. -1 is the CPU. */
+
+/* 0 where there is no CUDA back end, driver or card; asking for device 0 then says why. */
+int32_t tnd_device_count(int32_t* count);
+/* Each result may be NULL. The name is valid until this thread's next call of this function. */
+int32_t tnd_device_info(int32_t device, const char** name, int64_t* free_bytes, int64_t* total_bytes);
+/* For this thread. */
+int32_t tnd_set_device(int32_t device);
+/* `stream` is a cudaStream_t that outlives the calls made on it, or NULL for Tandem's own stream on the device. */
+int32_t tnd_context_get(int32_t device, void* stream, tnd_context* out);
+/* Each result may be NULL. */
+int32_t tnd_context_info(tnd_context context, int32_t* device, void** stream);
+/* Waits for all the work queued on the context's stream. */
+int32_t tnd_context_synchronize(tnd_context context);
+
+/* The process */
+
+int32_t tnd_set_threads(int32_t threads);
+int32_t tnd_get_threads(int32_t* threads);
+/* "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "host_fallbacks", "live_buffers",
+   "live_bytes" or "live_handles". */
+int32_t tnd_counter(const char* name, int64_t* value);
+
+/* Files */
+
+int32_t tnd_load_npy(const char* path, tnd_array* out);
+int32_t tnd_save_npy(const char* path, tnd_array a);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*) */
+
+#endif

@@ -1,0 +1,66 @@
+# tandem.jar and tandem.pom, in the top build folder. Without a JDK they are left out.
+find_package(Java 17 COMPONENTS Development QUIET)
+if(Java_FOUND)
+  file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+  cmake_path(GET javac PARENT_PATH jdkTools)
+  find_path(TANDEM_JNI_INCLUDE_DIR jni.h HINTS ${jdkTools}/../include)
+endif()
+if(NOT Java_FOUND OR NOT TANDEM_JNI_INCLUDE_DIR)
+  message(WARNING "tandem.jar needs JDK 17 or newer, so it is left out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/native/jni/*.cpp)
+add_library(tandem_jni MODULE ${sources})
+target_include_directories(tandem_jni SYSTEM PRIVATE ${TANDEM_JNI_INCLUDE_DIR} ${TANDEM_JNI_INCLUDE_DIR}/linux)
+target_link_libraries(tandem_jni PRIVATE tandem tandem_options Boost::headers)
+# The older kind of search path also serves the dependencies' dependencies, and comes before LD_LIBRARY_PATH.
+target_link_options(tandem_jni PRIVATE LINKER:--disable-new-dtags)
+
+add_executable(write_java_ops generator/write_ops.cpp)
+target_link_libraries(write_java_ops PRIVATE tandem tandem_options)
+add_custom_command(OUTPUT Ops.java COMMAND write_java_ops Ops.java DEPENDS write_java_ops tandem)
+
+set(TANDEM_JAR ${PROJECT_BINARY_DIR}/tandem.jar CACHE INTERNAL "")
+set(TANDEM_JAVAC ${Java_JAVAC_EXECUTABLE} --release 17 -encoding UTF-8 -g -Xlint:all -Xdoclint:all,-missing
+  $<IF:$<BOOL:${TANDEM_WERROR}>,-Werror,-Xlint> CACHE INTERNAL "")
+
+# A target that compiles programs which use the jar, into the folder `classes`. CLASS_PATH starts with a colon.
+function(tandem_add_java_classes target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" CLASS_PATH SOURCES)
+  add_custom_command(OUTPUT classes.stamp VERBATIM DEPENDS ${given_SOURCES} ${TANDEM_JAR} tandem_jar
+    COMMAND ${CMAKE_COMMAND} -E rm -rf classes
+    COMMAND ${TANDEM_JAVAC} -cp ${TANDEM_JAR}${given_CLASS_PATH} -d classes ${given_SOURCES}
+    COMMAND ${CMAKE_COMMAND} -E touch classes.stamp)
+  add_custom_target(${target} ALL DEPENDS classes.stamp)
+endfunction()
+
+set(libraries tandem_jni tandem)
+if(TANDEM_HAS_CUDA)
+  list(APPEND libraries tandem_cuda)
+endif()
+list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE libraryFiles)
+string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
+
+configure_file(pom.xml ${PROJECT_BINARY_DIR}/tandem.pom @ONLY)
+configure_file(pom.xml meta/META-INF/maven/org.tandemnd/tandem/pom.xml @ONLY)
+configure_file(NOTICE meta/META-INF/NOTICE COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/LICENSE meta/META-INF/LICENSE COPYONLY)
+file(CONFIGURE OUTPUT manifest CONTENT "Automatic-Module-Name: org.tandemnd\nImplementation-Version: ${PROJECT_VERSION}\n")
+
+file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
+add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} Ops.java ${libraries} stageLibraries.cmake NOTICE pom.xml
+  COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
+  COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} Ops.java
+  COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}
+    -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
+  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .
+  # The sources, for an IDE to show their documentation.
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/src sources
+  COMMAND ${CMAKE_COMMAND} -E copy Ops.java sources/org/tandemnd
+  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${PROJECT_BINARY_DIR}/tandem-sources.jar -C sources .)
+add_custom_target(tandem_jar ALL DEPENDS ${TANDEM_JAR})
+
+if(TANDEM_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,57 @@
+package org.tandemnd;
+
+import java.util.Locale;
+
+/** Element types. */
+public enum DataType {
+  BOOL(1, 1, 524288),
+  INT8(7, 1, 32768),
+  INT16(8, 2, 65536),
+  INT32(9, 4, 131072),
+  INT64(10, 8, 262144),
+  UINT8(11, 1, 8421376),
+  UINT16(12, 2, 8454144),
+  UINT32(13, 4, 8519680),
+  UINT64(14, 8, 8650752),
+  FLOAT16(3, 2, 4096),
+  BFLOAT16(17, 2, 2048),
+  FLOAT32(5, 4, 8192),
+  FLOAT64(6, 8, 16384);
+
+  /** ND4J's name for {@link #FLOAT32}. */
+  public static final DataType FLOAT = FLOAT32;
+  /** ND4J's name for {@link #FLOAT64}. */
+  public static final DataType DOUBLE = FLOAT64;
+
+  private static final DataType[] ALL = values();
+
+  final int code;
+  /** Its bits in a shapeInfo. */
+  final long extras;
+  private final int width;
+
+  DataType(int code, int width, long extras) {
+    this.code = code;
+    this.width = width;
+    this.extras = extras;
+  }
+
+  /** The bytes of one element. */
+  public int width() {
+    return width;
+  }
+
+  /** NumPy's name for the type, as messages have it. */
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  static DataType ofExtras(long extras) {
+    for (DataType type : ALL) {
+      if (type.extras == (extras & ~0xff)) {
+        return type;
+      }
+    }
+    throw new TandemException.BadDataType("extras " + extras + " name no dtype");
+  }
+}

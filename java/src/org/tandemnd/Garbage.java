@@ -1,0 +1,140 @@
+package org.tandemnd;
+
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Cleaner;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongSupplier;
+import javax.management.JMException;
+import javax.management.ObjectName;
+
+/**
+ * Frees the arrays that are dropped without being closed. The JVM cannot see their native memory and has no reason to
+ * collect them, so this class asks for a collection whenever that memory has grown by the limit.
+ */
+final class Garbage {
+  /** The native bytes of a handle and of a buffer's bookkeeping. */
+  private static final long HANDLE_BYTES = 512;
+  private static final byte[] LIVE_BYTES = Native.encode("live_bytes", "name");
+  private static final byte[] LIVE_HANDLES = Native.encode("live_handles", "name");
+
+  /** A Cleaner has one lock and one thread, so threads are spread over several, each started on first use. */
+  private static final AtomicReferenceArray<Cleaner> CLEANERS =
+      new AtomicReferenceArray<>(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
+  private static final AtomicInteger THREADS = new AtomicInteger();
+
+  private static volatile long limit = Math.max(Long.getLong("tandem.garbageLimit", defaultLimit()), 1);
+  private static volatile long survivors;
+
+  private Garbage() {}
+
+  private static long defaultLimit() {
+    return Math.max(Runtime.getRuntime().maxMemory() / 4, 64L << 20);
+  }
+
+  static long limit() {
+    return limit;
+  }
+
+  static void setLimit(long bytes) {
+    limit = bytes;
+    survivors = 0;
+  }
+
+  static int nextStripe() {
+    return Math.floorMod(THREADS.getAndIncrement(), CLEANERS.length());
+  }
+
+  /** Releases the handle when its owner becomes unreachable, unless the result has done so before. */
+  static Cleaner.Cleanable watch(ThreadState thread, Object owner, long handle) {
+    long bytes = Native.bufferBytes(handle);
+    Cleaner.Cleanable cleanable = cleaner(thread.stripe).register(owner, () -> Native.release(handle));
+    thread.allowance -= bytes + HANDLE_BYTES;
+    if (thread.allowance < 0) {
+      thread.allowance = Math.min(limit / 256, 1 << 20);
+      if (isOverLimit()) {
+        collect(false);
+      }
+    }
+    return cleanable;
+  }
+
+  /** Runs an allocation, and if memory is short runs it again after a collection. */
+  static long allocate(LongSupplier allocation) {
+    try {
+      return allocation.getAsLong();
+    } catch (TandemException.OutOfMemory e) {
+      collect(true);
+      return allocation.getAsLong();
+    }
+  }
+
+  private static Cleaner cleaner(int stripe) {
+    if (CLEANERS.get(stripe) == null) {
+      CLEANERS.compareAndSet(stripe, null, Cleaner.create());
+    }
+    return CLEANERS.get(stripe);
+  }
+
+  private static long usedBytes() {
+    return Native.counter(LIVE_BYTES) + HANDLE_BYTES * Native.counter(LIVE_HANDLES);
+  }
+
+  private static boolean isOverLimit() {
+    return usedBytes() - survivors > limit;
+  }
+
+  /** Other threads that reach the limit wait here, and so cannot outrun the cleaners. */
+  static synchronized void collect(boolean always) {
+    if (!always && !isOverLimit()) {
+      return;
+    }
+    CountDownLatch started = new CountDownLatch(CLEANERS.length());
+    for (int stripe = 0; stripe < CLEANERS.length(); stripe++) {
+      if (CLEANERS.get(stripe) == null) {
+        started.countDown();
+      } else {
+        CLEANERS.get(stripe).register(new Object(), started::countDown);
+      }
+    }
+    runCollector();
+    boolean interrupted = Thread.interrupted();
+    try {
+      started.await(1, TimeUnit.SECONDS);
+      for (long before = Long.MAX_VALUE, now = usedBytes(); now < before; before = now, now = usedBytes()) {
+        Thread.sleep(2);
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    survivors = usedBytes();
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Servers often run with -XX:+DisableExplicitGC, which does not stop the diagnostic command. */
+  private static void runCollector() {
+    WeakReference<Object> witness = new WeakReference<>(new Object());
+    System.gc();
+    if (witness.refersTo(null) || ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
+      return;
+    }
+    DiagnosticCommand.collect();
+  }
+
+  /** A class of its own, so that a JVM without the management modules never loads it. */
+  private static final class DiagnosticCommand {
+    static void collect() {
+      try {
+        ManagementFactory.getPlatformMBeanServer().invoke(
+            new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcRun", null, null);
+      } catch (JMException e) {
+        // Not HotSpot: its garbage waits for the JVM's own collections.
+      }
+    }
+  }
+}

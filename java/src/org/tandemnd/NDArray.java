@@ -1,0 +1,617 @@
+package org.tandemnd;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+
+/**
+ * An N-dimensional array in native memory. Views share memory with the array that they came from, and keep it alive.
+ *
+ * <p>Closing an array, by hand or with a {@link Scope}, frees its memory as soon as no view needs it. An array that is
+ * just dropped is freed after a garbage collection. Using a closed one throws {@link TandemException.Closed}. Any
+ * number of threads may read an array at once, and one may close it while others compute with it.
+ *
+ * <p>Operands broadcast and promote as in NumPy 2. A {@link Number} takes the array's dtype, except that a Float or
+ * Double with an array of integers gives float64. Methods whose names end in i write into this array and return it.
+ */
+public final class NDArray implements AutoCloseable {
+  final long handle;
+  /** The scope that will close it, or null. */
+  volatile Scope scope;
+  private final Cleaner.Cleanable cleanable;
+  private volatile boolean closed;
+  private ShapeInfo info;
+
+  NDArray(ThreadState thread, long handle) {
+    this.handle = handle;
+    cleanable = Garbage.watch(thread, this, handle);
+    if (thread.scope != null) {
+      thread.scope.add(this);
+    }
+  }
+
+  static NDArray adopt(long handle) {
+    return new NDArray(ThreadState.get(), handle);
+  }
+
+  // Making arrays
+
+  /** A float64 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(double[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.FLOAT64, shape);
+  }
+
+  /** A float32 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(float[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.FLOAT32, shape);
+  }
+
+  /** An int64 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(long[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.INT64, shape);
+  }
+
+  /** An int32 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(int[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.INT32, shape);
+  }
+
+  /** An int16 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(short[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.INT16, shape);
+  }
+
+  /** An int8 copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(byte[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.INT8, shape);
+  }
+
+  /** A bool copy of the values, which are in C order. With no shape it is a vector. */
+  public static NDArray of(boolean[] values, long... shape) {
+    return Transfers.fromJava(values, DataType.BOOL, shape);
+  }
+
+  /** A float64 matrix of these rows. */
+  public static NDArray of(double[][] rows) {
+    return Transfers.fromRows(rows, DataType.FLOAT64, double[] ::new);
+  }
+
+  /** A float32 matrix of these rows. */
+  public static NDArray of(float[][] rows) {
+    return Transfers.fromRows(rows, DataType.FLOAT32, float[] ::new);
+  }
+
+  /** An int64 matrix of these rows. */
+  public static NDArray of(long[][] rows) {
+    return Transfers.fromRows(rows, DataType.INT64, long[] ::new);
+  }
+
+  /** An int32 matrix of these rows. */
+  public static NDArray of(int[][] rows) {
+    return Transfers.fromRows(rows, DataType.INT32, int[] ::new);
+  }
+
+  /** An array of zeros. */
+  public static NDArray zeros(DataType type, long... shape) {
+    return Transfers.zeros(ShapeInfo.dense(type, shape));
+  }
+
+  /** An array of ones. */
+  public static NDArray ones(DataType type, long... shape) {
+    return zeros(type, shape).assign(1);
+  }
+
+  /** A weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with. */
+  public static NDArray scalar(Number value) {
+    Require.nonNull(value, "value");
+    boolean integer =
+        value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
+    return adopt(integer ? Native.scalar(value.longValue()) : Native.scalar(value.doubleValue()));
+  }
+
+  /**
+   * A C-ordered array on the remaining bytes of a direct buffer, with no copy. With no shape it is a vector of them
+   * all. The buffer must be in native byte order, and is kept until the array and its views are gone. A read-only
+   * buffer gives a read-only array.
+   */
+  public static NDArray wrap(ByteBuffer buffer, DataType type, long... shape) {
+    return Transfers.wrap(buffer, type, shape);
+  }
+
+  /** Reads a NumPy file. */
+  public static NDArray loadNpy(Path path) {
+    byte[] name = Native.encode(path);
+    return adopt(Garbage.allocate(() -> Native.loadNpy(name)));
+  }
+
+  /** Writes a NumPy file. An existing one is replaced only once the new one is whole. */
+  public void saveNpy(Path path) {
+    run(own -> Native.saveNpy(Native.encode(path), own));
+  }
+
+  // Lifetime
+
+  /** Lets go of the memory. Closing again does nothing. */
+  @Override
+  public void close() {
+    synchronized (cleanable) {
+      closed = true;
+    }
+    scope = null;
+    cleanable.clean();
+  }
+
+  /** Whether it has been closed, by hand or by its scope. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Takes the array out of its scope, so that it outlives it. Returns this. */
+  public NDArray detach() {
+    shapeInfo();
+    scope = null;
+    return this;
+  }
+
+  // Description
+
+  /** The dtype, extents and strides. */
+  public ShapeInfo shapeInfo() {
+    ShapeInfo known = info;
+    if (known != null && !closed) {
+      return known;
+    }
+    // The library's words last only until the handle is released.
+    synchronized (cleanable) {
+      if (closed) {
+        throw new TandemException.Closed("the array is closed");
+      }
+      known = new ShapeInfo(with(Native::shapeInfo));
+    }
+    info = known;
+    return known;
+  }
+
+  /** The extent of each axis. */
+  public long[] shape() {
+    return shapeInfo().shape();
+  }
+
+  /** The step of each axis, in elements. */
+  public long[] strides() {
+    return shapeInfo().strides();
+  }
+
+  /** The number of axes. */
+  public int rank() {
+    return shapeInfo().rank();
+  }
+
+  /** The number of elements. */
+  public long length() {
+    return shapeInfo().length();
+  }
+
+  /** The type of the elements. */
+  public DataType dataType() {
+    return shapeInfo().dataType();
+  }
+
+  /** 'c' or 'f'. It is a hint, as the strides decide. */
+  public char ordering() {
+    return shapeInfo().ordering();
+  }
+
+  /** The extent of an axis. A negative one counts from the end. */
+  public long size(int axis) {
+    long[] shape = shape();
+    if (axis < -shape.length || axis >= shape.length) {
+      throw new TandemException.BadParams("axis " + axis + " is out of range for " + shapeInfo());
+    }
+    return shape[axis < 0 ? axis + shape.length : axis];
+  }
+
+  /** The rows of a matrix. */
+  public long rows() {
+    return matrix().size(0);
+  }
+
+  /** The columns of a matrix. */
+  public long columns() {
+    return matrix().size(1);
+  }
+
+  /** Whether it has no elements. */
+  public boolean isEmpty() {
+    return length() == 0;
+  }
+
+  /** Whether writing it is an error. */
+  public boolean isReadOnly() {
+    return with(Native::isReadOnly);
+  }
+
+  /** The text that NumPy would print. */
+  @Override
+  public String toString() {
+    return closed ? "NDArray (closed)" : Native.decode(with(Native::toText));
+  }
+
+  // Elements
+
+  /**
+   * Reads an element, converted as by {@link #castTo}. One index counts elements in C order, and several are
+   * coordinates.
+   */
+  public double getDouble(long... indices) {
+    return with(own -> Native.getDouble(own, Require.nonNull(indices, "indices")));
+  }
+
+  /** See {@link #getDouble}. */
+  public float getFloat(long... indices) {
+    return with(own -> Native.getFloat(own, Require.nonNull(indices, "indices")));
+  }
+
+  /** See {@link #getDouble}. */
+  public long getLong(long... indices) {
+    return with(own -> Native.getLong(own, Require.nonNull(indices, "indices")));
+  }
+
+  /** See {@link #getDouble}. */
+  public int getInt(long... indices) {
+    return with(own -> Native.getInt(own, Require.nonNull(indices, "indices")));
+  }
+
+  /** Writes an element, converted as by {@link #castTo}. Returns this. */
+  public NDArray putScalar(long[] indices, double value) {
+    run(own -> Native.set(own, Require.nonNull(indices, "indices"), value));
+    return this;
+  }
+
+  /** Writes the element at this place in C order. Returns this. */
+  public NDArray putScalar(long index, double value) {
+    return putScalar(new long[] {index}, value);
+  }
+
+  /** Writes an element of a matrix. Returns this. */
+  public NDArray putScalar(long row, long column, double value) {
+    return putScalar(new long[] {row, column}, value);
+  }
+
+  /** Writes an element, converted as by {@link #castTo}. Returns this. */
+  public NDArray putScalar(long[] indices, long value) {
+    run(own -> Native.set(own, Require.nonNull(indices, "indices"), value));
+    return this;
+  }
+
+  /** Writes the element at this place in C order. Returns this. */
+  public NDArray putScalar(long index, long value) {
+    return putScalar(new long[] {index}, value);
+  }
+
+  /** Writes an element of a matrix. Returns this. */
+  public NDArray putScalar(long row, long column, long value) {
+    return putScalar(new long[] {row, column}, value);
+  }
+
+  /** Writes an element. Returns this. */
+  public NDArray putScalar(int[] indices, double value) {
+    return putScalar(Arrays.stream(Require.nonNull(indices, "indices")).asLongStream().toArray(), value);
+  }
+
+  /** Writes an element. Returns this. */
+  public NDArray putScalar(int[] indices, long value) {
+    return putScalar(Arrays.stream(Require.nonNull(indices, "indices")).asLongStream().toArray(), value);
+  }
+
+  /** All the elements in C order, converted as by {@link #castTo}. */
+  public double[] toDoubleArray() {
+    return Transfers.toJava(this, DataType.FLOAT64, double[] ::new);
+  }
+
+  /** See {@link #toDoubleArray}. */
+  public float[] toFloatArray() {
+    return Transfers.toJava(this, DataType.FLOAT32, float[] ::new);
+  }
+
+  /** See {@link #toDoubleArray}. */
+  public long[] toLongArray() {
+    return Transfers.toJava(this, DataType.INT64, long[] ::new);
+  }
+
+  /** See {@link #toDoubleArray}. */
+  public int[] toIntArray() {
+    return Transfers.toJava(this, DataType.INT32, int[] ::new);
+  }
+
+  /** See {@link #toDoubleArray}. */
+  public short[] toShortArray() {
+    return Transfers.toJava(this, DataType.INT16, short[] ::new);
+  }
+
+  /** See {@link #toDoubleArray}. */
+  public byte[] toByteArray() {
+    return Transfers.toJava(this, DataType.INT8, byte[] ::new);
+  }
+
+  /** Whether each element is not zero, in C order. */
+  public boolean[] toBooleanArray() {
+    return Transfers.toBooleans(this);
+  }
+
+  /** The rows of a matrix. */
+  public double[][] toDoubleMatrix() {
+    return Transfers.toRows(this, DataType.FLOAT64, double[] ::new, double[][] ::new);
+  }
+
+  /** The rows of a matrix. */
+  public float[][] toFloatMatrix() {
+    return Transfers.toRows(this, DataType.FLOAT32, float[] ::new, float[][] ::new);
+  }
+
+  /**
+   * The memory of a C-contiguous array, with no copy and in native byte order. It stays valid as long as the buffer or
+   * one made from it is reachable, even if the array is closed. Until then a device op copies the array in and out
+   * each time, so that neither side sees stale values.
+   */
+  public ByteBuffer asByteBuffer() {
+    return Transfers.share(this);
+  }
+
+  /** Copies the elements to the device now, and not when an op there first needs them. Returns this. */
+  public NDArray syncTo(Device device) {
+    run(own -> Native.sync(own, Require.nonNull(device, "device").context));
+    return this;
+  }
+
+  // Views
+
+  /** Another array on the same elements, which is closed on its own. */
+  public NDArray view() {
+    long[] words = shapeInfo().words;
+    return adopt(with(own -> Native.view(own, words)));
+  }
+
+  /** NumPy's basic indexing: {@code a.get(point(1), interval(0, 4))} is the view {@code a[1, 0:4]}. */
+  public NDArray get(Index... indices) {
+    return Index.select(this, indices);
+  }
+
+  /** A view of one row of a matrix, as a vector. */
+  public NDArray getRow(long row) {
+    return matrix().get(Index.point(row));
+  }
+
+  /** A view of one column of a matrix, as a vector. */
+  public NDArray getColumn(long column) {
+    return matrix().get(Index.all(), Index.point(column));
+  }
+
+  /**
+   * The elements in C order under a new shape, of which one extent may be -1. It is a view where the strides allow
+   * one.
+   */
+  public NDArray reshape(long... shape) {
+    return Ops.reshape(this, shape);
+  }
+
+  /** A view with the axes in this order. */
+  public NDArray permute(long... axes) {
+    return Ops.permute(this, axes);
+  }
+
+  /** A view with the axes in reverse order. */
+  public NDArray transpose() {
+    return Ops.transpose(this);
+  }
+
+  /** A view broadcast to this shape. */
+  public NDArray broadcast(long... shape) {
+    return Ops.broadcastTo(this, shape);
+  }
+
+  // Copying
+
+  /** A copy in this array's memory order. */
+  public NDArray dup() {
+    return castTo(dataType());
+  }
+
+  /** A copy in order 'c' or 'f'. */
+  public NDArray dup(char order) {
+    return Transfers.zeros(ShapeInfo.dense(dataType(), shape()).inOrder(order)).assign(this);
+  }
+
+  /** A copy in another dtype. Floats round once and integers wrap; a float saturates as an integer, and NaN gives 0. */
+  public NDArray castTo(DataType type) {
+    return Ops.cast(this, type);
+  }
+
+  /** Writes the source, broadcast and converted, into this array. Returns this. */
+  public NDArray assign(NDArray source) {
+    return Ops.assignInto(this, this, source);
+  }
+
+  /** Fills this array. Returns this. */
+  public NDArray assign(Number value) {
+    return withScalar(value, this::assign);
+  }
+
+  /** Writes one row of a matrix. Returns this. */
+  public NDArray putRow(long row, NDArray source) {
+    try (NDArray target = getRow(row)) {
+      target.assign(source);
+    }
+    return this;
+  }
+
+  /** Writes one column of a matrix. Returns this. */
+  public NDArray putColumn(long column, NDArray source) {
+    try (NDArray target = getColumn(column)) {
+      target.assign(source);
+    }
+    return this;
+  }
+
+  // Arithmetic
+
+  /** {@code this + other} */
+  public NDArray add(NDArray other) {
+    return Ops.add(this, other);
+  }
+
+  /** {@code this + other} */
+  public NDArray add(Number other) {
+    return withScalar(other, this::add);
+  }
+
+  /** {@code this = this + other} */
+  public NDArray addi(NDArray other) {
+    return Ops.addInto(this, this, other);
+  }
+
+  /** {@code this = this + other} */
+  public NDArray addi(Number other) {
+    return withScalar(other, this::addi);
+  }
+
+  /** {@code this - other} */
+  public NDArray sub(NDArray other) {
+    return Ops.subtract(this, other);
+  }
+
+  /** {@code this - other} */
+  public NDArray sub(Number other) {
+    return withScalar(other, this::sub);
+  }
+
+  /** {@code this = this - other} */
+  public NDArray subi(NDArray other) {
+    return Ops.subtractInto(this, this, other);
+  }
+
+  /** {@code this = this - other} */
+  public NDArray subi(Number other) {
+    return withScalar(other, this::subi);
+  }
+
+  /** {@code other - this} */
+  public NDArray rsub(NDArray other) {
+    return Ops.subtract(other, this);
+  }
+
+  /** {@code other - this} */
+  public NDArray rsub(Number other) {
+    return withScalar(other, this::rsub);
+  }
+
+  /** {@code this = other - this} */
+  public NDArray rsubi(NDArray other) {
+    return Ops.subtractInto(this, other, this);
+  }
+
+  /** {@code this = other - this} */
+  public NDArray rsubi(Number other) {
+    return withScalar(other, this::rsubi);
+  }
+
+  /** {@code this * other} */
+  public NDArray mul(NDArray other) {
+    return Ops.multiply(this, other);
+  }
+
+  /** {@code this * other} */
+  public NDArray mul(Number other) {
+    return withScalar(other, this::mul);
+  }
+
+  /** {@code this = this * other} */
+  public NDArray muli(NDArray other) {
+    return Ops.multiplyInto(this, this, other);
+  }
+
+  /** {@code this = this * other} */
+  public NDArray muli(Number other) {
+    return withScalar(other, this::muli);
+  }
+
+  /** {@code this / other} */
+  public NDArray div(NDArray other) {
+    return Ops.divide(this, other);
+  }
+
+  /** {@code this / other} */
+  public NDArray div(Number other) {
+    return withScalar(other, this::div);
+  }
+
+  /** {@code this = this / other} */
+  public NDArray divi(NDArray other) {
+    return Ops.divideInto(this, this, other);
+  }
+
+  /** {@code this = this / other} */
+  public NDArray divi(Number other) {
+    return withScalar(other, this::divi);
+  }
+
+  /** {@code other / this} */
+  public NDArray rdiv(NDArray other) {
+    return Ops.divide(other, this);
+  }
+
+  /** {@code other / this} */
+  public NDArray rdiv(Number other) {
+    return withScalar(other, this::rdiv);
+  }
+
+  /** {@code this = other / this} */
+  public NDArray rdivi(NDArray other) {
+    return Ops.divideInto(this, other, this);
+  }
+
+  /** {@code this = other / this} */
+  public NDArray rdivi(Number other) {
+    return withScalar(other, this::rdivi);
+  }
+
+  /** The sum over the axes, or over all if there are none. */
+  public NDArray sum(long... axes) {
+    return Ops.reduceSum(this, axes);
+  }
+
+  /** Runs a native call, during which the array must not be collected. */
+  <T> T with(LongFunction<T> call) {
+    try {
+      return call.apply(handle);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  void run(LongConsumer call) {
+    try {
+      call.accept(handle);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private static NDArray withScalar(Number value, UnaryOperator<NDArray> call) {
+    try (NDArray scalar = scalar(value)) {
+      return call.apply(scalar);
+    }
+  }
+
+  private NDArray matrix() {
+    if (rank() != 2) {
+      throw new TandemException.BadRank(shapeInfo() + " is not a matrix");
+    }
+    return this;
+  }
+}

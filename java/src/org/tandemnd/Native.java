@@ -1,0 +1,76 @@
+package org.tandemnd;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+
+/** The C interface, as native/jni gives it. A handle's owner must stay reachable until the call returns. */
+final class Native {
+  static {
+    Libraries.load();
+  }
+
+  private Native() {}
+
+  static byte[] encode(String text, String name) {
+    if (Require.nonNull(text, name).indexOf('\0') >= 0) {
+      throw new TandemException.BadInput(name + " contains a zero character");
+    }
+    return text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  static byte[] encode(Path path) {
+    if (Require.nonNull(path, "path").getFileSystem() != FileSystems.getDefault()) {
+      throw new TandemException.FileError(path.toUri() + " is not a file of the operating system");
+    }
+    return path.toString().getBytes(Charset.forName(System.getProperty("native.encoding")));
+  }
+
+  static String decode(byte[] text) {
+    return new String(text, StandardCharsets.UTF_8);
+  }
+
+  static native long create(long[] shapeInfo);
+  static native long wrap(ByteBuffer buffer, long[] shapeInfo, boolean readOnly);
+  static native long view(long base, long[] shapeInfo);
+  static native long scalar(long value);
+  static native long scalar(double value);
+  static native void release(long array);
+  static native long[] shapeInfo(long array);
+  static native long bufferBytes(long array);
+  static native boolean isReadOnly(long array);
+  static native ByteBuffer map(long array, int bytes, boolean willWrite);
+  static native void copy(long array, Object elements, long bytes, boolean intoArray);
+  static native double getDouble(long array, long[] indices);
+  static native float getFloat(long array, long[] indices);
+  static native long getLong(long array, long[] indices);
+  static native int getInt(long array, long[] indices);
+  static native void set(long array, long[] indices, double value);
+  static native void set(long array, long[] indices, long value);
+  static native byte[] toText(long array);
+  static native void sync(long array, long context);
+  static native long loadNpy(byte[] path);
+  static native void saveNpy(byte[] path, long array);
+
+  static native long findOp(byte[] name);
+  static native int outputCount(long op);
+  static native long call(long op, int inputCount, long x, long y, long z, long out, long context);
+  static native void execute(
+      long op, long[] inputs, long[] outputs, double[] t, long[] i, boolean[] b, int[] d, byte[] s, long context);
+  static native long[] outputShapes(
+      long op, long[] inputs, double[] t, long[] i, boolean[] b, int[] d, byte[] s, long context);
+  static native byte[] opList();
+  static native void loadPlugin(byte[] path);
+
+  static native int deviceCount();
+  static native int defaultDevice();
+  static native long context(int device);
+  static native byte[] deviceName(int device);
+  static native long deviceMemory(int device, boolean onlyFree);
+  static native void synchronize(long context);
+  static native void setThreads(int threads);
+  static native int threads();
+  static native long counter(byte[] name);
+}

@@ -1,0 +1,196 @@
+package org.tandemnd;
+
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A call of any op by its name, plug-ins' ops included. Each method adds to what has been given. A builder can be run
+ * many times, by one thread at a time.
+ *
+ * <pre>{@code NDArray sums = Op.named("reduce_sum").inputs(x).iArgs(0).execute()[0];}</pre>
+ */
+public final class Op {
+  private static final Map<String, Long> HANDLES = new ConcurrentHashMap<>();
+  private static final NDArray[] NO_ARRAYS = {};
+
+  private final long op;
+  private NDArray[] inputs = NO_ARRAYS;
+  private NDArray[] outputs = NO_ARRAYS;
+  private Device device;
+  // Null until there are any.
+  private double[] tArgs;
+  private long[] iArgs;
+  private boolean[] bArgs;
+  private int[] dArgs;
+  private byte[] sArgs;
+
+  Op(long op) {
+    this.op = op;
+  }
+
+  /** Starts a call of the op with this name or alias. */
+  public static Op named(String name) {
+    Long known = HANDLES.get(Require.nonNull(name, "name"));
+    return new Op(known != null ? known : HANDLES.computeIfAbsent(name, Op::find));
+  }
+
+  static long find(String name) {
+    return Native.findOp(Native.encode(name, "name"));
+  }
+
+  /** Adds inputs. */
+  public Op inputs(NDArray... arrays) {
+    inputs = joined(inputs, arrays, "inputs");
+    return this;
+  }
+
+  /** Adds arrays that take the results. A null gets a new array, as do all outputs if none is given. */
+  public Op outputs(NDArray... arrays) {
+    outputs = joined(outputs, arrays, "outputs");
+    return this;
+  }
+
+  /** Adds floating-point arguments. */
+  public Op tArgs(double... values) {
+    tArgs = joined(tArgs, values, "tArgs");
+    return this;
+  }
+
+  /** Adds integer arguments. */
+  public Op iArgs(long... values) {
+    iArgs = joined(iArgs, values, "iArgs");
+    return this;
+  }
+
+  /** Adds boolean arguments. */
+  public Op bArgs(boolean... values) {
+    bArgs = joined(bArgs, values, "bArgs");
+    return this;
+  }
+
+  /** Adds dtype arguments. */
+  public Op dArgs(DataType... types) {
+    for (DataType type : Require.nonNull(types, "dArgs")) {
+      dArgs = joined(dArgs, new int[] {Require.nonNull(type, "a dtype").code}, "dArgs");
+    }
+    return this;
+  }
+
+  /** Adds text arguments. */
+  public Op sArgs(String... texts) {
+    for (String text : Require.nonNull(texts, "sArgs")) {
+      byte[] bytes = Native.encode(text, "an sArg");
+      sArgs = joined(sArgs, Arrays.copyOf(bytes, bytes.length + 1), "sArgs");
+    }
+    return this;
+  }
+
+  /** Runs the call on this device, and not on the thread's current one. */
+  public Op device(Device chosen) {
+    device = Require.nonNull(chosen, "device");
+    return this;
+  }
+
+  /** What the outputs would be, without computing them. */
+  public List<ShapeInfo> outputShapes() {
+    long[] words;
+    try {
+      words = Native.outputShapes(op, handlesOf(inputs), tArgs, iArgs, bArgs, dArgs, sArgs, context(ThreadState.get()));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+    List<ShapeInfo> shapes = new ArrayList<>();
+    for (int at = 0; at < words.length; at += ShapeInfo.wordCount(words[at])) {
+      shapes.add(new ShapeInfo(Arrays.copyOfRange(words, at, at + ShapeInfo.wordCount(words[at]))));
+    }
+    return shapes;
+  }
+
+  /** Runs the op and returns its outputs. A refused call writes nothing. */
+  public NDArray[] execute() {
+    ThreadState thread = ThreadState.get();
+    int count = outputs.length > 0 ? outputs.length : Native.outputCount(op);
+    NDArray[] results = Arrays.copyOf(outputs, count >= 0 ? count : outputShapes().size());
+    long[] handles = handlesOf(results);
+    try {
+      run(thread, handles);
+    } catch (TandemException.OutOfMemory e) {
+      collectForRetry(e, outputs.length > 0);
+      run(thread, handles);
+    }
+    for (int i = 0; i < results.length; i++) {
+      if (results[i] == null) {
+        results[i] = new NDArray(thread, handles[i]);
+      }
+    }
+    return results;
+  }
+
+  /** Runs an op with up to three inputs, no arguments and one output, which is new if `out` is null. */
+  static NDArray call(long op, NDArray out, int inputCount, NDArray x, NDArray y, NDArray z) {
+    ThreadState thread = ThreadState.get();
+    long result;
+    try {
+      result = Native.call(op, inputCount, handleOf(x), handleOf(y), handleOf(z), handleOf(out), thread.context());
+    } catch (TandemException.OutOfMemory e) {
+      collectForRetry(e, out != null);
+      result = Native.call(op, inputCount, handleOf(x), handleOf(y), handleOf(z), 0, thread.context());
+    } finally {
+      Reference.reachabilityFence(x);
+      Reference.reachabilityFence(y);
+      Reference.reachabilityFence(z);
+      Reference.reachabilityFence(out);
+    }
+    return out != null ? out : new NDArray(thread, result);
+  }
+
+  /** A call into the caller's arrays is not repeated, as it may have written some of them. */
+  private static void collectForRetry(TandemException.OutOfMemory failure, boolean hasOutputs) {
+    Garbage.collect(true);
+    if (hasOutputs) {
+      throw failure;
+    }
+  }
+
+  private void run(ThreadState thread, long[] handles) {
+    try {
+      Native.execute(op, handlesOf(inputs), handles, tArgs, iArgs, bArgs, dArgs, sArgs, context(thread));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private long context(ThreadState thread) {
+    return device != null ? device.context : thread.context();
+  }
+
+  private static long handleOf(NDArray array) {
+    return array == null ? 0 : array.handle;
+  }
+
+  private static long[] handlesOf(NDArray[] arrays) {
+    long[] handles = new long[arrays.length];
+    for (int i = 0; i < handles.length; i++) {
+      handles[i] = handleOf(arrays[i]);
+    }
+    return handles;
+  }
+
+  /** A new array of the elements of two arrays of any one type, of which the first may be null. */
+  @SuppressWarnings("unchecked")
+  private static <T> T joined(T first, T second, String name) {
+    int before = first == null ? 0 : Array.getLength(first);
+    int added = Array.getLength(Require.nonNull(second, name));
+    T all = (T) Array.newInstance(second.getClass().getComponentType(), before + added);
+    if (first != null) {
+      System.arraycopy(first, 0, all, 0, before);
+    }
+    System.arraycopy(second, 0, all, before, added);
+    return all;
+  }
+}

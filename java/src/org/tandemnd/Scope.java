@@ -1,0 +1,74 @@
+package org.tandemnd;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Closes the arrays that its thread makes while it is open, except those that are detached or kept.
+ *
+ * <pre>{@code
+ * try (Scope scope = new Scope()) {
+ *   return scope.keep(x.sub(mean).div(deviation));
+ * }
+ * }</pre>
+ */
+public final class Scope implements AutoCloseable {
+  private final ThreadState thread = ThreadState.get();
+  private final Scope outer = thread.scope;
+  private final List<NDArray> arrays = new ArrayList<>();
+  private int nextSweep = 64;
+  private boolean closed;
+
+  /** Opens a scope on the calling thread, inside the one that is open there. */
+  public Scope() {
+    thread.scope = this;
+  }
+
+  /** Hands one of this scope's arrays to the scope around it, or with none, detaches it. Returns the array. */
+  public NDArray keep(NDArray array) {
+    requireOwnThread();
+    if (Require.nonNull(array, "array").scope == this && !closed) {
+      array.detach();
+      if (outer != null) {
+        outer.add(array);
+      }
+    }
+    return array;
+  }
+
+  /** Closes the arrays, and any scopes still open inside this one. Closing it again does nothing. */
+  @Override
+  public void close() {
+    requireOwnThread();
+    while (!closed) {
+      thread.scope.closeInnermost();
+    }
+  }
+
+  void add(NDArray array) {
+    // A long-lived scope does not pile up arrays that have left it.
+    if (arrays.size() == nextSweep) {
+      arrays.removeIf(held -> held.scope != this);
+      nextSweep = 2 * arrays.size() + 64;
+    }
+    arrays.add(array);
+    array.scope = this;
+  }
+
+  private void closeInnermost() {
+    closed = true;
+    thread.scope = outer;
+    for (NDArray array : arrays) {
+      if (array.scope == this) {
+        array.close();
+      }
+    }
+    arrays.clear();
+  }
+
+  private void requireOwnThread() {
+    if (ThreadState.get() != thread) {
+      throw new TandemException.BadInput("a scope can be used only by the thread that opened it");
+    }
+  }
+}

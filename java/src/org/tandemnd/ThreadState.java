@@ -1,0 +1,23 @@
+package org.tandemnd;
+
+/** All that the package keeps for a thread, so that a call looks it up once. */
+final class ThreadState {
+  private static final ThreadLocal<ThreadState> STATES = ThreadLocal.withInitial(ThreadState::new);
+
+  /** The innermost open scope, or null. */
+  Scope scope;
+  /** Null for the process's default. */
+  Device device;
+  /** The bytes that the thread may allocate before it next looks at the process's total. */
+  long allowance;
+  /** Which of the cleaners it uses. */
+  final int stripe = Garbage.nextStripe();
+
+  static ThreadState get() {
+    return STATES.get();
+  }
+
+  long context() {
+    return device == null ? 0 : device.context;
+  }
+}

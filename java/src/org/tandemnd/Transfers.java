@@ -1,0 +1,129 @@
+package org.tandemnd;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+
+/** Moves elements between NDArrays and Java's arrays and buffers. */
+final class Transfers {
+  private static final int MAX_JAVA_LENGTH = Integer.MAX_VALUE - 8;
+
+  private Transfers() {}
+
+  static NDArray zeros(ShapeInfo info) {
+    return NDArray.adopt(Garbage.allocate(() -> Native.create(info.words)));
+  }
+
+  /** A copy of a primitive array whose elements have the width of `type`. */
+  static NDArray fromJava(Object values, DataType type, long[] shape) {
+    int length = Array.getLength(Require.nonNull(values, "values"));
+    ShapeInfo info = ShapeInfo.dense(type, Require.nonNull(shape, "shape").length > 0 ? shape : new long[] {length});
+    // In double the product cannot wrap round to the right number.
+    if (Arrays.stream(info.shape()).asDoubleStream().reduce(1, (a, b) -> a * b) != length) {
+      throw new TandemException.BadShape(length + " values do not fill " + info);
+    }
+    NDArray array = zeros(info);
+    array.run(handle -> Native.copy(handle, values, (long) length * type.width(), true));
+    return array;
+  }
+
+  static <T> NDArray fromRows(T[] rows, DataType type, IntFunction<T> newArray) {
+    int columns = Require.nonNull(rows, "rows").length == 0 ? 0 : Array.getLength(Require.nonNull(rows[0], "row 0"));
+    T all = newArray.apply(javaLength((long) rows.length * columns, "elements"));
+    for (int i = 0; i < rows.length; i++) {
+      T row = rows[i];
+      if (row == null || Array.getLength(row) != columns) {
+        throw new TandemException.BadShape("row " + i + " does not have the " + columns + " elements of row 0");
+      }
+      System.arraycopy(row, 0, all, i * columns, columns);
+    }
+    return fromJava(all, type, new long[] {rows.length, columns});
+  }
+
+  /** The elements in C order as `type`, in a primitive array of that width. */
+  static <T> T toJava(NDArray array, DataType type, IntFunction<T> newArray) {
+    ShapeInfo info = array.shapeInfo();
+    T values = newArray.apply(javaLength(info.length(), "elements"));
+    try (NDArray dense = info.dataType() == type && info.isContiguous() ? array.view() : denseCopy(array, type)) {
+      dense.run(handle -> Native.copy(handle, values, info.length() * type.width(), false));
+    }
+    return values;
+  }
+
+  static <T> T[] toRows(NDArray array, DataType type, IntFunction<T> newRow, IntFunction<T[]> newRows) {
+    T[] rows = newRows.apply(javaLength(array.rows(), "rows"));
+    int columns = javaLength(array.columns(), "columns");
+    T all = toJava(array, type, newRow);
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] = newRow.apply(columns);
+      System.arraycopy(all, i * columns, rows[i], 0, columns);
+    }
+    return rows;
+  }
+
+  static boolean[] toBooleans(NDArray array) {
+    // Borrowed memory may hold other bytes than 0 and 1, which a Java boolean must not.
+    try (NDArray truth = denseCopy(array, DataType.BOOL); NDArray bytes = denseCopy(truth, DataType.UINT8)) {
+      return toJava(bytes, DataType.UINT8, boolean[] ::new);
+    }
+  }
+
+  static NDArray wrap(ByteBuffer buffer, DataType type, long[] shape) {
+    if (!Require.nonNull(buffer, "buffer").isDirect()) {
+      throw new TandemException.BadInput("only a direct buffer can be wrapped: use ByteBuffer.allocateDirect");
+    }
+    if (Require.nonNull(type, "type").width() > 1 && buffer.order() != ByteOrder.nativeOrder()) {
+      throw new TandemException.BadInput(
+          "the buffer is " + buffer.order() + ": call order(ByteOrder.nativeOrder()) before filling it");
+    }
+    ByteBuffer rest = buffer.slice();
+    boolean whole = Require.nonNull(shape, "shape").length == 0;
+    if (whole && rest.capacity() % type.width() != 0) {
+      throw new TandemException.BadShape(
+          rest.capacity() + " bytes are not a whole number of " + type.label() + " elements");
+    }
+    ShapeInfo info = ShapeInfo.dense(type, whole ? new long[] {rest.capacity() / type.width()} : shape);
+    return NDArray.adopt(Native.wrap(rest, info.words, rest.isReadOnly()));
+  }
+
+  /** The buffer has a handle of its own. Buffers derived from it keep it reachable. */
+  static ByteBuffer share(NDArray array) {
+    ShapeInfo info = array.shapeInfo();
+    if (!info.isContiguous()) {
+      throw new TandemException.BadShape(
+          info + " with strides " + Arrays.toString(info.strides()) + " is not contiguous in C order: use dup('c')");
+    }
+    int bytes = javaLength(info.length() * info.dataType().width(), "bytes");
+    boolean readOnly = array.isReadOnly();
+    long handle = array.with(own -> Native.view(own, info.words));
+    ByteBuffer buffer;
+    try {
+      buffer = Native.map(handle, bytes, !readOnly);
+    } catch (RuntimeException | Error e) {
+      Native.release(handle);
+      throw e;
+    }
+    Garbage.watch(ThreadState.get(), buffer, handle);
+    return (readOnly ? buffer.asReadOnlyBuffer() : buffer).order(ByteOrder.nativeOrder());
+  }
+
+  private static NDArray denseCopy(NDArray array, DataType type) {
+    NDArray dense = zeros(ShapeInfo.dense(type, array.shape()));
+    try {
+      return Op.named("assign").inputs(dense, array).outputs(dense).device(Device.CPU).execute()[0];
+    } catch (TandemException e) {
+      dense.close();
+      throw e;
+    }
+  }
+
+  private static int javaLength(long count, String what) {
+    if (count > MAX_JAVA_LENGTH) {
+      throw new TandemException.BadShape(
+          count + " " + what + " are too many for Java's limit of " + MAX_JAVA_LENGTH + ": take a slice");
+    }
+    return (int) count;
+  }
+}

@@ -1,0 +1,5 @@
+/**
+ * Tandem's N-dimensional arrays, on the CPU and on CUDA devices. Start with {@link org.tandemnd.NDArray} and
+ * {@link org.tandemnd.Ops}. Every failure is a {@link org.tandemnd.TandemException}.
+ */
+package org.tandemnd;

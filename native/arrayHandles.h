@@ -1,0 +1,50 @@
+// The handles of arrays. Making, using and releasing one takes no lock.
+#pragma once
+
+#include <tandem/array/NDArray.h>
+#include <tandem/native/tandem_c.h>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace tandem::internal {
+
+struct alignas(64) ArraySlot {
+  /// From the top: the 32-bit generation that the handle must have, a bit for being live, and the count of Pins.
+  std::atomic<uint64_t> state = 0;
+  /// Maps made through this handle and still open.
+  std::atomic<int64_t> maps = 0;
+  std::atomic<uint32_t> nextFree = 0;
+  uint32_t index = 0;
+  int shard = 0;
+  std::optional<NDArray> array;
+};
+
+tnd_array newHandle(NDArray array);
+void releaseHandle(tnd_array handle);
+int64_t liveHandleCount();
+
+/// Keeps a handle's array alive while a call uses it, even if another thread releases the handle.
+class Pin {
+ public:
+  /// Throws BAD_HANDLE, calling the array `role`, followed by `position` unless that is negative.
+  explicit Pin(tnd_array handle, const char* role = "the array", int position = -1);
+  Pin(Pin&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  Pin& operator=(Pin&& other) noexcept {
+    std::swap(slot_, other.slot_);
+    return *this;
+  }
+  ~Pin();
+
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a pinned slot has its array
+  const NDArray& operator*() const { return *slot_->array; }
+  const NDArray* operator->() const { return &**this; }
+  std::atomic<int64_t>& maps() const { return slot_->maps; }
+
+ private:
+  ArraySlot* slot_;
+};
+
+}  // namespace tandem::internal

@@ -1,0 +1,39 @@
+#include "native/boundary.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace tandem::internal {
+namespace {
+
+// Of fixed size, so that recording a failure cannot fail. It holds a message with the longest path.
+thread_local char lastError[4608];
+
+int32_t record(Status status, const char* message) {
+  const size_t length = std::min(std::strlen(message), sizeof lastError - 1);
+  *std::copy_n(message, length, lastError) = '\0';
+  return static_cast<int32_t>(status);
+}
+
+}  // namespace
+
+int32_t recordFailure() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return record(error.status() == Status::OK ? Status::KERNEL_FAILURE : error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return record(Status::OUT_OF_MEMORY, "out of host memory");
+  } catch (const std::exception& error) {
+    return record(Status::KERNEL_FAILURE, error.what());
+  } catch (...) {
+    return record(Status::KERNEL_FAILURE, "an op threw something that is not a std::exception");
+  }
+}
+
+}  // namespace tandem::internal
+
+int32_t tnd_abi_version() { return TND_ABI_VERSION; }
+
+const char* tnd_last_error() { return tandem::internal::lastError; }

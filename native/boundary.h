@@ -1,0 +1,41 @@
+// What every function of the C interface does at its edge: checking pointers, and turning exceptions into statuses.
+#pragma once
+
+#include <tandem/array/List.h>
+#include <tandem/native/tandem_c.h>
+
+#include "array/fail.h"
+
+namespace tandem::internal {
+
+/// Keeps the message of the exception being handled for tnd_last_error, and gives its status.
+int32_t recordFailure() noexcept;
+
+template <class Body>
+int32_t guarded(const Body& body) noexcept {
+  try {
+    body();
+    return TND_OK;
+  } catch (...) {
+    return recordFailure();
+  }
+}
+
+template <class T>
+T* required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(Status::BAD_INPUT, name, " is null");
+  return pointer;
+}
+
+template <class T>
+List<T> listAt(const T* first, int32_t count, const char* name) {
+  if (count < 0) fail(Status::BAD_ARGUMENTS, "the count of ", name, " is ", count);
+  return std::span(count == 0 ? first : required(first, name), count);
+}
+
+template <class T, class Value>
+void setIfWanted(T* result, const Value& value) {
+  if (result != nullptr) *result = value;
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,118 @@
+// What the JNI functions share: Java's arrays as vectors, and failures as exceptions. A function that has raised a Java
+// exception unwinds with Raised, so that it makes no further JNI call.
+#pragma once
+
+#include <jni.h>
+#include <tandem/native/tandem_c.h>
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <span>
+#include <string>
+#include <type_traits>
+
+namespace tandem::jni {
+
+struct Raised {};
+
+/// Raises the TandemException of a status in Java.
+void raise(JNIEnv* env, int32_t status, const char* message) noexcept;
+
+class Jni {
+ public:
+  template <class T>
+  using Vector = boost::container::small_vector<T, 8>;
+
+  explicit Jni(JNIEnv* env) : env_(env) {}
+
+  JNIEnv* operator->() const { return env_; }
+
+  [[noreturn]] void fail(int32_t status, const char* message) const {
+    raise(env_, status, message);
+    throw Raised();
+  }
+
+  /// Takes the result of a call of the C interface.
+  void check(int32_t status) const {
+    if (status != TND_OK) fail(status, tnd_last_error());
+  }
+
+  /// Takes the result of a JNI call that gives null when it raises an exception.
+  template <class T>
+  T made(T result) const {
+    if (result != nullptr) return result;
+    if (env_->ExceptionCheck()) throw Raised();
+    fail(TND_OUT_OF_MEMORY, "the JVM is out of memory");
+  }
+
+  /// The elements of a primitive array, as the C type of the same size. Null is an empty array.
+  template <class T, class Array, class Element>
+  Vector<T> read(Array array, void (JNIEnv::*get)(Array, jsize, jsize, Element*)) const {
+    static_assert(sizeof(T) == sizeof(Element));
+    Vector<T> values(array != nullptr ? env_->GetArrayLength(array) : 0);
+    if (!values.empty())
+      (env_->*get)(array, 0, static_cast<jsize>(values.size()), reinterpret_cast<Element*>(values.data()));
+    return values;
+  }
+  Vector<int64_t> longs(jlongArray array) const { return read<int64_t>(array, &JNIEnv::GetLongArrayRegion); }
+  Vector<tnd_array> handles(jlongArray array) const { return read<tnd_array>(array, &JNIEnv::GetLongArrayRegion); }
+
+  /// Text crosses as bytes, since JNI's own strings are not true UTF-8.
+  std::string text(jbyteArray array) const {
+    const Vector<char> bytes = read<char>(array, &JNIEnv::GetByteArrayRegion);
+    return {bytes.begin(), bytes.end()};
+  }
+  jbyteArray bytes(const char* text) const {
+    const auto length = static_cast<jsize>(std::strlen(text));
+    jbyteArray array = made(env_->NewByteArray(length));
+    env_->SetByteArrayRegion(array, 0, length, reinterpret_cast<const jbyte*>(text));
+    return array;
+  }
+
+  jlongArray longArray(std::span<const int64_t> values) const {
+    jlongArray array = made(env_->NewLongArray(static_cast<jsize>(values.size())));
+    env_->SetLongArrayRegion(array, 0, static_cast<jsize>(values.size()), values.data());
+    return array;
+  }
+
+ private:
+  JNIEnv* env_;
+};
+
+template <class T>
+int32_t countOf(const T& values) {
+  return static_cast<int32_t>(values.size());
+}
+
+/// Makes a static native method of `kFunction`, which takes a Jni and then the method's parameters.
+template <auto kFunction>
+struct Method;
+
+template <class Result, class... Parameters, Result (*kFunction)(Jni, Parameters...)>
+struct Method<kFunction> {
+  static Result call(JNIEnv* env, jclass /*owner*/, Parameters... parameters) noexcept {
+    try {
+      return kFunction(Jni(env), parameters...);
+    } catch (const std::bad_alloc&) {
+      raise(env, TND_OUT_OF_MEMORY, "out of host memory");
+    } catch (const Raised&) {  // NOLINT(bugprone-empty-catch): Java throws it on return
+    }
+    return Result();
+  }
+};
+
+template <auto kFunction>
+JNINativeMethod method(const char* name, const char* signature) {
+  return {const_cast<char*>(name), const_cast<char*>(signature), reinterpret_cast<void*>(&Method<kFunction>::call)};
+}
+
+/// The methods of org.tandemnd.Native, by file.
+std::span<const JNINativeMethod> arrayMethods();
+std::span<const JNINativeMethod> callMethods();
+
+/// Deletes a global reference, on any thread.
+void deleteReference(void* reference);
+
+}  // namespace tandem::jni

@@ -1,0 +1,137 @@
+// The native methods for arrays and their files.
+#include "native/jni/Jni.h"
+
+namespace tandem::jni {
+namespace {
+
+// Runs a function of the C interface whose last parameter takes a new handle.
+template <class Function, class... Arguments>
+jlong newArray(Jni jni, Function function, Arguments... arguments) {
+  tnd_array array = 0;
+  jni.check(function(arguments..., &array));
+  return static_cast<jlong>(array);
+}
+
+jlong create(Jni jni, jlongArray shapeInfo) {
+  const auto words = jni.longs(shapeInfo);
+  return newArray(jni, tnd_array_create, words.data(), countOf(words));
+}
+
+// The global reference keeps the ByteBuffer's memory until the last view of it is gone.
+jlong wrap(Jni jni, jobject buffer, jlongArray shapeInfo, jboolean readOnly) {
+  const auto words = jni.longs(shapeInfo);
+  jobject reference = jni.made(jni->NewGlobalRef(buffer));
+  tnd_array array = 0;
+  const int32_t status =
+      tnd_array_wrap(jni->GetDirectBufferAddress(buffer), jni->GetDirectBufferCapacity(buffer), words.data(),
+                     countOf(words), 0, readOnly ? TND_READ_ONLY : 0, deleteReference, reference, &array);
+  if (status != TND_OK) jni->DeleteGlobalRef(reference);
+  jni.check(status);
+  return static_cast<jlong>(array);
+}
+
+jlong view(Jni jni, jlong base, jlongArray shapeInfo) {
+  const auto words = jni.longs(shapeInfo);
+  int64_t offset = 0;
+  jni.check(tnd_array_storage(base, &offset, nullptr, nullptr));
+  return newArray(jni, tnd_array_view, base, words.data(), countOf(words), offset);
+}
+
+jlong integerScalar(Jni jni, jlong value) { return newArray(jni, tnd_scalar_int, value); }
+jlong floatScalar(Jni jni, jdouble value) { return newArray(jni, tnd_scalar_float, value); }
+void release(Jni jni, jlong array) { jni.check(tnd_array_release(array)); }
+
+// The words are valid only until the handle is released, so the caller must keep other threads from doing that.
+jlongArray shapeInfo(Jni jni, jlong array) {
+  const int64_t* words = nullptr;
+  int32_t count = 0;
+  jni.check(tnd_array_shape_info(array, &words, &count));
+  return jni.longArray({words, static_cast<size_t>(count)});
+}
+
+jlong bufferBytes(Jni jni, jlong array) {
+  int64_t bytes = 0;
+  jni.check(tnd_array_storage(array, nullptr, &bytes, nullptr));
+  return bytes;
+}
+
+jboolean isReadOnly(Jni jni, jlong array) {
+  uint32_t flags = 0;
+  jni.check(tnd_array_storage(array, nullptr, nullptr, &flags));
+  return (flags & TND_READ_ONLY) != 0;
+}
+
+// The array is dense, and the caller alone has its handle.
+void* mapped(Jni jni, jlong array, bool willWrite) {
+  void* data = nullptr;
+  jni.check(tnd_array_map(array, willWrite, &data));
+  return data;
+}
+
+// The map ends when the handle is released.
+jobject map(Jni jni, jlong array, jint bytes, jboolean willWrite) {
+  return jni.made(jni->NewDirectByteBuffer(mapped(jni, array, willWrite), bytes));
+}
+
+void copy(Jni jni, jlong array, jarray elements, jlong bytes, jboolean intoArray) {
+  void* data = mapped(jni, array, intoArray);
+  void* inJava = jni.made(jni->GetPrimitiveArrayCritical(elements, nullptr));
+  std::memcpy(intoArray ? data : inJava, intoArray ? inJava : data, bytes);
+  jni->ReleasePrimitiveArrayCritical(elements, inJava, intoArray ? JNI_ABORT : 0);
+  jni.check(tnd_array_unmap(array));
+}
+
+template <class T, int32_t kType>
+T get(Jni jni, jlong array, jlongArray indices) {
+  const auto at = jni.longs(indices);
+  T value{};
+  jni.check(tnd_array_get(array, at.data(), countOf(at), kType, &value));
+  return value;
+}
+
+template <class T, int32_t kType>
+void set(Jni jni, jlong array, jlongArray indices, T value) {
+  const auto at = jni.longs(indices);
+  jni.check(tnd_array_set(array, at.data(), countOf(at), kType, &value));
+}
+
+jbyteArray toText(Jni jni, jlong array) {
+  const char* text = nullptr;
+  jni.check(tnd_array_to_string(array, &text));
+  return jni.bytes(text);
+}
+
+void sync(Jni jni, jlong array, jlong context) { jni.check(tnd_array_sync(array, context)); }
+jlong loadNpy(Jni jni, jbyteArray path) { return newArray(jni, tnd_load_npy, jni.text(path).c_str()); }
+void saveNpy(Jni jni, jbyteArray path, jlong array) { jni.check(tnd_save_npy(jni.text(path).c_str(), array)); }
+
+}  // namespace
+
+std::span<const JNINativeMethod> arrayMethods() {
+  static const JNINativeMethod kMethods[] = {
+      method<create>("create", "([J)J"),
+      method<wrap>("wrap", "(Ljava/nio/ByteBuffer;[JZ)J"),
+      method<view>("view", "(J[J)J"),
+      method<integerScalar>("scalar", "(J)J"),
+      method<floatScalar>("scalar", "(D)J"),
+      method<release>("release", "(J)V"),
+      method<shapeInfo>("shapeInfo", "(J)[J"),
+      method<bufferBytes>("bufferBytes", "(J)J"),
+      method<isReadOnly>("isReadOnly", "(J)Z"),
+      method<map>("map", "(JIZ)Ljava/nio/ByteBuffer;"),
+      method<copy>("copy", "(JLjava/lang/Object;JZ)V"),
+      method<get<jdouble, TND_FLOAT64>>("getDouble", "(J[J)D"),
+      method<get<jfloat, TND_FLOAT32>>("getFloat", "(J[J)F"),
+      method<get<jlong, TND_INT64>>("getLong", "(J[J)J"),
+      method<get<jint, TND_INT32>>("getInt", "(J[J)I"),
+      method<set<jdouble, TND_FLOAT64>>("set", "(J[JD)V"),
+      method<set<jlong, TND_INT64>>("set", "(J[JJ)V"),
+      method<toText>("toText", "(J)[B"),
+      method<sync>("sync", "(JJ)V"),
+      method<loadNpy>("loadNpy", "([B)J"),
+      method<saveNpy>("saveNpy", "([BJ)V"),
+  };
+  return kMethods;
+}
+
+}  // namespace tandem::jni

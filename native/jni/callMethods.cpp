@@ -1,0 +1,161 @@
+// The native methods for ops, devices and the process.
+#include <vector>
+
+#include "native/jni/Jni.h"
+
+namespace tandem::jni {
+namespace {
+
+// A call's arguments. Its sArgs come as one text, in which each ends with a zero byte.
+class Arguments {
+ public:
+  Arguments(Jni jni, jdoubleArray t, jlongArray i, jbooleanArray b, jintArray d, jbyteArray s, jlong context)
+      : t_(jni.read<double>(t, &JNIEnv::GetDoubleArrayRegion)),
+        i_(jni.longs(i)),
+        b_(jni.read<uint8_t>(b, &JNIEnv::GetBooleanArrayRegion)),
+        d_(jni.read<int32_t>(d, &JNIEnv::GetIntArrayRegion)),
+        text_(jni.text(s)) {
+    for (size_t at = 0; at < text_.size(); at += std::strlen(s_.back()) + 1) s_.push_back(&text_[at]);
+    args_ = {i_.data(),
+             t_.data(),
+             b_.data(),
+             d_.data(),
+             s_.data(),
+             countOf(i_),
+             countOf(t_),
+             countOf(b_),
+             countOf(d_),
+             countOf(s_),
+             static_cast<tnd_context>(context)};
+  }
+
+  const tnd_args* get() const { return &args_; }
+
+ private:
+  Jni::Vector<double> t_;
+  Jni::Vector<int64_t> i_;
+  Jni::Vector<uint8_t> b_;
+  Jni::Vector<int32_t> d_;
+  std::string text_;
+  Jni::Vector<const char*> s_;
+  tnd_args args_;
+};
+
+jlong findOp(Jni jni, jbyteArray name) {
+  tnd_op op = 0;
+  jni.check(tnd_op_find(jni.text(name).c_str(), &op));
+  return static_cast<jlong>(op);
+}
+
+jint outputCount(Jni jni, jlong op) {
+  int32_t count = 0;
+  jni.check(tnd_op_output_count(op, &count));
+  return count;
+}
+
+// The commonest calls need no Java array.
+jlong call(Jni jni, jlong op, jint inputCount, jlong x, jlong y, jlong z, jlong out, jlong context) {
+  const tnd_array inputs[] = {static_cast<tnd_array>(x), static_cast<tnd_array>(y), static_cast<tnd_array>(z)};
+  auto output = static_cast<tnd_array>(out);
+  tnd_args args{};
+  args.context = context;
+  jni.check(tnd_op_execute(op, inputs, std::min(inputCount, 3), &output, 1, context != 0 ? &args : nullptr));
+  return static_cast<jlong>(output);
+}
+
+void execute(Jni jni, jlong op, jlongArray inputs, jlongArray outputs, jdoubleArray t, jlongArray i, jbooleanArray b,
+             jintArray d, jbyteArray s, jlong context) {
+  const auto in = jni.handles(inputs);
+  auto out = jni.handles(outputs);
+  jni.check(tnd_op_execute(op, in.data(), countOf(in), out.data(), countOf(out),
+                           Arguments(jni, t, i, b, d, s, context).get()));
+  jni->SetLongArrayRegion(outputs, 0, countOf(out), reinterpret_cast<const jlong*>(out.data()));
+}
+
+// The shapeInfos, one after the other.
+jlongArray outputShapes(Jni jni, jlong op, jlongArray inputs, jdoubleArray t, jlongArray i, jbooleanArray b,
+                        jintArray d, jbyteArray s, jlong context) {
+  const auto in = jni.handles(inputs);
+  const int64_t* const* infos = nullptr;
+  int32_t count = 0;
+  jni.check(
+      tnd_op_output_shapes(op, in.data(), countOf(in), Arguments(jni, t, i, b, d, s, context).get(), &infos, &count));
+  std::vector<int64_t> words;
+  for (const int64_t* info : std::span(infos, count))
+    words.insert(words.end(), info, info + 2 * std::max<int64_t>(info[0], 1) + 4);
+  return jni.longArray(words);
+}
+
+jbyteArray opList(Jni jni) {
+  const char* json = nullptr;
+  jni.check(tnd_op_list(&json));
+  return jni.bytes(json);
+}
+
+void loadPlugin(Jni jni, jbyteArray path) { jni.check(tnd_load_plugin(jni.text(path).c_str())); }
+
+template <int32_t (*kQuery)(int32_t*)>
+jint number(Jni jni) {
+  int32_t value = 0;
+  jni.check(kQuery(&value));
+  return value;
+}
+
+jint defaultDevice(Jni jni) {
+  int32_t device = 0;
+  jni.check(tnd_context_info(0, &device, nullptr));
+  return device;
+}
+
+jlong context(Jni jni, jint device) {
+  tnd_context handle = 0;
+  jni.check(tnd_context_get(device, nullptr, &handle));
+  return static_cast<jlong>(handle);
+}
+
+jbyteArray deviceName(Jni jni, jint device) {
+  const char* name = nullptr;
+  jni.check(tnd_device_info(device, &name, nullptr, nullptr));
+  return jni.bytes(name);
+}
+
+jlong deviceMemory(Jni jni, jint device, jboolean onlyFree) {
+  int64_t bytes = 0;
+  jni.check(tnd_device_info(device, nullptr, onlyFree ? &bytes : nullptr, onlyFree ? nullptr : &bytes));
+  return bytes;
+}
+
+void synchronize(Jni jni, jlong context) { jni.check(tnd_context_synchronize(context)); }
+void setThreads(Jni jni, jint threads) { jni.check(tnd_set_threads(threads)); }
+
+jlong counter(Jni jni, jbyteArray name) {
+  int64_t value = 0;
+  jni.check(tnd_counter(jni.text(name).c_str(), &value));
+  return value;
+}
+
+}  // namespace
+
+std::span<const JNINativeMethod> callMethods() {
+  static const JNINativeMethod kMethods[] = {
+      method<findOp>("findOp", "([B)J"),
+      method<outputCount>("outputCount", "(J)I"),
+      method<call>("call", "(JIJJJJJ)J"),
+      method<execute>("execute", "(J[J[J[D[J[Z[I[BJ)V"),
+      method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[BJ)[J"),
+      method<opList>("opList", "()[B"),
+      method<loadPlugin>("loadPlugin", "([B)V"),
+      method<number<tnd_device_count>>("deviceCount", "()I"),
+      method<defaultDevice>("defaultDevice", "()I"),
+      method<context>("context", "(I)J"),
+      method<deviceName>("deviceName", "(I)[B"),
+      method<deviceMemory>("deviceMemory", "(IZ)J"),
+      method<synchronize>("synchronize", "(J)V"),
+      method<setThreads>("setThreads", "(I)V"),
+      method<number<tnd_get_threads>>("threads", "()I"),
+      method<counter>("counter", "([B)J"),
+  };
+  return kMethods;
+}
+
+}  // namespace tandem::jni

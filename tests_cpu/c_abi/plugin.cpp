@@ -1,0 +1,40 @@
+// The plug-in that the C and Java tests load. With CLASHING, its second op has a name that is taken.
+#include <tandem/ops/helper.h>
+
+#include <string>
+
+using namespace tandem;
+
+namespace {
+
+void sameShape(Context& call) { call.declareOutput(call.input(0).shape(), DataType::FLOAT64); }
+
+// Adds the bytes of its sArgs to x, and throws what they ask for.
+void addLength(const Context& call) {
+  double length = 0;
+  for (const std::string& text : call.sArgs()) {
+    if (text == "throw an int") throw 7;
+    if (text == "run out of memory") throw std::bad_alloc();
+    length += static_cast<double>(text.size());
+  }
+  for (int64_t i = 0; i < call.input(0).lengthOf(); ++i) call.output(0).p(i, call.input(0).e<double>(i) + length);
+}
+
+OpDeclaration addLengthAs(const char* name) {
+  return {.name = name,
+          .doc = "Adds \"lengths\".",
+          .inputs = {{"x"}},
+          .sArgs = {{.name = "texts", .arity = Arity::ANY}},
+          .shape = sameShape,
+          .cpu = addLength};
+}
+
+}  // namespace
+
+TND_PLUGIN(ops) {
+#ifdef CLASHING
+  ops = {addLengthAs("test_before_clash"), addLengthAs("digamma")};
+#else
+  ops = {addLengthAs("test_add_length")};
+#endif
+}
