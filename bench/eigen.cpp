@@ -135,6 +135,20 @@ Job jobOf(std::string_view work, Arrays arrays) {
     return job([](S s) { s.template flat<Eigen::half>(1) = s.flat(0).template cast<Eigen::half>(); });
   }
   if (work == "copy") return job([](S s) { s.matrix(1) = s.transposed(0); });
+  if (work == "argmax") {
+    return job([](S s) {
+      for (int64_t row = 0; row < s.rows; ++row)
+        s.matrix(0).row(row).maxCoeff(s.template data<int64_t>(1) + s.first + row);
+    });
+  }
+  if (work == "softmax") {
+    return job([](S s) {
+      for (int64_t row = 0; row < s.rows; ++row) {
+        s.matrix(1).row(row) = (s.matrix(0).row(row) - s.matrix(0).row(row).maxCoeff()).exp();
+        s.matrix(1).row(row) *= 1 / s.matrix(1).row(row).sum();
+      }
+    });
+  }
   if (work == "sum_rows") return job([](S s) { s.column(1) = s.matrix(0).rowwise().sum(); });
   if (work == "sum_columns") return split<T>(arrays, 0, true, [](S s) { s.addColumnSums(1, s.matrix(0)); });
   if (work == "sum") return split<T>(arrays, 0, true, [](S s) { s.addTo(1, Row<T>::Constant(1, s.flat(0).sum())); });

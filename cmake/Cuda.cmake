@@ -1,5 +1,7 @@
 # The CUDA back end, libtandem_cuda.so. Without nvcc it is left out, and TANDEM_HAS_CUDA is false.
 file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu ops/helpers/cuda/*.cu)
+tandem_family_sources(families ops/helpers/cuda/Mapper.cuh cu HostOnly)
+list(APPEND TANDEM_CUDA_SOURCES ${families})
 
 set(TANDEM_HAS_CUDA FALSE)
 find_program(TANDEM_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
@@ -37,5 +39,7 @@ target_compile_options(tandem_options INTERFACE
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
 target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
-# ptxas warns of any kernel that spills or keeps an array in local memory.
-target_compile_options(tandem_cuda PRIVATE -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+# ptxas warns of any kernel of ours that spills or keeps an array in local memory. CUDA's libm and CUB do both.
+set(ours ${TANDEM_CUDA_SOURCES})
+list(FILTER ours EXCLUDE REGEX "/(Libm|cub)[.]cu$")
+set_source_files_properties(${ours} PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

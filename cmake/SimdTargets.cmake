@@ -21,16 +21,17 @@ endif()
 
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
+  tandem_family_sources(families ops/helpers/cpu/simd/mapKernels.h cpp)
   foreach(target IN LISTS TANDEM_SIMD_TARGETS)
     set(objects tandem_${target})
-    add_library(${objects} OBJECT ${sources})
+    add_library(${objects} OBJECT ${sources} ${families})
     target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
     target_compile_options(${objects} PRIVATE
       ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi
       "$<$<CXX_COMPILER_ID:GNU>:${TANDEM_GCC_KERNEL_FLAGS}>")
     target_link_libraries(${objects} PRIVATE tandem_options)
-    # Only Highway's headers are used, without their assertions, so the library has no run-time dependency on it.
-    target_include_directories(${objects} SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_include_directories(${objects} SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>
+      ${TANDEM_SLEEF_INCLUDE_DIR})
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()

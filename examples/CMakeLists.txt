@@ -1,5 +1,7 @@
-add_executable(dirichlet_fit dirichlet_fit.cpp)
-target_link_libraries(dirichlet_fit PRIVATE Tandem::tandem)
-target_compile_options(dirichlet_fit PRIVATE $<TARGET_PROPERTY:tandem_options,INTERFACE_COMPILE_OPTIONS>)
+foreach(example IN ITEMS dirichlet_fit kmeans)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE Tandem::tandem)
+  target_compile_options(${example} PRIVATE $<TARGET_PROPERTY:tandem_options,INTERFACE_COMPILE_OPTIONS>)
+endforeach()
 
 add_subdirectory(user_op)

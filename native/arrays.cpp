@@ -9,6 +9,7 @@
 #include "array/Coherence.h"
 #include "array/typeTable.h"
 #include "native/LastingHandles.h"
+#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 
@@ -126,9 +127,21 @@ int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_
   });
 }
 
+int32_t tnd_array_read(tnd_array a, int32_t dtype, void* data, int64_t bytes) {
+  return guarded([&] {
+    const Pin array(a);
+    const ShapeInfo info(typeOf(dtype), array->shape());
+    if (bytes != info.length() * sizeOf(info.dataType())) {
+      fail(Status::BAD_SHAPE, info.dataType(), " ", array->shape(), " does not take ", bytes, " bytes");
+    }
+    const LaunchContext::Scope onHost(LaunchContext::cpu());
+    NDArray(DataBuffer::wrap(data, bytes), info).assign(*array);
+  });
+}
+
 int32_t tnd_array_to_string(tnd_array a, const char** text) {
   return guarded([&] {
-    thread_local std::string latest;
+    auto& latest = perThread<std::string>();
     required(text, "text");
     latest = Pin(a)->toString();
     *text = latest.c_str();

@@ -7,6 +7,7 @@
 
 #include "array/threadContext.h"
 #include "native/LastingHandles.h"
+#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 
@@ -54,7 +55,7 @@ int32_t tnd_device_count(int32_t* count) {
 
 int32_t tnd_device_info(int32_t device, const char** name, int64_t* free_bytes, int64_t* total_bytes) {
   return guarded([&] {
-    thread_local LaunchContext::DeviceInfo latest;
+    auto& latest = perThread<LaunchContext::DeviceInfo>();
     latest = LaunchContext::deviceInfo(device);
     setIfWanted(name, latest.name.c_str());
     setIfWanted(free_bytes, latest.freeBytes);

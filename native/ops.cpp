@@ -2,6 +2,7 @@
 #include <tandem/ops/OpRegistry.h>
 
 #include "native/LastingHandles.h"
+#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 #include "ops/Invocation.h"
@@ -90,8 +91,7 @@ int32_t tnd_op_output_count(tnd_op op, int32_t* count) {
 int32_t tnd_op_output_shapes(tnd_op op, const tnd_array* inputs, int32_t input_count, const tnd_args* args,
                              const int64_t* const** shape_infos, int32_t* output_count) {
   return guarded([&] {
-    thread_local std::vector<ShapeInfo> latest;
-    thread_local std::vector<const int64_t*> latestWords;
+    auto& [latest, latestWords] = perThread<std::pair<std::vector<ShapeInfo>, std::vector<const int64_t*>>>();
     required(shape_infos, "shape_infos");
     required(output_count, "output_count");
     const Call call(opOf(op), inputs, input_count, nullptr, 0, args);

@@ -141,6 +141,10 @@ void Invocation::promoteAndCheckTypes() {
     }
     promoted_ = promoter.result();
     if (promoted_ && op_.promotion == Promotion::FLOAT && !isFloat(*promoted_)) promoted_ = DataType::FLOAT64;
+    for (const NDArray* input : inputs_) {
+      if (promoted_ && op_.promotion == Promotion::WIDENED && !weakScalarFits(*input, *promoted_))
+        promoted_ = promoteTypes(*promoted_, input->dataType());
+    }
   }
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const OpInput& declared = declaredInput(i);
@@ -261,6 +265,7 @@ void Invocation::redirect(size_t output, DataType type) {
 }
 
 void Invocation::runHelper() {
+  if (!op_.convertsTypes && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
   ArrayPointers reads;
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const bool staysOnHost = op_.convertsTypes && inputs_[i]->isWeakScalar();

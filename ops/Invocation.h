@@ -31,6 +31,13 @@ inline List<const NDArray*> listOf(const ArrayPointers& pointers) {
   return std::span(pointers.data(), pointers.size());
 }
 
+/// A helper whose steps each follow the coherence protocol by themselves.
+struct CompositeHelper {
+  std::function<void(const Context&)> steps;
+
+  void operator()(const Context& context) const { steps(context); }
+};
+
 /// Runs one call of an op, doing all that ops have in common: checks, promotion, allocation, overlap, the coherence
 /// protocol and the choice of helper. What it is given must outlive it.
 class Invocation final : public Context {

@@ -52,7 +52,7 @@ class OpRegistry::Table {
   using Names = std::map<std::string, std::shared_ptr<const DeclarableOp>, std::less<>>;
 
   Table() {
-    for (const auto family : internal::kFamilies) add(family());
+    for (const internal::Family& family : internal::kFamilies) add(family.declare());
   }
 
   void claim(const std::string& name, const std::shared_ptr<const DeclarableOp>& op, Names& added) const {

@@ -62,10 +62,6 @@ NDArray operator*(const NDArray& x, const NDArray& y) { return ops::multiply(x, 
 
 NDArray operator/(const NDArray& x, const NDArray& y) { return ops::divide(x, y); }
 
-// -0 - x has the right sign for both zeros, and 0 - x wraps for unsigned types.
-NDArray operator-(const NDArray& x) {
-  if (x.dataType() == DataType::BOOL) internal::fail(Status::BAD_DATA_TYPE, "a bool array cannot be negated");
-  return isFloat(x.dataType()) ? ops::subtract(-0.0, x) : ops::subtract(0, x);
-}
+NDArray operator-(const NDArray& x) { return ops::negative(x); }
 
 }  // namespace tandem

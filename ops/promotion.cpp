@@ -13,14 +13,10 @@ namespace {
 // Bool, integer or float.
 int category(DataType type) { return isFloat(type) ? 2 : isInteger(type) ? 1 : 0; }
 
-template <class T, class Value>
-void checkFits(Value value) {
-  if (!std::in_range<T>(value)) fail(Status::BAD_INPUT, "the scalar ", value, " is out of range for ", dataTypeOf<T>);
-}
-
 template <class T>
-void checkScalarFits(const NDArray& scalar) {
-  scalar.dataType() == DataType::UINT64 ? checkFits<T>(scalar.e<uint64_t>()) : checkFits<T>(scalar.e<int64_t>());
+bool fits(const NDArray& scalar) {
+  return scalar.dataType() == DataType::UINT64 ? std::in_range<T>(scalar.e<uint64_t>())
+                                               : std::in_range<T>(scalar.e<int64_t>());
 }
 
 }  // namespace
@@ -34,9 +30,13 @@ std::optional<DataType> TypePromoter::result() const {
   return !weak_ || (strong_ && category(*strong_) >= category(*weak_)) ? strong_ : weak_;
 }
 
+bool weakScalarFits(const NDArray& scalar, DataType type) {
+  if (!scalar.isWeakScalar() || !isInteger(scalar.dataType()) || !isInteger(type)) return true;
+  return TND_BUILD_SINGLE_SELECTOR(type, fits, (scalar), TND_INTEGER_TYPES);
+}
+
 void checkWeakScalarFits(const NDArray& scalar, DataType type) {
-  if (!scalar.isWeakScalar() || !isInteger(scalar.dataType()) || !isInteger(type)) return;
-  TND_BUILD_SINGLE_SELECTOR(type, checkScalarFits, (scalar), TND_INTEGER_TYPES);
+  if (!weakScalarFits(scalar, type)) fail(Status::BAD_INPUT, "the scalar ", scalar, " is out of range for ", type);
 }
 
 bool canStoreAs(DataType from, DataType to) { return rowOf(from).kind <= rowOf(to).kind; }

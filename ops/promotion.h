@@ -18,7 +18,8 @@ class TypePromoter {
   std::optional<DataType> weak_;
 };
 
-/// Throws if `scalar` is a weak integer that the integer dtype `type` cannot hold.
+/// False if `scalar` is a weak integer that the integer dtype `type` cannot hold.
+bool weakScalarFits(const NDArray& scalar, DataType type);
 void checkWeakScalarFits(const NDArray& scalar, DataType type);
 
 /// NumPy's `same_kind` rule.

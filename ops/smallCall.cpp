@@ -4,7 +4,7 @@
 
 #include "array/Coherence.h"
 #include "array/layout.h"
-#include "ops/declarable/building.h"
+#include "ops/building/building.h"
 #include "ops/helpers/cpu/blocks.h"
 
 namespace tandem::internal {

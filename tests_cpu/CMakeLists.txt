@@ -2,16 +2,24 @@ find_package(GTest CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
-add_library(tandem_oracle STATIC support/quickOracle.cpp support/exactOracle.cpp)
+add_library(tandem_oracle STATIC support/quickOracle.cpp support/exactOracle.cpp support/functionsOracle.cpp)
 target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options PRIVATE Boost::headers)
 
 add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
 target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
 
+add_executable(op_reference ${PROJECT_SOURCE_DIR}/tools/op_reference.cpp)
+target_link_libraries(op_reference PRIVATE Tandem::tandem tandem_options)
+add_test(NAME Docs.TheOpReferenceIsCurrent
+  COMMAND sh -c "\"$0\" | diff \"$1\" - || { echo 'Run ./dev reference.'; exit 1; }"
+    $<TARGET_FILE:op_reference> ${PROJECT_SOURCE_DIR}/docs/op-reference.md)
+
 # Test bodies are long and run once, so they are optimised lightly; their inner loops are in the support library.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp records/*.cpp)
 list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
 add_library(tandem_test_support STATIC ${support})
+file(GLOB records records/*.cpp support/catalogueCases.cpp)
+set_source_files_properties(${records} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)

@@ -18,7 +18,7 @@ using Values = std::vector<double>;
 
 constexpr double kDigammaRoot = 1.4616321449683623;
 
-class Accuracy : public ::testing::Test {
+class SampledAccuracy : public ::testing::Test {
  protected:
   static int scaled(int count) {
     const char* factor = std::getenv("TANDEM_TEST_SAMPLES");
@@ -109,44 +109,44 @@ class Accuracy : public ::testing::Test {
   std::string worstAt_;
 };
 
-TEST_F(Accuracy, Exp) {
+TEST_F(SampledAccuracy, Exp) {
   check(EXP, FLOAT32, joined({uniformIn(-110, 95, 100000), around(0, -30, 1, 10000)}), 1, "");
   check(EXP, FLOAT64, joined({uniformIn(-750, 715, 100000), uniformIn(-2, 2, 50000), around(0, -60, 1, 10000)}), 1, "");
 }
 
-TEST_F(Accuracy, Log) {
+TEST_F(SampledAccuracy, Log) {
   for (const DataType type : {FLOAT32, FLOAT64}) check(LOG, type, positives(), 1, "");
 }
 
-TEST_F(Accuracy, DigammaOfPositives) {
+TEST_F(SampledAccuracy, DigammaOfPositives) {
   check(DIGAMMA, FLOAT32, positives(), 1, "x>0");
   check(DIGAMMA, FLOAT64, positives(), 2, "x>0");
 }
 
-TEST_F(Accuracy, DigammaOfNegatives) {
+TEST_F(SampledAccuracy, DigammaOfNegatives) {
   check(DIGAMMA, FLOAT32,
         joined({negatives(), around(-0.5040830082644554, -25, -3, 5000), around(-1.5734984731623904, -23, -3, 5000)}),
         1, "x<0");
   check(DIGAMMA, FLOAT64, negatives(), 4, "x<0", [](double x) { return std::max(1.0L, quick(DIGAMMA, 1 - x)); });
 }
 
-TEST_F(Accuracy, Trigamma) {
+TEST_F(SampledAccuracy, Trigamma) {
   check(TRIGAMMA, FLOAT32, joined({positives(), negatives()}), 1, "");
   check(TRIGAMMA, FLOAT64, joined({positives(), negatives()}), 4, "");
 }
 
-TEST_F(Accuracy, LgammaOfPositives) {
+TEST_F(SampledAccuracy, LgammaOfPositives) {
   check(LGAMMA, FLOAT32, positives(), 1, "x>0");
   // Below 3 the fitted ratio has its largest rounding errors.
   check(LGAMMA, FLOAT64, joined({positives(), uniformIn(2, 3, 50000), {0x1.5aab430176deap+1}}), 3, "x>0");
 }
 
-TEST_F(Accuracy, LgammaOfNegatives) {
+TEST_F(SampledAccuracy, LgammaOfNegatives) {
   check(LGAMMA, FLOAT32, joined({negatives(), around(-2.4570247382208006, -22, -3, 5000)}), 1, "x<0");
   check(LGAMMA, FLOAT64, negatives(), 4, "x<0", [](double x) { return std::max(1.0L, quick(LGAMMA, -x)); });
 }
 
-TEST_F(Accuracy, SixteenBitFloatsOnEveryInput) {
+TEST_F(SampledAccuracy, SixteenBitFloatsOnEveryInput) {
   std::vector<uint16_t> patterns(1 << 16);
   std::iota(patterns.begin(), patterns.end(), 0);
   for (const DataType type : {FLOAT16, BFLOAT16}) {
@@ -156,7 +156,7 @@ TEST_F(Accuracy, SixteenBitFloatsOnEveryInput) {
   }
 }
 
-TEST_F(Accuracy, PolygammaOfHigherOrders) {
+TEST_F(SampledAccuracy, PolygammaOfHigherOrders) {
   for (const DataType type : {FLOAT32, FLOAT64}) {
     for (const double sign : {1, -1}) {
       for (const int n : {2, 3, 4, 7, 12, 18, 19, 30, 100, 171, 400}) {
@@ -181,7 +181,7 @@ TEST_F(Accuracy, PolygammaOfHigherOrders) {
   }
 }
 
-TEST_F(Accuracy, Logspace) {
+TEST_F(SampledAccuracy, Logspace) {
   for (const DataType type : kFloatTypes) {
     for (int trial = 0; trial < scaled(40); ++trial) {
       const double base = trial % 4 == 0   ? 10
@@ -205,7 +205,7 @@ TEST_F(Accuracy, Logspace) {
   }
 }
 
-TEST_F(Accuracy, IntegerLogspaceIsTheTruncatedExactValue) {
+TEST_F(SampledAccuracy, IntegerLogspaceIsTheTruncatedExactValue) {
   for (int trial = 0; trial < scaled(30); ++trial) {
     const double base = trial % 2 == 0 ? 2 + trial : uniform(1.5, 20);
     const double stop = std::floor(62.9 / std::log2(base));
@@ -236,7 +236,7 @@ std::vector<long double> exactSums(const NDArray& values, const NDArray& factors
   return sums;
 }
 
-TEST_F(Accuracy, SumsOfSameSignedData) {
+TEST_F(SampledAccuracy, SumsOfSameSignedData) {
   const std::vector<std::pair<Shape, Shape>> cases{
       {{400003}, {1}},          {{700, 601}, {1, 601}},   {{700, 601}, {700, 1}},          {{100003, 3}, {1, 3}},
       {{40000, 9}, {40000, 1}}, {{8, 40000}, {1, 40000}}, {{40, 7, 33, 31}, {1, 7, 1, 1}}, {{2000, 128}, {2000, 1}}};

@@ -27,7 +27,8 @@ TEST_P(EveryOp, MatchesItsReferenceOnEveryTypeShapeAndTarget) {
                 EXPECT_TRUE(matches(first, expected));
                 forEachSimdTarget([&] {
                   const std::vector<NDArray> got = record_.evaluate(call);
-                  for (size_t i = 0; i < got.size(); ++i) EXPECT_TRUE(identical(got[i], first[i]));
+                  for (size_t i = 0; i < got.size(); ++i)
+                    EXPECT_TRUE(record_.portable ? identical(got[i], first[i]) : matches(got, expected));
                 });
               });
 }
@@ -56,9 +57,10 @@ TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
               });
 }
 
-TEST_P(EveryOp, PromotesMixedTypes) {
+class EveryMixingOp : public RecordTest {};
+
+TEST_P(EveryMixingOp, PromotesMixedTypes) {
   forEachCall({{6, 35}}, kAllTypes, [&](OpCall call) {
-    if (call.inputs.size() < 2 || !record_.mixes) return;
     for (const DataType other : kAllTypes) {
       call.inputs[1] = randomArray(call.inputs[1].shape(), other, random_, false);
       EXPECT_TRUE(matches(record_.evaluate(call), record_.reference(call))) << other;
@@ -98,7 +100,7 @@ TEST_P(EveryOp, GivesTheSameBitsOnAnyNumberOfThreads) {
 }
 
 TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
-  forEachCall({{4, 6}}, {FLOAT32}, [&](const OpCall& call) {
+  forEachCall({{4, 6}}, {FLOAT32, INT32}, [&](const OpCall& call) {
     const std::vector<NDArray> outputs = outputsFor(record_.reference(call), Layout::C);
     const std::vector<long double> before = elementsOf(outputs[0]);
     const auto refuses = [&](Status status, std::string_view words,
@@ -137,6 +139,8 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOp, ::testing::ValuesIn(recordedNames()),
+                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Records, EveryMixingOp, ::testing::ValuesIn(recordedNames(true)),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

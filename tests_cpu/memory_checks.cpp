@@ -99,6 +99,9 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
   ops::digamma(halves, out);
   out -= out.slice({0});
   ops::reduce_sum(bytes, {0}, true, row);
+  for (const char* name : {"reduce_variance", "reduce_logsumexp", "argmax", "any"})
+    OpRegistry::get(name).evaluate({bytes}, {}, {0});
+  ops::less(x, halves, halves);
   ops::reduce_sum(out, {1}, false, out.slice({0}));
   ops::multiply_bp(x, row, out, out, row.dup());
   ops::multiply_bp(column, row, halves, column.dup(), row.dup());

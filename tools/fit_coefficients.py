@@ -1,13 +1,13 @@
 """Prints ops/math/coefficients.h. Run it through `./dev coefficients`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import mpmath as mp
 from mpmath import mpf
 
-from minimax import Function, fit, half_line, interval
-
-mp.mp.dps = 100
+from emit import approximation, constant, table
+from minimax import half_line, interval
+from special_fits import bessels, error_functions
 
 HALF = mpf(1) / 2
 ROOT = mp.findroot(mp.digamma, 1.46)
@@ -26,50 +26,18 @@ namespace tandem::math::fitted {
 """
 
 
-def literals(values: Iterable[mpf], bits: int = 53) -> str:
-    return ", ".join(repr(float(v)) if bits == 53 else f"{float(v):.8e}F" for v in values)
-
-
-def approximation(
-    name: str,
-    about: str,
-    function: Function,
-    xs: list[mpf],
-    degrees: tuple[int, int],
-    weight: Function | None = None,
-    bits: int = 53,
-) -> str:
-    """One C++ function. Without a weight, the error is relative to `function`."""
-    result = fit(function, xs, weight or (lambda x: 1 / function(x)), degrees, bits)
-    above = f"polynomial(x, {literals(result.numerator, bits)})"
-    below = f"polynomial(x, {literals(result.denominator, bits)})"
-    returned, body = ("Ratio<V>", f"{{{above}, {below}}}") if degrees[1] else ("V", above)
-    return (
-        f"// {about}. Error {float(result.error):.1e}.\n"
-        f"template <class V>\nTND_INLINE {returned} {name}(V x) {{ return {body}; }}\n"
-    )
-
-
-def constant(name: str, value: mpf, head_bits: int | None = None) -> str:
-    """A double; or, with `head_bits`, a head of that many bits and what it leaves."""
-    if head_bits is None:
-        return f"inline constexpr double {name} = {float(value)!r};"
-    with mp.workprec(head_bits):
-        head = +value
-    return constant(name, head) + "\n" + constant(name + "Low", value - head)
-
-
-def table(name: str, about: str, values: Iterable[mpf]) -> str:
-    return (
-        f"// {about}.\nTND_INLINE double {name}(int i) {{\n"
-        f"constexpr double kValues[] = {{{literals(values)}}};\nreturn kValues[i];\n}}\n"
-    )
-
-
 def constants() -> Iterator[str]:
     yield constant("kLog2E", 1 / mp.ln2, 53)
     yield constant("kLn2", mp.ln2, 53)
     yield constant("kLn2Short", mp.ln2, 32)
+    yield constant("kLn2ShortSingle", mp.ln2, 15)
+    yield constant("kLog10E", 1 / mp.ln10, 53)
+    yield constant("kLog10Of2", mp.log10(2), 53)
+    yield constant("kTwoThirds", mpf(2) / 3, 53)
+    yield constant("kLogSqrtTwoPi", mp.log(2 * mp.pi) / 2, 53)
+    yield constant("kSqrtPi", mp.sqrt(mp.pi))
+    yield constant("kGeluLinear", mp.sqrt(8 / mp.pi), 53)
+    yield constant("kGeluCubic", mp.sqrt(8 / mp.pi) * mpf("0.044715"), 53)
     yield constant("kInverseE", 1 / mp.e, 53)
     yield constant("kSqrtTwoPi", mp.sqrt(2 * mp.pi))
     yield constant("kStirlingOffset", mp.log(2 * mp.pi) / 2 - HALF)
@@ -81,6 +49,8 @@ def constants() -> Iterator[str]:
     yield table("inverseFactorialLow", "What inverseFactorial(i) leaves of 1 / i!", (v - float(v) for v in inverses))
     bernoulli = (mp.bernoulli(2 * i) / mp.factorial(2 * i) for i in range(13))
     yield table("bernoulliOverFactorial", "B(2i) / (2i)!", bernoulli)
+    stirling = (mp.bernoulli(2 * i + 2) / ((2 * i + 2) * (2 * i + 1)) for i in range(10))
+    yield table("stirlingSeries", "The coefficient of z^-(2i+1) in Stirling's series", stirling)
 
 
 def elementary() -> Iterator[str]:
@@ -114,6 +84,29 @@ def elementary() -> Iterator[str]:
     yield approximation(
         "logSingle", "log(1 + x) / x for sqrt(1/2) <= 1 + x <= sqrt(2)", lambda x: mp.log1p(x) / x, LOG_RANGE, (3, 3)
     )
+
+
+def powers() -> Iterator[str]:
+    for suffix, exp_degree, log_degree, bits in (("Single", 5, 3, 24), ("", 10, 7, 53)):
+        yield approximation(
+            "expm1Tail" + suffix,
+            "(exp(x) - 1 - x) / x^2 for |x| <= ln(2) / 2",
+            lambda x: (mp.expm1(x) - x) / x**2,
+            EXP_RANGE,
+            (exp_degree, 0),
+            lambda x: x**2 / mp.expm1(x),
+            bits,
+        )
+        yield approximation(
+            "atanhTail" + suffix,
+            "(2 atanh(s) - 2s - 2s^3 / 3) / s^5 in x = s^2, for |s| <= 3 - sqrt(8)",
+            lambda x: 2 * (mp.atanh(mp.sqrt(x)) / mp.sqrt(x) - 1 - x / 3) / x**2,
+            interval(mpf(0), (3 - mp.sqrt(8)) ** 2),
+            (log_degree, 0),
+            lambda x: x**2 / 2,
+            bits,
+        )
+    yield approximation("cbrtGuess", "cbrt(x) for 1 <= x <= 8", mp.cbrt, interval(mpf(1), mpf(8)), (3, 0), bits=24)
 
 
 def reflections() -> Iterator[str]:
@@ -242,7 +235,7 @@ def lgammas() -> Iterator[str]:
 
 def main() -> None:
     print(HEAD)
-    for section in (constants, elementary, reflections, polygammas, lgammas):
+    for section in (constants, elementary, powers, reflections, polygammas, lgammas, error_functions, bessels):
         print("\n".join(section()))
     print("}  // namespace tandem::math::fitted")
 

@@ -22,6 +22,7 @@ for part; do
     tests)
       bin/tests_cuda --gtest_brief=1 || status=1
       [[ ${#emulated[@]} -gt 0 ]] || TANDEM_DEVICE=cuda bin/user_op || status=1
+      [[ ${#emulated[@]} -gt 0 ]] || TANDEM_DEVICE=cuda bin/kmeans || status=1
       ;;
     sanitizer)
       if [[ ${#emulated[@]} -gt 0 ]] || ! command -v compute-sanitizer >/dev/null; then
@@ -30,7 +31,7 @@ for part; do
       fi
       for tool in memcheck racecheck; do
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
+          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:Cases/*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
       done
       ;;
     bench) "${PYTHON:-python3}" bench/gpu.py "${emulated[@]}" || status=1 ;;

@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Installs what the commands of ./dev need. The caller sets $root.
 
-build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev libsleef-dev
+  librandom123-dev)
 test_packages=(libgtest-dev python3-numpy junit5)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
@@ -16,6 +17,8 @@ has_equivalent() {
     libhwy-dev) has_header hwy/base.h ;;
     libboost-dev) has_header boost/version.hpp ;;
     libboost-context-dev) has_header boost/context/fiber.hpp ;;
+    libsleef-dev) has_header sleef.h ;;
+    librandom123-dev) has_header Random123/philox.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     default-jdk-headless) command -v javac ;;
     junit5) [[ -e ${JUNIT_HOME:-/usr/share/java}/junit-platform-console.jar ]] ;;

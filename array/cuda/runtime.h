@@ -74,4 +74,14 @@ inline unsigned blocksFor(const LaunchContext& context, int64_t wanted) {
   return static_cast<unsigned>(wanted < plenty ? wanted : plenty);
 }
 
+/// A kernel that strides over `count` items starts at firstOfThread(), and steps by threadsInGrid().
+template <class... Parameters, class... Arguments>
+void launchOver(const LaunchContext& context, void (*kernel)(Parameters...), int64_t count,
+                const Arguments&... arguments) {
+  launch(context, kernel, blocksFor(context, (count + kBlockThreads - 1) / kBlockThreads), arguments...);
+}
+
+inline __device__ int64_t firstOfThread() { return int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; }
+inline __device__ int64_t threadsInGrid() { return int64_t{gridDim.x} * kBlockThreads; }
+
 }  // namespace tandem::internal::cuda

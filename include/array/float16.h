@@ -9,6 +9,12 @@
 namespace tandem {
 namespace detail {
 
+// The unsigned integer as wide as T.
+template <class T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 8, uint64_t,
+    std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
+
 template <class To, class From>
 TND_INLINE To bitCast(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -97,6 +97,9 @@ int32_t tnd_array_unmap(tnd_array a);
    coordinates. */
 int32_t tnd_array_get(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, void* value);
 int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, const void* value);
+/* Copies all the elements, in C order and as `dtype`, to exactly `bytes` of the caller's memory. Unlike a map, it
+   leaves other threads free to work on the rest of the buffer on a device. */
+int32_t tnd_array_read(tnd_array a, int32_t dtype, void* data, int64_t bytes);
 /* The text that NumPy would print, valid until this thread's next call of this function. */
 int32_t tnd_array_to_string(tnd_array a, const char** text);
 /* Brings the copy on the context's side up to date now, and not when it is next used there. */

@@ -18,9 +18,10 @@ enum class Arity : uint8_t { ONE, OPTIONAL, ANY };
 
 /// How an op finds the one dtype of its operands.
 enum class Promotion : uint8_t {
-  NONE,    ///< Each input keeps its own.
-  COMMON,  ///< NumPy 2's rule, under which scalars from the host are weak.
-  FLOAT,   ///< COMMON, and then float64 in place of an integer or bool.
+  NONE,     ///< Each input keeps its own.
+  COMMON,   ///< NumPy 2's rule, under which scalars from the host are weak.
+  FLOAT,    ///< COMMON, and then float64 in place of an integer or bool.
+  WIDENED,  ///< COMMON, but an integer scalar that does not fit widens the dtype, and is no error.
 };
 
 enum class InputRole : uint8_t {
@@ -45,6 +46,14 @@ struct OpArgument {
   Arity arity = Arity::ONE;
 };
 
+/// Bounds on the error of an op's float results, in units in the last place. 0 means exactly rounded.
+struct Accuracy {
+  double float32 = 0;
+  double float64 = 0;
+  /// What the error is measured against, if not the result.
+  std::string note{};
+};
+
 /// Everything about an op. Give the fields by name, as more may be added.
 struct OpDeclaration {
   /// In snake_case.
@@ -52,6 +61,7 @@ struct OpDeclaration {
   std::vector<std::string> aliases{};
   /// One line.
   std::string doc{};
+  Accuracy accuracy{};
 
   std::vector<OpInput> inputs{};
   std::vector<std::string> outputs{"z"};

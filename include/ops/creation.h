@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
-#include "../array/NDArray.h"
+#include "Out.h"
+
+namespace tandem::detail {
+TND_API NDArray range(List<double> reals, List<int64_t> integers, DataType type, ops::Out out);
+}
 
 namespace tandem::ops {
 
@@ -11,5 +17,37 @@ namespace tandem::ops {
 TND_API NDArray logspace(double start, double stop, int64_t num, double base = 10, DataType type = DataType::FLOAT32);
 /// The dtype is out's.
 TND_API void logspace(double start, double stop, int64_t num, double base, const NDArray& out);
+
+TND_API NDArray lin_space(double start, double stop, int64_t num, DataType type = DataType::FLOAT32,
+                          bool endpoint = true, Out out = {});
+
+/// start, start + step and so on, short of `limit`. Integers are exact and give int64; with any float it is float32.
+template <Element Start, Element Limit, Element Step = int>
+NDArray range(Start start, Limit limit, Step step = 1, std::optional<DataType> type = {}, Out out = {}) {
+  if constexpr (std::is_integral_v<decltype(start + limit + step)>) {
+    return detail::range({}, {convert<int64_t>(start), convert<int64_t>(limit), convert<int64_t>(step)},
+                         type.value_or(DataType::INT64), out);
+  } else {
+    return detail::range({convert<double>(start), convert<double>(limit), convert<double>(step)}, {},
+                         type.value_or(DataType::FLOAT32), out);
+  }
+}
+TND_API NDArray range(int64_t limit);
+
+/// Without a dtype, these take the value's or x's.
+TND_API NDArray fill(const Shape& extents, const NDArray& value, std::optional<DataType> type = {}, Out out = {});
+TND_API NDArray zeros_as(const NDArray& x, std::optional<DataType> type = {}, Out out = {});
+TND_API NDArray ones_as(const NDArray& x, std::optional<DataType> type = {}, Out out = {});
+
+/// `k` counts diagonals above the main one.
+TND_API NDArray eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k = 0, DataType type = DataType::FLOAT32,
+                    Out out = {});
+TND_API NDArray tril(const NDArray& x, int64_t k = 0, Out out = {});
+TND_API NDArray triu(const NDArray& x, int64_t k = 0, Out out = {});
+
+/// `cartesian` is NumPy's 'xy' indexing.
+TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian = true);
+TND_API NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis = -1, double on = 1, double off = 0,
+                       DataType type = DataType::FLOAT32, Out out = {});
 
 }  // namespace tandem::ops

@@ -73,12 +73,22 @@ jobject map(Jni jni, jlong array, jint bytes, jboolean willWrite) {
   return jni.made(jni->NewDirectByteBuffer(mapped(jni, array, willWrite), bytes));
 }
 
-void copy(Jni jni, jlong array, jarray elements, jlong bytes, jboolean intoArray) {
-  void* data = mapped(jni, array, intoArray);
+void write(Jni jni, jlong array, jarray elements, jlong bytes) {
+  void* data = mapped(jni, array, true);
   void* inJava = jni.made(jni->GetPrimitiveArrayCritical(elements, nullptr));
-  std::memcpy(intoArray ? data : inJava, intoArray ? inJava : data, bytes);
-  jni->ReleasePrimitiveArrayCritical(elements, inJava, intoArray ? JNI_ABORT : 0);
+  std::memcpy(data, inJava, bytes);
+  jni->ReleasePrimitiveArrayCritical(elements, inJava, JNI_ABORT);
   jni.check(tnd_array_unmap(array));
+}
+
+// The collector may be held up while the elements are pinned, so any wait for a device comes before that. The caller
+// alone has the handle, so no release, and with it no call into the JVM, can happen meanwhile.
+void read(Jni jni, jlong array, jint type, jarray elements, jlong bytes, jlong cpu) {
+  jni.check(tnd_array_sync(array, cpu));
+  void* inJava = jni.made(jni->GetPrimitiveArrayCritical(elements, nullptr));
+  const int32_t status = tnd_array_read(array, type, inJava, bytes);
+  jni->ReleasePrimitiveArrayCritical(elements, inJava, 0);
+  jni.check(status);
 }
 
 template <class T, int32_t kType>
@@ -119,7 +129,8 @@ std::span<const JNINativeMethod> arrayMethods() {
       method<bufferBytes>("bufferBytes", "(J)J"),
       method<isReadOnly>("isReadOnly", "(J)Z"),
       method<map>("map", "(JIZ)Ljava/nio/ByteBuffer;"),
-      method<copy>("copy", "(JLjava/lang/Object;JZ)V"),
+      method<write>("write", "(JLjava/lang/Object;J)V"),
+      method<read>("read", "(JILjava/lang/Object;JJ)V"),
       method<get<jdouble, TND_FLOAT64>>("getDouble", "(J[J)D"),
       method<get<jfloat, TND_FLOAT32>>("getFloat", "(J[J)F"),
       method<get<jlong, TND_INT64>>("getLong", "(J[J)J"),

@@ -1,10 +1,13 @@
 #include <tandem/ops/arithmetic.h>
 
+#include <cmath>
+
 #include "array/fail.h"
 #include "array/layout.h"
-#include "ops/declarable/building.h"
+#include "ops/building/building.h"
+#include "ops/building/compute.h"
+#include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
-#include "ops/declarable/typedCall.h"
 
 namespace tandem {
 namespace internal {
@@ -54,6 +57,7 @@ OpDeclaration multiplyBpOp() {
       {
           .name = "multiply_bp",
           .doc = "The gradients of x * y, each summed back to its operand's shape.",
+          .accuracy = {2, 4, "of the sum of the sizes"},
           .inputs = {{"x", kNumeric}, {"y", kNumeric}, {"dOut", kNumeric}},
           .outputs = {"dx", "dy"},
           .promotion = Promotion::COMMON,
@@ -61,6 +65,48 @@ OpDeclaration multiplyBpOp() {
           .shape = multiplyBpShape,
       },
       multiplyBp);
+}
+
+// An integer's bounds are moved inwards to integers, and then into its dtype's range.
+void clipByValue(const Context& context) {
+  const DataType type = context.promotedType();
+  const auto bound = [&](double value, double whole) -> NDArray {
+    if (isFloat(type)) return value;
+    const long double limited = std::clamp<long double>(whole, spanOf(type).least, spanOf(type).greatest);
+    return limited < 0 ? NDArray(static_cast<int64_t>(limited)) : NDArray(static_cast<uint64_t>(limited));
+  };
+  const NDArray low = bound(context.tArg(0), std::ceil(context.tArg(0)));
+  const NDArray high = bound(context.tArg(1), std::floor(context.tArg(1)));
+  mapArrays<math::Clip>(context, {&context.input(0), &low, &high, &context.output(0)});
+}
+
+OpDeclaration clipByValueOp() {
+  OpDeclaration op = elementwiseOp<math::Clip, Integers::COMPUTE_BUT_NOT_BOOL>(
+      "clipbyvalue", {"x"}, "x limited to [min, max], in its own dtype.");
+  op.tArgs = {{"min"}, {"max"}};
+  op.shape = [](Context& call) {
+    if (!(call.tArg(0) <= call.tArg(1)))
+      fail(Status::BAD_PARAMS, "min ", call.tArg(0), " must not be above max ", call.tArg(1));
+    call.declareOutput(call.input(0).shape(), call.promotedType());
+  };
+  return withHelper(std::move(op), clipByValue);
+}
+
+OpDeclaration positiveOp() {
+  return withHelper(elementwiseOp<math::Negative, Integers::COMPUTE_BUT_NOT_BOOL>("positive", {"x"}, "A copy of x.", {},
+                                                                                  {"real", "conj"}),
+                    [](const Context& call) { copyArray(call, call.input(0), call.promotedType(), call.output(0)); });
+}
+
+OpDeclaration nextAfterOp() {
+  return withHelper(
+      elementwiseOp<math::NextAfter>("nextafter", {"x", "y"}, "The next value of the dtype after x, towards y."),
+      [](const Context& call) {
+        const DataType type = call.promotedType();
+        (type == DataType::FLOAT16    ? formulaHelper<math::NextFloat16>()
+         : type == DataType::BFLOAT16 ? formulaHelper<math::NextBfloat16>()
+                                      : formulaHelper<math::NextAfter>())(call);
+      });
 }
 
 int outputFor(ops::Operand operand) { return operand == ops::Operand::X ? 0 : 1; }
@@ -77,6 +123,29 @@ std::vector<OpDeclaration> arithmeticOps() {
       elementwiseOp<math::Multiply, COMPUTE>("multiply", {"x", "y"}, "x * y. For bools it is x and y."),
       elementwiseOp<math::Divide>("divide", {"x", "y"}, "x / y, as true division."),
       multiplyBpOp(),
+      elementwiseOp<math::FloorDivide, COMPUTE_BUT_NOT_BOOL>(
+          "floordiv", {"x", "y"}, "The floor of the exact x / y. For integers, dividing by 0 gives 0.",
+          {.note = "while the quotient is below 2^22 in float32 and 2^51 in float64"}, {"floor_divide"}),
+      elementwiseOp<math::FloorMod, COMPUTE_BUT_NOT_BOOL>(
+          "floormod", {"x", "y"}, "The remainder of floordiv, which has y's sign.", {}, {"mod", "remainder"}),
+      elementwiseOp<math::TruncateDivide, COMPUTE_BUT_NOT_BOOL>(
+          "truncatediv", {"x", "y"}, "x / y with its fraction dropped.",
+          {.note = "the division, before the fraction is dropped"}),
+      elementwiseOp<math::Fmod, COMPUTE_BUT_NOT_BOOL>("fmod", {"x", "y"}, "The remainder that has x's sign."),
+      elementwiseOp<math::Pow, COMPUTE_BUT_NOT_BOOL>(
+          "pow", {"x", "y"},
+          "x to the power y, with C's special cases. A negative integer power of an integer is truncated.", {2, 2}),
+      elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),
+      elementwiseOp<math::Minimum, COMPUTE>("minimum", {"x", "y"}, "The lesser of x and y, or NaN if either is."),
+      elementwiseOp<math::Clip, COMPUTE>("clip", {"x", "low", "high"}, "x limited to low and then to high."),
+      clipByValueOp(),
+      elementwiseOp<math::Negative, COMPUTE_BUT_NOT_BOOL>("negative", {"x"}, "-x.", {}, {"neg"}),
+      positiveOp(),
+      elementwiseOp<math::Square, COMPUTE_BUT_NOT_BOOL>("square", {"x"}, "x times x."),
+      elementwiseOp<math::Reciprocal>("reciprocal", {"x"}, "1 / x."),
+      elementwiseOp<math::Sign, COMPUTE_BUT_NOT_BOOL>("sign", {"x"}, "-1, 0 or 1, or NaN for NaN."),
+      elementwiseOp<math::CopySign>("copysign", {"x", "y"}, "The size of x with the sign of y."),
+      nextAfterOp(),
   };
 }
 
@@ -92,6 +161,25 @@ TND_DEFINE_BINARY(add, x, y);
 TND_DEFINE_BINARY(subtract, x, y);
 TND_DEFINE_BINARY(multiply, x, y);
 TND_DEFINE_BINARY(divide, x, y);
+TND_DEFINE_BINARY(floordiv, x, y);
+TND_DEFINE_BINARY(floormod, x, y);
+TND_DEFINE_BINARY(truncatediv, x, y);
+TND_DEFINE_BINARY(fmod, x, y);
+TND_DEFINE_BINARY(pow, x, y);
+TND_DEFINE_BINARY(maximum, x, y);
+TND_DEFINE_BINARY(minimum, x, y);
+TND_DEFINE_BINARY(copysign, x, y);
+TND_DEFINE_BINARY(nextafter, x, y);
+TND_DEFINE_UNARY(negative);
+TND_DEFINE_UNARY(positive);
+TND_DEFINE_UNARY(square);
+TND_DEFINE_UNARY(reciprocal);
+TND_DEFINE_UNARY(sign);
+TND_DEFINE_TERNARY(clip, x, low, high);
+
+NDArray clipbyvalue(const NDArray& x, double min, double max, Out out) {
+  return internal::call(builtIn<"clipbyvalue">(), {&x}, {.t = {min, max}}, out);
+}
 
 std::pair<NDArray, NDArray> multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut) {
   Invocation call(builtIn<"multiply_bp">(), {&x, &y, &dOut}, kNoArguments);

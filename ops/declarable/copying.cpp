@@ -4,9 +4,9 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
-#include "ops/declarable/building.h"
+#include "ops/building/building.h"
+#include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
-#include "ops/declarable/typedCall.h"
 #include "ops/promotion.h"
 
 namespace tandem {

@@ -2,20 +2,47 @@
 
 #include <tandem/ops/OpDeclaration.h>
 
-#include <array>
 #include <vector>
 
 namespace tandem::internal {
 
-std::vector<OpDeclaration> arithmeticOps();
-std::vector<OpDeclaration> copyingOps();
-std::vector<OpDeclaration> creationOps();
-std::vector<OpDeclaration> elementwiseOps();
-std::vector<OpDeclaration> reductionOps();
-std::vector<OpDeclaration> specialOps();
-std::vector<OpDeclaration> viewOps();
+TND_API std::vector<OpDeclaration> arithmeticOps();
+TND_API std::vector<OpDeclaration> elementwiseOps();
+TND_API std::vector<OpDeclaration> logicOps();
+TND_API std::vector<OpDeclaration> specialOps();
+TND_API std::vector<OpDeclaration> activationOps();
+TND_API std::vector<OpDeclaration> reductionOps();
+TND_API std::vector<OpDeclaration> scanOps();
+TND_API std::vector<OpDeclaration> seriesOps();
+TND_API std::vector<OpDeclaration> creationOps();
+TND_API std::vector<OpDeclaration> copyingOps();
+TND_API std::vector<OpDeclaration> viewOps();
+TND_API std::vector<OpDeclaration> joiningOps();
+TND_API std::vector<OpDeclaration> indexingOps();
+TND_API std::vector<OpDeclaration> orderingOps();
+TND_API std::vector<OpDeclaration> randomOps();
 
-inline constexpr std::array kFamilies{arithmeticOps, copyingOps, creationOps, elementwiseOps,
-                                      reductionOps,  specialOps, viewOps};
+struct Family {
+  const char* title;
+  std::vector<OpDeclaration> (*declare)();
+};
+
+inline constexpr Family kFamilies[] = {
+    {"Arithmetic", arithmeticOps},
+    {"Elementary functions", elementwiseOps},
+    {"Comparisons and bits", logicOps},
+    {"Special functions", specialOps},
+    {"Activations", activationOps},
+    {"Reductions", reductionOps},
+    {"Scans", scanOps},
+    {"Series", seriesOps},
+    {"Creation", creationOps},
+    {"Copies", copyingOps},
+    {"Views", viewOps},
+    {"Joining and padding", joiningOps},
+    {"Indexing", indexingOps},
+    {"Ordering", orderingOps},
+    {"Random numbers", randomOps},
+};
 
 }  // namespace tandem::internal

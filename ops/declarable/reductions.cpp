@@ -2,73 +2,157 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
-#include "array/typeTable.h"
-#include "ops/declarable/axes.h"
-#include "ops/declarable/building.h"
+#include "ops/building/building.h"
+#include "ops/building/compute.h"
+#include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
-#include "ops/declarable/typedCall.h"
 
 namespace tandem {
 namespace internal {
 namespace {
 
-AxisSet reducedAxes(const Context& context) {
-  const int rank = context.input(0).rankOf();
-  return context.iArgs().empty() && !context.bArg(1) ? AxisSet((uint64_t{1} << rank) - 1)
-                                                     : axisSet(context.iArgs(), rank);
-}
+using enum DataType;
 
-Shape reducedShape(const Context& context) {
-  const AxisSet reduced = reducedAxes(context);
-  const bool keepDims = context.bArg(0);
-  Shape result;
-  for (int axis = 0; const int64_t extent : extentsOf(context.input(0))) {
-    if (!reduced[axis] || keepDims) result.push_back(reduced[axis] ? 1 : extent);
-    ++axis;
-  }
-  return result;
+// noAxesMeansNone is the last of an op's bArgs.
+AxisSet reducedAxes(const Context& context, int lastFlag = 1) {
+  const int rank = context.input(0).rankOf();
+  return context.iArgs().empty() && !context.bArg(lastFlag) ? allAxes(rank) : axisSet(context.iArgs(), rank);
 }
 
 // The output with its reduced axes in place, so that it broadcasts to the input.
-NDArray outputWithKeptDims(const Context& context) {
+NDArray outputWithKeptDims(const Context& context, AxisSet axes) {
   const NDArray& out = context.output(0);
-  return context.bArg(0) || out.rankOf() == 0 ? out : withAxes(out, reducedAxes(context));
-}
-
-DataType sumType(DataType type) {
-  return isFloat(type) ? type : rowOf(type).kind == TypeKind::UNSIGNED ? DataType::UINT64 : DataType::INT64;
+  return context.bArg(0) || out.rankOf() == 0 ? out : withAxes(out, axes);
 }
 
 void reduceSum(const Context& context) {
   const NDArray& x = context.input(0);
-  const NDArray out = outputWithKeptDims(context);
+  const NDArray out = outputWithKeptDims(context, reducedAxes(context));
   if (out.lengthOf() == x.lengthOf()) {
-    copyArray(context, x, sumType(x.dataType()), out);
+    copyArray(context, x, sumTypeOf(x.dataType()), out);
   } else {
-    sumArrays(context, x.shape(), {&x, &out}, {{SumTerm::kNoFactor, 1}}, sumType(x.dataType()));
+    sumArrays(context, x.shape(), {&x, &out}, {{SumTerm::kNoFactor, 1}}, sumTypeOf(x.dataType()));
   }
 }
 
-OpDeclaration reduceSumOp() {
-  return withHelper(
-      {
-          .name = "reduce_sum",
-          .aliases = {"sum"},
-          .doc = "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.",
-          .inputs = {{"x"}},
-          .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-          .bArgs = {{"keepDims", false}, {"noAxesMeansNone", false}},
-          .shape =
-              [](Context& context) {
-                context.declareOutput(reducedShape(context), sumType(context.input(0).dataType()));
-              },
-      },
-      reduceSum);
+struct Description {
+  const char* name;
+  /// May be null.
+  const char* alias;
+  const char* doc;
+  Accuracy accuracy;
+  DataType (*resultType)(DataType);
+  /// The result for no elements, which without one are an error.
+  std::optional<double> ofNothing;
+};
+
+DataType same(DataType type) { return type; }
+DataType asFloat(DataType type) { return isFloat(type) ? type : FLOAT64; }
+DataType asBool(DataType /*type*/) { return BOOL; }
+DataType asInt64(DataType /*type*/) { return INT64; }
+
+OpDeclaration declare(const Description& reduction, int lastFlag, std::function<void(const Context&)> helper) {
+  OpDeclaration op{
+      .name = reduction.name,
+      .doc = reduction.doc,
+      .accuracy = reduction.accuracy,
+      .inputs = {{"x"}},
+      .iArgs = {{.name = "axes", .arity = Arity::ANY}},
+      .bArgs = {{"keepDims", false}, {"noAxesMeansNone", false}},
+      .shape =
+          [=](Context& context) {
+            const NDArray& x = context.input(0);
+            const AxisSet axes = reducedAxes(context, lastFlag);
+            for (int axis = 0; axis < x.rankOf() && !reduction.ofNothing; ++axis) {
+              if (axes[axis] && x.sizeAt(axis) == 0)
+                fail(Status::BAD_SHAPE, "axis ", axis, " of ", x.shape(), " has no elements");
+            }
+            context.declareOutput(reducedShape(x.shape(), axes, context.bArg(0)), reduction.resultType(x.dataType()));
+          },
+  };
+  if (reduction.alias != nullptr) op.aliases = {reduction.alias};
+  return withHelper(std::move(op), std::move(helper));
+}
+
+OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false) {
+  const bool isVariance = fold == Fold::VARIANCE;
+  const int lastFlag = isVariance ? 2 : 1;
+  OpDeclaration op = declare(reduction, lastFlag, [=](const Context& context) {
+    const NDArray& x = context.input(0);
+    const DataType type = reduction.resultType(x.dataType());
+    const AxisSet axes = reducedAxes(context, lastFlag);
+    if (x.isEmpty()) return copyArray(context, reduction.ofNothing.value_or(0), type, context.output(0));
+    const double correction = !context.tArgs().empty() ? context.tArg(0) : isVariance && context.bArg(1) ? 1 : 0;
+    foldArray(fold, x, axes, type, outputWithKeptDims(context, axes), correction, root);
+  });
+  if (isVariance) {
+    op.bArgs.insert(op.bArgs.begin() + 1, {"biasCorrected", false});
+    op.tArgs = {{.name = "correction", .arity = Arity::OPTIONAL}};
+  }
+  return op;
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> reductionOps() { return {reduceSumOp()}; }
+std::vector<OpDeclaration> reductionOps() {
+  using enum Fold;
+  const Accuracy sums{2, 4, "of the same result for the sizes"};
+  return {
+      declare({"reduce_sum", "sum",
+               "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.", sums,
+               sumTypeOf, 0},
+              1, reduceSum),
+      foldOp(PRODUCT, {"reduce_prod",
+                       "prod",
+                       "The product over the axes, widened as a sum is. It overflows only if the result does.",
+                       {1, 1, "for each factor"},
+                       sumTypeOf,
+                       1}),
+      foldOp(MEAN,
+             {"reduce_mean", "mean", "The mean over the axes. Integers give float64.", sums, asFloat, math::kNaN}),
+      foldOp(MAX, {"reduce_max", "max", "The greatest element over the axes, or NaN if there is one.", {}, same, {}}),
+      foldOp(MIN, {"reduce_min", "min", "The least element over the axes, or NaN if there is one.", {}, same, {}}),
+      foldOp(
+          NORM1,
+          {"reduce_norm1", nullptr, "The sum of the sizes over the axes. Integers give float64.", {1, 2}, asFloat, 0}),
+      foldOp(NORM2, {"reduce_norm2",
+                     nullptr,
+                     "The square root of the sum of squares over the axes, with no overflow on the way.",
+                     {1, 2},
+                     asFloat,
+                     0}),
+      foldOp(LOGSUMEXP, {"reduce_logsumexp",
+                         "logsumexp",
+                         "log(sum(exp(x))) over the axes. Each sum is shifted by its own maximum.",
+                         {3, 3, "of 1 and that maximum at least"},
+                         asFloat,
+                         -math::kInfinity}),
+      foldOp(VARIANCE, {"reduce_variance",
+                        "var",
+                        "The sum of squared deviations from the mean over the axes, divided by the count less the "
+                        "correction. That is 0, or 1 with biasCorrected.",
+                        {1, 4},
+                        asFloat,
+                        math::kNaN}),
+      foldOp(VARIANCE, {"reduce_stdev", "std", "The square root of reduce_variance.", {1, 4}, asFloat, math::kNaN},
+             true),
+      foldOp(ALL, {"all", nullptr, "Whether no element over the axes is zero.", {}, asBool, 1}),
+      foldOp(ANY, {"any", nullptr, "Whether some element over the axes is not zero.", {}, asBool, 0}),
+      foldOp(COUNT, {"count_nonzero", nullptr, "How many elements over the axes are not zero.", {}, asInt64, 0}),
+      foldOp(ARGMAX, {"argmax",
+                      nullptr,
+                      "The first place of the greatest element, or of a NaN, counted in C order over the axes.",
+                      {},
+                      asInt64,
+                      {}}),
+      foldOp(ARGMIN, {"argmin",
+                      nullptr,
+                      "The first place of the least element, or of a NaN, counted in C order over the axes.",
+                      {},
+                      asInt64,
+                      {}}),
+  };
+}
 
 }  // namespace internal
 
@@ -76,12 +160,32 @@ namespace ops {
 
 using internal::builtIn;
 
-NDArray reduce_sum(const NDArray& x, List<int64_t> axes, bool keepDims) {
-  return internal::call(builtIn<"reduce_sum">(), {&x}, {.i = axes, .b = {keepDims}});
+#define TND_DEFINE_REDUCTION(name)                                                    \
+  NDArray name(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {        \
+    return internal::call(builtIn<#name>(), {&x}, {.i = axes, .b = {keepDims}}, out); \
+  }                                                                                   \
+  static_assert(true)
+
+TND_DEFINE_REDUCTION(reduce_sum);
+TND_DEFINE_REDUCTION(reduce_prod);
+TND_DEFINE_REDUCTION(reduce_mean);
+TND_DEFINE_REDUCTION(reduce_max);
+TND_DEFINE_REDUCTION(reduce_min);
+TND_DEFINE_REDUCTION(reduce_norm1);
+TND_DEFINE_REDUCTION(reduce_norm2);
+TND_DEFINE_REDUCTION(reduce_logsumexp);
+TND_DEFINE_REDUCTION(all);
+TND_DEFINE_REDUCTION(any);
+TND_DEFINE_REDUCTION(count_nonzero);
+TND_DEFINE_REDUCTION(argmax);
+TND_DEFINE_REDUCTION(argmin);
+
+NDArray reduce_variance(const NDArray& x, List<int64_t> axes, bool keepDims, double correction, Out out) {
+  return internal::call(builtIn<"reduce_variance">(), {&x}, {.t = {correction}, .i = axes, .b = {keepDims}}, out);
 }
 
-void reduce_sum(const NDArray& x, List<int64_t> axes, bool keepDims, const NDArray& out) {
-  internal::callInto(out, builtIn<"reduce_sum">(), {&x}, {.i = axes, .b = {keepDims}});
+NDArray reduce_stdev(const NDArray& x, List<int64_t> axes, bool keepDims, double correction, Out out) {
+  return internal::call(builtIn<"reduce_stdev">(), {&x}, {.t = {correction}, .i = axes, .b = {keepDims}}, out);
 }
 
 }  // namespace ops

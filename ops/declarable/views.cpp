@@ -6,10 +6,10 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
-#include "ops/declarable/axes.h"
-#include "ops/declarable/building.h"
+#include "ops/building/axes.h"
+#include "ops/building/building.h"
+#include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
-#include "ops/declarable/typedCall.h"
 
 namespace tandem {
 namespace internal {

@@ -3,6 +3,8 @@
 #include <tandem/array/LaunchContext.h>
 
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/jobs.h"
+#include "ops/math/FoldFacts.h"
 #include "ops/math/logspace.h"
 
 namespace tandem::internal {
@@ -29,6 +31,14 @@ class Helpers {
   /// Writes the series to a vector with `stride` bytes between its elements.
   virtual void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out,
                         DataType outType, int64_t stride) const = 0;
+  /// Reduces operand 0, which leads, over the axes on which operand 1 has stride 0.
+  virtual void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
+                    LoopPlan& plan) const = 0;
+  virtual void scan(const LaunchContext& context, const Scan& job) const = 0;
+  virtual void sort(const LaunchContext& context, const Sort& job) const = 0;
+  virtual void scatter(const LaunchContext& context, const Scatter& job) const = 0;
+  /// Runs entry `task` of AllTasks, whose struct is `arguments`.
+  virtual void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const = 0;
 
  protected:
   ~Helpers() = default;

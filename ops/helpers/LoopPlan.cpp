@@ -84,9 +84,10 @@ int nearestAxis(const LoopPlan& plan, int operand) {
 }
 
 LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
-                  unsigned outputs) {
+                  unsigned outputs, List<int64_t> positions) {
   LoopPlan plan;
   plan.onHost = 0;
+  plan.firstPosition = 0;
   plan.operandCount = static_cast<int>(operands.size());
   plan.rank = 0;
   plan.length = 1;
@@ -94,7 +95,7 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
 
   // Most calls have only dense operands of one order, and scalars: that is a single axis.
   Axis flat{plan.length, {}};
-  bool isFlat = true;
+  bool isFlat = positions.empty();
   for (int operand = 0; operand < plan.operandCount; ++operand) {
     const NDArray& array = *operands[operand];
     if (array.isWeakScalar() && !context.isCpu() && (outputs >> operand & 1U) == 0) plan.onHost |= 1U << operand;
@@ -117,6 +118,12 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
         const NDArray& array = *operands[operand];
         const int own = array.rankOf() - static_cast<int>(fromEnd);
         if (own >= 0 && extentsOf(array)[own] > 1) axis.stride[operand] = stridesOf(array)[own] * flat.stride[operand];
+      }
+      if (!positions.empty()) {
+        // addSorted turns an axis that runs backwards.
+        const int64_t step = positions[extents.size() - fromEnd];
+        axis.stride[LoopPlan::kPositions] = axis.stride[leader] < 0 ? -step : step;
+        if (axis.stride[leader] < 0) plan.firstPosition += (axis.extent - 1) * step;
       }
       addSorted(plan, axis, leader);
     }

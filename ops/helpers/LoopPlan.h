@@ -11,6 +11,8 @@ namespace tandem::internal {
 /// axes of extent 1 are gone, and the rest are sorted by stride and merged where possible.
 struct LoopPlan {
   static constexpr int kMaxOperands = 5;
+  /// In a reduction of one input to one output, the strides of this operand count positions within what is reduced.
+  static constexpr int kPositions = 2;
 
   struct Axis {
     int64_t extent;
@@ -20,6 +22,7 @@ struct LoopPlan {
   int operandCount;
   int rank;
   int64_t length;
+  int64_t firstPosition;
   /// A bit for each weak scalar in a device's plan. Its `data` is host memory, and kernels take it by value.
   unsigned onHost;
   std::byte* data[kMaxOperands];
@@ -49,8 +52,8 @@ inline std::byte* dataOf(const LaunchContext& context, const NDArray& array) {
 
 /// Plans a loop over `extents`, to which every operand broadcasts, in the memory of the context's side. The loop runs
 /// through operand `leader` in memory order; the others decide where that leaves a choice. `outputs` has a bit for each
-/// operand that is written.
+/// operand that is written. `positions` has the step of kPositions on each axis, if it is wanted.
 LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
-                  unsigned outputs);
+                  unsigned outputs, List<int64_t> positions = {});
 
 }  // namespace tandem::internal

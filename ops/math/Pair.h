@@ -4,7 +4,7 @@
 
 namespace tandem::math {
 
-/// An unevaluated sum of two doubles, good to about 104 bits. The operations assume finite values.
+/// An unevaluated sum of two floats, good to about twice their bits. The operations assume finite values.
 template <class V>
 struct Pair {
   V high;
@@ -30,6 +30,11 @@ template <class V>
 TND_INLINE Pair<V> exactProduct(V a, V b) {
   const V product = a * b;
   return {product, mulAdd(a, b, -product)};
+}
+
+template <class V>
+TND_INLINE Pair<V> operator-(Pair<V> a) {
+  return {-a.high, -a.low};
 }
 
 template <class V>

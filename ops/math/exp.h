@@ -12,17 +12,23 @@ struct ExpParts {
   V rounded;  // The exponent plus kRounder.
 };
 
+// e^r for |r| <= ln(2) / 2.
+template <class V>
+TND_INLINE V expOfSmall(V r) {
+  if constexpr (kIsSingle<V>) {
+    return mulAdd(mulAdd(fitted::expTailSingle(r), r, V(1)), r, V(1));
+  } else {
+    return mulAdd(mulAdd(fitted::expTail(r), r, V(1)), r, V(1));
+  }
+}
+
 template <class V>
 TND_INLINE ExpParts<V> expParts(V x) {
   constexpr double kHead = static_cast<ScalarOf<V>>(fitted::kLn2);
   const V rounded = mulAdd(x, constant<V>(fitted::kLog2E), constant<V>(kRounder<V>));
   const V k = rounded - constant<V>(kRounder<V>);
-  const V r = mulAdd(k, constant<V>(kHead - fitted::kLn2 - fitted::kLn2Low), mulAdd(k, constant<V>(-kHead), x));
-  if constexpr (kIsSingle<V>) {
-    return {mulAdd(mulAdd(fitted::expTailSingle(r), r, V(1)), r, V(1)), rounded};
-  } else {
-    return {mulAdd(mulAdd(fitted::expTail(r), r, V(1)), r, V(1)), rounded};
-  }
+  return {expOfSmall(mulAdd(k, constant<V>(kHead - fitted::kLn2 - fitted::kLn2Low), mulAdd(k, constant<V>(-kHead), x))),
+          rounded};
 }
 
 }  // namespace steps

@@ -1,32 +1,44 @@
-// The elementwise formulas. Each back end builds its kernels from the list at the end of this file.
+// The elementwise formulas, by family. Each family is defined in the file of its name in formulas/, and each back end
+// compiles its kernels apart from the others'.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
-#include "digamma.h"
-#include "exp.h"
-#include "lgamma.h"
-#include "log.h"
-#include "polygamma.h"
-#include "trigamma.h"
+#include "lane.h"
 
 namespace tandem::math {
 
-/// A formula has `apply`, for float32 and float64 lanes, and may have `applyInteger`, for integers and bools. The cost
+/// A formula has `apply`, for float32 and float64 lanes, or `applyInteger`, for integers and bools, or both. The cost
 /// is its rough time per element against an addition's, which decides when threads pay.
 template <int kInputCount, int kRelativeCost = 1, int kOutputCount = 1>
 struct Formula {
   static constexpr int kInputs = kInputCount;
   static constexpr int kOutputs = kOutputCount;
   static constexpr int kCost = kRelativeCost;
+  static constexpr bool kHasFloats = true;
   static constexpr bool kHasIntegers = false;
+  /// It gives 0 or 1, which is usually stored as a bool.
+  static constexpr bool kIsPredicate = false;
 };
 
-template <int kInputCount, int kOutputCount = 1>
-struct ArithmeticFormula : Formula<kInputCount, 1, kOutputCount> {
+template <int kInputCount, int kRelativeCost = 1, int kOutputCount = 1>
+struct ArithmeticFormula : Formula<kInputCount, kRelativeCost, kOutputCount> {
   static constexpr bool kHasIntegers = true;
 };
+
+template <int kInputCount, int kRelativeCost = 1>
+struct IntegerFormula : ArithmeticFormula<kInputCount, kRelativeCost> {
+  static constexpr bool kHasFloats = false;
+};
+
+// A device computes narrow integers in 64 bits and then wraps them, so applyInteger must give the same either way.
+#define TND_APPLY    \
+  template <class V> \
+  TND_INLINE static auto apply
+#define TND_APPLY_INTEGER \
+  template <class T>      \
+  TND_INLINE static T applyInteger
 
 /// The type in which T's arithmetic wraps, where T's own might overflow.
 template <class T>
@@ -38,73 +50,64 @@ struct Two {
   V second;
 };
 
-// clang-format off
-/// It is not in the list, as copies have loops of their own.
+/// It is in no family, as copies have loops of their own.
 struct Copy : ArithmeticFormula<1> {
-  template <class V> TND_INLINE static V apply(V x) { return x; }
-  template <class T> TND_INLINE static T applyInteger(T x) { return x; }
+  TND_APPLY(V x) { return x; }
+  TND_APPLY_INTEGER(T x) { return x; }
 };
-struct Add : ArithmeticFormula<2> {
-  template <class V> TND_INLINE static V apply(V x, V y) { return x + y; }
-  template <class T> TND_INLINE static T applyInteger(T x, T y) { return T(Wrapping<T>(x) + Wrapping<T>(y)); }
-};
-struct Subtract : ArithmeticFormula<2> {
-  template <class V> TND_INLINE static V apply(V x, V y) { return x - y; }
-  template <class T> TND_INLINE static T applyInteger(T x, T y) { return T(Wrapping<T>(x) - Wrapping<T>(y)); }
-};
-struct Multiply : ArithmeticFormula<2> {
-  template <class V> TND_INLINE static V apply(V x, V y) { return x * y; }
-  template <class T> TND_INLINE static T applyInteger(T x, T y) {
-    const Wrapping<T> product = Wrapping<T>(x) * Wrapping<T>(y);
-    return T(product);
-  }
-};
-/// multiply_bp where nothing is broadcast.
-struct MultiplyBp : ArithmeticFormula<3, 2> {
-  template <class V> TND_INLINE static Two<V> apply(V x, V y, V dOut) { return {dOut * y, dOut * x}; }
-  template <class T> TND_INLINE static Two<T> applyInteger(T x, T y, T dOut) {
-    return {Multiply::applyInteger(dOut, y), Multiply::applyInteger(dOut, x)};
-  }
-};
-struct Abs : ArithmeticFormula<1> {
-  template <class V> TND_INLINE static V apply(V x) { return abs(x); }
-  template <class T> TND_INLINE static T applyInteger(T x) { return x > T(0) ? x : T(0 - Wrapping<T>(x)); }
-};
-struct Divide : Formula<2> { template <class V> TND_INLINE static V apply(V x, V y) { return x / y; } };
-struct Sqrt : Formula<1, 2> { template <class V> TND_INLINE static V apply(V x) { return sqrt(x); } };
-struct Ceil : Formula<1> { template <class V> TND_INLINE static V apply(V x) { return ceil(x); } };
-struct Floor : Formula<1> { template <class V> TND_INLINE static V apply(V x) { return floor(x); } };
-struct Rint : Formula<1> { template <class V> TND_INLINE static V apply(V x) { return rint(x); } };
-/// Adds the largest number below 1/2: adding 1/2 itself would carry that very number up to 1.
-struct Round : Formula<1> {
-  template <class V> TND_INLINE static V apply(V x) {
-    return trunc(x + copySign(constant<V>(kIsSingle<V> ? 0.5 - 0x1p-25 : 0.5 - 0x1p-54), x));
-  }
-};
-struct Exp : Formula<1, 3> { template <class V> TND_INLINE static V apply(V x) { return exp(x); } };
-struct Log : Formula<1, 3> { template <class V> TND_INLINE static V apply(V x) { return log(x); } };
-struct Digamma : Formula<1, 10> { template <class V> TND_INLINE static V apply(V x) { return digamma(x); } };
-struct Lgamma : Formula<1, 10> { template <class V> TND_INLINE static V apply(V x) { return lgamma(x); } };
-struct DigammaBp : Formula<2, 8> {
-  template <class V> TND_INLINE static V apply(V x, V dOut) { return timesTrigamma(dOut, x); }
-};
-struct Polygamma : Formula<2, 64> { template <class V> TND_INLINE static V apply(V n, V x) { return polygamma(n, x); } };
-// clang-format on
 
-template <class... Formulas>
-struct FormulaList {
-  static constexpr int kCount = sizeof...(Formulas);
+/// Types that are known by their place in a list, on both sides of a back end's interface.
+template <class... Types>
+struct Catalogue {
+  static constexpr int kCount = sizeof...(Types);
 
   template <class Wanted>
-    requires(std::is_same_v<Wanted, Formulas> || ...)
+    requires(std::is_same_v<Wanted, Types> || ...)
   static constexpr int indexOf() {
     int index = 0;
-    (void)((std::is_same_v<Wanted, Formulas> || (++index, false)) || ...);
+    (void)((std::is_same_v<Wanted, Types> || (++index, false)) || ...);
     return index;
+  }
+
+  template <class... Others>
+  constexpr Catalogue<Types..., Others...> operator+(Catalogue<Others...> /*others*/) const {
+    return {};
   }
 };
 
-using AllFormulas = FormulaList<Add, Subtract, Multiply, MultiplyBp, Divide, Abs, Sqrt, Ceil, Floor, Rint, Round, Exp,
-                                Log, Digamma, Lgamma, DigammaBp, Polygamma>;
+// clang-format off
+using Arithmetic = Catalogue<struct Add, struct Subtract, struct Multiply, struct MultiplyBp, struct Divide,
+    struct MultiplyAdd, struct Abs, struct Sqrt, struct Ceil, struct Floor, struct Trunc, struct Rint, struct Round>;
+using Signs = Catalogue<struct Negative, struct Sign, struct Square, struct Reciprocal, struct Rsqrt, struct CopySign,
+    struct NextAfter, struct NextFloat16, struct NextBfloat16, struct Maximum, struct Minimum, struct Clip, struct Relu,
+    struct Select>;
+using Quotients = Catalogue<struct FloorDivide, struct FloorMod, struct TruncateDivide, struct Fmod>;
+using Logic = Catalogue<struct Equal, struct NotEqual, struct Less, struct LessEqual, struct MixedOrder,
+    struct LogicalAnd, struct LogicalOr, struct LogicalXor, struct LogicalNot, struct IsNan, struct IsInf,
+    struct IsFinite, struct SignBit>;
+using Bitwise = Catalogue<struct BitwiseAnd, struct BitwiseOr, struct BitwiseXor, struct BitwiseInvert,
+    struct ShiftLeft, struct ShiftRight>;
+using Exponentials = Catalogue<struct Exp, struct Exp2, struct Expm1, struct Log, struct Log2, struct Log10,
+    struct Log1p, struct LogAddExp, struct Sinh, struct Cosh, struct Tanh, struct Asinh, struct Acosh, struct Atanh,
+    struct Hypot, struct Cbrt, struct Xlogy, struct Xlog1py>;
+using Libm = Catalogue<struct Sin, struct Cos, struct Tan, struct Asin, struct Acos, struct Atan, struct Atan2,
+    struct Pow>;
+using Polygammas = Catalogue<struct Digamma, struct Lgamma, struct DigammaBp, struct Polygamma>;
+using Gammas = Catalogue<struct Gamma, struct LogPoch, struct Lbeta, struct Zeta, struct I0e, struct I1e>;
+using Probabilities = Catalogue<struct Erf, struct Erfc, struct Erfcx, struct Erfinv, struct Ndtr, struct LogNdtr,
+    struct Ndtri, struct Logit, struct UniformBetween, struct NormalAround>;
+using Activations = Catalogue<struct Sigmoid, struct Silu, struct Softplus, struct Gelu, struct GeluByTanh,
+    struct ExpBelow, struct LessBoth, struct Standardize>;
+using HostOnly = Catalogue<struct Igamma, struct Igammac, struct Betainc>;
+
+using DeviceFamilies = Catalogue<Arithmetic, Signs, Quotients, Logic, Bitwise, Exponentials, Libm, Polygammas, Gammas,
+    Probabilities, Activations>;
+// clang-format on
+using AllFamilies = decltype(DeviceFamilies() + Catalogue<HostOnly>());
+
+template <class... Families>
+auto formulasOf(Catalogue<Families...> /*families*/) -> decltype((Families() + ...));
+
+using AllFormulas = decltype(formulasOf(AllFamilies()));
 
 }  // namespace tandem::math

@@ -111,4 +111,16 @@ TND_INLINE V clamp(V x, double low, double high) {
   return select(x < constant<V>(low), constant<V>(low), select(x > constant<V>(high), constant<V>(high), x));
 }
 
+template <class V>
+TND_INLINE V atMost(V x, double high) {
+  return select(x > constant<V>(high), constant<V>(high), x);
+}
+
+/// Calls a function of scalars for each lane.
+template <class Function, class T, class... Rest>
+  requires std::is_floating_point_v<T>
+TND_INLINE T eachLane(const Function& function, T first, Rest... rest) {
+  return function(first, rest...);
+}
+
 }  // namespace tandem::math

@@ -45,14 +45,25 @@ TND_INLINE CoarseLog<V> coarseLog(V x) {
 template <class V>
 inline constexpr double kLogSplit = kIsSingle<V> ? 2.0 / 3 : kSqrtHalf;
 
+// log(2^k (1 + f)).
+template <class V>
+TND_INLINE V logOf(V k, V f) {
+  if constexpr (kIsSingle<V>) {
+    return mulAdd(k, constant<V>(fitted::kLn2), mulAdd(fitted::logTailSingle(f) * f, f, f));
+  } else {
+    return logParts(k, f).sum();
+  }
+}
+
 template <class V>
 TND_INLINE V logOf(Split<V> x) {
-  const V f = x.fraction - V(1);
-  if constexpr (kIsSingle<V>) {
-    return mulAdd(x.exponent, constant<V>(fitted::kLn2), mulAdd(fitted::logTailSingle(f) * f, f, f));
-  } else {
-    return logParts(x.exponent, f).sum();
-  }
+  return logOf(x.exponent, x.fraction - V(1));
+}
+
+// The logarithm of an x that is not positive and finite.
+template <class V>
+TND_INLINE V logOfExtreme(V x) {
+  return select(x == V(0), constant<V>(-kInfinity), select(x > V(0), x, constant<V>(kNaN)));
 }
 
 }  // namespace steps
@@ -61,8 +72,8 @@ TND_INLINE V logOf(Split<V> x) {
 template <class V>
 TND_INLINE V log(V x) {
   if (all(isOrdinary(x))) return steps::logOf(split(x, steps::kLogSplit<V>));
-  const V special = select(x == V(0), constant<V>(-kInfinity), select(x > V(0), x, constant<V>(kNaN)));
-  return select(x > V(0) && x < constant<V>(kInfinity), steps::logOf(splitAny(x, steps::kLogSplit<V>)), special);
+  return select(x > V(0) && x < constant<V>(kInfinity), steps::logOf(splitAny(x, steps::kLogSplit<V>)),
+                steps::logOfExtreme(x));
 }
 
 }  // namespace tandem::math

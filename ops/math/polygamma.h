@@ -5,7 +5,7 @@
 
 #include "Pair.h"
 #include "digamma.h"
-#include "exp.h"
+#include "power.h"
 #include "trigamma.h"
 
 namespace tandem::math {
@@ -53,8 +53,9 @@ TND_INLINE Number timesPower(Number start, Number base, V n) {
 }
 
 // sum((a / (a + k))^(n+1)) over k >= 0: term by term until a + k passes n + 11, then by Euler-Maclaurin. Before that
-// point each term is under 1/e of the last or soon reaches it, so the loop is short for every n.
-template <class V>
+// point each term is under 1/e of the last or soon reaches it, so the loop is short for every n. With kWhole, n is an
+// integer.
+template <bool kWhole = true, class V>
 TND_RARE V zetaSum(V n, Pair<V> a) {
   const V enough = n + V(11);
   Pair<V> sum{V(0), V(0)};
@@ -67,7 +68,11 @@ TND_RARE V zetaSum(V n, Pair<V> a) {
     Pair<V> next = exactSum(a.high, V(k));
     next.low = next.low + a.low;
     const Pair<V> ratio = a / next;
-    term = select(running, timesPower(ratio, ratio, n).high, term);
+    if constexpr (kWhole) {
+      term = select(running, timesPower(ratio, ratio, n).high, term);
+    } else {
+      term = select(running, timesExp(V(1), looseProduct(logPair(ratio), {n + V(1), V(0)})), term);
+    }
     at = select(running, next.high, at);
     running = running && at < enough && term > V(0x1p-62);
   }
@@ -107,7 +112,7 @@ TND_RARE V timesLeadingTerm(V sum, V n, Pair<V> a) {
 // nearest, it is +-(zeta(|r|) +- zeta(1 - |r|)) -+ zeta(1 - x).
 template <class V>
 TND_RARE V polygammaFromTwo(V n, V x) {
-  const auto odd = n != V(2) * floor(n * V(0.5));
+  const auto odd = isOdd(n);
   const V parity = select(odd, V(1), V(-1));
   const auto negative = x < V(0);
   const V toPole = select(negative, x - rint(x), x);

@@ -108,6 +108,9 @@ static void elements_text_and_files(void) {
   OK(tnd_array_set(a, at, 2, TND_INT8, &value));
   FAILS(TND_BAD_RANK, "3 indices", tnd_array_set(a, at, 3, TND_INT8, &value));
   FAILS(TND_BAD_DATA_TYPE, "99", tnd_array_set(a, at, 2, 99, &value));
+  int16_t all[6] = {0};
+  FAILS(TND_BAD_SHAPE, "10 bytes", tnd_array_read(a, TND_INT16, all, 10));
+  CHECK(tnd_array_read(a, TND_INT16, all, sizeof all) == TND_OK && all[1] == 2 && all[5] == -5);
   OK(tnd_save_npy("c_abi.npy", a));
   OK(tnd_load_npy("c_abi.npy", &loaded));
   OK(tnd_array_to_string(loaded, &text));

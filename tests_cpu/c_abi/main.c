@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "checks.h"
@@ -44,7 +45,15 @@ tnd_op op_named(const char* name) {
   return op;
 }
 
+/* The library still works once the main thread's own destructors have run. */
+static void at_exit(void) {
+  const char* text = "";
+  tnd_array_to_string(counting(1, 9), &text);
+  if (strcmp(text, "[[1. 2. 3. 4. 5. 6. 7. 8. 9.]]") != 0) _Exit(1);
+}
+
 int main(void) {
+  CHECK(atexit(at_exit) == 0);
   const int64_t buffers = counter("live_buffers");
   CHECK(tnd_abi_version() == TND_ABI_VERSION);
   CHECK(strcmp(tnd_last_error(), "") == 0);

@@ -107,7 +107,7 @@ std::vector<OpRecord> elementwiseRecords() {
        Elementwise{[](Value x, Value dOut) { return dOut * quick(TRIGAMMA, x); }, nullptr, 1, 5}},
       {"polygamma", polygammaCalls, Elementwise{polygamma, nullptr, 1, 8, polygammaScale}},
   };
-  for (OpRecord& record : records) record.mixes = true;
+  for (OpRecord& record : records) record.mixes = OpRegistry::get(record.name).declaration().inputs.size() == 2;
   return records;
 }
 

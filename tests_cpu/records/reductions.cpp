@@ -53,7 +53,7 @@ std::vector<Expected> sum(const OpCall& call) {
     kept.push_back(reduced ? 1 : x.sizeAt(axis));
     if (!reduced) dropped.push_back(x.sizeAt(axis));
   }
-  const DataType type = isFloat(x.dataType()) ? x.dataType() : nameOf(x.dataType()).starts_with('u') ? UINT64 : INT64;
+  const DataType type = sumType(x.dataType());
   Expected sums = sumTo(kept, x.shape(), type, elementsOf(x), Values(x.lengthOf(), 1));
   if (call.b.empty() || !call.b[0]) sums.extents = dropped;
   return {sums};

@@ -1,5 +1,7 @@
 #include "tests_cpu/records/reference.h"
 
+#include <algorithm>
+
 namespace tandem::testing {
 
 // promoteTypes has its own test, against NumPy's table.
@@ -40,6 +42,43 @@ Calls binaryCalls(const Shape& extents, DataType type, Random& random) {
   return calls;
 }
 
+decltype(OpRecord::calls) withIArgs(Arguments (*choose)(const Coords&)) {
+  return [=](const Shape& extents, DataType type, Random& random) {
+    Calls calls;
+    const NDArray x = randomArray(extents, type, random);
+    for (const Coords& arguments : choose(coordsOf(extents))) calls.push_back({.inputs = {x}, .i = arguments});
+    return calls;
+  };
+}
+
+Calls fewBinaryCalls(const Shape& extents, DataType type, Random& random) {
+  const auto pairs = broadcastPairs(extents);
+  const auto& [x, y] = pairs[1 + below(random, std::ssize(pairs) - 1)];
+  return {{{randomArray(extents, type, random), randomArray(extents, type, random)}},
+          {{randomArray(x, type, random), randomArray(y, type, random)}}};
+}
+
+NDArray drawn(const Shape& extents, DataType type, const std::function<Value()>& next) {
+  NDArray array = NDArrayFactory::empty(extents, type);
+  Values values(array.lengthOf());
+  std::ranges::generate(values, next);
+  setElements(array, values);
+  return array;
+}
+
+NDArray flattened(const NDArray& x) {
+  NDArray flat = NDArrayFactory::empty({x.lengthOf()}, x.dataType());
+  setElements(flat, elementsOf(x));
+  return flat;
+}
+
+Shape joined(Shape first, const Shape& second) {
+  for (const int64_t extent : second) first.push_back(extent);
+  return first;
+}
+
+DataType sumType(DataType type) { return isFloat(type) ? type : nameOf(type).starts_with('u') ? UINT64 : INT64; }
+
 int64_t Table::placeOf(const Shape& extents, const Coords& at) {
   int64_t place = 0;
   for (size_t axis = 0; axis < extents.size(); ++axis) place = place * extents[axis] + at.at(axis);
@@ -60,10 +99,59 @@ Expected tabulate(const Shape& extents, DataType type, const std::function<Value
   return expected;
 }
 
+Expected gathered(const NDArray& x, const Shape& extents, const std::function<Coords(Coords)>& source) {
+  const Table table(x);
+  return tabulate(extents, x.dataType(), [&](Coords at) { return table[source(std::move(at))]; });
+}
+
+Expected mapped(const OpCall& call, std::optional<DataType> common, DataType type,
+                const std::function<Value(Value, Value, Value)>& at) {
+  Expected expected{{}, type, {}};
+  for (const NDArray& input : call.inputs) expected.extents = shape::broadcast(expected.extents, input.shape());
+  std::vector<Values> operands;
+  for (const NDArray& input : call.inputs)
+    operands.push_back(promotedElements(input, common.value_or(input.dataType()), expected.extents));
+  operands.resize(3, Values(operands[0].size()));
+  for (size_t i = 0; i < operands[0].size(); ++i)
+    expected.values.push_back(at(operands[0][i], operands[1][i], operands[2][i]));
+  return expected;
+}
+
+Expected within(Expected expected, const std::string& op, Values scales) {
+  const Accuracy& bounds = OpRegistry::get(op).declaration().accuracy;
+  expected.ulps = std::max(expected.type == FLOAT64   ? bounds.float64
+                           : expected.type == FLOAT32 ? bounds.float32
+                                                      : 1,
+                           0.5);
+  expected.scales = std::move(scales);
+  return expected;
+}
+
+Groups::Groups(const NDArray& x, const Coords& axes) : values_(elementsOf(x)) {
+  for (int axis = 0; axis < x.rankOf(); ++axis) {
+    const bool listed =
+        axes.empty() || std::ranges::count(axes, axis) + std::ranges::count(axes, axis - x.rankOf()) > 0;
+    kept_.push_back(listed ? 1 : x.sizeAt(axis));
+    if (!listed) dropped_.push_back(x.sizeAt(axis));
+  }
+  const NDArray groups = NDArrayFactory::empty(kept_, BOOL);
+  places_.resize(groups.lengthOf());
+  for (int64_t place = 0; const int64_t group : offsetsOf(groups.broadcastTo(x.shape())))
+    places_[group].push_back(place++);
+}
+
+Values Groups::values(size_t group) const {
+  Values values;
+  for (const int64_t place : places_[group]) values.push_back(values_[place]);
+  return values;
+}
+
 const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
-    for (const auto family : {copyingRecords, creationRecords, elementwiseRecords, reductionRecords, viewRecords}) {
+    for (const auto family :
+         {copyingRecords, creationRecords, elementwiseRecords, exactRecords, foldRecords, functionRecords,
+          indexingRecords, joiningRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

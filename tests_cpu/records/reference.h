@@ -16,7 +16,11 @@ using Values = std::vector<Value>;
 using Calls = std::vector<OpCall>;
 using Results = std::vector<Expected>;
 using Coords = std::vector<int64_t>;
+using Arguments = std::vector<Coords>;
 
+inline constexpr DataTypeSet kAll = TND_TYPE_SET(TND_ALL_TYPES);
+inline constexpr DataTypeSet kExactInDouble{BOOL,   INT8,   INT16,   INT32,    INT64,   UINT8,
+                                            UINT16, UINT32, FLOAT16, BFLOAT16, FLOAT32, FLOAT64};
 inline constexpr DataTypeSet kNumbers = TND_TYPE_SET(TND_NUMERIC_TYPES);
 
 inline uint64_t bitsOf(Value integer) {
@@ -42,6 +46,14 @@ std::vector<Shape> smallerShapes(const Shape& extents);
 std::vector<std::pair<Shape, Shape>> broadcastPairs(const Shape& extents);
 Calls unaryCalls(const Shape& extents, DataType type, Random& random);
 Calls binaryCalls(const Shape& extents, DataType type, Random& random);
+Calls fewBinaryCalls(const Shape& extents, DataType type, Random& random);
+/// Calls on one array, with each of the lists of iArgs that suit its shape.
+decltype(OpRecord::calls) withIArgs(Arguments (*choose)(const Coords&));
+
+NDArray drawn(const Shape& extents, DataType type, const std::function<Value()>& next);
+NDArray flattened(const NDArray& x);
+Shape joined(Shape first, const Shape& second);
+DataType sumType(DataType type);
 
 /// An array's elements, by their coordinates.
 class Table {
@@ -61,9 +73,41 @@ void forEachCoords(const Shape& extents, const std::function<void(const Coords&)
 /// The exact result whose elements `at` gives.
 Expected tabulate(const Shape& extents, DataType type, const std::function<Value(Coords)>& at);
 
+/// The result whose elements are x's, at the coordinates that `source` gives.
+Expected gathered(const NDArray& x, const Shape& extents, const std::function<Coords(Coords)>& source);
+/// A function of up to three inputs that broadcast, each rounded to `common` if that is given.
+Expected mapped(const OpCall& call, std::optional<DataType> common, DataType type,
+                const std::function<Value(Value, Value, Value)>& at);
+/// Allows the error that the op declares. An exact op may give either zero.
+Expected within(Expected expected, const std::string& op, Values scales);
+
+/// An array's elements, in groups that differ only on some axes, or with none given on all. Both are in C order.
+class Groups {
+ public:
+  Groups(const NDArray& x, const Coords& axes);
+
+  size_t count() const { return places_.size(); }
+  const Coords& places(size_t group) const { return places_[group]; }
+  Values values(size_t group) const;
+  Shape shape(bool keepDims) const { return keepDims ? kept_ : dropped_; }
+
+ private:
+  Values values_;
+  Shape kept_;
+  Shape dropped_;
+  std::vector<Coords> places_;
+};
+
 std::vector<OpRecord> copyingRecords();
 std::vector<OpRecord> creationRecords();
 std::vector<OpRecord> elementwiseRecords();
+std::vector<OpRecord> exactRecords();
+std::vector<OpRecord> foldRecords();
+std::vector<OpRecord> functionRecords();
+std::vector<OpRecord> indexingRecords();
+std::vector<OpRecord> joiningRecords();
+std::vector<OpRecord> orderingRecords();
+std::vector<OpRecord> randomRecords();
 std::vector<OpRecord> reductionRecords();
 std::vector<OpRecord> viewRecords();
 

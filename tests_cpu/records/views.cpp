@@ -6,28 +6,11 @@
 namespace tandem::testing {
 namespace {
 
-using Arguments = std::vector<Coords>;
-
-// Calls on one array, with each of the lists of iArgs that suit its shape.
-auto withIArgs(Arguments (*choose)(const Coords&)) {
-  return [=](const Shape& extents, DataType type, Random& random) {
-    Calls calls;
-    const NDArray x = randomArray(extents, type, random);
-    for (const Coords& arguments : choose(coordsOf(extents))) calls.push_back({.inputs = {x}, .i = arguments});
-    return calls;
-  };
-}
-
 int64_t lengthOf(const Coords& extents) { return ShapeInfo(BOOL, extents).length(); }
 
 // The same elements in C order.
 Results relabelled(const OpCall& call, const Shape& extents) {
   return {{extents, call.inputs[0].dataType(), elementsOf(call.inputs[0])}};
-}
-
-Expected gathered(const NDArray& x, const Shape& extents, const std::function<Coords(Coords)>& source) {
-  const Table table(x);
-  return tabulate(extents, x.dataType(), [&](Coords at) { return table[source(std::move(at))]; });
 }
 
 Arguments reshapes(const Coords& extents) {

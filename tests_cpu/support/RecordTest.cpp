@@ -24,9 +24,11 @@ NDArray anyOperand(Random& random, Shape extents, DataType type, bool mayShrink)
 
 }  // namespace
 
-std::vector<std::string> recordedNames() {
+std::vector<std::string> recordedNames(bool onlyMixing) {
   std::vector<std::string> names;
-  for (const OpRecord& record : opRecords()) names.push_back(record.name);
+  for (const OpRecord& record : opRecords()) {
+    if (record.mixes || !onlyMixing) names.push_back(record.name);
+  }
   return names;
 }
 
@@ -69,6 +71,7 @@ void checkRandomBroadcast(Random& random, int64_t maxLength) {
 
 void RecordTest::forEachCall(const std::vector<Shape>& shapes, List<DataType> types,
                              const std::function<void(OpCall)>& test) {
+  int calls = 0;
   for (const Shape& extents : shapes) {
     for (const DataType type : types) {
       if (!record_.types.contains(type)) continue;
@@ -76,9 +79,11 @@ void RecordTest::forEachCall(const std::vector<Shape>& shapes, List<DataType> ty
         SCOPED_TRACE(describe(call));
         test(call);
         if (HasFailure()) return;
+        ++calls;
       }
     }
   }
+  EXPECT_GT(calls, 0);
 }
 
 std::vector<NDArray> RecordTest::outputsFor(const std::vector<Expected>& expected, Layout layout) {

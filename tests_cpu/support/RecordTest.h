@@ -5,7 +5,7 @@
 
 namespace tandem::testing {
 
-std::vector<std::string> recordedNames();
+std::vector<std::string> recordedNames(bool onlyMixing = false);
 
 /// Extents with about `length` elements, from very short axes to very long ones.
 Shape randomShape(Random& random, int64_t length);

@@ -36,6 +36,26 @@ Real polygammaOf(int n, double x) {
   return n == 0 ? Real(mirrored - pi / tan(angle)) : Real(pow(pi / sin(angle), 2) - mirrored);
 }
 
+Real lgammaOf(const Real& x) {
+  const Real& pi = boost::math::constants::pi<Real>();
+  return x > 0 ? polygammaOfPositive(-1, x)
+               : Real(log(pi / abs(sin(pi * (x - round(x))))) - polygammaOfPositive(-1, 1 - x));
+}
+
+// 1 + r(0) + r(0) r(1) + ..., for positive ratios that end up below 1.
+template <class Ratio>
+Real seriesOf(const Ratio& ratio) {
+  Real sum = 1;
+  Real term = 1;
+  for (int k = 0; term > sum * 1e-45; ++k) sum += term *= ratio(k);
+  return sum;
+}
+
+Real lowerBeta(const Real& a, const Real& b, const Real& x) {
+  return exp(a * log(x) + b * log(1 - x) + lgammaOf(a + b) - lgammaOf(a + 1) - lgammaOf(b)) *
+         seriesOf([&](int k) { return Real((a + b + k) * x / (a + 1 + k)); });
+}
+
 Real logspaceOf(double start, double stop, int64_t num, double base, int64_t i) {
   const Real exponent = i == 0 ? Real(start) : Real((Real(start) * (num - 1 - i) + Real(stop) * i) / (num - 1));
   return exp(exponent * log(Real(base)));
@@ -54,6 +74,45 @@ long double exact(Function function, double x) {
 }
 
 long double exactPolygamma(int n, double x) { return static_cast<long double>(polygammaOf(n, x)); }
+
+long double exactLbeta(double a, double b) {
+  return static_cast<long double>(lgammaOf(a) + lgammaOf(b) - lgammaOf(Real(a) + b));
+}
+
+long double exactLogPoch(double x, double n) { return static_cast<long double>(lgammaOf(Real(x) + n) - lgammaOf(x)); }
+
+// Euler-Maclaurin, from far enough out that its terms fall quickly.
+long double exactZeta(double x, double q) {
+  if (x <= 1) return x == 1 ? HUGE_VALL : NAN;
+  Real sum = 0;
+  Real at = q;
+  for (; at < 20 + x / 2; at += 1)
+    sum += x == std::floor(x) ? Real(pow(at, -static_cast<int>(x))) : Real(pow(at, -Real(x)));
+  const Real power = pow(at, -Real(x));
+  Real term = power * x / (2 * at);
+  for (int j = 1; j <= 25; ++j) {
+    sum += boost::math::bernoulli_b2n<Real>(j) * term;
+    term *= (Real(x) + (2 * j - 1)) * (Real(x) + 2 * j) / ((2 * j + 1) * (2 * j + 2) * at * at);
+  }
+  return static_cast<long double>(sum + power * at / (Real(x) - 1) + power / 2);
+}
+
+// The series for the lower tail, or far above the mean Legendre's continued fraction for the upper.
+long double exactIncompleteGamma(double a, double x, bool upper) {
+  const Real front = exp(a * log(Real(x)) - x - lgammaOf(a));
+  const bool isUpper = x > a + 20;
+  Real tail = 0;
+  for (int k = 300; isUpper && k > 0; --k) tail = k * (k - Real(a)) / (Real(x) - a + (2 * k + 1) - tail);
+  tail = isUpper ? Real(front / (Real(x) - a + 1 - tail))
+                 : Real(front / a * seriesOf([&](int k) { return Real(x / (Real(a) + (k + 1))); }));
+  return static_cast<long double>(isUpper == upper ? tail : Real(1 - tail));
+}
+
+long double exactIncompleteBeta(double a, double b, double x) {
+  if (x == 0 || x == 1) return x;
+  return static_cast<long double>(x < (a + 1) / (a + b + 2) ? lowerBeta(a, b, x)
+                                                            : Real(1 - lowerBeta(b, a, 1 - Real(x))));
+}
 
 long double exactLogspace(double start, double stop, int64_t num, double base, int64_t i) {
   return static_cast<long double>(logspaceOf(start, stop, num, base, i));

@@ -19,6 +19,11 @@ double rough(Function function, double x);
 /// These are computed in 50 digits and rounded to long double. Arguments are finite and not poles.
 long double exact(Function function, double x);
 long double exactPolygamma(int n, double x);
+long double exactLbeta(double a, double b);
+long double exactLogPoch(double x, double n);
+long double exactZeta(double x, double q);
+long double exactIncompleteGamma(double a, double x, bool upper);
+long double exactIncompleteBeta(double a, double b, double x);
 /// Element i of logspace, for a positive base; and the same with its fraction dropped.
 long double exactLogspace(double start, double stop, int64_t num, double base, int64_t i);
 int64_t exactTruncatedLogspace(double start, double stop, int64_t num, double base, int64_t i);

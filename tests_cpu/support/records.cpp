@@ -41,11 +41,11 @@ struct Bools {
 }  // namespace
 
 std::vector<NDArray> OpRecord::evaluate(const OpCall& call) const {
-  return OpRegistry::get(name).evaluate(call.inputs, call.t, call.i, Bools(call.b).list(), call.d);
+  return OpRegistry::get(name).evaluate(call.inputs, call.t, call.i, Bools(call.b).list(), call.d, call.s);
 }
 
 void OpRecord::execute(const OpCall& call, const std::vector<NDArray>& outputs) const {
-  OpRegistry::get(name).execute(call.inputs, outputs, call.t, call.i, Bools(call.b).list(), call.d);
+  OpRegistry::get(name).execute(call.inputs, outputs, call.t, call.i, Bools(call.b).list(), call.d, call.s);
 }
 
 const OpRecord& recordOf(std::string_view name) {

@@ -18,6 +18,7 @@ struct OpCall {
   std::vector<int64_t> i{};
   std::vector<bool> b{};
   std::vector<DataType> d{};
+  std::vector<std::string> s{};
 };
 
 struct Expected {
@@ -42,6 +43,8 @@ struct OpRecord {
   bool sums = false;
   /// The second input may have any other dtype.
   bool mixes = false;
+  /// Every instruction set and device gives the same bits, where other libraries' functions only meet their bounds.
+  bool portable = true;
 
   std::vector<NDArray> evaluate(const OpCall& call) const;
   void execute(const OpCall& call, const std::vector<NDArray>& outputs) const;

@@ -12,6 +12,12 @@ class CpuHelpers final : public Helpers {
   void sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const override;
   void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out,
                 DataType outType, int64_t stride) const override;
+  void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
+            LoopPlan& plan) const override;
+  void scan(const LaunchContext& context, const Scan& job) const override;
+  void sort(const LaunchContext& context, const Sort& job) const override;
+  void scatter(const LaunchContext& context, const Scatter& job) const override;
+  void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const override;
 };
 
 }  // namespace tandem::internal

@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "array/typeTable.h"
+#include "ops/helpers/cpu/rows.h"
+#include "ops/helpers/tasks.h"
+#include "ops/math/FoldFacts.h"
 #include "ops/math/formulas.h"
 #include "ops/math/logspace.h"
 
@@ -85,6 +88,56 @@ struct SumKernels {
   void (*downColumns)(const SumBlock&);
 };
 
+/// Folds a block of values, whose rows are contiguous, into a reducer's states. Their slots lie in planes.
+struct FoldBlock {
+  Block values;
+  BlockSize size;
+  std::byte* states;
+  int64_t planeBytes;
+  /// In states.
+  int64_t stateRowStride;
+  /// One for each state.
+  const double* centres;
+  int64_t position;
+  int64_t positionRowStep;
+  int64_t positionColStep;
+  bool prefetch;
+};
+
+struct FoldKernels {
+  DataType input;
+  DataType result;
+  int slotBytes;
+  int cost;
+  /// The pass that comes before this one, or null.
+  const FoldKernels* centre;
+
+  void (*start)(std::byte* states, int64_t planeBytes, int64_t count);
+  /// As in SumKernels.
+  void (*alongRows)(const FoldBlock&);
+  void (*downColumns)(const FoldBlock&);
+  void (*merge)(std::byte* states, std::byte* others, int64_t planeBytes, int64_t count);
+  void (*finish)(std::byte* states, int64_t planeBytes, int64_t count, const double* centres, math::FoldFacts,
+                 std::byte* results);
+};
+
+/// A carry is a state for each of the `inner` lines, in two planes of 8-byte slots.
+struct ScanKernels {
+  static constexpr int64_t kMaxInner = 512;
+
+  /// Writes only the carry that follows the lines.
+  void (*total)(const Scan&, std::byte* carry);
+  /// Starts from the carry, unless it is null, and spoils it.
+  void (*scan)(const Scan&, std::byte* carry);
+  void (*merge)(std::byte* carry, std::byte* earlier, int64_t inner);
+};
+
+struct TaskKernel {
+  /// Runs the points numbered [begin, end), with k fastest.
+  void (*run)(const void* task, TaskGrid grid, int64_t begin, int64_t end);
+  int cost;
+};
+
 struct LogspaceKernels {
   static constexpr int kPadding = 32;
 
@@ -106,6 +159,12 @@ struct KernelTable {
   void (*convert[kTypeCount][kTypeCount])(std::byte* to, const std::byte* from, int64_t count, bool prefetch);
   /// For float32, float64 and int64.
   SumKernels sum[3];
+  /// Sums and products, of the same three types.
+  ScanKernels scan[2][3];
+  const FoldKernels* (*fold)(Fold fold, DataType input);
+  /// For float32 and float64.
+  void (*normalizeRow[2])(const RowJob&);
+  TaskKernel tasks[AllTasks::kCount];
   LogspaceKernels logspace;
   /// Orders streamed stores before what follows.
   void (*finishStreaming)();

@@ -6,8 +6,6 @@
 namespace tandem::internal {
 namespace {
 
-// Below this many columns, a block is turned so that its vectors run along a longer axis.
-constexpr int64_t kNarrow = 16;
 // A box reads about this many elements in a row, and has at most this many accumulators.
 constexpr int64_t kBoxRun = 16384;
 constexpr int64_t kMaxTile = 4096;
@@ -42,9 +40,9 @@ bool secondIsPrimary(const LoopPlan& plan, SumTerm first, SumTerm second) {
 
 }  // namespace
 
-SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan)) {
-  if (plan.axes[0].extent < kNarrow) moveAxis(plan, findLongAxis(plan, 0, 4 * kNarrow), 0);
-  if (plan.axes[0].extent * plan.axes[1].extent < 8 * kNarrow) moveAxis(plan, findLongAxis(plan, 1, 4 * kNarrow), 1);
+SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow) : boxes(blockRank(plan)) {
+  if (plan.axes[0].extent < narrow) moveAxis(plan, findLongAxis(plan, 0, 4 * narrow), 0);
+  if (plan.axes[0].extent * plan.axes[1].extent < 8 * narrow) moveAxis(plan, findLongAxis(plan, 1, 4 * narrow), 1);
   const bool swapped = terms.size() == 2 && secondIsPrimary(plan, terms[0], terms[1]);
   const SumTerm main = terms[swapped ? 1 : 0];
 
@@ -56,9 +54,9 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms) : boxes(blockRank(plan
     whole[axis] = tile[axis] = plan.axes[axis].extent;
     if (keeps(plan, main, axis)) {
       // Short axes stay whole where they can: they are the innermost in memory if the block was turned.
-      const int64_t wanted = axis == 1 && whole[1] < kNarrow ? whole[1] : std::max<int64_t>(kBoxRun / run, 1);
+      const int64_t wanted = axis == 1 && whole[1] < narrow ? whole[1] : std::max<int64_t>(kBoxRun / run, 1);
       const int64_t room =
-          axis == 0 && keeps(plan, main, 1) && whole[1] < kNarrow ? kMaxTile / kNarrow : kMaxTile / tileCount;
+          axis == 0 && keeps(plan, main, 1) && whole[1] < narrow ? kMaxTile / narrow : kMaxTile / tileCount;
       tile[axis] = std::min({whole[axis], wanted, room});
       tileCount *= tile[axis];
     }

@@ -23,8 +23,9 @@ struct Reduction {
 /// boxes, one summed axis is cut too, and the parts are added up at the end. If the other target is also a sum, it is
 /// the smaller one, and each group of boxes has accumulators for all of it.
 struct SumLayout {
-  /// Reorders the plan's axes.
-  SumLayout(LoopPlan& plan, List<SumTerm> terms);
+  /// Reorders the plan's axes. With fewer than `narrow` columns, a block is turned so that its vectors run along a
+  /// longer axis.
+  SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow);
 
   /// A smaller second target than this keeps the groups' accumulators small beside the input.
   static constexpr int64_t kMaxSecondary = 1 << 15;

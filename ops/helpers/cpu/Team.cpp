@@ -93,9 +93,9 @@ void Team::dismiss() const {
   teamIsBusy.store(false, std::memory_order_release);
 }
 
-void Team::shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const {
+void Team::shareErased(int64_t count, const void* body, Shared shared, bool evenly, Trampoline call) const {
   const int size = size_;
-  const int64_t piece = work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerMember * size);
+  const int64_t piece = evenly || work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerMember * size);
   alignas(64) std::atomic<int64_t> next = 0;
   // The region always has every thread, busy or not: libgomp stops the workers that a smaller one leaves out.
 #pragma omp parallel num_threads(threadCount()) firstprivate(count, body, shared, call, size, piece)

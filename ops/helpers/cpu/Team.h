@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -7,6 +8,9 @@ namespace tandem::internal {
 
 /// The work, in additions, that makes one more thread worth waking.
 inline constexpr int64_t kWorkPerThread = 16384;
+
+/// The work of some elements that cost so many additions each. It cannot overflow.
+inline int64_t workOf(int64_t elements, int cost) { return std::min(elements, int64_t{1} << 40) * cost; }
 
 /// The threads of one loop. The process has one OpenMP team at work at a time: a caller that finds it busy, or whose
 /// loop is small, gets a team of itself alone.
@@ -28,14 +32,20 @@ class Team {
   /// Splits [0, count) and calls `body(begin, end, member)` for each part. The body must not throw. Workers fetch
   /// the first lines of the `shared` objects all at once, where following pointers to them would wait for each in turn.
   template <class Body>
-  void share(int64_t count, const Body& body, Shared shared = {}) const {
+  void share(int64_t count, const Body& body, Shared shared = {}, bool evenly = false) const {
     if (size_ == 1 || count == 1) {
       body(0, count, 0);
     } else {
-      shareErased(count, &body, shared, [](const void* erased, int64_t begin, int64_t end, int member) {
+      shareErased(count, &body, shared, evenly, [](const void* erased, int64_t begin, int64_t end, int member) {
         (*static_cast<const Body*>(erased))(begin, end, member);
       });
     }
+  }
+
+  /// The same with one part for each member, which is the same part every time.
+  template <class Body>
+  void shareEvenly(int64_t count, const Body& body) const {
+    share(count, body, {}, true);
   }
 
  private:
@@ -43,7 +53,7 @@ class Team {
 
   void recruit();
   void dismiss() const;
-  void shareErased(int64_t count, const void* body, Shared shared, Trampoline call) const;
+  void shareErased(int64_t count, const void* body, Shared shared, bool evenly, Trampoline call) const;
 
   int64_t work_;
   int size_ = 1;

@@ -24,7 +24,7 @@ class MapLoop {
       : kernel_(kernel), computeType_(computeType), resultType_(resultType), plan_(plan) {}
 
   void run(bool onlyCopies) {
-    const Team team(std::min(plan_.length, int64_t{1} << 40) * kernel_.cost);
+    const Team team(workOf(plan_.length, kernel_.cost));
     transposes_ = plan_.rank > 1 && arrangeAxes();
     shortRows_ = plan_.rank > 1 && cols().extent < kShortRow;
     for (int operand = 0; operand < plan_.operandCount; ++operand) {

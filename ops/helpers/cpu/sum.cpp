@@ -2,28 +2,24 @@
 #include <algorithm>
 
 #include "ops/helpers/cpu/Accumulators.h"
+#include "ops/helpers/cpu/BoxLoop.h"
 #include "ops/helpers/cpu/CpuHelpers.h"
-#include "ops/helpers/cpu/SumLayout.h"
-#include "ops/helpers/cpu/blocks.h"
 
 namespace tandem::internal {
 namespace {
 
-// A block is read from memory once, and stays in the cache for its second term.
-constexpr int64_t kBlockElements = 4096;
-constexpr int64_t kBlockRows = 4;
+// Rows are summed a cache line at a time.
+constexpr int64_t kNarrow = 16;
 
-class SumLoop {
+class SumLoop : BoxLoop {
  public:
   SumLoop(LoopPlan& plan, List<SumTerm> terms, DataType type)
-      : plan_(plan),
-        resultType_(type),
+      : BoxLoop(plan, terms, type, kNarrow),
         computeType_(isFloat(type) ? computeTypeOf(type) : DataType::INT64),
         elementBytes_(rowOf(computeType_).size),
         kernels_(kernels().sum[computeType_ == DataType::FLOAT32   ? 0
                                : computeType_ == DataType::FLOAT64 ? 1
-                                                                   : 2]),
-        layout_(plan, terms) {
+                                                                   : 2]) {
     if (layout_.product) {
       std::byte* target = plan.data[layout_.product->target];
       stream_ = outgrowsCache(plan.length * elementBytes_) &&
@@ -31,17 +27,9 @@ class SumLoop {
     }
     const SumTerm term = layout_.primary.term;
     const bool tiles = !isDirect(0, false) || (term.factor != SumTerm::kNoFactor && !isDirect(term.factor, false));
-    const int64_t rows = layout_.boxes.step(1);
-    const int64_t cols = layout_.boxes.step(0);
-    blockSize_ = {rows, cols};
     fusesProduct_ = !tiles && canFuseProduct();
-    if (tiles || (terms.size() > 1 && !fusesProduct_)) {
-      // Sums down the columns are cheaper for several rows at a time.
-      const bool down = layout_.primary.stride[0] != 0 || (layout_.secondary && layout_.secondary->stride[0] != 0);
-      const int64_t fewestRows = std::min<int64_t>(rows, isTurned() ? 16 : down ? kBlockRows : 1);
-      blockSize_.cols = std::min(cols, kBlockElements / fewestRows / 64 * 64);
-      blockSize_.rows = std::min(rows, kBlockElements / blockSize_.cols);
-    }
+    const bool down = layout_.primary.stride[0] != 0 || (layout_.secondary && layout_.secondary->stride[0] != 0);
+    blockSize_ = tiles || (terms.size() > 1 && !fusesProduct_) ? tileSize(down) : boxSize();
   }
 
   void run() {
@@ -76,7 +64,6 @@ class SumLoop {
  private:
   int64_t bytesOf(const Reduction& reduction) const { return Accumulators::bytesFor(computeType_, reduction.count); }
   int64_t firstBoxOf(int64_t group) const { return layout_.boxCount * group / layout_.groups; }
-  bool isTurned() const { return plan_.axes[1].stride[0] != 0 && plan_.axes[1].stride[0] < plan_.axes[0].stride[0]; }
 
   Accumulators primarySums(int64_t set) const {
     return {primarySums_ + set * bytesOf(layout_.primary), computeType_, layout_.primary.count};
@@ -100,32 +87,9 @@ class SumLoop {
            (!stream_ || misalignment % kCacheLine == 0);
   }
 
-  Block blockAt(int operand, const int64_t* coords) const {
-    return {plan_.data[operand] + offsetAt(plan_, operand, coords), plan_.type[operand], plan_.axes[1].stride[operand],
-            plan_.axes[0].stride[operand]};
-  }
-
   Block read(int operand, const int64_t* coords, BlockSize size, bool mayRepeat, TileSet& tiles) const {
     const Block block = blockAt(operand, coords);
     return isDirect(operand, mayRepeat) ? block : tiles.load(operand, block, computeType_, size, mayRepeat);
-  }
-
-  // Calls `visit(coordinates within the box, coordinates within the loop, size)` for each block of a box.
-  template <class Visitor>
-  void forEachBlock(const Grid::Box& box, BlockSize size, const Visitor& visit) const {
-    Grid blocks(blockRank(plan_));
-    for (int axis = 0; axis < blockRank(plan_); ++axis) {
-      blocks.setAxis(axis, box.extent[axis], axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
-    }
-    blocks.walk(0, blocks.boxCount(), [&](const Grid::Box& block) {
-      int64_t coords[kMaxRank];
-      for (int axis = 0; axis < blockRank(plan_); ++axis) coords[axis] = box.start[axis] + block.start[axis];
-      visit(block.start, coords, BlockSize{block.extent[1], block.extent[0]});
-    });
-  }
-
-  int64_t indexAt(const Reduction& reduction, const int64_t* coords) const {
-    return shape::coords2index(blockRank(plan_), reduction.stride, coords);
   }
 
   void runBoxes(int64_t begin, int64_t end, int64_t group, int member, TileSet& tiles) const {
@@ -141,7 +105,7 @@ class SumLoop {
         // This comes last, as its target may be one of the inputs.
         if (layout_.product && !fusesProduct_) multiply(*layout_.product, values, coords, size, tiles);
       });
-      if (layout_.cutAxis < 0) write(layout_.primary, sums, box, tiles);
+      if (layout_.cutAxis < 0) writeSums(layout_.primary, sums, box, tiles);
     });
   }
 
@@ -175,47 +139,15 @@ class SumLoop {
     if (!direct) tiles.copy(target, resultType_, operands[2], size);
   }
 
-  // Writes the sums for the kept axes of a box.
-  void write(const Reduction& reduction, const Accumulators& sums, const Grid::Box& box, const TileSet& tiles) const {
+  void writeSums(const Reduction& reduction, const Accumulators& sums, const Grid::Box& box,
+                 const TileSet& tiles) const {
     sums.finish();
-    // The kept axes alone make a smaller loop, in which the accumulators are dense.
-    int kept[kMaxRank];
-    int rank = 0;
-    for (int axis = 0; axis < plan_.rank; ++axis) {
-      if (reduction.stride[axis] != 0) kept[rank++] = axis;
-    }
-    const auto extent = [&](int i) { return i < rank ? box.extent[kept[i]] : 1; };
-    const auto sumStride = [&](int i) { return i < rank ? reduction.stride[kept[i]] * Accumulators::kBytes : 0; };
-    const auto outStride = [&](int i) { return i < rank ? plan_.axes[kept[i]].stride[reduction.term.target] : 0; };
-    const int64_t cols = std::min(extent(0), kBlockElements);
-    Grid blocks(std::max(rank, 2));
-    for (int i = 0; i < std::max(rank, 2); ++i)
-      blocks.setAxis(i, extent(i), i == 0 ? cols : i == 1 ? kBlockElements / cols : 1);
-
-    const Block first = blockAt(reduction.term.target, box.start);
-    blocks.walk(0, blocks.boxCount(), [&](const Grid::Box& block) {
-      Block from{sums.at(0), sums.type(), sumStride(1), Accumulators::kBytes};
-      Block to{first.data, first.type, outStride(1), rank > 0 ? outStride(0) : rowOf(first.type).size};
-      for (int i = 0; i < rank; ++i) {
-        from.data += block.start[i] * sumStride(i);
-        to.data += block.start[i] * outStride(i);
-      }
-      tiles.copy(to, resultType_, from, {block.extent[1], block.extent[0]});
-    });
+    write(reduction, sums.at(0), sums.type(), box, tiles);
   }
 
   void addUpParts(const TileSet& tiles) const {
-    const auto piecesOf = [&](int axis) { return ceilDiv(plan_.axes[axis].extent, layout_.boxes.step(axis)); };
-    int64_t betweenParts = 1;
-    for (int axis = 0; axis < layout_.cutAxis; ++axis) betweenParts *= piecesOf(axis);
-    int64_t number = -1;
-    layout_.boxes.walk(0, layout_.boxCount, [&](const Grid::Box& box) {
-      const Accumulators total = primarySums(++number);
-      if (box.start[layout_.cutAxis] != 0) return;
-      for (int64_t part = 1; part < piecesOf(layout_.cutAxis); ++part)
-        total.add(primarySums(number + part * betweenParts));
-      write(layout_.primary, total, box, tiles);
-    });
+    joinParts([&](int64_t first, int64_t part) { primarySums(first).add(primarySums(part)); },
+              [&](const Grid::Box& box, int64_t first) { writeSums(layout_.primary, primarySums(first), box, tiles); });
   }
 
   void addUpGroups(const Reduction& secondary, const TileSet& tiles) const {
@@ -223,11 +155,9 @@ class SumLoop {
     for (int64_t group = 1; group < layout_.groups; ++group) total.add(secondarySums(secondary, group));
     Grid::Box whole{};
     for (int axis = 0; axis < plan_.rank; ++axis) whole.extent[axis] = plan_.axes[axis].extent;
-    write(secondary, total, whole, tiles);
+    writeSums(secondary, total, whole, tiles);
   }
 
-  LoopPlan& plan_;
-  DataType resultType_;
   DataType computeType_;
   int elementBytes_;
   const SumKernels& kernels_;
@@ -236,7 +166,6 @@ class SumLoop {
   bool fusesProduct_ = false;
   std::byte* primarySums_ = nullptr;
   std::byte* secondarySums_ = nullptr;
-  const SumLayout layout_;
 };
 
 // When both targets are large sums, the longest axis that both keep, or -1. Its halves are independent problems.

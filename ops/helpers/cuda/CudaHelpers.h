@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
+
 #include "ops/helpers/Helpers.h"
+#include "ops/math/formulas.h"
 
 namespace tandem::internal::cuda {
 
-/// The device's loops, each defined in the file of its name. They queue kernels and never wait.
+/// The device's loops, each defined in the file of its name. They queue kernels. Only CUB's sort of many rows waits.
 class CudaHelpers final : public Helpers {
  public:
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
@@ -12,6 +15,17 @@ class CudaHelpers final : public Helpers {
   void sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const override;
   void logspace(const LaunchContext& context, const math::Logspace& series, DataType type, std::byte* out,
                 DataType outType, int64_t stride) const override;
+  void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
+            LoopPlan& plan) const override;
+  void scan(const LaunchContext& context, const Scan& job) const override;
+  void sort(const LaunchContext& context, const Sort& job) const override;
+  void scatter(const LaunchContext& context, const Scatter& job) const override;
+  void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const override;
 };
+
+using MapperTable = std::array<void (*)(const LaunchContext&, DataType, LoopPlan&), math::AllFormulas::kCount>;
+
+template <class Family>
+void addFamily(MapperTable& table);
 
 }  // namespace tandem::internal::cuda

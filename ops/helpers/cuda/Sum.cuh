@@ -59,9 +59,9 @@ struct Teams {
   }
 
   /// Gives member 0 of each team the team's total. Every thread of the block must call it.
-  template <class T>
-  __device__ Sum<T> addUp(Sum<T> sum) const {
-    __shared__ Sum<T> sums[kBlockThreads];
+  template <class Running>
+  __device__ Running addUp(Running sum) const {
+    __shared__ Running sums[kBlockThreads];
     const int spacing = adjacent ? 1 : perBlock();
     for (int half = sharers / 2; half > 0; half /= 2) {
       const int distance = half * spacing;

@@ -34,17 +34,13 @@ inline Operand operandOf(const LoopPlan& plan, int index, DataType type) {
   return operand;
 }
 
-/// The unsigned integer as wide as T.
-template <class T>
-using BitsOf = std::conditional_t<
-    sizeof(T) == 8, uint64_t,
-    std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
+using detail::BitsOf;
 
 /// Elements travel between the steps as bits, in the low end of a word.
 template <class T>
 TND_INLINE T fromWord(uint64_t word) {
   if constexpr (std::is_same_v<T, bool>) {
-    return word != 0;
+    return static_cast<uint8_t>(word) != 0;
   } else {
     return detail::bitCast<T>(static_cast<BitsOf<T>>(word));
   }
@@ -150,9 +146,10 @@ struct Packed {
   static constexpr int kBytes = kCount * sizeof(S);
 
   // Whole words, which the compiler moves with one instruction and keeps in registers.
-  using Word = std::conditional_t<sizeof(S) == 8, uint64_t, uint32_t>;
-  static constexpr int kPerWord = sizeof(S) < 4 ? 4 / sizeof(S) : 1;
-  static constexpr Word kOnes = ~Word{0} >> (8 * (sizeof(Word) - sizeof(S)));
+  using Word = std::conditional_t<sizeof(S) == 8, uint64_t, std::conditional_t<kBytes == 2, uint16_t, uint32_t>>;
+  static constexpr int kPerWord = sizeof(Word) / sizeof(S);
+  static constexpr auto kAllOnes = static_cast<Word>(~uint64_t{0});
+  static constexpr Word kOnes = kAllOnes >> (8 * (sizeof(Word) - sizeof(S)));
   struct alignas(kBytes) Raw {
     Word word[kCount / kPerWord];
   };
@@ -170,10 +167,10 @@ struct Packed {
   __device__ static Raw fetch(const Operand& operand, int64_t offset) {
     if (!operand.repeats) return *reinterpret_cast<const Raw*>(operand.data + offset);
     const auto one = static_cast<Word>(
-        operand.data == nullptr ? operand.scalar : toWord(*reinterpret_cast<const S*>(operand.data + offset)));
+        operand.data == nullptr ? operand.scalar : *reinterpret_cast<const BitsOf<S>*>(operand.data + offset));
     Raw raw;
     TND_UNROLL
-    for (Word& word : raw.word) word = one * (~Word{0} / kOnes);
+    for (Word& word : raw.word) word = one * (kAllOnes / kOnes);
     return raw;
   }
 

@@ -26,8 +26,7 @@ __device__ __noinline__ Power powerAt(const Logspace& series, int64_t index) {
 
 __global__ void __launch_bounds__(kBlockThreads)
     powersKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out, bool truncates) {
-  const int64_t step = int64_t{gridDim.x} * kBlockThreads;
-  for (int64_t index = int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; index < series.length(); index += step) {
+  for (int64_t index = firstOfThread(); index < series.length(); index += threadsInGrid()) {
     const Power power = powerAt(series, index);
     truncates ? out.store(index, Logspace::truncated(power)) : out.store(index, power.high);
   }

@@ -201,10 +201,9 @@ void launchTiled(const LaunchContext& context, const LoopPlan& plan, int rowAxis
 }
 
 /// Runs any plan, computing in T.
-template <class Formula, class T>
+template <class Formula, class T, bool kTiles = true>
 void mapAnyLayout(const LaunchContext& context, const LoopPlan& plan, DataType result) {
-  // A dear formula hides uncoalesced reads.
-  if constexpr (Formula::kCost <= 3) {
+  if constexpr (kTiles) {
     for (int input = 0; input < Formula::kInputs; ++input) {
       if (const int axis = turnedAxis(plan, input); axis != 0)
         return launchTiled<Formula, T>(context, plan, axis, result);

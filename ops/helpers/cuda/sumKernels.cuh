@@ -4,7 +4,7 @@
 #include "ops/helpers/cuda/Indexer.cuh"
 #include "ops/helpers/cuda/Sum.cuh"
 #include "ops/helpers/cuda/access.cuh"
-#include "ops/math/formulas.h"
+#include "ops/math/formulas/Arithmetic.h"
 
 namespace tandem::internal::cuda {
 

@@ -22,6 +22,12 @@ public enum DataType {
   public static final DataType FLOAT = FLOAT32;
   /** ND4J's name for {@link #FLOAT64}. */
   public static final DataType DOUBLE = FLOAT64;
+  /** ND4J's name for {@link #FLOAT16}. */
+  public static final DataType HALF = FLOAT16;
+  /** ND4J's name for {@link #INT32}. */
+  public static final DataType INT = INT32;
+  /** ND4J's name for {@link #INT64}. */
+  public static final DataType LONG = INT64;
 
   private static final DataType[] ALL = values();
 

@@ -49,12 +49,19 @@ public final class Device {
 
   /** The bytes of a CUDA device's memory. */
   public long totalMemory() {
-    return Native.deviceMemory(index, false);
+    return memory(false);
   }
 
   /** Those that no process has taken. */
   public long freeMemory() {
-    return Native.deviceMemory(index, true);
+    return memory(true);
+  }
+
+  private long memory(boolean onlyFree) {
+    if (index < 0) {
+      throw new TandemException.DeviceError("the CPU has no device memory");
+    }
+    return Native.deviceMemory(index, onlyFree);
   }
 
   /** Waits for the ops queued on the device. Reading an array waits by itself, so this is for timing. */

@@ -1,15 +1,13 @@
 package org.tandemnd;
 
-import java.lang.management.ManagementFactory;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
-import javax.management.JMException;
-import javax.management.ObjectName;
 
 /**
  * Frees the arrays that are dropped without being closed. The JVM cannot see their native memory and has no reason to
@@ -25,6 +23,10 @@ final class Garbage {
   private static final AtomicReferenceArray<Cleaner> CLEANERS =
       new AtomicReferenceArray<>(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
   private static final AtomicInteger THREADS = new AtomicInteger();
+  private static final AtomicLong WRAPPED = new AtomicLong();
+
+  private static final boolean IS_MANAGED = ModuleLayer.boot().findModule("jdk.management").isPresent();
+  private static volatile long directLimit;
 
   private static volatile long limit = Math.max(Long.getLong("tandem.garbageLimit", defaultLimit()), 1);
   private static volatile long survivors;
@@ -62,6 +64,22 @@ final class Garbage {
     return cleanable;
   }
 
+  /**
+   * A wrapped buffer outlives its array by one collection, and the JVM gives up on direct memory after a single one. So
+   * whenever wrapped bytes reach a quarter of that memory's limit, the arrays are collected, unless they were closed.
+   */
+  static void noteWrapped(long bytes) {
+    if (directLimit == 0) {
+      directLimit = IS_MANAGED ? HotSpot.directMemoryLimit() : Runtime.getRuntime().maxMemory();
+    }
+    if (WRAPPED.addAndGet(bytes) > directLimit / 4) {
+      WRAPPED.set(0);
+      if (usedBytes() - survivors > directLimit / 8) {
+        collect(true);
+      }
+    }
+  }
+
   /** Runs an allocation, and if memory is short runs it again after a collection. */
   static long allocate(LongSupplier allocation) {
     try {
@@ -84,7 +102,13 @@ final class Garbage {
   }
 
   private static boolean isOverLimit() {
-    return usedBytes() - survivors > limit;
+    long used = usedBytes();
+    // What was closed since then has not survived. Most of the way is enough: a program whose arrays come and go would
+    // otherwise be collected on every rise.
+    if (used < survivors / 2) {
+      survivors = Math.min(survivors, 2 * used + limit);
+    }
+    return used - survivors > limit;
   }
 
   /** Other threads that reach the limit wait here, and so cannot outrun the cleaners. */
@@ -120,21 +144,8 @@ final class Garbage {
   private static void runCollector() {
     WeakReference<Object> witness = new WeakReference<>(new Object());
     System.gc();
-    if (witness.refersTo(null) || ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
-      return;
-    }
-    DiagnosticCommand.collect();
-  }
-
-  /** A class of its own, so that a JVM without the management modules never loads it. */
-  private static final class DiagnosticCommand {
-    static void collect() {
-      try {
-        ManagementFactory.getPlatformMBeanServer().invoke(
-            new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcRun", null, null);
-      } catch (JMException e) {
-        // Not HotSpot: its garbage waits for the JVM's own collections.
-      }
+    if (!witness.refersTo(null) && IS_MANAGED) {
+      HotSpot.collect();
     }
   }
 }

@@ -2,9 +2,12 @@ package org.tandemnd;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -103,14 +106,18 @@ public final class NDArray implements AutoCloseable {
 
   /** An array of ones. */
   public static NDArray ones(DataType type, long... shape) {
-    return zeros(type, shape).assign(1);
+    return Ops.fill(shape, 1, type);
   }
 
   /** A weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with. */
   public static NDArray scalar(Number value) {
     Require.nonNull(value, "value");
-    boolean integer =
-        value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte;
+    if (value instanceof BigInteger big && big.bitLength() > 63) {
+      throw new TandemException.BadInput("the scalar " + big + " is out of range for int64");
+    }
+    boolean integer = value instanceof Integer || value instanceof Long || value instanceof Short
+        || value instanceof Byte || value instanceof BigInteger || value instanceof AtomicLong
+        || value instanceof AtomicInteger;
     return adopt(integer ? Native.scalar(value.longValue()) : Native.scalar(value.doubleValue()));
   }
 
@@ -299,6 +306,16 @@ public final class NDArray implements AutoCloseable {
     return putScalar(new long[] {row, column}, value);
   }
 
+  /** Writes an element of an array of rank 3. Returns this. */
+  public NDArray putScalar(long i, long j, long k, double value) {
+    return putScalar(new long[] {i, j, k}, value);
+  }
+
+  /** Writes an element of an array of rank 3. Returns this. */
+  public NDArray putScalar(long i, long j, long k, long value) {
+    return putScalar(new long[] {i, j, k}, value);
+  }
+
   /** Writes an element. Returns this. */
   public NDArray putScalar(int[] indices, double value) {
     return putScalar(Arrays.stream(Require.nonNull(indices, "indices")).asLongStream().toArray(), value);
@@ -398,6 +415,19 @@ public final class NDArray implements AutoCloseable {
    */
   public NDArray reshape(long... shape) {
     return Ops.reshape(this, shape);
+  }
+
+  /** The same with the elements taken in order 'c' or 'f'. */
+  public NDArray reshape(char order, long... shape) {
+    if (order != 'c' && order != 'f') {
+      throw new TandemException.BadParams("order must be 'c' or 'f', not code " + (int) order);
+    }
+    return Op.named("reshape").inputs(this).iArgs(-order).iArgs(shape).execute()[0];
+  }
+
+  /** The elements in C order as a vector, which is a view where the strides allow one. */
+  public NDArray ravel() {
+    return reshape(length());
   }
 
   /** A view with the axes in this order. */
@@ -578,6 +608,36 @@ public final class NDArray implements AutoCloseable {
   /** {@code this = other / this} */
   public NDArray rdivi(Number other) {
     return withScalar(other, this::rdivi);
+  }
+
+  /** {@code -this} */
+  public NDArray neg() {
+    return Ops.negative(this);
+  }
+
+  /** {@code this = -this} */
+  public NDArray negi() {
+    return Ops.negativeInto(this, this);
+  }
+
+  /** The mean over the axes, or over all if there are none. */
+  public NDArray mean(long... axes) {
+    return Ops.reduceMean(this, axes);
+  }
+
+  /** The greatest element over the axes, or over all if there are none. */
+  public NDArray max(long... axes) {
+    return Ops.reduceMax(this, axes);
+  }
+
+  /** The least element over the axes, or over all if there are none. */
+  public NDArray min(long... axes) {
+    return Ops.reduceMin(this, axes);
+  }
+
+  /** The first place of the greatest element over the axes, or over all if there are none. */
+  public NDArray argMax(long... axes) {
+    return Ops.argmax(this, axes);
   }
 
   /** The sum over the axes, or over all if there are none. */

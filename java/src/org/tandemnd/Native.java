@@ -42,7 +42,8 @@ final class Native {
   static native long bufferBytes(long array);
   static native boolean isReadOnly(long array);
   static native ByteBuffer map(long array, int bytes, boolean willWrite);
-  static native void copy(long array, Object elements, long bytes, boolean intoArray);
+  static native void write(long array, Object elements, long bytes);
+  static native void read(long array, int type, Object elements, long bytes, long cpu);
   static native double getDouble(long array, long[] indices);
   static native float getFloat(long array, long[] indices);
   static native long getLong(long array, long[] indices);

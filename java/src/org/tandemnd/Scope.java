@@ -24,10 +24,20 @@ public final class Scope implements AutoCloseable {
     thread.scope = this;
   }
 
-  /** Hands one of this scope's arrays to the scope around it, or with none, detaches it. Returns the array. */
+  /**
+   * Hands an array of this scope, or of one inside it, to the scope around it; or with none, detaches it. Returns the
+   * array.
+   */
   public NDArray keep(NDArray array) {
     requireOwnThread();
-    if (Require.nonNull(array, "array").scope == this && !closed) {
+    if (Require.nonNull(array, "array").isClosed()) {
+      throw new TandemException.Closed("the array is closed");
+    }
+    Scope owner = array.scope;
+    while (owner != null && owner != this) {
+      owner = owner.outer;
+    }
+    if (owner == this) {
       array.detach();
       if (outer != null) {
         outer.add(array);

@@ -25,7 +25,7 @@ final class Transfers {
       throw new TandemException.BadShape(length + " values do not fill " + info);
     }
     NDArray array = zeros(info);
-    array.run(handle -> Native.copy(handle, values, (long) length * type.width(), true));
+    array.run(handle -> Native.write(handle, values, (long) length * type.width()));
     return array;
   }
 
@@ -46,8 +46,8 @@ final class Transfers {
   static <T> T toJava(NDArray array, DataType type, IntFunction<T> newArray) {
     ShapeInfo info = array.shapeInfo();
     T values = newArray.apply(javaLength(info.length(), "elements"));
-    try (NDArray dense = info.dataType() == type && info.isContiguous() ? array.view() : denseCopy(array, type)) {
-      dense.run(handle -> Native.copy(handle, values, info.length() * type.width(), false));
+    try (NDArray own = array.view()) {
+      own.run(handle -> Native.read(handle, type.code, values, info.length() * type.width(), Device.CPU.context));
     }
     return values;
   }
@@ -65,8 +65,8 @@ final class Transfers {
 
   static boolean[] toBooleans(NDArray array) {
     // Borrowed memory may hold other bytes than 0 and 1, which a Java boolean must not.
-    try (NDArray truth = denseCopy(array, DataType.BOOL); NDArray bytes = denseCopy(truth, DataType.UINT8)) {
-      return toJava(bytes, DataType.UINT8, boolean[] ::new);
+    try (NDArray truth = Op.named("cast").inputs(array).dArgs(DataType.BOOL).device(Device.CPU).execute()[0]) {
+      return toJava(truth, DataType.UINT8, boolean[] ::new);
     }
   }
 
@@ -85,6 +85,7 @@ final class Transfers {
           rest.capacity() + " bytes are not a whole number of " + type.label() + " elements");
     }
     ShapeInfo info = ShapeInfo.dense(type, whole ? new long[] {rest.capacity() / type.width()} : shape);
+    Garbage.noteWrapped(rest.capacity());
     return NDArray.adopt(Native.wrap(rest, info.words, rest.isReadOnly()));
   }
 
@@ -107,16 +108,6 @@ final class Transfers {
     }
     Garbage.watch(ThreadState.get(), buffer, handle);
     return (readOnly ? buffer.asReadOnlyBuffer() : buffer).order(ByteOrder.nativeOrder());
-  }
-
-  private static NDArray denseCopy(NDArray array, DataType type) {
-    NDArray dense = zeros(ShapeInfo.dense(type, array.shape()));
-    try {
-      return Op.named("assign").inputs(dense, array).outputs(dense).device(Device.CPU).execute()[0];
-    } catch (TandemException e) {
-      dense.close();
-      throw e;
-    }
   }
 
   private static int javaLength(long count, String what) {

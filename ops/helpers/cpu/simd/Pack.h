@@ -122,6 +122,15 @@ TND_INLINE auto fromBits(Pack<T, kParts> bits) {
   return reinterpret<hwy::MakeFloat<T>>(bits);
 }
 
+template <class Function, class T, int kParts, class... Rest>
+TND_RARE Pack<T, kParts> eachLane(const Function& function, Pack<T, kParts> first, Rest... rest) {
+  const auto lane = [](const Pack<T, kParts>& pack, int i) { return reinterpret_cast<const T*>(&pack)[i]; };
+  T results[kParts * Pack<T, kParts>::kPartLanes];
+  for (int i = 0; i < kParts * Pack<T, kParts>::kPartLanes; ++i)
+    results[i] = function(lane(first, i), lane(rest, i)...);
+  return Pack<T, kParts>::load(results);
+}
+
 using HalfOfFloats = hn::Half<hn::ScalableTag<float>>;
 
 template <int kParts>

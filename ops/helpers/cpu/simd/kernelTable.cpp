@@ -7,10 +7,15 @@ namespace tandem::internal::TND_TARGET {
 const KernelTable& kernelTable() {
   static const KernelTable table = [] {
     KernelTable filled{};
-    addMapKernels(filled);
+    [&]<class... Families>(math::Catalogue<Families...>) { (addFamily<Families>(filled), ...); }(math::AllFamilies());
+    addCopyKernels(filled);
     addMoveKernels(filled);
     addConvertKernels(filled);
     addSumKernels(filled);
+    addFoldKernels(filled);
+    addScanKernels(filled);
+    addRowKernels(filled);
+    addTaskKernels(filled);
     addLogspaceKernels(filled);
     filled.finishStreaming = [] { hwy::FlushStream(); };
     return filled;

@@ -13,6 +13,16 @@
 #include "ops/helpers/cpu/simd/Pack.h"
 #endif
 
+// Before a loop whose steps do not depend on each other. The second form keeps a short loop from being unrolled before
+// it is vectorised.
+#ifdef __clang__
+#define TND_INDEPENDENT
+#define TND_INDEPENDENT_ROLLED
+#else
+#define TND_INDEPENDENT _Pragma("GCC ivdep")
+#define TND_INDEPENDENT_ROLLED _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
 namespace tandem::internal::TND_TARGET {
 
 #ifdef TND_SCALAR_TARGET
@@ -57,10 +67,16 @@ TND_INLINE void prefetchAhead(const void* address) {
   __builtin_prefetch(static_cast<const std::byte*>(address) + 4096, 0, 2);
 }
 
-void addMapKernels(KernelTable& table);
+template <class Family>
+void addFamily(KernelTable& table);
+void addCopyKernels(KernelTable& table);
 void addMoveKernels(KernelTable& table);
 void addConvertKernels(KernelTable& table);
 void addSumKernels(KernelTable& table);
+void addFoldKernels(KernelTable& table);
+void addScanKernels(KernelTable& table);
+void addRowKernels(KernelTable& table);
+void addTaskKernels(KernelTable& table);
 void addLogspaceKernels(KernelTable& table);
 
 }  // namespace tandem::internal::TND_TARGET

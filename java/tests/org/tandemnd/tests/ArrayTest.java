@@ -72,6 +72,7 @@ final class ArrayTest {
     assertEquals(DataType.INT8, NDArray.of(new byte[] {1}).add(1).dataType());
     assertEquals(DataType.FLOAT64, NDArray.of(new int[] {1}).mul(0.5).dataType());
     assertEquals(Long.MAX_VALUE, NDArray.of(new long[] {1}).add(Long.MAX_VALUE - 1).getLong());
+    assertEquals(Long.MAX_VALUE, NDArray.of(new long[1]).add(java.math.BigInteger.valueOf(Long.MAX_VALUE)).getLong());
     assertHolds(x.add(y).sub(1).mul(x).div(2), 4, 9, 22);
     assertHolds(x.rsub(y), 7, 6, 4);
     assertHolds(x.rdiv(y), 8, 4, 2);
@@ -95,6 +96,8 @@ final class ArrayTest {
     assertHolds(copy.get(Index.range(2, 0, -1), Index.interval(0, 1)), 7, 4);
     assertArrayEquals(new long[] {1, 3}, copy.get(Index.newAxis(), Index.ellipsis(), Index.point(1)).shape());
     assertHolds(copy.permute(1, 0).reshape(-1), 1, 4, 7, 2, 5, 8, 3, 6, 9);
+    assertHolds(counting(2, 3).reshape('f', -1), 1, 4, 2, 5, 3, 6);
+    assertHolds(copy.neg().max(0).ravel(), -1, -2, -3);
     copy.reshape(9).assign(0);
     assertHolds(copy.putRow(1, counting(3)).putColumn(0, NDArray.scalar(6)), 6, 0, 0, 6, 2, 3, 6, 0, 0);
   }

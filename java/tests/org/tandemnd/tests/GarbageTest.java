@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.tandemnd.tests.Checks.assertFails;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -64,6 +65,14 @@ final class GarbageTest {
     List<NDArray> held = Stream.generate(() -> NDArray.zeros(DataType.INT8, 4 * MIB)).limit(20).toList();
     assertTrue(churn(40 * MIB, MIB) > 80 * MIB);
     held.forEach(NDArray::close);
+    assertTrue(churn(100 * MIB, MIB) < 40 * MIB);
+  }
+
+  @Test
+  void droppedWrappersDoNotUseUpDirectMemory() {
+    for (int i = 0; i < 100; i++) {
+      assertEquals(MIB, NDArray.wrap(ByteBuffer.allocateDirect(1 << 20), DataType.INT8).length());
+    }
   }
 
   @Test

@@ -70,6 +70,12 @@ final class LifetimeTest {
     }
   }
 
+  private static NDArray replaced(NDArray array) {
+    try (array) {
+      return array.dup();
+    }
+  }
+
   @Test
   void aScopeClosesWhatWasMadeInsideItUnlessDetachedOrKept() {
     NDArray before = counting(2);
@@ -82,6 +88,7 @@ final class LifetimeTest {
         detached = temporary.get(Index.from(1)).detach();
         kept = inner.keep(temporary.add(1));
         assertSame(before, inner.keep(before));
+        before = outer.keep(replaced(before));
       }
       assertTrue(temporary.isClosed());
       assertHolds(kept, 5, 7);

@@ -12,6 +12,7 @@ import static org.tandemnd.tests.Checks.assertHolds;
 import static org.tandemnd.tests.Checks.counting;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.tandemnd.DataType;
+import org.tandemnd.Generator;
 import org.tandemnd.NDArray;
 import org.tandemnd.Op;
 import org.tandemnd.Ops;
@@ -107,7 +109,21 @@ final class OpsTest {
   }
 
   @Test
-  void aPlugInsOpsAreCalledByName() {
+  void aGeneratorRepeatsItsDrawsAndSplits() {
+    Generator first = new Generator(7);
+    double[] draws = first.normal(0, 1, DataType.FLOAT64, 3).toDoubleArray();
+    assertHolds(Ops.randomNormal(NDArray.scalar(0), NDArray.scalar(1), 7, 0, new long[] {3}, DataType.FLOAT64), draws);
+    assertNotEquals(draws[0], first.normal(0, 1, DataType.FLOAT64, 3).getDouble(0));
+    assertEquals(new Generator(7, 2).split().seed(), first.split().seed());
+    assertHolds(Ops.sort(first.permutation(3)), 0, 1, 2);
+    assertHolds(Ops.topK(counting(5), 2).indices(), 4, 3);
+  }
+
+  @Test
+  void aPlugInsOpsAreCalledByName(@TempDir Path folder) throws IOException {
+    Path cut = Files.write(folder.resolve("cut.so"),
+        Arrays.copyOf(Files.readAllBytes(Checks.BUILD.resolve("lib/libtest_plugin.so")), 9000));
+    assertFails(TandemException.FileError.class, "cut short", () -> Tandem.loadPlugin(cut));
     Tandem.loadPlugin(Checks.BUILD.resolve("lib/libtest_plugin.so"));
     assertHolds(Op.named("test_add_length").inputs(counting(2)).sArgs("", "é", "😀").execute()[0], 7, 8);
     assertFails(TandemException.KernelFailure.class, "threw",

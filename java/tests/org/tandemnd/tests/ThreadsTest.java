@@ -72,6 +72,17 @@ final class ThreadsTest {
   }
 
   @Test
+  void copyingOneRowOutDoesNotUndoOthersWrites() throws Exception {
+    NDArray rows = NDArray.zeros(DataType.FLOAT64, 4, 2000);
+    onThreads(4, number -> {
+      NDArray row = rows.getRow(number);
+      for (int count = 1; count <= 300; count++) {
+        assertEquals(count, row.addi(1).toDoubleArray()[7]);
+      }
+    });
+  }
+
+  @Test
   void anArrayMayBeClosedWhileOthersComputeWithIt() throws Exception {
     for (int round = 0; round < 60; round++) {
       // The larger one is unmapped when it is freed, so a late reader would fault.

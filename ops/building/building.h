@@ -15,18 +15,25 @@ namespace tandem::internal {
 /// Completes a declaration with a helper that calls the shared loops, which convert dtypes as they go.
 OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> helper);
 
-/// The loops of the side on which the call runs.
-const Helpers& helpersFor(const Context& context);
+/// Completes a declaration with a helper that is made of other ops and of the steps in compute.h, and so runs on either
+/// side. It gets promoted inputs and outputs of the declared dtypes.
+OpDeclaration composite(OpDeclaration op, std::function<void(const Context&)> helper);
+
+/// The loops of a side.
+const Helpers& helpersOn(const LaunchContext& context);
+
+/// The dtype of sums and products: bools and small integers widen to 64 bits.
+DataType sumTypeOf(DataType type);
 
 /// Writes `from`, broadcast and converted to `type`, into `to`.
 void copyArray(const Context& context, const NDArray& from, DataType type, const NDArray& to);
 
 /// Applies a formula to the operands, which are its inputs and then its outputs.
-void mapArrays(const Context& context, int formula, int inputCount, List<const NDArray*> operands);
+void mapArrays(const Context& context, int formula, List<const NDArray*> operands);
 
 template <class Formula>
 void mapArrays(const Context& context, List<const NDArray*> operands) {
-  mapArrays(context, math::AllFormulas::indexOf<Formula>(), Formula::kInputs, operands);
+  mapArrays(context, math::AllFormulas::indexOf<Formula>(), operands);
 }
 
 /// Writes the sums of `terms` (see Helpers::sum) over a loop of `extents`. With no elements to sum they are 0.
@@ -42,23 +49,29 @@ struct FormulaHelper {
   void operator()(const Context& context) const;
 };
 
+template <class Formula>
+FormulaHelper formulaHelper() {
+  return {math::AllFormulas::indexOf<Formula>(), false};
+}
+
 /// What an elementwise op does with integer and bool operands.
 enum class Integers : uint8_t {
   AS_FLOAT64,
   COMPUTE,
   COMPUTE_BUT_NOT_BOOL,
   UNCHANGED,
+  ONLY,
+  ONLY_BUT_NOT_BOOL,
 };
 
-OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers,
-                            std::string doc);
+OpDeclaration elementwiseOp(int formula, Integers integers, const char* name, List<const char*> inputs, const char* doc,
+                            const Accuracy& accuracy, List<const char*> aliases);
 
 /// An op that applies one formula to inputs which broadcast and promote.
-template <class Formula, Integers kIntegers = Integers::AS_FLOAT64, size_t kInputs>
-OpDeclaration elementwiseOp(const char* name, const char* const (&inputs)[kInputs], const char* doc) {
-  static_assert(kInputs == Formula::kInputs && Formula::kOutputs == 1);
-  static_assert(Formula::kHasIntegers || kIntegers == Integers::AS_FLOAT64 || kIntegers == Integers::UNCHANGED);
-  return elementwiseOp(name, {inputs, inputs + kInputs}, math::AllFormulas::indexOf<Formula>(), kIntegers, doc);
+template <class Formula, Integers kIntegers = Integers::AS_FLOAT64>
+OpDeclaration elementwiseOp(const char* name, List<const char*> inputs, const char* doc, const Accuracy& accuracy = {},
+                            List<const char*> aliases = {}) {
+  return elementwiseOp(math::AllFormulas::indexOf<Formula>(), kIntegers, name, inputs, doc, accuracy, aliases);
 }
 
 }  // namespace tandem::internal

@@ -1,9 +1,11 @@
-#include "ops/declarable/building.h"
+#include "ops/building/building.h"
 
 #include <utility>
 
 #include "array/DeviceBackend.h"
 #include "array/layout.h"
+#include "array/typeTable.h"
+#include "ops/Invocation.h"
 
 namespace tandem::internal {
 
@@ -13,8 +15,17 @@ OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> h
   return op;
 }
 
-const Helpers& helpersFor(const Context& context) {
-  if (context.launchContext().isCpu()) return cpuHelpers();
+OpDeclaration composite(OpDeclaration op, std::function<void(const Context&)> helper) {
+  op.cpu = op.cuda = CompositeHelper{std::move(helper)};
+  return op;
+}
+
+DataType sumTypeOf(DataType type) {
+  return isFloat(type) ? type : rowOf(type).kind == TypeKind::UNSIGNED ? DataType::UINT64 : DataType::INT64;
+}
+
+const Helpers& helpersOn(const LaunchContext& context) {
+  if (context.isCpu()) return cpuHelpers();
   static const Helpers* const device =
       reinterpret_cast<decltype(&tnd_device_helpers)>(deviceBackendSymbol("tnd_device_helpers"))();
   return *device;
@@ -24,13 +35,15 @@ void copyArray(const Context& context, const NDArray& from, DataType type, const
   if (to.isEmpty()) return;
   LoopPlan plan = planLoop(context.launchContext(), extentsOf(to), {&from, &to}, 1, 0b10);
   if (plan.data[0] == plan.data[1] && from.dataType() == type && to.dataType() == type) return;
-  helpersFor(context).copy(context.launchContext(), type, plan);
+  helpersOn(context.launchContext()).copy(context.launchContext(), type, plan);
 }
 
-void mapArrays(const Context& context, int formula, int inputCount, List<const NDArray*> operands) {
+void mapArrays(const Context& context, int formula, List<const NDArray*> operands) {
+  const int inputCount =
+      static_cast<int>(operands.size()) - (formula == math::AllFormulas::indexOf<math::MultiplyBp>() ? 2 : 1);
   const LaunchContext& where = context.launchContext();
   LoopPlan plan = planLoop(where, extentsOf(*operands[inputCount]), operands, inputCount, ~0U << inputCount);
-  helpersFor(context).map(where, formula, context.promotedType(), plan);
+  helpersOn(context.launchContext()).map(where, formula, context.promotedType(), plan);
 }
 
 void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms,
@@ -41,7 +54,7 @@ void sumArrays(const Context& context, const Shape& extents, List<const NDArray*
   }
   LoopPlan plan = planLoop(context.launchContext(), extents, operands, 0,
                            (1U << terms.front().target) | (1U << terms.back().target));
-  helpersFor(context).sum(context.launchContext(), terms, type, plan);
+  helpersOn(context.launchContext()).sum(context.launchContext(), terms, type, plan);
 }
 
 void FormulaHelper::operator()(const Context& context) const {
@@ -53,14 +66,17 @@ void FormulaHelper::operator()(const Context& context) const {
   const NDArray* operands[LoopPlan::kMaxOperands];
   for (int i = 0; i < count; ++i) operands[i] = &context.input(i);
   operands[count] = &context.output(0);
-  mapArrays(context, formula, count, std::span(operands, count + 1));
+  mapArrays(context, formula, std::span(operands, count + 1));
 }
 
-OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& inputs, int formula, Integers integers,
-                            std::string doc) {
+OpDeclaration elementwiseOp(int formula, Integers integers, const char* name, List<const char*> inputs, const char* doc,
+                            const Accuracy& accuracy, List<const char*> aliases) {
+  using enum DataType;
   OpDeclaration op{
-      .name = std::move(name),
-      .doc = std::move(doc),
+      .name = name,
+      .aliases = {aliases.begin(), aliases.end()},
+      .doc = doc,
+      .accuracy = accuracy,
       .promotion = integers == Integers::AS_FLOAT64 ? Promotion::FLOAT : Promotion::COMMON,
       .inPlace = true,
       .shape =
@@ -70,8 +86,11 @@ OpDeclaration elementwiseOp(std::string name, const std::vector<std::string>& in
   };
   const DataTypeSet types = integers == Integers::AS_FLOAT64             ? TND_TYPE_SET(TND_FLOAT_TYPES)
                             : integers == Integers::COMPUTE_BUT_NOT_BOOL ? TND_TYPE_SET(TND_NUMERIC_TYPES)
-                                                                         : TND_TYPE_SET(TND_ALL_TYPES);
-  for (const std::string& input : inputs) op.inputs.push_back({input, types});
+                            : integers == Integers::ONLY_BUT_NOT_BOOL    ? TND_TYPE_SET(TND_INTEGER_TYPES)
+                            : integers == Integers::ONLY
+                                ? DataTypeSet{BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}
+                                : TND_TYPE_SET(TND_ALL_TYPES);
+  for (const char* input : inputs) op.inputs.push_back({input, types});
 
   return withHelper(std::move(op), FormulaHelper{formula, integers == Integers::UNCHANGED});
 }

@@ -1,9 +1,15 @@
+// The loop around a formula. The build instantiates it for each family.
+#pragma once
+
 #include <utility>
 
 #include "ops/helpers/cpu/simd/target.h"
 
+#ifndef TND_SCALAR_TARGET
+#include "ops/helpers/cpu/simd/sleef.h"
+#endif
+
 namespace tandem::internal::TND_TARGET {
-namespace {
 
 // Integers need no wrapper: the compiler vectorises a loop over a cache line of them.
 template <class T>
@@ -79,8 +85,8 @@ template <class Formula, class V>
 void mapRun(const Run& run) {
   constexpr auto kInputs = std::make_index_sequence<Formula::kInputs>();
   for (int64_t row = 0; row < run.rows; ++row) {
-    // A cheap formula would notice a branch in its loop, and a dear one is not worth compiling twice.
-    if constexpr (Formula::kCost > 3) {
+    // A cheap formula of floats would notice a branch in its loop. The others are not worth compiling twice.
+    if constexpr (Formula::kCost > 3 || !std::is_class_v<V> || requires { V::kCount; }) {
       mapChunks<Formula, V>(run, row, run.stream, kInputs);
     } else {
       run.stream ? mapChunks<Formula, V>(run, row, true, kInputs) : mapChunks<Formula, V>(run, row, false, kInputs);
@@ -103,8 +109,11 @@ inline constexpr int kVectors = Formula::kOutputs > 1                    ? 2
 
 template <class Formula, class... Types>
 void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types...> /*integers*/) {
-  kernels[typeIndex(DataType::FLOAT32)] = kernelOf<Formula, Vector<float, kVectors<Formula, float>>>(sizeof(float));
-  kernels[typeIndex(DataType::FLOAT64)] = kernelOf<Formula, Vector<double, kVectors<Formula, double>>>(sizeof(double));
+  if constexpr (Formula::kHasFloats) {
+    kernels[typeIndex(DataType::FLOAT32)] = kernelOf<Formula, Vector<float, kVectors<Formula, float>>>(sizeof(float));
+    kernels[typeIndex(DataType::FLOAT64)] =
+        kernelOf<Formula, Vector<double, kVectors<Formula, double>>>(sizeof(double));
+  }
   if constexpr (Formula::kHasIntegers) {
     kernels[typeIndex(DataType::BOOL)] = kernelOf<Formula, Integers<bool>>(1);
     ((kernels[typeIndex(dataTypeOf<Types>)] = kernelOf<Formula, Integers<Types>>(sizeof(Types))), ...);
@@ -112,16 +121,16 @@ void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types..
 }
 
 template <class... Formulas>
-void addFormulas(KernelTable& table, math::FormulaList<Formulas...> list) {
-  (addFormula<Formulas>(table.map[list.template indexOf<Formulas>()], TND_DETAIL_LIST(TND_INTEGER_TYPES){}), ...);
+void addFormulas(KernelTable& table, math::Catalogue<Formulas...> /*family*/) {
+  (addFormula<Formulas>(table.map[math::AllFormulas::indexOf<Formulas>()], TND_DETAIL_LIST(TND_INTEGER_TYPES){}), ...);
 }
 
-}  // namespace
-
-void addMapKernels(KernelTable& table) {
-  addFormulas(table, math::AllFormulas());
-  for (int log2Size = 0; log2Size < 4; ++log2Size)
-    table.copy[log2Size] = kernelOf<math::Copy, Vector<double, 4>>(1 << log2Size);
+template <class Family>
+void addFamily(KernelTable& table) {
+  addFormulas(table, Family());
 }
 
 }  // namespace tandem::internal::TND_TARGET
+
+#define TND_INSTANTIATE_FAMILY(Family) \
+  template void tandem::internal::TND_TARGET::addFamily<Family>(tandem::internal::KernelTable&)

@@ -1,4 +1,4 @@
-#include "ops/declarable/typedCall.h"
+#include "ops/building/typedCall.h"
 
 namespace tandem::internal {
 
@@ -17,6 +17,18 @@ NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Argument
   if (out.array() == nullptr) return call(op, inputs, arguments);
   callInto(*out.array(), op, inputs, arguments);
   return *out.array();
+}
+
+std::vector<NDArray> callForAll(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments,
+                                List<ops::Out> outs) {
+  ArrayPointers given;
+  for (const ops::Out out : outs) given.push_back(out.array());
+  Invocation invocation(op, inputs, arguments);
+  invocation.run(listOf(given));
+  std::vector<NDArray> results;
+  for (const NDArray* out : given)
+    results.push_back(out != nullptr ? *out : invocation.takeResult(static_cast<int>(results.size())));
+  return results;
 }
 
 std::vector<int64_t> joined(List<int64_t> first, List<int64_t> rest) {

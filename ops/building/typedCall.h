@@ -28,6 +28,15 @@ NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Argument
 NDArray call(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments, ops::Out out);
 void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = {});
 
+/// Runs an op that has several outputs.
+std::vector<NDArray> callForAll(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments,
+                                List<ops::Out> outs);
+
+template <class T>
+List<T> listOf(const std::optional<T>& value) {
+  return value ? std::span(&*value, 1) : std::span<const T>();
+}
+
 /// Single iArgs followed by a list.
 std::vector<int64_t> joined(List<int64_t> first, List<int64_t> rest);
 
@@ -46,4 +55,10 @@ std::vector<int64_t> joined(List<int64_t> first, List<int64_t> rest);
   void name(const NDArray&(x), const NDArray&(y), const NDArray& out) { \
     internal::callInto(out, internal::builtIn<#name>(), {&(x), &(y)});  \
   }                                                                     \
+  static_assert(true)
+
+#define TND_DEFINE_TERNARY(name, x, y, z)                                           \
+  NDArray name(const NDArray&(x), const NDArray&(y), const NDArray&(z), Out out) {  \
+    return internal::call(internal::builtIn<#name>(), {&(x), &(y), &(z)}, {}, out); \
+  }                                                                                 \
   static_assert(true)

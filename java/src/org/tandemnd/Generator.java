@@ -1,0 +1,65 @@
+package org.tandemnd;
+
+/**
+ * A seed, and a counter that advances with each call. The draws are the same on any thread count and device, and the
+ * same as C++'s. Give each thread a {@link #split} of its own. For the other distributions, and for parameters that are
+ * arrays, pass {@link #seed} and {@link #next} to the random methods of {@link Ops}.
+ */
+public final class Generator {
+  private final long seed;
+  private long counter;
+
+  /** Starts at counter 0. */
+  public Generator(long seed) {
+    this(seed, 0);
+  }
+
+  /** Carries on from a counter. */
+  public Generator(long seed, long counter) {
+    this.seed = seed;
+    this.counter = counter;
+  }
+
+  /** The seed. */
+  public long seed() {
+    return seed;
+  }
+
+  /** The counter for one call. It then advances. */
+  public long next() {
+    return counter++;
+  }
+
+  /** An independent generator, whose seed is this one's next draw. */
+  public Generator split() {
+    try (NDArray draw = draw("random_integers", Long.MIN_VALUE, Long.MAX_VALUE, DataType.INT64, new long[0])) {
+      return new Generator(draw.getLong());
+    }
+  }
+
+  /** Draws from [low, high). */
+  public NDArray uniform(double low, double high, DataType type, long... shape) {
+    return draw("random_uniform", low, high, type, shape);
+  }
+
+  /** Normal draws. */
+  public NDArray normal(double mean, double deviation, DataType type, long... shape) {
+    return draw("random_normal", mean, deviation, type, shape);
+  }
+
+  /** Integers from low to high - 1. */
+  public NDArray integers(long low, long high, DataType type, long... shape) {
+    return draw("random_integers", low, high, type, shape);
+  }
+
+  /** The numbers from 0 to n - 1 in a random order. */
+  public NDArray permutation(long n) {
+    return Ops.randomPermutation(seed, next(), n);
+  }
+
+  private NDArray draw(String op, Number first, Number second, DataType type, long[] shape) {
+    try (NDArray a = NDArray.scalar(first); NDArray b = NDArray.scalar(second)) {
+      return Op.named(op).inputs(a, b).iArgs(seed, next()).iArgs(shape).dArgs(type).execute()[0];
+    }
+  }
+}

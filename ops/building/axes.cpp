@@ -1,0 +1,98 @@
+#include "ops/building/axes.h"
+
+#include "array/fail.h"
+#include "array/layout.h"
+
+namespace tandem::internal {
+
+AxisSet axisSet(List<int64_t> axes, int rank) {
+  AxisSet set;
+  for (const int64_t given : axes) {
+    const int axis = shape::normalizeAxis(given, rank);
+    if (set[axis]) fail(Status::BAD_PARAMS, "axis ", axis, " is repeated");
+    set[axis] = true;
+  }
+  return set;
+}
+
+NDArray narrowed(const NDArray& array, int axis, int64_t start, int64_t count) {
+  Shape extents = array.shape();
+  extents[axis] = count;
+  const int64_t moved = count == 0 || array.isEmpty() ? 0 : start * stridesOf(array)[axis];
+  return array.view(ShapeInfo::strided(array.dataType(), extents, array.strides(), array.ordering()),
+                    array.offset() + moved);
+}
+
+NDArray withAxes(const NDArray& array, AxisSet places) {
+  Shape extents;
+  Shape strides;
+  for (size_t axis = 0, own = 0; axis < array.rankOf() + places.count(); ++axis) {
+    const bool added = axis < places.size() && places[axis];
+    extents.push_back(added ? 1 : extentsOf(array)[own]);
+    strides.push_back(added ? 1 : stridesOf(array)[own++]);
+  }
+  return array.view(ShapeInfo::strided(array.dataType(), extents, strides, array.ordering()), array.offset());
+}
+
+NDArray withoutAxes(const NDArray& array, AxisSet axes) {
+  Shape extents;
+  Shape strides;
+  for (int axis = 0; axis < array.rankOf(); ++axis) {
+    if (axes[axis]) continue;
+    extents.push_back(extentsOf(array)[axis]);
+    strides.push_back(stridesOf(array)[axis]);
+  }
+  return array.view(ShapeInfo::strided(array.dataType(), extents, strides, array.ordering()), array.offset());
+}
+
+NDArray flipped(const NDArray& array, int axis) {
+  if (array.isEmpty()) return array;
+  const int64_t stride = array.strideAt(axis);
+  return array.view(ShapeInfo::strided(array.dataType(), array.shape(), withExtent(array.strides(), axis, -stride)),
+                    array.offset() + (array.sizeAt(axis) - 1) * stride);
+}
+
+Shape withExtent(Shape extents, int axis, int64_t extent) {
+  extents[axis] = extent;
+  return extents;
+}
+
+Shape spliced(const Shape& extents, int first, int count, const Shape& others) {
+  Shape result(List<int64_t>(std::span(extents.data(), first)));
+  for (const int64_t extent : others) result.push_back(extent);
+  for (size_t axis = first + count; axis < extents.size(); ++axis) result.push_back(extents[axis]);
+  return result;
+}
+
+Shape reducedShape(const Shape& extents, AxisSet axes, bool keepDims) {
+  Shape result;
+  for (size_t axis = 0; axis < extents.size(); ++axis) {
+    if (!axes[axis] || keepDims) result.push_back(axes[axis] ? 1 : extents[axis]);
+  }
+  return result;
+}
+
+Shape joinedShape(List<NDArray> parts, int axis) {
+  const Shape first = parts[0].shape();
+  int64_t total = 0;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const Shape extents = parts[i].shape();
+    if (extents.size() != first.size() || std::cmp_greater_equal(axis, extents.size()) ||
+        withExtent(extents, axis, first[axis]) != first) {
+      fail(Status::BAD_SHAPE, "part ", i, " has shape ", extents, ", which does not join ", first, " along axis ",
+           axis);
+    }
+    total = grown(1, extents[axis], total, "an extent");
+  }
+  return withExtent(first, axis, total);
+}
+
+int64_t grown(int64_t extent, int64_t count, int64_t more, const char* name) {
+  if (count < 0) fail(Status::BAD_PARAMS, name, " must not be negative, but is ", count);
+  if (__builtin_mul_overflow(extent, count, &extent) || __builtin_add_overflow(extent, more, &extent)) {
+    fail(Status::BAD_SHAPE, name, " of ", count, " makes an extent overflow");
+  }
+  return extent;
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,115 @@
+#include "ops/building/compute.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "array/Coherence.h"
+#include "array/DeviceBackend.h"
+#include "array/layout.h"
+#include "array/typeTable.h"
+#include "ops/Invocation.h"
+#include "ops/building/building.h"
+
+namespace tandem::internal {
+namespace {
+
+// A plan takes a weak scalar from the host.
+const NDArray* unlessWeak(const NDArray& input) { return input.isWeakScalar() ? nullptr : &input; }
+
+template <class T>
+Span spanAs(const NDArray& ends) {
+  const std::vector<T> values = ends.toVector<T>();
+  return {static_cast<long double>(values.front()), static_cast<long double>(values.back())};
+}
+
+}  // namespace
+
+void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
+                   const std::function<void(const Side&)>& step) {
+  const LaunchContext context = LaunchContext::current();
+  const Side side{context, helpersOn(context)};
+  Coherence use(context, writes, reads);
+  context.isCpu() ? step(side) : deviceBackend().runOn(context, [&] { step(side); });
+  use.commit();
+}
+
+void applyFormula(int formula, DataType type, List<NDArray> inputs, const NDArray& out) {
+  ArrayPointers operands = pointersTo(inputs);
+  operands.push_back(&out);
+  ArrayPointers reads;
+  for (const NDArray& input : inputs) reads.push_back(unlessWeak(input));
+  const auto count = static_cast<int>(inputs.size());
+  onCurrentSide({&out}, listOf(reads), [&](const Side& side) {
+    LoopPlan plan = planLoop(side.context, extentsOf(out), listOf(operands), count, 1U << count);
+    side.helpers.map(side.context, formula, type, plan);
+  });
+}
+
+void foldArray(Fold fold, const NDArray& x, AxisSet axes, DataType type, const NDArray& out, double correction,
+               bool root) {
+  Shape positions = x.shape();
+  int64_t count = 1;
+  for (int axis = x.rankOf() - 1; axis >= 0; --axis)
+    positions[axis] = axes[axis] ? std::exchange(count, count * x.sizeAt(axis)) : 0;
+  const math::FoldFacts facts{static_cast<double>(count), std::max(static_cast<double>(count) - correction, 0.0), root};
+  const bool placed = fold == Fold::ARGMAX || fold == Fold::ARGMIN;
+  onCurrentSide({&out}, {unlessWeak(x)}, [&](const Side& side) {
+    LoopPlan plan =
+        planLoop(side.context, extentsOf(x), {&x, &out}, 0, 0b10, placed ? List<int64_t>(positions) : List<int64_t>());
+    side.helpers.fold(side.context, fold, facts, type, plan);
+  });
+}
+
+NDArray folded(Fold fold, const NDArray& x, AxisSet axes, DataType type) {
+  NDArray result = NDArrayFactory::empty(reducedShape(x.shape(), axes, true), type, x.ordering());
+  foldArray(fold, x, axes, type, result);
+  return result;
+}
+
+NDArray denseAs(const NDArray& x, DataType type) {
+  return x.dataType() == type && x.isContiguous('c') ? x : NDArrayFactory::empty(x.shape(), type).assign(x);
+}
+
+void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
+  if (out.dataType() == type && out.isContiguous('c')) return write(out);
+  const NDArray standIn = NDArrayFactory::empty(out.shape(), type);
+  write(standIn);
+  out.assign(standIn);
+}
+
+Span spanOf(const NDArray& array) {
+  NDArray ends = array;
+  if (array.lengthOf() > 1) {
+    ends = NDArrayFactory::empty({2}, array.dataType());
+    for (const Fold fold : {Fold::MIN, Fold::MAX})
+      foldArray(fold, array, allAxes(array.rankOf()), array.dataType(), ends.slice({fold == Fold::MIN ? 0 : 1}));
+  }
+  return isFloat(array.dataType())              ? spanAs<double>(ends)
+         : array.dataType() == DataType::UINT64 ? spanAs<uint64_t>(ends)
+                                                : spanAs<int64_t>(ends);
+}
+
+Span spanOf(DataType type) {
+  const long double count = std::ldexp(1.0L, 8 * sizeOf(type));
+  return rowOf(type).kind == TypeKind::SIGNED ? Span{-count / 2, count / 2 - 1} : Span{0, count - 1};
+}
+
+Lines linesOf(const NDArray& x, const NDArray& out, int axis) {
+  Shape order = x.shape();
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int64_t a) { return std::pair(-std::abs(out.strideAt(a)), a); });
+  const NDArray to = out.permute(order);
+  return {x.permute(order), to,
+          gridAround(to.shape(), static_cast<int>(std::ranges::find(order, axis) - order.begin()))};
+}
+
+TaskGrid gridAround(const Shape& extents, int axis) {
+  const auto product = [](const int64_t* first, const int64_t* last) {
+    return std::accumulate(first, last, int64_t{1}, std::multiplies());
+  };
+  return {product(extents.begin(), extents.begin() + axis), extents[axis],
+          product(extents.begin() + axis + 1, extents.end())};
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,75 @@
+// The steps that ops are built from. Each runs on the thread's current context and follows the coherence protocol by
+// itself, so it can work on temporaries. Outputs have elements.
+#pragma once
+
+#include <tandem/array/NDArrayFactory.h>
+
+#include <functional>
+
+#include "ops/building/axes.h"
+#include "ops/helpers/Helpers.h"
+#include "ops/helpers/tasks.h"
+
+namespace tandem::internal {
+
+/// Where a step runs, once its arrays are prepared there.
+struct Side {
+  const LaunchContext& context;
+  const Helpers& helpers;
+
+  template <class T = std::byte>
+  T* at(const NDArray& array) const {
+    return reinterpret_cast<T*>(dataOf(context, array));
+  }
+
+  template <class Task>
+  void run(const Task& task, TaskGrid grid) const {
+    helpers.run(context, AllTasks::indexOf<Task>(), &task, grid);
+  }
+};
+
+void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
+                   const std::function<void(const Side&)>& step);
+
+void applyFormula(int formula, DataType type, List<NDArray> inputs, const NDArray& out);
+
+/// The inputs broadcast to `out`, which may be one of them.
+template <class Formula>
+void apply(DataType type, List<NDArray> inputs, const NDArray& out) {
+  applyFormula(math::AllFormulas::indexOf<Formula>(), type, inputs, out);
+}
+
+/// Reduces x, which has elements, over the axes. `out` keeps them with extent 1, and takes results rounded to `type`. A
+/// variance is over the count less `correction`, and with `root` it is a standard deviation.
+void foldArray(Fold fold, const NDArray& x, AxisSet axes, DataType type, const NDArray& out, double correction = 0,
+               bool root = false);
+/// The same into a new array.
+NDArray folded(Fold fold, const NDArray& x, AxisSet axes, DataType type);
+
+/// x if it is C-contiguous and of this dtype, and otherwise such a copy.
+NDArray denseAs(const NDArray& x, DataType type);
+/// Lets `write` fill `out` if that is C-contiguous and of this dtype, and otherwise such a stand-in.
+void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write);
+
+/// The least and greatest elements of an array that has some. A long double holds any element exactly.
+struct Span {
+  long double least;
+  long double greatest;
+};
+Span spanOf(const NDArray& array);
+/// The values of an integer dtype.
+Span spanOf(DataType type);
+
+/// An input and an output of one shape, turned so that the output lies in C order, and then seen as lines along an
+/// axis.
+struct Lines {
+  NDArray from;
+  NDArray to;
+  TaskGrid grid;
+};
+Lines linesOf(const NDArray& x, const NDArray& out, int axis);
+
+/// The extents before an axis, of it, and after it.
+TaskGrid gridAround(const Shape& extents, int axis);
+
+}  // namespace tandem::internal

@@ -1,0 +1,33 @@
+// Steps that read and write through arrays of indices; see compute.h.
+#pragma once
+
+#include <string_view>
+
+#include "ops/building/compute.h"
+
+namespace tandem::internal {
+
+inline constexpr DataTypeSet kIndexTypes = TND_TYPE_SET(TND_INTEGER_TYPES);
+
+/// Throws unless each index is on the axis, where negative ones count from the end. On a device it waits for one word.
+void checkIndices(const NDArray& indices, const Shape& extents, int axis);
+/// Throws unless each value is from 0 to `limit` - 1, and gives the greatest, or -1 if there are none.
+int64_t checkBelow(const NDArray& values, int64_t limit, std::string_view name);
+
+/// Writes the slices of x at the indices of an axis, which must have been checked.
+void gatherInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out);
+
+/// The same with an index for each element of `out`.
+void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out);
+
+/// Combines updates of shape indices + target[1:], or that broadcast to it, into the rows of a C-contiguous target.
+/// Both have one dtype, except that float32 may be added into float64.
+void scatterInto(Scatter::Mode mode, const NDArray& target, const NDArray& indices, const NDArray& updates);
+
+/// The places, in C order, of the elements that are not zero.
+NDArray nonzeroPlaces(const NDArray& x);
+
+/// For each value of row i, where it belongs in sorted row i. Both are matrices, and `out` has the values' elements.
+void searchRows(const NDArray& sorted, const NDArray& values, DataType type, bool right, const NDArray& out);
+
+}  // namespace tandem::internal

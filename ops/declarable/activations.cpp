@@ -1,0 +1,174 @@
+#include <tandem.h>
+
+#include "array/fail.h"
+#include "array/layout.h"
+#include "ops/building/building.h"
+#include "ops/building/compute.h"
+#include "ops/building/typedCall.h"
+#include "ops/declarable/families.h"
+#include "ops/helpers/cpu/rows.h"
+
+namespace tandem {
+namespace internal {
+namespace {
+
+constexpr DataTypeSet kFloats = TND_TYPE_SET(TND_FLOAT_TYPES);
+
+OpDeclaration geluOp() {
+  OpDeclaration op = elementwiseOp<math::Gelu>(
+      "gelu", {"x"},
+      "x times the normal distribution function of x; or with tanhForm, its usual approximation by tanh.", {8, 8});
+  op.bArgs = {{"tanhForm", false}};
+  return withHelper(std::move(op), [](const Context& call) {
+    (call.bArg(0) ? formulaHelper<math::GeluByTanh>() : formulaHelper<math::Gelu>())(call);
+  });
+}
+
+bool takesRows(int64_t length) { return LaunchContext::current().isCpu() && RowJob::suits(length); }
+
+void byRows(RowJob job, const NDArray& x, const NDArray& out, const NDArray* gain = nullptr,
+            const NDArray* bias = nullptr) {
+  const DataType type = computeTypeOf(out.dataType());
+  const NDArray from = denseAs(x, type);
+  writeDense(out, type, [&](const NDArray& to) {
+    onCurrentSide({&to}, {&from, gain, bias}, [&](const Side& side) {
+      job.from = side.at(from);
+      job.to = side.at(to);
+      if (gain != nullptr) job.gain = side.at(*gain), job.bias = side.at(*bias);
+      normalizeRows(job, type, to.lengthOf() / job.length);
+    });
+  });
+}
+
+// Room for the steps before the last, which 16 bits are too few for.
+NDArray workFor(const NDArray& out) {
+  const DataType type = computeTypeOf(out.dataType());
+  return type == out.dataType() ? out : NDArrayFactory::empty(out.shape(), type, out.ordering());
+}
+
+template <bool kLogarithm>
+void softmax(const Context& context) {
+  const NDArray& x = context.input(0);
+  const NDArray& out = context.output(0);
+  const int axis = shape::normalizeAxis(context.iArg(0), x.rankOf());
+  if (const Lines lines = linesOf(x, out, axis); lines.grid.k == 1 && takesRows(lines.grid.j)) {
+    return byRows({kLogarithm ? RowJob::LOG_SOFTMAX : RowJob::SOFTMAX, nullptr, nullptr, lines.grid.j}, lines.from,
+                  lines.to);
+  }
+  const NDArray work = workFor(out);
+  const DataType type = work.dataType();
+  const NDArray top = folded(Fold::MAX, x, oneAxis(axis), type);
+  apply<math::ExpBelow>(type, {x, top}, work);
+  const NDArray sums = ops::reduce_sum(work, {axis}, true);
+  if constexpr (kLogarithm) {
+    ops::log(sums, sums);
+    apply<math::LessBoth>(type, {x, top, sums}, out);
+  } else {
+    apply<math::Divide>(type, {work, sums}, out);
+  }
+}
+
+OpDeclaration softmaxOp(const char* name, const char* doc, Accuracy accuracy, void (*helper)(const Context&)) {
+  return composite({.name = name,
+                    .doc = doc,
+                    .accuracy = std::move(accuracy),
+                    .inputs = {{"x", kFloats}},
+                    .iArgs = {{"axis", -1}},
+                    .promotion = Promotion::FLOAT,
+                    .shape =
+                        [](Context& call) {
+                          shape::normalizeAxis(call.iArg(0), call.input(0).rankOf());
+                          call.declareOutput(call.input(0).shape(), call.promotedType());
+                        }},
+                   helper);
+}
+
+AxisSet normalizedAxes(const Context& context) {
+  return context.iArgs().empty() ? axisSet({-1}, context.input(0).rankOf())
+                                 : axisSet(context.iArgs(), context.input(0).rankOf());
+}
+
+void layerNormShape(Context& context) {
+  normalizedAxes(context);
+  if (!(context.tArg(0) >= 0)) fail(Status::BAD_PARAMS, "epsilon must not be negative, but is ", context.tArg(0));
+  context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType());
+}
+
+void layerNorm(const Context& context) {
+  const NDArray& x = context.input(0);
+  const NDArray& gain = context.input(1);
+  const NDArray bias = context.inputCount() > 2 ? context.input(2) : NDArray(0.0);
+  const NDArray& out = context.output(0);
+  const AxisSet axes = normalizedAxes(context);
+  const int first = x.rankOf() - static_cast<int>(axes.count());
+  const Shape row = spliced(x.shape(), 0, first, {});
+  const int64_t length = ShapeInfo(x.dataType(), row).length();
+  const DataType type = computeTypeOf(out.dataType());
+  if ((axes & allAxes(first)).none() && takesRows(length) && broadcastsTo(extentsOf(gain), row) &&
+      broadcastsTo(extentsOf(bias), row)) {
+    const NDArray gains = denseAs(gain.broadcastTo(row), type);
+    const NDArray biases = denseAs(bias.broadcastTo(row), type);
+    return byRows(
+        {.kind = RowJob::LAYER_NORM, .from = nullptr, .to = nullptr, .length = length, .epsilon = context.tArg(0)}, x,
+        out, &gains, &biases);
+  }
+  // In float64, so that a large mean costs float32 data nothing.
+  const NDArray scale = folded(Fold::VARIANCE, x, axes, DataType::FLOAT64) += context.tArg(0);
+  ops::rsqrt(scale, scale);
+  const NDArray work = workFor(out);
+  apply<math::Standardize>(DataType::FLOAT64, {x, folded(Fold::MEAN, x, axes, DataType::FLOAT64), scale}, work);
+  apply<math::MultiplyAdd>(type, {work, gain, bias}, out);
+}
+
+}  // namespace
+
+std::vector<OpDeclaration> activationOps() {
+  return {
+      elementwiseOp<math::Sigmoid>("sigmoid", {"x"}, "1 / (1 + exp(-x)).", {3, 3}, {"expit"}),
+      elementwiseOp<math::Relu, Integers::COMPUTE_BUT_NOT_BOOL>("relu", {"x"},
+                                                                "x where it is not negative, and otherwise 0."),
+      elementwiseOp<math::Silu>("silu", {"x"}, "x times sigmoid(x).", {4, 4}, {"swish"}),
+      elementwiseOp<math::Softplus>("softplus", {"x"}, "log(1 + exp(x)).", {3, 3}),
+      geluOp(),
+      softmaxOp("softmax", "exp(x) over its sum along the axis. Each line is shifted by its own maximum.", {6, 8},
+                softmax<false>),
+      softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4, "of 1 at least"}, softmax<true>),
+      composite(
+          {.name = "layer_norm",
+           .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
+           .accuracy = {6, 8, "of the bias and the gain at least; in float64 also of gain times mean over deviation"},
+           .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
+           .tArgs = {{"epsilon", 1e-5}},
+           .iArgs = {{.name = "axes", .arity = Arity::ANY}},
+           .promotion = Promotion::FLOAT,
+           .shape = layerNormShape},
+          layerNorm),
+  };
+}
+
+}  // namespace internal
+
+namespace ops {
+
+using internal::builtIn;
+using internal::call;
+
+TND_DEFINE_UNARY(sigmoid);
+TND_DEFINE_UNARY(relu);
+TND_DEFINE_UNARY(silu);
+TND_DEFINE_UNARY(softplus);
+NDArray gelu(const NDArray& x, bool tanhForm, Out out) { return call(builtIn<"gelu">(), {&x}, {.b = {tanhForm}}, out); }
+NDArray softmax(const NDArray& x, int64_t axis, Out out) {
+  return call(builtIn<"softmax">(), {&x}, {.i = {axis}}, out);
+}
+NDArray log_softmax(const NDArray& x, int64_t axis, Out out) {
+  return call(builtIn<"log_softmax">(), {&x}, {.i = {axis}}, out);
+}
+
+NDArray layer_norm(const NDArray& x, const NDArray& gain, const NDArray& bias, List<int64_t> axes, double epsilon,
+                   Out out) {
+  return call(builtIn<"layer_norm">(), {&x, &gain, &bias}, {.t = {epsilon}, .i = axes}, out);
+}
+
+}  // namespace ops
+}  // namespace tandem

@@ -1,0 +1,161 @@
+// The reducers are scalar code, which the compiler vectorises across independent states. A row is dealt out to the same
+// number of states on every instruction set, so all give the same bits.
+#include <algorithm>
+
+#include "ops/helpers/Fold.h"
+#include "ops/helpers/cpu/simd/States.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+template <class R, class T>
+struct Folder {
+  using Slot = typename R::Slot;
+  using State = typename R::State;
+  static constexpr bool kHasCentre = !std::is_void_v<typename R::Centre>;
+  static constexpr int kWidth = 2 * kCacheLine / sizeof(Slot);
+
+  static States<R> statesAt(std::byte* first, int64_t planeBytes) {
+    return {reinterpret_cast<Slot*>(first), planeBytes / int64_t{sizeof(Slot)}};
+  }
+
+  TND_INLINE static double centreAt(const double* centres, int64_t i) { return kHasCentre ? centres[i] : 0; }
+
+  static void start(std::byte* first, int64_t planeBytes, int64_t count) { statesAt(first, planeBytes).start(count); }
+
+  static void merge(std::byte* first, std::byte* others, int64_t planeBytes, int64_t count) {
+    statesAt(first, planeBytes).merge(statesAt(others, planeBytes), count);
+  }
+
+  static void finish(std::byte* first, int64_t planeBytes, int64_t count, const double* centres, math::FoldFacts facts,
+                     std::byte* to) {
+    const States<R> states = statesAt(first, planeBytes);
+    auto* results = reinterpret_cast<typename R::Result*>(to);
+    TND_INDEPENDENT
+    for (int64_t i = 0; i < count; ++i) results[i] = R::finish(states.get(i), centreAt(centres, i), facts);
+  }
+
+  template <int kCount>
+  TND_INLINE static void halve(States<R> lanes) {
+    lanes.merge(lanes.from(kCount / 2), kCount / 2);
+    if constexpr (kCount > 2) halve<kCount / 2>(lanes);
+  }
+
+  TND_INLINE static State foldRun(const T* values, int64_t count, double centre, bool prefetch) {
+    alignas(kCacheLine) Slot slots[R::kSlots * kWidth];
+    const States<R> lanes{slots, kWidth};
+    lanes.start(kWidth);
+    const auto addPiece = [&](const T* piece, int64_t size) __attribute__((always_inline)) {
+      TND_INDEPENDENT_ROLLED
+      for (int64_t i = 0; i < size; ++i) {
+        State state = lanes.get(i);
+        R::add(state, piece[i], {centre, 0});
+        lanes.set(i, state);
+      }
+    };
+    int64_t done = 0;
+    for (; done + kWidth <= count; done += kWidth) {
+      for (size_t line = 0; prefetch && line < kWidth; line += kCacheLine / sizeof(T))
+        prefetchAhead(values + done + line);
+      addPiece(values + done, kWidth);
+    }
+    addPiece(values + done, count - done);
+    halve<kWidth>(lanes);
+    return lanes.get(0);
+  }
+
+  // Finds the piece that holds the extreme, at the speed of a plain maximum, and then searches only that piece.
+  TND_INLINE static State placeOfExtreme(const T* values, int64_t count, int64_t position, int64_t step,
+                                         bool prefetch) {
+    constexpr int64_t kPiece = 512;
+    const bool firstWins = step >= 0;
+    T best{};
+    int64_t bestStart = 0;
+    for (int64_t start = 0; start < count; start += kPiece) {
+      const T extreme =
+          Folder<typename R::Values, T>::foldRun(values + start, std::min(kPiece, count - start), 0, prefetch).a;
+      if (start == 0 || (firstWins ? R::beats(extreme, best) : !R::beats(best, extreme)))
+        best = extreme, bestStart = start;
+    }
+    const T* piece = values + bestStart;
+    const auto size = static_cast<int32_t>(std::min(kPiece, count - bestStart));
+    const int32_t direction = firstWins ? 1 : -1;
+    int32_t least = kPiece;
+    for (int32_t i = 0; i < size; ++i) {
+      least = std::min<int32_t>(least, (piece[i] == best) | math::isNan(piece[i]) ? direction * i : kPiece);
+    }
+    return {static_cast<Slot>(best), static_cast<Slot>(position + (bestStart + direction * least) * step), 0};
+  }
+
+  static void alongRows(const FoldBlock& block) {
+    const States<R> states = statesAt(block.states, block.planeBytes);
+    for (int64_t row = 0, at = 0; row < block.size.rows; ++row, at += block.stateRowStride) {
+      const auto* values = reinterpret_cast<const T*>(block.values.data + row * block.values.rowStride);
+      State state = states.get(at);
+      if constexpr (requires { typename R::Values; }) {
+        R::merge(state, placeOfExtreme(values, block.size.cols, block.position + row * block.positionRowStep,
+                                       block.positionColStep, block.prefetch));
+      } else {
+        R::merge(state, foldRun(values, block.size.cols, centreAt(block.centres, at), block.prefetch));
+      }
+      states.set(at, state);
+    }
+  }
+
+  template <int kRows>
+  TND_INLINE static void addRows(const FoldBlock& block, int64_t first) {
+    const int64_t at = first * block.stateRowStride;
+    const States<R> states = statesAt(block.states, block.planeBytes).from(at);
+    const double* centres = block.centres + at;
+    const T* rows[kRows];
+    Slot positions[kRows];
+    for (int row = 0; row < kRows; ++row) {
+      rows[row] = reinterpret_cast<const T*>(block.values.data + (first + row) * block.values.rowStride);
+      positions[row] = static_cast<Slot>(block.position + (first + row) * block.positionRowStep);
+    }
+    const int64_t cols = block.size.cols;
+    TND_INDEPENDENT
+    for (int64_t col = 0; col < cols; ++col) {
+      State state = states.get(col);
+      TND_UNROLL
+      for (int row = 0; row < kRows; ++row) R::add(state, rows[row][col], {centreAt(centres, col), positions[row]});
+      states.set(col, state);
+    }
+  }
+
+  static void downColumns(const FoldBlock& block) {
+    constexpr int kTogether = R::kCost > 1 ? 2 : 4;
+    int64_t row = 0;
+    for (; block.stateRowStride == 0 && row + kTogether <= block.size.rows; row += kTogether)
+      addRows<kTogether>(block, row);
+    for (; row < block.size.rows; ++row) addRows<1>(block, row);
+  }
+};
+
+template <class R, class T>
+const FoldKernels* kernelsOf() {
+  using F = Folder<R, ElementOf<T>>;
+  const FoldKernels* centre = nullptr;
+  if constexpr (F::kHasCentre) centre = kernelsOf<typename R::Centre, T>();
+  static const FoldKernels kKernels{dataTypeOf<T>,
+                                    dataTypeOf<typename R::Result>,
+                                    sizeof(typename R::Slot),
+                                    R::kCost,
+                                    centre,
+                                    F::start,
+                                    F::alongRows,
+                                    F::downColumns,
+                                    F::merge,
+                                    F::finish};
+  return &kKernels;
+}
+
+}  // namespace
+
+void addFoldKernels(KernelTable& table) {
+  table.fold = [](Fold fold, DataType input) {
+    return selectReducer(fold, input, []<class R, class T> { return kernelsOf<R, T>(); });
+  };
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,188 @@
+// softmax, log_softmax and layer_norm of one contiguous row, which is read from memory once.
+#include <algorithm>
+
+#include "ops/helpers/cpu/simd/target.h"
+#include "ops/math/activations.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+using math::mulAdd;
+using math::select;
+
+template <class T>
+class Row {
+ public:
+  explicit Row(const RowJob& job) : job_(job), whole_(job.length / kWidth * kWidth) {}
+
+  template <bool kLogarithm>
+  void softmax() {
+    pad(job_.from, static_cast<T>(-math::kInfinity), last_);
+    const T top = greatest();
+    Total total;
+    forEachVector(
+        [&](int64_t at) {
+          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
+          const V e = math::expBelow(valuesAt(at), V(top));
+          if constexpr (!kLogarithm) store(job_.work + at * sizeof(T), e);
+          return e;
+        },
+        total);
+    if constexpr (kLogarithm) {
+      const V logarithm(static_cast<T>(math::log(total.value())));
+      write([&](int64_t at) { return (valuesAt(at) - V(top)) - logarithm; });
+    } else {
+      const auto [high, low] = parts(1 / total.value());
+      write([&, high = high, low = low](int64_t at) {
+        const V e = load<V>(job_.work + at * sizeof(T));
+        return mulAdd(e, high, e * low);
+      });
+    }
+  }
+
+  // Deviations are taken from the rounded mean, and then their own mean is taken off them.
+  void layerNorm() {
+    const auto count = static_cast<double>(job_.length);
+    pad(job_.from, 0, last_);
+    Total sum;
+    forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
+    const auto centre = static_cast<T>(sum.value() / count);
+    pad(job_.from, centre, last_);
+    Total squares;
+    Total deviations;
+    forEachVector(
+        [&](int64_t at) {
+          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
+          const Wide deviation = wide(valuesAt(at)) - Wide(centre);
+          if constexpr (!math::kIsSingle<T>) deviations.add(at, deviation);
+          return deviation * deviation;
+        },
+        squares);
+    const double rest = math::kIsSingle<T> ? sum.value() / count - centre : deviations.value() / count;
+    const V scale(static_cast<T>(1 / math::sqrt(std::max(squares.value() / count - rest * rest, 0.0) + job_.epsilon)));
+    alignas(kCacheLine) T lastGain[kWidth];
+    alignas(kCacheLine) T lastBias[kWidth];
+    pad(job_.gain, 0, lastGain);
+    pad(job_.bias, 0, lastBias);
+    write([&](int64_t at) {
+      const V standard = ((valuesAt(at) - V(centre)) - V(static_cast<T>(rest))) * scale;
+      return mulAdd(standard, vectorAt(job_.gain, lastGain, at), vectorAt(job_.bias, lastBias, at));
+    });
+  }
+
+ private:
+  using V = LineOf<T>;
+  static constexpr int kWidth = kCacheLine / sizeof(T);
+  static constexpr bool kIsScalar = kLanes<V> == 1;
+
+  template <class Lane>
+  TND_INLINE static auto wide(Lane x) {
+    if constexpr (math::kIsSingle<Lane>) {
+      using math::widen;
+      return widen(x);
+    } else {
+      return x;
+    }
+  }
+  using Wide = decltype(wide(V(0)));
+
+  // A sum for each place in a line: in double, and for float64 with its rounding errors.
+  class Total {
+   public:
+    TND_INLINE Total() { std::fill_n(sums_, kWidth / kLanes<V>, math::Pair<Wide>{Wide(0), Wide(0)}); }
+
+    TND_INLINE void add(int64_t at, Wide term) {
+      math::Pair<Wide>& sum = sums_[kIsScalar ? at % kWidth : 0];
+      const math::Pair<Wide> exact = math::exactSum(sum.high, term);
+      sum = {exact.high, math::kIsSingle<T> ? sum.low : sum.low + exact.low};
+    }
+
+    TND_INLINE double value() const {
+      double lanes[kWidth];
+      for (int i = 0; i < kWidth / kLanes<V>; ++i) store(lanes + i, sums_[i].high + sums_[i].low);
+      return halved(lanes, [](double a, double b) { return a + b; });
+    }
+
+   private:
+    math::Pair<Wide> sums_[kWidth / kLanes<V>];
+  };
+
+  template <class S, class Combine>
+  TND_INLINE static S halved(S (&lanes)[kWidth], const Combine& combine) {
+    TND_UNROLL
+    for (int half = kWidth / 2; half > 0; half /= 2) {
+      for (int i = 0; i < half; ++i) lanes[i] = combine(lanes[i], lanes[i + half]);
+    }
+    return lanes[0];
+  }
+
+  TND_INLINE static math::Two<V> parts(double x) {
+    return {V(static_cast<T>(x)), V(static_cast<T>(x - static_cast<T>(x)))};
+  }
+
+  // The end of a row, filled up to a line.
+  TND_INLINE void pad(const std::byte* row, T filler, T* line) const {
+    if (whole_ == job_.length) return;
+    std::fill_n(line, kWidth, filler);
+    std::memcpy(line, row + whole_ * sizeof(T), (job_.length - whole_) * sizeof(T));
+  }
+
+  TND_INLINE V vectorAt(const std::byte* row, const T* last, int64_t at) const {
+    return load<V>(at < whole_ ? static_cast<const void*>(row + at * sizeof(T)) : last + (at - whole_));
+  }
+  TND_INLINE V valuesAt(int64_t at) const { return vectorAt(job_.from, last_, at); }
+
+  template <class Term>
+  TND_INLINE void forEachVector(const Term& term, Total& total) const {
+    int64_t at = 0;
+    for (; at < whole_; at += kLanes<V>) total.add(at, wide(term(at)));
+    for (; at < job_.length; at += kLanes<V>) total.add(at, wide(term(at)));
+  }
+
+  // A NaN is passed over here, and spoils the sum instead.
+  TND_INLINE T greatest() const {
+    const auto larger = [](auto a, auto b) { return select(a > b, a, b); };
+    V even = math::constant<V>(-math::kInfinity);
+    V odd = even;
+    int64_t at = 0;
+    for (; at + kLanes<V> < whole_; at += 2 * kLanes<V>) {
+      even = larger(valuesAt(at), even);
+      odd = larger(valuesAt(at + kLanes<V>), odd);
+    }
+    for (; at < job_.length; at += kLanes<V>) even = larger(valuesAt(at), even);
+    T lanes[kWidth];
+    store(lanes, larger(even, odd));
+    return kIsScalar ? lanes[0] : halved(lanes, larger);
+  }
+
+  template <class Result>
+  TND_INLINE void write(const Result& result) const {
+    const bool stream = job_.stream && reinterpret_cast<uintptr_t>(job_.to) % kCacheLine == 0;
+    int64_t at = 0;
+    for (; at < whole_; at += kLanes<V>) store(job_.to + at * sizeof(T), result(at), stream);
+    if (at == job_.length) return;
+    T line[kWidth];
+    for (; at < job_.length; at += kLanes<V>) store(line + (at - whole_), result(at));
+    std::memcpy(job_.to + whole_ * sizeof(T), line, (job_.length - whole_) * sizeof(T));
+  }
+
+  const RowJob job_;
+  const int64_t whole_;
+  alignas(kCacheLine) T last_[kWidth];
+};
+
+template <class T>
+[[gnu::flatten]] void normalizeRow(const RowJob& job) {
+  Row<T> row(job);
+  if (job.kind == RowJob::LAYER_NORM) return row.layerNorm();
+  job.kind == RowJob::SOFTMAX ? row.template softmax<false>() : row.template softmax<true>();
+}
+
+}  // namespace
+
+void addRowKernels(KernelTable& table) {
+  table.normalizeRow[0] = normalizeRow<float>;
+  table.normalizeRow[1] = normalizeRow<double>;
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,117 @@
+// Running sums and products. Floats are carried in double, and float64 sums with their rounding errors.
+#include "ops/helpers/cpu/simd/States.h"
+#include "ops/math/reducers.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+template <class T>
+using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
+
+template <class R, class T>
+struct Scanner {
+  using Slot = typename R::Slot;
+  using State = typename R::State;
+
+  TND_INLINE static T advance(State& state, T x) {
+    R::add(state, x, {});
+    return static_cast<T>(R::finish(state, 0, {}));
+  }
+
+  // A group of eight is summed within itself, so that the carry waits for one addition in each group. Gives the number
+  // of elements that it did.
+  template <bool kWrites, int kStep>
+  TND_INLINE static int64_t sumInGroups(const T* from, T* to, int64_t length, State& state) {
+    using Wide = Four<double>;
+    const auto inOrder = [](Four<T> x) { return kStep > 0 ? x : __builtin_shufflevector(x, x, 3, 2, 1, 0); };
+    const auto placeOf = [](int64_t at) { return kStep > 0 ? at : -at - 3; };
+    const auto last = [](Wide x) { return __builtin_shufflevector(x, x, 3, 3, 3, 3); };
+    const auto prefixes = [&](int64_t at) {
+      Four<T> given;
+      std::memcpy(&given, from + placeOf(at), sizeof given);
+      Wide x = __builtin_convertvector(inOrder(given), Wide);
+      x += __builtin_shufflevector(x, Wide{}, 4, 0, 6, 2);
+      return x + __builtin_shufflevector(x, Wide{}, 4, 5, 1, 1);
+    };
+    Wide high = Wide{} + state.a;
+    Wide low = Wide{} + state.b;
+    const auto write = [&](int64_t at, Wide x) {
+      // Once a sum is infinite its errors are NaN.
+      if constexpr (R::kSlots > 1) x += math::isNan(low) ? Wide{} : low;
+      const Four<T> result = inOrder(__builtin_convertvector(high + x, Four<T>));
+      if constexpr (kWrites) std::memcpy(to + placeOf(at), &result, sizeof result);
+    };
+    int64_t done = 0;
+    for (; done + 8 <= length; done += 8) {
+      if constexpr (kStep > 0) prefetchAhead(from + done);
+      const Wide first = prefixes(done);
+      const Wide second = prefixes(done + 4) + last(first);
+      write(done, first);
+      write(done + 4, second);
+      const Wide sum = high + last(second);
+      if constexpr (R::kSlots > 1) low += (high - (sum - (sum - high))) + (last(second) - (sum - high));
+      high = sum;
+    }
+    state = {high[0], low[0], 0};
+    return done;
+  }
+
+  template <bool kWrites>
+  TND_INLINE static State scanLine(const T* from, T* to, int64_t length, int64_t step, State state) {
+    int64_t done = 0;
+    if constexpr (std::is_same_v<R, math::Mean<T>>) {
+      if (length >= 8 && step == 1) done = sumInGroups<kWrites, 1>(from, to, length, state);
+      if (length >= 8 && step == -1) done = sumInGroups<kWrites, -1>(from, to, length, state);
+    }
+    for (; done < length; ++done) {
+      const T result = advance(state, from[done * step]);
+      if constexpr (kWrites) to[done * step] = result;
+    }
+    return state;
+  }
+
+  template <bool kWrites>
+  static void scan(const Scan& job, std::byte* carries) {
+    alignas(kCacheLine) Slot own[2 * ScanKernels::kMaxInner];
+    const States<R> states{carries != nullptr ? reinterpret_cast<Slot*>(carries) : own, job.inner};
+    const int64_t inner = job.inner;
+    for (int64_t line = 0; line < job.outer; ++line) {
+      const T* from = reinterpret_cast<const T*>(job.from) + line * job.outerStride;
+      T* to = reinterpret_cast<T*>(job.to) + line * job.outerStride;
+      if (inner == 1) {
+        states.set(0, scanLine<kWrites>(from, to, job.length, job.step,
+                                        kWrites && carries != nullptr ? states.get(0) : R::start()));
+        continue;
+      }
+      if (!kWrites || carries == nullptr) states.start(inner);
+      for (int64_t at = 0, end = job.length * job.step, step = job.step; at != end; at += step) {
+        TND_INDEPENDENT
+        for (int64_t k = 0; k < inner; ++k) {
+          State state = states.get(k);
+          const T result = advance(state, from[at + k]);
+          if constexpr (kWrites) to[at + k] = result;
+          states.set(k, state);
+        }
+      }
+    }
+  }
+
+  static void merge(std::byte* carries, std::byte* earlier, int64_t inner) {
+    States<R>{reinterpret_cast<Slot*>(carries), inner}.merge({reinterpret_cast<Slot*>(earlier), inner}, inner);
+  }
+
+  static constexpr ScanKernels kKernels{scan<false>, scan<true>, merge};
+};
+
+}  // namespace
+
+void addScanKernels(KernelTable& table) {
+  table.scan[0][0] = Scanner<math::Mean<float>, float>::kKernels;
+  table.scan[0][1] = Scanner<math::Mean<double>, double>::kKernels;
+  table.scan[0][2] = Scanner<math::Plain<uint64_t, uint64_t, false>, uint64_t>::kKernels;
+  table.scan[1][0] = Scanner<math::Plain<float, double, true>, float>::kKernels;
+  table.scan[1][1] = Scanner<math::Plain<double, double, true>, double>::kKernels;
+  table.scan[1][2] = Scanner<math::Plain<uint64_t, uint64_t, true>, uint64_t>::kKernels;
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "ops/helpers/cpu/simd/target.h"
+#include "ops/helpers/tasks/indexing.h"
+#include "ops/helpers/tasks/random.h"
+#include "ops/helpers/tasks/series.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+// Calls `visit(row, first, last)` for the pieces of rows of `width` that [begin, end) covers.
+template <class Visitor>
+TND_INLINE void forEachPiece(int64_t width, int64_t begin, int64_t end, const Visitor& visit) {
+  for (int64_t row = begin / width, first = begin % width; row * width < end; ++row, first = 0) {
+    visit(row, first, std::min(width, end - row * width));
+  }
+}
+
+// The task is a copy, so that the compiler knows that no store changes it.
+template <class Task, class T>
+void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
+  if constexpr (requires { task.strides; }) {
+    if (grid.k > 1) {
+      int64_t i = begin / grid.k / grid.j;
+      int64_t j = begin / grid.k % grid.j;
+      return forEachPiece(grid.k, begin, end, [&](int64_t /*row*/, int64_t first, int64_t last) {
+        if constexpr (std::is_same_v<Task, Gather>) {
+          task.template moveRow<T>(i, j, first, last);
+        } else {
+          for (int64_t k = first; k < last; ++k) task.template at<T>(i, j, k);
+        }
+        if (++j == grid.j) j = 0, ++i;
+      });
+    }
+  }
+  forEachPiece(grid.j, begin, end, [&](int64_t i, int64_t first, int64_t last) {
+    TND_INDEPENDENT
+    for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);
+  });
+}
+
+template <class Task>
+void runTask(const void* erased, TaskGrid grid, int64_t begin, int64_t end) {
+  const Task& task = *static_cast<const Task*>(erased);
+  detail::selectType(typename Task::Types(), task.type,
+                     [&]<class T>(std::type_identity<T>) { runPoints<Task, T>(task, grid, begin, end); });
+}
+
+}  // namespace
+
+void addTaskKernels(KernelTable& table) {
+  [&]<class... Tasks>(math::Catalogue<Tasks...>) {
+    ((table.tasks[AllTasks::indexOf<Tasks>()] = {runTask<Tasks>, Tasks::kCost}), ...);
+  }(AllTasks());
+}
+
+}  // namespace tandem::internal::TND_TARGET

@@ -1,0 +1,49 @@
+// Chooses the kernels of a formula for a plan. The build instantiates them for each family.
+#pragma once
+
+#include "ops/helpers/cuda/CudaHelpers.h"
+#include "ops/helpers/cuda/mapKernels.cuh"
+
+namespace tandem::internal::cuda {
+
+/// With kTiles, transposed inputs are turned in shared memory. Only the commonest formulas are worth its code.
+template <class Formula, bool kTiles>
+struct Mapper {
+  template <class S>
+  static void dense(const LaunchContext& context, LoopPlan& plan) {
+    // The dearest formulas gain nothing from vector accesses, and would be compiled once for each lane.
+    if constexpr (Formula::kCost < 16 && (std::is_integral_v<S> ? Formula::kHasIntegers : Formula::kHasFloats)) {
+      mapDensePart<Formula, S, std::conditional_t<Formula::kIsPredicate, bool, S>>(context, plan);
+    }
+  }
+
+  static void run(const LaunchContext& context, DataType type, LoopPlan& plan) {
+    TND_BUILD_SINGLE_SELECTOR(type, dense, (context, plan), TND_ALL_TYPES);
+    if (plan.length == 0) return;
+    if constexpr (Formula::kHasFloats) {
+      if (type == DataType::FLOAT64) return mapAnyLayout<Formula, double, kTiles>(context, plan, type);
+      if (isFloat(type)) return mapAnyLayout<Formula, float, kTiles>(context, plan, type);
+    }
+    if constexpr (Formula::kHasIntegers) {
+      // Narrower integers wrap when they are stored.
+      if (type == DataType::UINT64) return mapAnyLayout<Formula, uint64_t, kTiles>(context, plan, type);
+      mapAnyLayout<Formula, int64_t, kTiles>(context, plan, type);
+    }
+  }
+};
+
+template <class... Formulas>
+void addMappers(MapperTable& table, math::Catalogue<Formulas...> family) {
+  constexpr bool kTiles = std::is_same_v<decltype(family), math::Arithmetic>;
+  ((table[math::AllFormulas::indexOf<Formulas>()] = Mapper<Formulas, kTiles>::run), ...);
+}
+
+template <class Family>
+void addFamily(MapperTable& table) {
+  addMappers(table, Family());
+}
+
+}  // namespace tandem::internal::cuda
+
+#define TND_INSTANTIATE_FAMILY(Family) \
+  template void tandem::internal::cuda::addFamily<Family>(tandem::internal::cuda::MapperTable&)

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstring>
+
+#include "ops/helpers/tasks.h"
+
+namespace tandem::internal {
+
+struct Strides {
+  int64_t i, j, k;
+};
+
+/// to[i, j, k] = from[i, indices[j], k], for elements of any dtype of the size of `type`.
+struct Gather : Task<2, uint8_t, uint16_t, uint32_t, uint64_t> {
+  const std::byte* from;
+  Strides strides;
+  int64_t extent;
+  const int64_t* indices;
+  std::byte* to;
+  TaskGrid grid;
+
+  template <class T>
+  TND_INLINE void move(int64_t i, int64_t j, int64_t k, int64_t index) const {
+    reinterpret_cast<T*>(to)[(i * grid.j + j) * grid.k + k] =
+        reinterpret_cast<const T*>(from)[i * strides.i + positionOf(index, extent) * strides.j + k * strides.k];
+  }
+
+  /// For the CPU: several k at once.
+  template <class T>
+  void moveRow(int64_t i, int64_t j, int64_t first, int64_t last) const {
+    const int64_t index = indices[j];
+    if (strides.k == 1 && last - first >= 8) {
+      std::memcpy(reinterpret_cast<T*>(to) + (i * grid.j + j) * grid.k + first,
+                  reinterpret_cast<const T*>(from) + i * strides.i + positionOf(index, extent) * strides.j + first,
+                  (last - first) * sizeof(T));
+    } else {
+      for (int64_t k = first; k < last; ++k) move<T>(i, j, k, index);
+    }
+  }
+
+  template <class T>
+  TND_INLINE void at(int64_t i, int64_t j, int64_t k) const {
+    move<T>(i, j, k, indices[j]);
+  }
+};
+
+/// The same with indices[i, j, k].
+struct GatherAlong : Gather::Task {
+  Gather gather;
+  Strides strides;
+
+  template <class T>
+  TND_INLINE void at(int64_t i, int64_t j, int64_t k) const {
+    gather.move<T>(i, j, k, gather.indices[i * strides.i + j * strides.j + k * strides.k]);
+  }
+};
+
+/// A dense mask, in chunks.
+struct Chunks {
+  const uint8_t* mask;
+  int64_t length;
+  int64_t size;
+
+  TND_INLINE int64_t endOf(int64_t chunk) const { return (chunk + 1) * size < length ? (chunk + 1) * size : length; }
+};
+
+/// counts[j] = the true elements of chunk j.
+struct CountChunks : Task<256, bool> {
+  Chunks chunks;
+  int64_t* counts;
+
+  template <class T>
+  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+    uint16_t count = 0;
+    for (int64_t at = j * chunks.size, end = chunks.endOf(j); at < end; ++at) count += chunks.mask[at] != 0 ? 1 : 0;
+    counts[j] = count;
+  }
+};
+
+/// Writes the positions of chunk j's true elements, which end at place ends[j]. The loop has no branch on the mask.
+struct ListChunks : Task<4096, bool> {
+  Chunks chunks;
+  const int64_t* ends;
+  int64_t* positions;
+
+  template <class T>
+  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+    int64_t place = j == 0 ? 0 : ends[j - 1];
+    for (int64_t at = j * chunks.size, end = chunks.endOf(j), last = ends[j]; at < end && place < last; ++at) {
+      positions[place] = at;
+      place += chunks.mask[at] != 0 ? 1 : 0;
+    }
+  }
+};
+
+/// places[i, j] = where values[i, j] belongs in the sorted row i, with NaN above every number.
+struct Search : Task<64, int32_t, int64_t, uint64_t, float, double> {
+  const std::byte* sorted;
+  int64_t length;
+  const std::byte* values;
+  int64_t count;
+  bool right;
+  int64_t* places;
+
+  template <class T>
+  TND_INLINE void at(int64_t i, int64_t j, int64_t /*k*/) const {
+    const T* row = reinterpret_cast<const T*>(sorted) + i * length;
+    const T value = reinterpret_cast<const T*>(values)[i * count + j];
+    const bool isNan = math::isNan(value);
+    const auto precedes = [&](T x) -> bool {
+      return (x < value) | (right & (x == value)) | (isNan & (right | !math::isNan(x)));
+    };
+    int64_t first = 0;
+    for (int64_t left = length; left > 1; left -= left / 2)
+      first += (left / 2) & -int64_t{precedes(row[first + left / 2 - 1])};
+    places[i * count + j] = first + (length > 0 && precedes(row[first]) ? 1 : 0);
+  }
+};
+
+}  // namespace tandem::internal

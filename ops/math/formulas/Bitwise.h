@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ops/math/formulas.h"
+
+namespace tandem::math {
+
+// clang-format off
+struct BitwiseAnd : IntegerFormula<2> { TND_APPLY_INTEGER(T x, T y) { return T(x & y); } };
+struct BitwiseOr : IntegerFormula<2> { TND_APPLY_INTEGER(T x, T y) { return T(x | y); } };
+struct BitwiseXor : IntegerFormula<2> { TND_APPLY_INTEGER(T x, T y) { return T(x ^ y); } };
+struct BitwiseInvert : IntegerFormula<1> { TND_APPLY_INTEGER(T x) { return T(x ^ T(-1)); } };
+
+// As in NumPy, a count that is negative or too large shifts every bit out.
+struct ShiftLeft : IntegerFormula<2> {
+  TND_APPLY_INTEGER(T x, T count) {
+    const Wrapping<T> shifted = Wrapping<T>(count) < 8 * sizeof(T) ? Wrapping<T>(x) << Wrapping<T>(count) : 0;
+    return T(shifted);
+  }
+};
+struct ShiftRight : IntegerFormula<2> {
+  TND_APPLY_INTEGER(T x, T count) {
+    if (Wrapping<T>(count) < 8 * sizeof(T)) return T(x >> Wrapping<T>(count));
+    return std::is_signed_v<T> ? T(x >> (8 * sizeof(T) - 1)) : T(0);
+  }
+};
+// clang-format on
+
+}  // namespace tandem::math

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ops/math/formulas.h"
+#include "ops/math/power.h"
+
+namespace tandem::math {
+
+// clang-format off
+// For scalars these are the C library's functions, which on a device are CUDA's. simd/sleef.h has them for vectors.
+#define TND_LIBM_FORMULA(Name, name)                                                           \
+  template <class... T> requires(std::is_floating_point_v<T> && ...)                           \
+  TND_INLINE auto name##FromLibrary(T... x) { return std::name(x...); }                        \
+  struct Name##Base { template <class... V> TND_INLINE static auto apply(V... x) { return name##FromLibrary(x...); } };
+TND_LIBM_FORMULA(Sin, sin)
+TND_LIBM_FORMULA(Cos, cos)
+TND_LIBM_FORMULA(Tan, tan)
+TND_LIBM_FORMULA(Asin, asin)
+TND_LIBM_FORMULA(Acos, acos)
+TND_LIBM_FORMULA(Atan, atan)
+TND_LIBM_FORMULA(Atan2, atan2)
+TND_LIBM_FORMULA(Pow, pow)
+#undef TND_LIBM_FORMULA
+
+struct Sin : Formula<1, 8>, SinBase {};
+struct Cos : Formula<1, 8>, CosBase {};
+struct Tan : Formula<1, 12>, TanBase {};
+struct Asin : Formula<1, 8>, AsinBase {};
+struct Acos : Formula<1, 8>, AcosBase {};
+struct Atan : Formula<1, 12>, AtanBase {};
+struct Atan2 : Formula<2, 16>, Atan2Base {};
+
+struct Pow : ArithmeticFormula<2, 16> {
+  TND_APPLY(V x, V y) {
+    if constexpr (kIsSingle<V>) {
+      return pow(x, y);
+    } else {
+      return all(y == V(2)) ? x * x : select(y == V(2), x * x, PowBase::apply(x, y));
+    }
+  }
+  /// A negative power is truncated, so it is 0 unless x is 1 or -1.
+  TND_APPLY_INTEGER(T x, T y) {
+    const bool isUnit = x == T(1) || (std::is_signed_v<T> && x == T(-1));
+    if (!(y > T(0) || y == T(0) || isUnit)) return T(0);
+    Wrapping<T> result = 1;
+    for (Wrapping<T> base = x, left = y; left != 0; left /= 2, base *= base) result *= left % 2 == 1 ? base : 1;
+    return T(result);
+  }
+};
+// clang-format on
+
+}  // namespace tandem::math

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ops/math/formulas.h"
+#include "ops/math/remainder.h"
+
+namespace tandem::math {
+
+// clang-format off
+/// C's integer quotient and remainder, except that nothing traps: dividing by 0 gives 0, and by -1 wraps.
+template <class T>
+TND_INLINE Two<T> truncatedDivision(T x, T y) {
+  if (y == T(0)) return {T(0), T(0)};
+  if (std::is_signed_v<T> && y == T(-1)) return {T(0 - Wrapping<T>(x)), T(0)};
+  return {T(x / y), T(x % y)};
+}
+
+template <class T>
+TND_INLINE Two<T> flooredDivision(T x, T y) {
+  const auto [quotient, rest] = truncatedDivision(x, y);
+  if (rest != T(0) && (rest > T(0)) != (y > T(0))) return {T(quotient - 1), T(rest + y)};
+  return {quotient, rest};
+}
+
+struct FloorDivide : ArithmeticFormula<2, 20> {
+  TND_APPLY(V x, V y) { return flooredQuotient(x, y); }
+  TND_APPLY_INTEGER(T x, T y) { return flooredDivision(x, y).first; }
+};
+struct FloorMod : ArithmeticFormula<2, 20> {
+  TND_APPLY(V x, V y) { return flooredRemainder(x, y); }
+  TND_APPLY_INTEGER(T x, T y) { return flooredDivision(x, y).second; }
+};
+struct TruncateDivide : ArithmeticFormula<2, 20> {
+  TND_APPLY(V x, V y) { return trunc(x / y); }
+  TND_APPLY_INTEGER(T x, T y) { return truncatedDivision(x, y).first; }
+};
+struct Fmod : ArithmeticFormula<2, 20> {
+  TND_APPLY(V x, V y) { return truncatedRemainder(x, y); }
+  TND_APPLY_INTEGER(T x, T y) { return truncatedDivision(x, y).second; }
+};
+// clang-format on
+
+}  // namespace tandem::math

@@ -1,0 +1,225 @@
+// The reductions other than plain sums, written once for both back ends. A reducer folds elements into a state of up to
+// three slots, and merges states. One that has a Centre takes two passes: the Centre's result is known to every step of
+// its own.
+#pragma once
+
+#include <tandem/array/DataType.h>
+
+#include <cstdint>
+#include <type_traits>
+
+#include "FoldFacts.h"
+#include "activations.h"
+#include "formulas.h"
+
+namespace tandem::math {
+
+template <class S, int kSlotCount, class R = S, class C = void>
+struct Reducer {
+  using Slot = S;
+  using Result = R;
+  using Centre = C;
+  static constexpr int kSlots = kSlotCount;
+  static constexpr int kCost = 1;
+
+  struct State {
+    S a, b, c;
+  };
+
+  /// What a step knows beside its element.
+  struct Step {
+    double centre;
+    S position;
+  };
+
+  TND_INLINE static State start() { return {}; }
+};
+
+/// A float is widened to double, and an integer to 64 bits.
+template <class T>
+using WideOf = std::conditional_t<std::is_floating_point_v<T>, double,
+                                  std::conditional_t<std::is_same_v<T, uint64_t>, uint64_t, int64_t>>;
+
+template <class T, bool kGreatest>
+struct Extreme : Reducer<T, 1, std::conditional_t<std::is_floating_point_v<T>, double, T>> {
+  using typename Extreme::Reducer::State;
+  using typename Extreme::Reducer::Step;
+
+  TND_INLINE static State start() { return {convert<T>(kGreatest ? -kInfinity : kInfinity), 0, 0}; }
+  TND_INLINE static void add(State& s, T x, Step /*step*/) {
+    s.a = ((kGreatest ? x > s.a : x < s.a) | isNan(x)) ? x : s.a;
+  }
+  TND_INLINE static void merge(State& s, State other) { add(s, other.a, {}); }
+  TND_INLINE static auto finish(State s, double /*centre*/, FoldFacts /*facts*/) { return s.a; }
+};
+
+/// The greatest size of a float; or for an index, the last position that an axis needs for it.
+template <class T>
+struct Reach : Extreme<T, true> {
+  TND_INLINE static void add(typename Reach::State& s, T x, typename Reach::Step step) {
+    if constexpr (std::is_floating_point_v<T>) {
+      Extreme<T, true>::add(s, abs(x), step);
+    } else {
+      Extreme<T, true>::add(s, x > 0 || x == 0 ? x : T(~x), step);
+    }
+  }
+};
+
+/// The first place of the extreme, where a NaN beats every number.
+template <class T, bool kGreatest>
+struct ArgExtreme : Reducer<WideOf<T>, 2, int64_t> {
+  using typename ArgExtreme::Reducer::Slot;
+  using typename ArgExtreme::Reducer::State;
+  using typename ArgExtreme::Reducer::Step;
+  using Values = Extreme<T, kGreatest>;
+
+  TND_INLINE static bool beats(Slot x, Slot y) { return (kGreatest ? x > y : x < y) | (isNan(x) & !isNan(y)); }
+
+  TND_INLINE static State start() {
+    return {static_cast<Slot>(Values::start().a), static_cast<Slot>(int64_t{1} << 62), 0};
+  }
+  TND_INLINE static void add(State& s, T x, Step step) { merge(s, {static_cast<Slot>(x), step.position, 0}); }
+  TND_INLINE static void merge(State& s, State other) {
+    const bool takes = beats(other.a, s.a) | (!beats(s.a, other.a) & (other.b < s.b));
+    s.a = takes ? other.a : s.a;
+    s.b = takes ? other.b : s.b;
+  }
+  TND_INLINE static int64_t finish(State s, double /*centre*/, FoldFacts /*facts*/) {
+    return static_cast<int64_t>(s.b);
+  }
+};
+
+template <class T>
+using Greatest = Extreme<T, true>;
+template <class T>
+using Least = Extreme<T, false>;
+template <class T>
+using ArgGreatest = ArgExtreme<T, true>;
+template <class T>
+using ArgLeast = ArgExtreme<T, false>;
+
+/// Sums of terms that come from floats T, in slot a: plain for float32, and with its rounding errors in b for float64.
+template <class T, class Centre = void, int kExtraSlots = 0>
+struct Summing : Reducer<double,
+                         (kExtraSlots > 0 ? 3
+                          : kIsSingle<T>  ? 1
+                                          : 2),
+                         double, Centre> {
+  using typename Summing::Reducer::State;
+
+  TND_INLINE static void addTerm(State& s, double term) {
+    const Pair<double> sum = exactSum(s.a, term);
+    s.a = sum.high;
+    if constexpr (!kIsSingle<T>) s.b += sum.low;
+  }
+  TND_INLINE static void merge(State& s, State other) {
+    addTerm(s, other.a);
+    s.b += other.b;
+    s.c += other.c;
+  }
+  // Once a sum is infinite its errors are NaN.
+  TND_INLINE static double total(State s) { return kIsSingle<T> || isNan(s.b) ? s.a : s.a + s.b; }
+  TND_INLINE static double finish(State s, double /*centre*/, FoldFacts facts) { return total(s) / facts.count; }
+};
+
+template <class T>
+struct Mean : Summing<T> {
+  TND_INLINE static void add(typename Mean::State& s, T x, typename Mean::Step /*step*/) { Mean::addTerm(s, x); }
+};
+
+template <class T>
+struct Norm1 : Summing<T> {
+  TND_INLINE static void add(typename Norm1::State& s, T x, typename Norm1::Step /*step*/) {
+    Norm1::addTerm(s, abs(x));
+  }
+  TND_INLINE static double finish(typename Norm1::State s, double /*centre*/, FoldFacts /*facts*/) {
+    return Norm1::total(s);
+  }
+};
+
+/// Doubles are scaled by their greatest size, so that no square overflows or vanishes.
+template <class T>
+struct Norm2 : Summing<T, std::conditional_t<kIsSingle<T>, void, Reach<T>>> {
+  TND_INLINE static double scaleFor(double reach) {
+    return kIsSingle<T> ? 1 : reach > 0x1p400 ? 0x1p-600 : reach < 0x1p-400 ? 0x1p600 : 1;
+  }
+  TND_INLINE static void add(typename Norm2::State& s, T x, typename Norm2::Step step) {
+    const double scaled = x * scaleFor(step.centre);
+    Norm2::addTerm(s, scaled * scaled);
+  }
+  TND_INLINE static double finish(typename Norm2::State s, double centre, FoldFacts /*facts*/) {
+    return sqrt(Norm2::total(s)) / scaleFor(centre);
+  }
+};
+
+/// The corrected two-pass formula: the sum of the deviations, in slot c, makes up for the rounding of the mean.
+template <class T>
+struct Variance : Summing<T, Mean<T>, 1> {
+  TND_INLINE static void add(typename Variance::State& s, T x, typename Variance::Step step) {
+    const double deviation = x - step.centre;
+    Variance::addTerm(s, deviation * deviation);
+    s.c += deviation;
+  }
+  TND_INLINE static double finish(typename Variance::State s, double /*centre*/, FoldFacts facts) {
+    const double squares = Variance::total(s);
+    const double corrected = squares == kInfinity ? squares : squares - s.c * (s.c / facts.count);
+    const double variance = (corrected < 0 ? 0 : corrected) / facts.divisor;
+    return facts.root ? sqrt(variance) : variance;
+  }
+};
+
+template <class T>
+struct LogSumExp : Summing<T, Extreme<T, true>> {
+  static constexpr int kCost = 5;
+
+  TND_INLINE static void add(typename LogSumExp::State& s, T x, typename LogSumExp::Step step) {
+    LogSumExp::addTerm(s, expBelow(x, static_cast<T>(step.centre)));
+  }
+  TND_INLINE static double finish(typename LogSumExp::State s, double centre, FoldFacts /*facts*/) {
+    const double logarithm = steps::logOf(split(s.a)) + s.b / s.a;
+    return abs(centre) < kInfinity ? centre + logarithm : centre;
+  }
+};
+
+/// A product of floats keeps its exponent apart, in slot b, so that the order of the factors cannot make it overflow.
+template <class T>
+struct Product : Reducer<double, 2> {
+  static constexpr int kCost = 4;
+
+  TND_INLINE static State start() { return {1, 0, 0}; }
+  TND_INLINE static void add(State& s, T x, Step /*step*/) {
+    const double size = abs(static_cast<double>(x));
+    const double shift = kIsSingle<T> ? 0 : size > 0x1p500 ? 500 : size < 0x1p-500 ? -500 : 0;
+    merge(s, {kIsSingle<T> ? x : x * powerOfTwo(-shift), shift, 0});
+  }
+  TND_INLINE static void merge(State& s, State other) {
+    const double product = s.a * other.a;
+    const Split<double> parts = split(abs(product));
+    const bool ordinary = (abs(product) > 0) & (abs(product) < kInfinity);
+    s.a = ordinary ? product * parts.scale : product;
+    s.b += other.b + (ordinary ? parts.exponent : 0);
+  }
+  TND_INLINE static double finish(State s, double /*centre*/, FoldFacts /*facts*/) {
+    return timesPowerOfTwo(s.a, clamp(s.b, -1200, 1200));
+  }
+};
+
+/// A sum or product in the plain arithmetic of S, which for integers wraps.
+template <class T, class S, bool kProduct>
+struct Plain : Reducer<S, 1> {
+  using typename Plain::Reducer::State;
+
+  TND_INLINE static State start() { return {kProduct ? 1 : 0, 0, 0}; }
+  TND_INLINE static void add(State& s, T x, typename Plain::Step /*step*/) { merge(s, {static_cast<S>(x), 0, 0}); }
+  TND_INLINE static void merge(State& s, State other) { s.a = kProduct ? s.a * other.a : s.a + other.a; }
+  TND_INLINE static S finish(State s, double /*centre*/, FoldFacts /*facts*/) { return s.a; }
+};
+
+template <class T>
+struct CountNonzero : Plain<T, uint64_t, false> {
+  TND_INLINE static void add(typename CountNonzero::State& s, T x, typename CountNonzero::Step /*step*/) {
+    s.a += x != 0 ? 1 : 0;
+  }
+};
+
+}  // namespace tandem::math

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+namespace tandem::testing {
+
+/// Values that other libraries have got wrong, and errors. Each case runs on whichever context is current.
+struct Case {
+  const char* name;
+  void (*check)();
+};
+
+std::vector<Case> catalogueCases();
+
+}  // namespace tandem::testing
