@@ -61,7 +61,7 @@ def _measure(folder: Path, call: Call, make: Inputs, rounds: int) -> bool:
     }
     if call.in_jax:
         jobs["JAX"] = _jax_job(call, inputs[0])
-        if call.op != "cumsum":
+        if call.op in ("argmax", "softmax"):
             jobs["Eigen"] = Native(folder).job("eigen", call.op, tensors)
     _check_agreement(call, jobs, out, expected)
     peers = list(jobs)[1:]

@@ -84,10 +84,11 @@ def _sort(title: str, make: Callable[[], Any], **options: Any) -> Call:
 
 
 def targeted(make: Inputs) -> list[Call]:
-    """The rows that have targets of their own. JAX is left out of the sorts, where it takes twenty times NumPy's time."""
+    """The rows that have targets of their own."""
     large = make.n == LARGE
     level = (1, 1) if large else (0.9, 0.9)
     scan = (2, 1.2) if large else level
+    sort_in_jax = None if large else jnp.sort  # It takes seconds for the large rows.
     return [
         _along("cumsum of rows", "cumsum", make.real, 1, "cumsum cumsum", targets=scan, in_jax=lambda x: x.cumsum(1)),
         _along(
@@ -101,8 +102,8 @@ def targeted(make: Inputs) -> list[Call]:
         ),
         _along("argmax of rows", "argmax", make.real, 1, "argmax argmax", targets=level, in_jax=lambda x: x.argmax(1)),
         _softmax("softmax of rows", make.real, 1, targets=level, in_jax=jax.nn.softmax),
-        _sort("sort of rows", make.real, targets=level),
-        _sort("sort of a vector", lambda: make.real(make.size), targets=level),
+        _sort("sort of rows", make.real, targets=level, in_jax=sort_in_jax),
+        _sort("sort of a vector", lambda: make.real(make.size), targets=level, in_jax=sort_in_jax),
     ]
 
 

@@ -62,7 +62,7 @@ Parameter<T> parameterAt(const Side& side, const NDArray& dense) {
 
 void drawUniforms(RandomStream stream, bool isSigned, const NDArray& to) {
   onCurrentSide({&to}, {}, [&](const Side& side) {
-    side.run(UniformDraws{{to.dataType()}, stream, isSigned, side.at(to), to.lengthOf()},
+    side.run(UniformDraws{{{to.dataType()}, stream}, isSigned, side.at(to), to.lengthOf()},
              {.j = ceilDiv(to.lengthOf() * sizeOf(to.dataType()), 16)});
   });
 }
@@ -120,7 +120,7 @@ auto withOneParameter(const Draw& draw) {
 }
 
 void bernoulli(const Side& side, RandomStream stream, Parameter<double> p, const NDArray& to) {
-  side.run(BernoulliDraws{{BOOL}, stream, p, side.at<bool>(to), to.lengthOf()}, {.j = ceilDiv(to.lengthOf(), 2)});
+  side.run(BernoulliDraws{{{BOOL}, stream}, p, side.at<bool>(to), to.lengthOf()}, {.j = ceilDiv(to.lengthOf(), 2)});
 }
 
 void poisson(const Side& side, RandomStream stream, Parameter<double> rate, const NDArray& to) {
@@ -157,8 +157,7 @@ void drawIntegers(RandomStream stream, const NDArray& low, const NDArray& high, 
   const NDArray until = parameterFor(out, high, UINT64);
   writeDense(out, INT64, [&](const NDArray& to) {
     onCurrentSide({&to}, {&from, &until}, [&](const Side& side) {
-      side.run(IntegerDraws{{INT64},
-                            stream,
+      side.run(IntegerDraws{{{INT64}, stream},
                             parameterAt<uint64_t>(side, from),
                             parameterAt<uint64_t>(side, until),
                             side.at<uint64_t>(to)},

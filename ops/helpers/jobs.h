@@ -39,6 +39,8 @@ struct Scan {
   int64_t outerStride;
   /// `inner`, or to scan backwards its negative.
   int64_t step;
+  /// For the CPU's kernels: write past the cache.
+  bool stream = false;
 };
 
 /// A stable sort of each of some dense rows of 32-bit or 64-bit elements, of which the first `kept` are written.

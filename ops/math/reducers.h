@@ -79,10 +79,14 @@ struct ArgExtreme : Reducer<WideOf<T>, 2, int64_t> {
     return {static_cast<Slot>(Values::start().a), static_cast<Slot>(int64_t{1} << 62), 0};
   }
   TND_INLINE static void add(State& s, T x, Step step) { merge(s, {static_cast<Slot>(x), step.position, 0}); }
+  // Plain selections, which compilers vectorise where they give up on logic between conditions.
   TND_INLINE static void merge(State& s, State other) {
-    const bool takes = beats(other.a, s.a) | (!beats(s.a, other.a) & (other.b < s.b));
-    s.a = takes ? other.a : s.a;
-    s.b = takes ? other.b : s.b;
+    const Slot earlier = other.b < s.b ? other.b : s.b;
+    const Slot ofNumbers = other.a == s.a ? earlier : (kGreatest ? other.a > s.a : other.a < s.a) ? other.b : s.b;
+    const Slot ofNan = isNan(s.a) ? earlier : other.b;
+    const Slot number = (kGreatest ? other.a > s.a : other.a < s.a) ? other.a : s.a;
+    s.b = isNan(other.a) ? ofNan : ofNumbers;
+    s.a = isNan(other.a) ? other.a : number;
   }
   TND_INLINE static int64_t finish(State s, double /*centre*/, FoldFacts /*facts*/) {
     return static_cast<int64_t>(s.b);

@@ -27,7 +27,8 @@ Scan bandOf(const Scan& job, int64_t outer, int64_t band) {
           job.length,
           std::min(job.inner - first, ScanKernels::kMaxInner),
           job.outerStride,
-          job.step};
+          job.step,
+          outgrowsCache(job.outer * job.length * job.inner * sizeOf(job.type))};
 }
 
 void scanInChunks(const ScanKernels& kernel, const Scan& band, const Team& team) {
@@ -56,6 +57,7 @@ void scanInChunks(const ScanKernels& kernel, const Scan& band, const Team& team)
     for (int64_t c = 0; c < count; ++c) kernel.merge(entry(c + 1), entry(c), band.inner);
     team.shareEvenly(count, [&](int64_t begin, int64_t end, int /*member*/) {
       for (int64_t c = begin; c < end; ++c) kernel.scan(chunkOf(first + c), entry(c));
+      if (band.stream) kernels().finishStreaming();
     });
     std::copy_n(entry(count), entryBytes, entry(0));
   }
@@ -82,6 +84,7 @@ void CpuHelpers::scan(const LaunchContext& /*context*/, const Scan& job) const {
       Scan part = bandOf(job, unit / bands, unit % bands);
       part.outer = bands == 1 ? end - begin : 1;
       kernel.scan(part, nullptr);
+      if (part.stream) kernels().finishStreaming();
     }
   });
 }

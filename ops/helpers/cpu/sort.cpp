@@ -14,7 +14,7 @@ namespace tandem::internal {
 namespace {
 
 constexpr int kCost = 32;
-constexpr int kMaxBuckets = 32;
+constexpr int kMaxBuckets = 16;
 
 __extension__ using Uint128 = unsigned __int128;
 
@@ -98,61 +98,63 @@ void sortRow(const hwy::Sorter& sorter, const L line, typename L::Key* keys, int
   line.write(keys, 0, kept);
 }
 
-// A sample sort: the keys are dealt into a bucket for each thread, between pivots from an evenly spread sample.
+// Calls `visit(keys, count)` for the row's keys, a few at a time.
+template <class L, class Visitor>
+void forEachBatch(const L line, const Visitor& visit) {
+  constexpr int64_t kBatch = 512;
+  typename L::Key keys[kBatch];
+  for (int64_t first = 0; first < line.length; first += kBatch) {
+    const int64_t count = std::min(kBatch, line.length - first);
+    for (int64_t i = 0; i < count; ++i) keys[i] = line.keyAt(first + i);
+    visit(keys, count);
+  }
+}
+
+// A sample sort. Each thread picks the keys between two pivots out of the whole row, without a branch, and sorts them.
 template <class L>
-void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, const L& given, typename L::Key* keys,
+void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, const L& line, typename L::Key* keys,
                      int64_t kept) {
   using Key = typename L::Key;
-  using Counts = std::array<int64_t, kMaxBuckets>;
+  constexpr int64_t kSample = 512;
   const int buckets = std::min(team.size(), kMaxBuckets);
-  std::vector<Key> sample(int64_t{1024} * buckets);
+  std::vector<Key> sample(kSample * buckets);
   for (size_t i = 0; i < sample.size(); ++i)
-    sample[i] = given.keyAt(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * given.length >> 64));
+    sample[i] = line.keyAt(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * line.length >> 64));
   sortKeys(sorters[0], sample.data(), std::ssize(sample));
+  // Past the last it is 0 again, and widths wrap.
+  const auto pivot = [&](int64_t bucket) { return bucket % buckets == 0 ? 0 : sample[kSample * bucket]; };
 
-  // Calls `visit(key, bucket)` for one thread's part of the row.
-  const auto deal = [&](int64_t part, const auto& visit) {
-    const L line = given;
-    const Key* pivots = sample.data();
-    const Key middle = pivots[1024];
-    const int64_t size = ceilDiv(line.length, buckets);
-    for (int64_t i = part * size, end = std::min(i + size, line.length), count = buckets; i < end; ++i) {
-      const Key key = line.keyAt(i);
-      int bucket = key > middle ? 1 : 0;
-      for (int64_t b = 2; b < count; ++b) bucket += key > pivots[1024 * b] ? 1 : 0;
-      visit(key, bucket);
+  std::array<int64_t, kMaxBuckets + 1> starts{};
+  team.shareEvenly(buckets - 1, [&](int64_t begin, int64_t end, int /*member*/) {
+    for (int64_t bucket = begin + 1; bucket <= end; ++bucket) {
+      forEachBatch(line, [&, low = pivot(bucket)](const Key* batch, int64_t count) {
+        int below = 0;
+        for (int64_t i = 0; i < count; ++i) below += batch[i] < low ? 1 : 0;
+        starts[bucket] += below;
+      });
     }
-  };
-  const auto forEachPart = [&](const auto& work) {
-    team.shareEvenly(buckets, [&](int64_t begin, int64_t end, int member) {
-      for (int64_t part = begin; part < end; ++part) work(part, member);
-    });
-  };
-  std::vector<Counts> ends(buckets);
-  forEachPart([&](int64_t part, int /*member*/) {
-    Counts counts{};
-    deal(part, [&](Key /*key*/, int bucket) { ++counts[bucket]; });
-    ends[part] = counts;
   });
-  std::vector<Counts> starts(buckets);
-  for (int64_t bucket = 0, place = 0; bucket < buckets; ++bucket) {
-    for (int part = 0; part < buckets; ++part) {
-      starts[part][bucket] = place;
-      ends[part][bucket] = place += ends[part][bucket];
+  starts[buckets] = line.length;
+  // The counts disagree if another thread has changed the row meanwhile.
+  std::ranges::sort(starts.begin(), starts.begin() + buckets);
+
+  team.shareEvenly(buckets, [&](int64_t begin, int64_t end, int member) {
+    for (int64_t bucket = begin; bucket < end && starts[bucket] < kept; ++bucket) {
+      Key* next = keys + starts[bucket];
+      forEachBatch(line, [&](Key* batch, int64_t count) {
+        const Key low = pivot(bucket);
+        const Key last = pivot(bucket + 1) - low - 1;
+        int64_t picked = 0;
+        for (int64_t i = 0; i < count; ++i) {
+          const Key key = batch[i];
+          batch[picked] = key;
+          picked += key - low <= last ? 1 : 0;
+        }
+        next = std::copy_n(batch, std::min(picked, keys + starts[bucket + 1] - next), next);
+      });
+      sortKeys(sorters[member], keys + starts[bucket], starts[bucket + 1] - starts[bucket]);
+      line.write(keys, starts[bucket], std::min(starts[bucket + 1], kept));
     }
-  }
-  forEachPart([&](int64_t part, int /*member*/) {
-    Counts places = starts[part];
-    const Counts limits = ends[part];
-    // The counts are wrong if another thread has changed the row meanwhile.
-    deal(part, [&](Key key, int bucket) {
-      if (places[bucket] < limits[bucket]) keys[places[bucket]++] = key;
-    });
-  });
-  forEachPart([&](int64_t bucket, int member) {
-    const int64_t begin = starts.front()[bucket];
-    if (begin < kept) sortKeys(sorters[member], keys + begin, ends.back()[bucket] - begin);
-    given.write(keys, begin, std::min(ends.back()[bucket], kept));
   });
 }
 
@@ -162,7 +164,8 @@ void sortRows(const Sort& job) {
   const SortKeys<Bits> coding(job);
   const int64_t capacity = job.kept > job.length / 16 ? job.length : std::min(job.length, 2 * job.kept + 64);
   const Team team(workOf(job.rows * job.length, kCost));
-  const bool together = job.rows < team.size() && capacity > 1 << 15 && capacity == job.length;
+  const bool together =
+      job.rows < team.size() && job.rows < kMaxBuckets / 2 && capacity > 1 << 15 && capacity == job.length;
   const int64_t scratchBytes = L::kHasPositions ? roundUp(capacity * int64_t{sizeof(Key)}, kCacheLine) : 0;
   Scratch scratch((together ? 1 : team.size()) * scratchBytes);
   const std::vector<hwy::Sorter> sorters(team.size());

@@ -25,16 +25,22 @@ struct Gather : Task<2, uint8_t, uint16_t, uint32_t, uint64_t> {
         reinterpret_cast<const T*>(from)[i * strides.i + positionOf(index, extent) * strides.j + k * strides.k];
   }
 
-  /// For the CPU: several k at once.
+  /// For the CPU: several k at once. Rows are fetched ahead, as each may come from anywhere in memory.
   template <class T>
   void moveRow(int64_t i, int64_t j, int64_t first, int64_t last) const {
-    const int64_t index = indices[j];
+    const auto rowAt = [&](int64_t place) {
+      return reinterpret_cast<const T*>(from) + i * strides.i + positionOf(indices[place], extent) * strides.j;
+    };
+    const T* ahead = rowAt(j + 12 < grid.j ? j + 12 : j);
+    for (int64_t k = 0; k < grid.k && k * sizeof(T) < 512; k += 64 / sizeof(T))
+      __builtin_prefetch(ahead + k * strides.k);
+    __builtin_prefetch(ahead + (grid.k - 1) * strides.k);
+    const T* row = rowAt(j);
+    T* target = reinterpret_cast<T*>(to) + (i * grid.j + j) * grid.k;
     if (strides.k == 1 && last - first >= 8) {
-      std::memcpy(reinterpret_cast<T*>(to) + (i * grid.j + j) * grid.k + first,
-                  reinterpret_cast<const T*>(from) + i * strides.i + positionOf(index, extent) * strides.j + first,
-                  (last - first) * sizeof(T));
+      std::memcpy(target + first, row + first, (last - first) * sizeof(T));
     } else {
-      for (int64_t k = first; k < last; ++k) move<T>(i, j, k, index);
+      for (int64_t k = first; k < last; ++k) target[k] = row[k * strides.k];
     }
   }
 
@@ -93,7 +99,7 @@ struct ListChunks : Task<4096, bool> {
   }
 };
 
-/// places[i, j] = where values[i, j] belongs in the sorted row i, with NaN above every number.
+/// places[i, j] = where values[i, j] belongs in the sorted row i, which has elements, with NaN above every number.
 struct Search : Task<64, int32_t, int64_t, uint64_t, float, double> {
   const std::byte* sorted;
   int64_t length;
@@ -106,14 +112,15 @@ struct Search : Task<64, int32_t, int64_t, uint64_t, float, double> {
   TND_INLINE void at(int64_t i, int64_t j, int64_t /*k*/) const {
     const T* row = reinterpret_cast<const T*>(sorted) + i * length;
     const T value = reinterpret_cast<const T*>(values)[i * count + j];
-    const bool isNan = math::isNan(value);
-    const auto precedes = [&](T x) -> bool {
-      return (x < value) | (right & (x == value)) | (isNan & (right | !math::isNan(x)));
+    const auto countOf = [&](const auto& precedes) {
+      const T* first = row;
+      for (int64_t left = length; left > 1; left -= left / 2)
+        first += (left / 2) * int64_t{precedes(first[left / 2 - 1])};
+      return first - row + int64_t{precedes(*first)};
     };
-    int64_t first = 0;
-    for (int64_t left = length; left > 1; left -= left / 2)
-      first += (left / 2) & -int64_t{precedes(row[first + left / 2 - 1])};
-    places[i * count + j] = first + (length > 0 && precedes(row[first]) ? 1 : 0);
+    places[i * count + j] = math::isNan(value) ? (right ? length : countOf([](T x) { return !math::isNan(x); }))
+                            : right            ? countOf([&](T x) { return x <= value; })
+                                               : countOf([&](T x) { return x < value; });
   }
 };
 

@@ -20,8 +20,9 @@ struct RandomStream {
   uint64_t seed;
   uint64_t counter;
 
+  TND_INLINE static uint32_t low(uint64_t word) { return static_cast<uint32_t>(word); }
+
   TND_INLINE math::Two<uint64_t> bits(int64_t position, uint32_t attempt = 0) const {
-    const auto low = [](uint64_t word) { return static_cast<uint32_t>(word); };
     const philox4x32_ctr_t place{
         {low(position), low(position >> 32) | attempt << 16, low(counter), low(counter >> 32)}};
     const philox4x32_ctr_t words = philox4x32_R(10, place, {{low(seed), low(seed >> 32)}});
@@ -49,17 +50,27 @@ struct Parameter {
   TND_INLINE T operator[](int64_t j) const { return values[j * step]; }
 };
 
-/// Point j writes the 16 bytes of draws that one call of Philox gives.
-struct UniformDraws : Task<16, float, double> {
+/// A task whose point j is made from one call of Philox by `write`. The CPU makes many calls at once, as vectors.
+template <class Self, class... Elements>
+struct PlainDraws : Task<16, Elements...> {
   RandomStream stream;
+
+  template <class T>
+  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+    const auto [first, second] = stream.bits(j);
+    static_cast<const Self*>(this)->template write<T>(j, first, second);
+  }
+};
+
+/// Point j writes the 16 bytes of draws that one call of Philox gives.
+struct UniformDraws : PlainDraws<UniformDraws, float, double> {
   bool isSigned;
   std::byte* to;
   int64_t length;
 
   template <class T>
-  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+  TND_INLINE void write(int64_t j, uint64_t first, uint64_t second) const {
     constexpr int kCount = 16 / sizeof(T);
-    const auto [first, second] = stream.bits(j);
     TND_UNROLL
     for (int n = 0; n < kCount; ++n) {
       const auto bits =
@@ -71,30 +82,26 @@ struct UniformDraws : Task<16, float, double> {
 };
 
 /// low + floor(u (high - low)) for a u of 128 bits, whose bias is below 2^-64.
-struct IntegerDraws : Task<16, int64_t> {
-  RandomStream stream;
+struct IntegerDraws : PlainDraws<IntegerDraws, int64_t> {
   Parameter<uint64_t> low, high;
   uint64_t* to;
 
   template <class T>
-  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+  TND_INLINE void write(int64_t j, uint64_t first, uint64_t second) const {
     __extension__ using Wide = unsigned __int128;
-    const auto [first, second] = stream.bits(j);
     const Wide range = high[j] - low[j];
     to[j] = low[j] + static_cast<uint64_t>((range * first + (range * second >> 64)) >> 64);
   }
 };
 
 /// Point j writes two.
-struct BernoulliDraws : Task<16, bool> {
-  RandomStream stream;
+struct BernoulliDraws : PlainDraws<BernoulliDraws, bool> {
   Parameter<double> p;
   bool* to;
   int64_t length;
 
   template <class T>
-  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
-    const auto [first, second] = stream.bits(j);
+  TND_INLINE void write(int64_t j, uint64_t first, uint64_t second) const {
     to[2 * j] = unitDraw(first) < p[2 * j];
     if (2 * j + 1 < length) to[2 * j + 1] = unitDraw(second) < p[2 * j + 1];
   }

@@ -79,12 +79,16 @@ struct Folder {
     }
     const T* piece = values + bestStart;
     const auto size = static_cast<int32_t>(std::min(kPiece, count - bestStart));
-    const int32_t direction = firstWins ? 1 : -1;
-    int32_t least = kPiece;
-    for (int32_t i = 0; i < size; ++i) {
-      least = std::min<int32_t>(least, (piece[i] == best) | math::isNan(piece[i]) ? direction * i : kPiece);
-    }
-    return {static_cast<Slot>(best), static_cast<Slot>(position + (bestStart + direction * least) * step), 0};
+    const int32_t flip = firstWins ? 0 : kPiece - 1;
+    const auto search = [&](const auto& matches) {
+      int32_t least = kPiece - 1;
+      for (int32_t i = 0; i < size; ++i)
+        least = std::min<int32_t>(least, (i ^ flip) | (matches(piece[i]) ? 0 : kPiece - 1));
+      return least ^ flip;
+    };
+    const int32_t place =
+        math::isNan(best) ? search([](T x) { return math::isNan(x); }) : search([&](T x) { return x == best; });
+    return {static_cast<Slot>(best), static_cast<Slot>(position + (bestStart + place) * step), 0};
   }
 
   static void alongRows(const FoldBlock& block) {

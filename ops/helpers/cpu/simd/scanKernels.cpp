@@ -8,6 +8,17 @@ namespace {
 template <class T>
 using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
 
+template <class T, class Values>
+TND_INLINE void storeFour(T* to, Values values, [[maybe_unused]] bool stream) {
+#ifndef TND_SCALAR_TARGET
+  constexpr hn::Full128<T> kPart;
+  for (size_t i = 0; stream && i < 4; i += hn::MaxLanes(kPart))
+    hn::Stream(hn::LoadU(kPart, reinterpret_cast<const T*>(&values) + i), kPart, to + i);
+  if (stream) return;
+#endif
+  std::memcpy(to, &values, sizeof values);
+}
+
 template <class R, class T>
 struct Scanner {
   using Slot = typename R::Slot;
@@ -20,7 +31,7 @@ struct Scanner {
 
   // A group of eight is summed within itself, so that the carry waits for one addition in each group. Gives the number
   // of elements that it did.
-  template <bool kWrites, int kStep>
+  template <bool kWrites, int kStep, bool kStreams = false>
   TND_INLINE static int64_t sumInGroups(const T* from, T* to, int64_t length, State& state) {
     using Wide = Four<double>;
     const auto inOrder = [](Four<T> x) { return kStep > 0 ? x : __builtin_shufflevector(x, x, 3, 2, 1, 0); };
@@ -29,7 +40,8 @@ struct Scanner {
     const auto prefixes = [&](int64_t at) {
       Four<T> given;
       std::memcpy(&given, from + placeOf(at), sizeof given);
-      Wide x = __builtin_convertvector(inOrder(given), Wide);
+      given = inOrder(given);
+      Wide x{given[0], given[1], given[2], given[3]};
       x += __builtin_shufflevector(x, Wide{}, 4, 0, 6, 2);
       return x + __builtin_shufflevector(x, Wide{}, 4, 5, 1, 1);
     };
@@ -39,7 +51,7 @@ struct Scanner {
       // Once a sum is infinite its errors are NaN.
       if constexpr (R::kSlots > 1) x += math::isNan(low) ? Wide{} : low;
       const Four<T> result = inOrder(__builtin_convertvector(high + x, Four<T>));
-      if constexpr (kWrites) std::memcpy(to + placeOf(at), &result, sizeof result);
+      if constexpr (kWrites) storeFour(to + placeOf(at), result, kStreams);
     };
     int64_t done = 0;
     for (; done + 8 <= length; done += 8) {
@@ -57,11 +69,14 @@ struct Scanner {
   }
 
   template <bool kWrites>
-  TND_INLINE static State scanLine(const T* from, T* to, int64_t length, int64_t step, State state) {
+  TND_INLINE static State scanLine(const T* from, T* to, int64_t length, int64_t step, bool stream, State state) {
     int64_t done = 0;
     if constexpr (std::is_same_v<R, math::Mean<T>>) {
-      if (length >= 8 && step == 1) done = sumInGroups<kWrites, 1>(from, to, length, state);
-      if (length >= 8 && step == -1) done = sumInGroups<kWrites, -1>(from, to, length, state);
+      stream = stream && length >= 256 && reinterpret_cast<uintptr_t>(to) % 16 == 0;
+      if (step == 1)
+        done = stream ? sumInGroups<kWrites, 1, true>(from, to, length, state)
+                      : sumInGroups<kWrites, 1>(from, to, length, state);
+      if (step == -1) done = sumInGroups<kWrites, -1>(from, to, length, state);
     }
     for (; done < length; ++done) {
       const T result = advance(state, from[done * step]);
@@ -70,8 +85,22 @@ struct Scanner {
     return state;
   }
 
+  [[gnu::noinline]] static void scanShortLines(const Scan job) {
+    for (int64_t first = 0; first < job.outer * job.outerStride; first += job.outerStride) {
+      State state = R::start();
+      for (int64_t at = first, left = job.length; left > 0; --left, at += job.step) {
+        reinterpret_cast<T*>(job.to)[at] = advance(state, reinterpret_cast<const T*>(job.from)[at]);
+      }
+    }
+  }
+
   template <bool kWrites>
   static void scan(const Scan& job, std::byte* carries) {
+    if (carries == nullptr && job.inner == 1 && job.length < 16) {
+      // Up to four terms stay within the bound without their rounding errors.
+      using Uncompensated = std::conditional_t<std::is_same_v<R, math::Mean<T>>, math::Plain<T, double, false>, R>;
+      return job.length <= 4 ? Scanner<Uncompensated, T>::scanShortLines(job) : scanShortLines(job);
+    }
     alignas(kCacheLine) Slot own[2 * ScanKernels::kMaxInner];
     const States<R> states{carries != nullptr ? reinterpret_cast<Slot*>(carries) : own, job.inner};
     const int64_t inner = job.inner;
@@ -79,7 +108,7 @@ struct Scanner {
       const T* from = reinterpret_cast<const T*>(job.from) + line * job.outerStride;
       T* to = reinterpret_cast<T*>(job.to) + line * job.outerStride;
       if (inner == 1) {
-        states.set(0, scanLine<kWrites>(from, to, job.length, job.step,
+        states.set(0, scanLine<kWrites>(from, to, job.length, job.step, kWrites && job.stream,
                                         kWrites && carries != nullptr ? states.get(0) : R::start()));
         continue;
       }

@@ -16,6 +16,21 @@ TND_INLINE void forEachPiece(int64_t width, int64_t begin, int64_t end, const Vi
   }
 }
 
+template <class T, class Task>
+TND_INLINE void drawInBatches(const Task& task, int64_t first, int64_t last) {
+  constexpr int64_t kBatch = 64;
+  for (; first < last; first += kBatch) {
+    uint64_t words[2][kBatch];
+    const int64_t count = std::min(kBatch, last - first);
+    for (int64_t n = 0; n < count; ++n) {
+      const auto [low, high] = task.stream.bits(first + n);
+      words[0][n] = low;
+      words[1][n] = high;
+    }
+    for (int64_t n = 0; n < count; ++n) task.template write<T>(first + n, words[0][n], words[1][n]);
+  }
+}
+
 // The task is a copy, so that the compiler knows that no store changes it.
 template <class Task, class T>
 void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
@@ -34,8 +49,15 @@ void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
     }
   }
   forEachPiece(grid.j, begin, end, [&](int64_t i, int64_t first, int64_t last) {
-    TND_INDEPENDENT
-    for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);
+    if constexpr (requires { task.template write<T>(0, 0, 0); }) {
+      drawInBatches<T>(task, first, last);
+    } else if constexpr (requires { task.strides; }) {
+      // Vector gathers are slower than scalar loads on most processors.
+      for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);
+    } else {
+      TND_INDEPENDENT
+      for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);
+    }
   });
 }
 
