@@ -241,7 +241,8 @@ def _moving(make: Inputs) -> list[Call]:
 
 
 def _ordering_and_random(make: Inputs) -> list[Call]:
-    size, dtype, random = make.size, make.dtype, make.random
+    size, dtype = make.size, make.dtype
+    random: Any = make.random
     draws: dict[str, Sequence[Any]] = {"i": [1, 0, size], "d": [dtype]}
     return [
         _sort("sort of rows of 3", lambda: make.rows_of(3)),

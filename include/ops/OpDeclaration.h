@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "../array/DataType.h"
@@ -50,8 +51,8 @@ struct OpArgument {
 struct Accuracy {
   double float32 = 0;
   double float64 = 0;
-  /// What the error is measured against, if not the result.
-  std::string note{};
+  /// A literal that says what the error is measured against, if not the result.
+  std::string_view note{};
 };
 
 /// Everything about an op. Give the fields by name, as more may be added.

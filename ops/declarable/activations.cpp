@@ -68,10 +68,10 @@ void softmax(const Context& context) {
   }
 }
 
-OpDeclaration softmaxOp(const char* name, const char* doc, Accuracy accuracy, void (*helper)(const Context&)) {
+OpDeclaration softmaxOp(const char* name, const char* doc, const Accuracy& accuracy, void (*helper)(const Context&)) {
   return composite({.name = name,
                     .doc = doc,
-                    .accuracy = std::move(accuracy),
+                    .accuracy = accuracy,
                     .inputs = {{"x", kFloats}},
                     .iArgs = {{"axis", -1}},
                     .promotion = Promotion::FLOAT,
@@ -136,7 +136,7 @@ std::vector<OpDeclaration> activationOps() {
       composite(
           {.name = "layer_norm",
            .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
-           .accuracy = {6, 8, "of the bias and the gain at least; in float64 also of gain times mean over deviation"},
+           .accuracy = {6, 8, "of the bias and the gain at least; in float64 also of gain times mean over deviation, and while squares are in range"},
            .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
            .tArgs = {{"epsilon", 1e-5}},
            .iArgs = {{.name = "axes", .arity = Arity::ANY}},

@@ -8,6 +8,7 @@
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/promotion.h"
 
 namespace tandem {
 namespace internal {
@@ -67,14 +68,16 @@ OpDeclaration multiplyBpOp() {
       multiplyBp);
 }
 
-// An integer's bounds are moved inwards to integers, and then into its dtype's range.
+// A whole number, moved into the range of an integer dtype.
+NDArray integerNear(double whole, DataType type) {
+  const long double limited = std::clamp<long double>(whole, spanOf(type).least, spanOf(type).greatest);
+  return limited < 0 ? NDArray(static_cast<int64_t>(limited)) : NDArray(static_cast<uint64_t>(limited));
+}
+
+// An integer's bounds are moved inwards to integers.
 void clipByValue(const Context& context) {
   const DataType type = context.promotedType();
-  const auto bound = [&](double value, double whole) -> NDArray {
-    if (isFloat(type)) return value;
-    const long double limited = std::clamp<long double>(whole, spanOf(type).least, spanOf(type).greatest);
-    return limited < 0 ? NDArray(static_cast<int64_t>(limited)) : NDArray(static_cast<uint64_t>(limited));
-  };
+  const auto bound = [&](double value, double whole) { return isFloat(type) ? NDArray(value) : integerNear(whole, type); };
   const NDArray low = bound(context.tArg(0), std::ceil(context.tArg(0)));
   const NDArray high = bound(context.tArg(1), std::floor(context.tArg(1)));
   mapArrays<math::Clip>(context, {&context.input(0), &low, &high, &context.output(0)});
@@ -87,9 +90,42 @@ OpDeclaration clipByValueOp() {
   op.shape = [](Context& call) {
     if (!(call.tArg(0) <= call.tArg(1)))
       fail(Status::BAD_PARAMS, "min ", call.tArg(0), " must not be above max ", call.tArg(1));
+    if (!isFloat(call.promotedType()) && std::ceil(call.tArg(0)) > call.tArg(1))
+      fail(Status::BAD_PARAMS, "no integer is from min ", call.tArg(0), " to max ", call.tArg(1));
     call.declareOutput(call.input(0).shape(), call.promotedType());
   };
   return withHelper(std::move(op), clipByValue);
+}
+
+DataType clipType(const Context& context) {
+  TypePromoter promoter;
+  for (int i = 0; i < 3; ++i) promoter.add(context.input(i));
+  return promoter.result().value_or(context.promotedType());
+}
+
+// A weak bound that is beyond the dtype's range on its own side limits nothing.
+NDArray clipOperand(const Context& context, int index, DataType type) {
+  const NDArray& operand = context.input(index);
+  if (!weakScalarFits(operand, type) && index == (operand.e<double>() < 0 ? 1 : 2))
+    return integerNear(operand.e<double>(), type);
+  checkWeakScalarFits(operand, type);
+  return operand;
+}
+
+OpDeclaration clipOp() {
+  OpDeclaration op =
+      elementwiseOp<math::Clip, Integers::COMPUTE>("clip", {"x", "low", "high"}, "x limited to low and then to high.");
+  op.promotion = Promotion::WIDENED;
+  op.shape = [](Context& call) {
+    for (int i = 0; i < 3; ++i) clipOperand(call, i, clipType(call));
+    call.declareOutput(call.broadcastShape(0, 3), clipType(call));
+  };
+  return withHelper(std::move(op), [](const Context& call) {
+    const DataType type = clipType(call);
+    if (isFloat(type)) return formulaHelper<math::Clip>()(call);
+    apply<math::Clip>(type, {clipOperand(call, 0, type), clipOperand(call, 1, type), clipOperand(call, 2, type)},
+                      call.output(0));
+  });
 }
 
 OpDeclaration positiveOp() {
@@ -137,7 +173,7 @@ std::vector<OpDeclaration> arithmeticOps() {
           "x to the power y, with C's special cases. A negative integer power of an integer is truncated.", {2, 2}),
       elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),
       elementwiseOp<math::Minimum, COMPUTE>("minimum", {"x", "y"}, "The lesser of x and y, or NaN if either is."),
-      elementwiseOp<math::Clip, COMPUTE>("clip", {"x", "low", "high"}, "x limited to low and then to high."),
+      clipOp(),
       clipByValueOp(),
       elementwiseOp<math::Negative, COMPUTE_BUT_NOT_BOOL>("negative", {"x"}, "-x.", {}, {"neg"}),
       positiveOp(),

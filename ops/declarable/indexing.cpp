@@ -267,7 +267,7 @@ std::vector<OpDeclaration> indexingOps() {
       composite({.name = "bincount",
                  .doc = "How often each number from 0 up occurs in x, or in float64 the sum of its weights.",
                  .accuracy = {.note = "each addition"},
-                 .inputs = {{"x", kIndexTypes}, {.name = "weights", .arity = Arity::OPTIONAL}},
+                 .inputs = {{"x", {BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}}, {.name = "weights", .arity = Arity::OPTIONAL}},
                  .iArgs = {{"minLength", 0}},
                  .forms = {"in.x | i.minLength in.weights"},
                  .shape = bincountShape},

@@ -122,8 +122,12 @@ void isin(const Context& context) {
     return;
   }
   const NDArray sorted = ops::sort(context.input(1).reshape({-1}));
-  const NDArray nearest = NDArrayFactory::empty(x.shape(), x.dataType());
-  gatherInto(sorted, 0, ops::searchsorted(narrowed(sorted, 0, 0, sorted.lengthOf() - 1), x), nearest);
+  // Promotion would round int64 with uint64. An integer that wraps instead is not among the values, and compares so.
+  const bool wraps = isInteger(x.dataType()) && isInteger(sorted.dataType()) && x.dataType() != sorted.dataType();
+  const NDArray nearest = NDArrayFactory::empty(x.shape(), sorted.dataType());
+  gatherInto(sorted, 0,
+             ops::searchsorted(narrowed(sorted, 0, 0, sorted.lengthOf() - 1), wraps ? x.cast(sorted.dataType()) : x),
+             nearest);
   context.bArg(0) ? ops::not_equals(x, nearest, out) : ops::equals(x, nearest, out);
 }
 
@@ -161,10 +165,12 @@ void quantile(const Context& context) {
   const auto last = static_cast<double>(sorted.sizeAt(0) - 1);
   std::vector<int64_t> places(2 * count);
   for (int64_t i = 0; i < count; ++i) {
-    const double place = weights[i] * last;
-    weights[i] = place - std::floor(place);
-    places[i] = static_cast<int64_t>(place);
-    places[count + i] = static_cast<int64_t>(std::ceil(place));
+    // The product may round up to a whole number.
+    double place = std::floor(weights[i] * last);
+    if (std::fma(weights[i], last, -place) < 0) --place;
+    weights[i] = std::fma(weights[i], last, -place);
+    places[i] = static_cast<int64_t>(weights[i] < 1 ? place : place + 1);
+    places[count + i] = static_cast<int64_t>(weights[i] > 0 ? place + 1 : place);
   }
   const NDArray ends = ops::gather(sorted, NDArrayFactory::create<int64_t>({2, count}, places)).cast(FLOAT64);
   const NDArray weight = NDArrayFactory::create<double>({count, 1}, weights);
@@ -202,7 +208,6 @@ std::vector<OpDeclaration> orderingOps() {
                  .shape = searchShape},
                 searchSorted),
       {.name = "unique",
-       .aliases = {"unique_all"},
        .doc = "The distinct values in order; where each first occurs, in C order; the place among them of each element "
               "of x; and how often each occurs.",
        .inputs = {{"x"}},
@@ -214,7 +219,6 @@ std::vector<OpDeclaration> orderingOps() {
                  .doc = "Whether each element of x is among the values, or with invert, is not.",
                  .inputs = {{"x"}, {"values"}},
                  .bArgs = {{"invert", false}},
-                 .promotion = Promotion::WIDENED,
                  .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), BOOL); }},
                 isin),
       composite({.name = "quantile",

@@ -229,7 +229,7 @@ std::vector<OpDeclaration> randomOps() {
       randomOp("random_categorical",
                "Positions on the last axis of the logits, with their softmax as the probabilities. The shape of each "
                "row's draws takes that axis's place.",
-               {{"logits", TND_TYPE_SET(TND_FLOAT_TYPES)}}, {}, categoricalShape, categorical),
+               {{"logits"}}, {}, categoricalShape, categorical),
       randomOp("random_permutation", "The numbers from 0 to n - 1 in a random order.", {}, {},
                [](Context& call) { declareDraws(call, {call.iArg(2)}, INT64); }, permutation, {"n"}),
   };

@@ -96,7 +96,8 @@ OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false)
 
 std::vector<OpDeclaration> reductionOps() {
   using enum Fold;
-  const Accuracy sums{2, 4, "of the same result for the sizes"};
+  const Accuracy sums{2, 4, "of the same result for the sizes, whose sum must be finite in float64"};
+  const Accuracy spreads{1, 4, "while the sum and the squares are in float64's range"};
   return {
       declare({"reduce_sum", "sum",
                "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.", sums,
@@ -131,10 +132,10 @@ std::vector<OpDeclaration> reductionOps() {
                         "var",
                         "The sum of squared deviations from the mean over the axes, divided by the count less the "
                         "correction. That is 0, or 1 with biasCorrected.",
-                        {1, 4},
+                        spreads,
                         asFloat,
                         math::kNaN}),
-      foldOp(VARIANCE, {"reduce_stdev", "std", "The square root of reduce_variance.", {1, 4}, asFloat, math::kNaN},
+      foldOp(VARIANCE, {"reduce_stdev", "std", "The square root of reduce_variance.", spreads, asFloat, math::kNaN},
              true),
       foldOp(ALL, {"all", nullptr, "Whether no element over the axes is zero.", {}, asBool, 1}),
       foldOp(ANY, {"any", nullptr, "Whether some element over the axes is not zero.", {}, asBool, 0}),

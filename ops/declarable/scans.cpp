@@ -55,24 +55,24 @@ void scan(const Context& context) {
   });
 }
 
-OpDeclaration scanOp(const char* name, const char* alias, const std::string& what, Accuracy accuracy,
+OpDeclaration scanOp(const char* name, const char* alias, const std::string& what, const Accuracy& accuracy,
                      void (*helper)(const Context&)) {
   return composite({.name = name,
                     .aliases = {alias},
                     .doc = "Running " + what +
-                           " along the axis, or with none, through all of x in C order. Exclusive ones leave out each "
+                           " along the axis, or with none, through all of x in C order, keeping its shape. Exclusive ones leave out each "
                            "element itself. Bools and small integers widen to 64 bits.",
-                    .accuracy = std::move(accuracy),
+                    .accuracy = accuracy,
                     .inputs = {{"x"}},
                     .iArgs = {{"exclusive", 0}, {"reverse", 0}, {.name = "axis", .arity = Arity::OPTIONAL}},
                     .shape = scanShape},
                    helper);
 }
 
-// x, between what goes before and after it. A 0-d one is one element of each line.
+// x, between what goes before and after it unless n is 0. A 0-d one is one element of each line.
 std::vector<NDArray> diffParts(const Context& context, int axis) {
   std::vector<NDArray> parts{context.input(0)};
-  for (int i = 1; i < context.inputCount(); ++i) {
+  for (int i = 1; i < context.inputCount() && context.iArg(0) > 0; ++i) {
     const NDArray& part = context.input(i);
     parts.insert(i == 1 ? parts.begin() : parts.end(),
                  part.rankOf() > 0 ? part : part.broadcastTo(withExtent(context.input(0).shape(), axis, 1)));
@@ -107,8 +107,8 @@ void diff(const Context& context) {
 std::vector<OpDeclaration> scanOps() {
   constexpr DataTypeSet kAll = TND_TYPE_SET(TND_ALL_TYPES);
   return {
-      scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes"}, scan<false>),
-      scanOp("cumprod", "cumulative_prod", "products", {1, 1, "for each factor"}, scan<true>),
+      scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes, where that is finite"}, scan<false>),
+      scanOp("cumprod", "cumulative_prod", "products", {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
       composite({.name = "diff",
                  .doc = "Differences of neighbours along the axis, taken n times, after joining prepend and append to "
                         "x. For bools it is whether they differ.",

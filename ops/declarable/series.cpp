@@ -107,8 +107,12 @@ void linSpaceShape(Context& context) {
   if (context.iArg(0) < 0) fail(Status::BAD_PARAMS, "num must not be negative, but is ", context.iArg(0));
   for (const double end : context.tArgs()) {
     if (!std::isfinite(end)) fail(Status::BAD_PARAMS, "start and stop must be finite, but one is ", end);
-    checkFits(std::floor(end), numericType(context.dArg(0)));
   }
+  const long double start = context.tArg(0);
+  const long double stop = context.tArg(1);
+  checkFits(std::floor(start), numericType(context.dArg(0)));
+  checkFits(std::floor(context.bArg(0) ? stop : stop - (stop - start) / std::max<int64_t>(context.iArg(0), 1)),
+            context.dArg(0));
   context.declareOutput({context.iArg(0)}, context.dArg(0));
 }
 
@@ -123,6 +127,11 @@ void linSpace(const Context& context) {
       side.run(EvenlySpaced{{to.dataType()}, start / scale, stop / scale, scale, steps, 1 / steps, side.at(to)},
                {.j = to.lengthOf()});
     });
+    if (scale != 1) {
+      // Scaling has cost a tiny end its last bits.
+      if (context.bArg(0)) to.slice({-1}).assign(stop);
+      to.slice({0}).assign(start);
+    }
     if (!isFloat(out.dataType())) ops::floor(to, to);
   });
 }
@@ -152,7 +161,7 @@ struct Range {
     const long double steps =
         isWhole ? (given[1] - start) / step : static_cast<double>(given[1] - start) / static_cast<double>(step);
     if (steps > 0x1p52L) fail(Status::BAD_SHAPE, "the range has ", steps, " elements, above the limit of 2^52");
-    count = static_cast<int64_t>(std::max(std::ceil(steps), 0.0L));
+    count = (given[1] - start) * step > 0 ? static_cast<int64_t>(std::max(std::ceil(steps), 1.0L)) : 0;
     if (count == 0) return;
     checkFits(start, type);
     checkFits(start + (count - 1) * step, type);

@@ -49,11 +49,27 @@ void integersAreNeverRounded() {
   EXPECT_TRUE(holds(ops::greater(vectorOf<uint8_t>({0, 255}), -1), {1, 1}));
   EXPECT_TRUE(holds(ops::equals(vectorOf<uint8_t>({0}), 256), {0}));
   EXPECT_TRUE(holds(ops::argmax(ints({kOdd - 1, kOdd})), {1}));
+  EXPECT_TRUE(holds(ops::isin(ints({kOdd, kOdd - 1, -1}), vectorOf<uint64_t>({kOdd - 1, UINT64_MAX})), {0, 1, 0}));
+}
+
+void boundsNeedNotFitTheDtype() {
+  for (const DataType type : {UINT8, UINT64}) {
+    const NDArray x = ints({1, 200}).cast(type);
+    EXPECT_TRUE(identical(ops::clip(x, -1, 256), x));
+    EXPECT_ERROR(BAD_PARAMS, "no integer", ops::clipbyvalue(x, 0.2, 0.8));
+    EXPECT_THROW(ops::clip(x, -2, -1), Error);
+  }
+  EXPECT_TRUE(holds(ops::lin_space(0, 256, 4, UINT8, false), {0, 64, 128, 192}));
+  EXPECT_TRUE(holds(ops::range(0.0, 1e-300, 1e300), {0}));
+  EXPECT_TRUE(holds(ops::bincount(ints({1, 0, 1}).cast(BOOL)), {1, 2}));
+  EXPECT_TRUE(holds(ops::random_categorical({1, 0}, ints({0, 1000})), {1}));
 }
 
 void resultsThatCanBeExactAre() {
   EXPECT_TRUE(holds(ops::lin_space(-60000, 60000, 3, FLOAT16), {-60000, 0, 60000}));
   EXPECT_EQ(ops::lin_space(0, 1, 42).e<float>(-1), 1);
+  EXPECT_EQ(ops::lin_space(1e-300, 1e300, 3, FLOAT64).e<double>(0), 1e-300);
+  EXPECT_DOUBLE_EQ(ops::quantile(ops::greater(ops::range(1001), 700), 0.7001).e<double>(), 0.09999999999994458);
   EXPECT_TRUE(holds(ops::lin_space(-1.5e308, 1.5e308, 3, FLOAT64), {-1.5e308, 0, 1.5e308}));
   for (const DataType type : {FLOAT32, FLOAT64}) {
     const NDArray n = ops::range(1, 11, 1, type);
@@ -76,6 +92,10 @@ void nothingOverflowsOnTheWay() {
   EXPECT_TRUE(holds(ops::reduce_norm2(vectorOf({0x3p1000, 0x4p1000})), {0x5p1000}));
   EXPECT_TRUE(holds(ops::reduce_norm2(vectorOf({0x3p-1060, 0x4p-1060})), {0x5p-1060}));
   EXPECT_TRUE(holds(ops::reduce_prod(ops::tile(vectorOf({0x1p600, 0x1p-600}), {500})), {1}));
+  for (const float size : {3e38F, 1e-42F}) {
+    const NDArray row = ops::tile(vectorOf({size, -size, size}), {20});
+    EXPECT_NEAR(ops::layer_norm(row, 1, 0, {}, 0).e<float>(1), -std::sqrt(2.0), 1e-6);
+  }
 }
 
 void aLargeMeanCostsNothing() {
@@ -201,6 +221,7 @@ std::vector<Case> catalogueCases() {
   return {TND_CASE(extremesAndOrderWithNan),
           TND_CASE(integersNeverTrap),
           TND_CASE(integersAreNeverRounded),
+          TND_CASE(boundsNeedNotFitTheDtype),
           TND_CASE(resultsThatCanBeExactAre),
           TND_CASE(nothingOverflowsOnTheWay),
           TND_CASE(aLargeMeanCostsNothing),

@@ -59,7 +59,9 @@ class Row {
         },
         squares);
     const double rest = math::kIsSingle<T> ? sum.value() / count - centre : deviations.value() / count;
-    const V scale(static_cast<T>(1 / math::sqrt(std::max(squares.value() / count - rest * rest, 0.0) + job_.epsilon)));
+    const double inverse = 1 / math::sqrt(std::max(squares.value() / count - rest * rest, 0.0) + job_.epsilon);
+    if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100)) return standardizeWidely(centre + rest, inverse);
+    const V scale(static_cast<T>(inverse));
     alignas(kCacheLine) T lastGain[kWidth];
     alignas(kCacheLine) T lastBias[kWidth];
     pad(job_.gain, 0, lastGain);
@@ -74,6 +76,15 @@ class Row {
   using V = LineOf<T>;
   static constexpr int kWidth = kCacheLine / sizeof(T);
   static constexpr bool kIsScalar = kLanes<V> == 1;
+
+  // For float32 rows whose deviations, or the inverse of their size, are out of its range.
+  void standardizeWidely(double mean, double inverse) const {
+    for (int64_t at = 0; at < job_.length; ++at) {
+      const auto of = [&](const std::byte* row) { return reinterpret_cast<const T*>(row)[at]; };
+      reinterpret_cast<T*>(job_.to)[at] =
+          mulAdd(static_cast<T>((of(job_.from) - mean) * inverse), of(job_.gain), of(job_.bias));
+    }
+  }
 
   template <class Lane>
   TND_INLINE static auto wide(Lane x) {
