@@ -30,6 +30,7 @@ find_library(TANDEM_SLEEF sleef REQUIRED)
 find_path(TANDEM_SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_path(TANDEM_RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
+include(cmake/Blas.cmake)
 include(cmake/Families.cmake)
 include(cmake/PublicHeaders.cmake)
 include(cmake/SimdTargets.cmake)
@@ -44,7 +45,7 @@ target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TAND
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
+  array/*.cpp blas/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those.
 file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp)
 set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
@@ -56,7 +57,7 @@ target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(tandem PRIVATE
   $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json
-  hwy::hwy_contrib ${TANDEM_SLEEF} ${CMAKE_DL_LIBS})
+  hwy::hwy_contrib tandem_blas ${TANDEM_SLEEF} ${CMAKE_DL_LIBS})
 tandem_add_simd_kernels(tandem)
 
 include(cmake/Cuda.cmake)

@@ -11,7 +11,7 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 3;
+  static constexpr int kVersion = 4;
 
   virtual int deviceCount() = 0;
   virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;

@@ -11,6 +11,7 @@ import torch
 
 import catalogue
 import java_calls
+import matrices
 import peers
 import rows
 from arrays import Array, arrays_of
@@ -93,6 +94,8 @@ def main() -> None:
         chosen = [row for row in rows.rows(n) if re.search(options.pattern, row.title) and size != "medium"]
         held += [measure(native, row, n, dtype, options.rounds) for row in chosen for dtype in dtypes]
         held += catalogue.measure(options.libraries, n, options.pattern, dtypes, options.rounds)
+        if size == "medium":
+            held += matrices.measure(options.libraries, options.pattern, dtypes, options.rounds)
     if re.search(options.pattern, "small call") and options.size in (None, "small"):
         held.append(measure_small_call(native, options.rounds))
     if re.search(options.pattern, "calls from Java") and options.size in (None, "small"):

@@ -1,5 +1,5 @@
 # The CUDA back end, libtandem_cuda.so. Without nvcc it is left out, and TANDEM_HAS_CUDA is false.
-file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu ops/helpers/cuda/*.cu)
+file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu blas/cuda/*.cu ops/helpers/cuda/*.cu)
 tandem_family_sources(families ops/helpers/cuda/Mapper.cuh cu HostOnly)
 list(APPEND TANDEM_CUDA_SOURCES ${families})
 
@@ -39,6 +39,8 @@ target_compile_options(tandem_options INTERFACE
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
 target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
+# cuBLAS and cuSOLVER are looked for in the usual places, and then beside the toolkit.
+set_target_properties(tandem_cuda PROPERTIES BUILD_RPATH ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
 # ptxas warns of any kernel of ours that spills or keeps an array in local memory. CUDA's libm and CUB do both.
 set(ours ${TANDEM_CUDA_SOURCES})
 list(FILTER ours EXCLUDE REGEX "/(Libm|cub)[.]cu$")

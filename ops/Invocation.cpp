@@ -90,7 +90,7 @@ void Invocation::runSteps() {
     if (given_) separateOutputs();
     runHelper();
   } else if (given_ && resultCount_ > 1) {
-    separateResults();
+    separateResults(*given_);
   }
   if (!given_ || owned_.empty()) return;
   for (size_t o = 0; o < outputs_.size(); ++o) {
@@ -99,10 +99,10 @@ void Invocation::runSteps() {
 }
 
 // Copying one result to its output must not change another that is a view of the same memory.
-void Invocation::separateResults() {
+void Invocation::separateResults(List<const NDArray*> outputs) {
   for (const NDArray*& result : outputs_) {
     const auto spoils = [&](const NDArray* given) { return given != nullptr && mayShareMemory(*given, *result); };
-    if (std::ranges::any_of(*given_, spoils)) result = keep(result->dup());
+    if (std::ranges::any_of(outputs, spoils)) result = keep(result->dup());
   }
 }
 
@@ -175,7 +175,8 @@ void Invocation::declareOutput(const Shape& extents, DataType type) {
 }
 
 void Invocation::declareOutput(const Shape& extents, DataType type, char order) {
-  if (!acceptsGiven(extents, type)) outputs_.back() = keep(NDArrayFactory::empty(extents, type, order));
+  if (!acceptsGiven(extents, type) || outputs_.back() != givenFor(outputs_.size() - 1))
+    outputs_.back() = keep(NDArrayFactory::empty(extents, type, order));
 }
 
 void Invocation::declareResult(NDArray result) {
@@ -265,17 +266,17 @@ void Invocation::redirect(size_t output, DataType type) {
 }
 
 void Invocation::runHelper() {
-  if (!op_.convertsTypes && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
-  ArrayPointers reads;
-  for (size_t i = 0; i < inputs_.size(); ++i) {
-    const bool staysOnHost = op_.convertsTypes && inputs_[i]->isWeakScalar();
-    if (declaredInput(i).role != InputRole::PARAMETER && !staysOnHost) reads.push_back(inputs_[i]);
-  }
   std::optional<LaunchContext::Scope> fallback;
   if (!context_.isCpu() && !op_.cuda) {
     context_ = LaunchContext::cpu();
     fallback.emplace(context_);
     ++tally.hostFallbacks;
+  }
+  if (!op_.convertsTypes && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
+  ArrayPointers reads;
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const bool staysOnHost = op_.convertsTypes && inputs_[i]->isWeakScalar();
+    if (declaredInput(i).role != InputRole::PARAMETER && !staysOnHost) reads.push_back(inputs_[i]);
   }
   Coherence use(context_, listOf(outputs_), listOf(reads));
   if (context_.isCpu()) {

@@ -53,6 +53,8 @@ class Invocation final : public Context {
   void run(std::optional<List<const NDArray*>> outputs);
   /// Goes only as far as the shape function.
   std::vector<ShapeInfo> inferShapes();
+  /// The caller's array for an output, or null. The helper may have been given a stand-in for it.
+  const NDArray* givenFor(size_t output) const;
   /// A new array that run() made.
   NDArray takeResult(int index);
 
@@ -82,7 +84,6 @@ class Invocation final : public Context {
   const NDArray* keep(NDArray array);
   NDArray allocate(const Shape& extents, DataType type) const;
 
-  const NDArray* givenFor(size_t output) const;
   std::string outputName(size_t output) const;
 
   template <class Steps>
@@ -90,7 +91,7 @@ class Invocation final : public Context {
   void declareOutputs();
   bool acceptsGiven(const Shape& extents, DataType type);
   void runSteps();
-  void separateResults();
+  void separateResults(List<const NDArray*> outputs);
   void checkCounts() const;
   void promoteAndCheckTypes();
   void checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const;

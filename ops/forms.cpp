@@ -12,7 +12,7 @@ namespace {
 constexpr const char* kPrefixes[] = {"in.", "t.", "i.", "b.", "d.", "s."};
 
 std::string detailOf(const OpInput& input) {
-  const std::string types = describe(input.types);
+  std::string types = describe(input.types);
   const std::pair<DataTypeSet, const char*> named[] = {{TND_TYPE_SET(TND_ALL_TYPES), ""},
                                                        {TND_TYPE_SET(TND_NUMERIC_TYPES), "numbers"},
                                                        {TND_TYPE_SET(TND_FLOAT_TYPES), "floats"},
@@ -66,6 +66,7 @@ Form parametersOf(const OpDeclaration& op) {
 std::vector<Form> formsOf(const OpDeclaration& op) {
   Form all = parametersOf(op);
   std::vector<Form> forms;
+  forms.reserve(op.forms.size());
   for (const std::string& words : op.forms) forms.push_back(parseForm(words, all));
   if (!forms.empty()) return forms;
   for (Parameter& parameter : all) parameter.isRequired |= parameter.kind == Parameter::INPUT && parameter.isList;

@@ -18,7 +18,7 @@ add_test(NAME Docs.TheOpReferenceIsCurrent
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp records/*.cpp)
 list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
 add_library(tandem_test_support STATIC ${support})
-file(GLOB records records/*.cpp support/catalogueCases.cpp)
+file(GLOB records records/*.cpp support/*Cases.cpp)
 set_source_files_properties(${records} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
 
@@ -60,6 +60,10 @@ add_executable(npy_copy npy_copy.cpp)
 target_link_libraries(npy_copy PRIVATE Tandem::tandem tandem_options)
 add_test(NAME Npy.AgreesWithNumPy
   COMMAND ${TANDEM_PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_files.py $<TARGET_FILE:npy_copy>)
+if(TANDEM_BUILD_EXAMPLES)
+  add_test(NAME Pca.AgreesWithNumPy
+    COMMAND ${TANDEM_PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_pca.py $<TARGET_FILE:pca>)
+endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_test.cpp VERBATIM DEPENDS docExamples.cmake ${pages}

@@ -62,8 +62,8 @@ TEST_P(FunctionAccuracy, IsWithinItsBound) {
     const NDArray result = compute(inputs);
 
     // Each lane has other neighbours when the arrays start one element later.
-    std::vector<NDArray> later;
-    for (const NDArray& input : inputs) later.push_back(input.slice({Slice{1}}));
+    std::vector<NDArray> later = inputs;
+    for (NDArray& input : later) input = input.slice({Slice{1}});
     EXPECT_TRUE(identical(compute(later), result.slice({Slice{1}})));
     if (function.kind != RealFunction::FROM_LIBM)
       forEachSimdTarget([&] { EXPECT_TRUE(identical(compute(inputs), result)); });

@@ -111,6 +111,26 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
   EXPECT_EQ(ops::reduce_sum(out).e<double>(), 2 * kSide * kSide);
 }
 
+TEST(Memory, MatmulCopiesOnlyWhatBlasCannotAddress) {
+  const NDArray x = NDArrayFactory::ones({2, 40, 40});
+  const NDArray out = x.dup();
+  const auto layoutsOf = [](const NDArray& a) {
+    const NDArray padded = a.slice({Index::ellipsis(), Slice{0, 30}, Slice{0, 30}});
+    const NDArray dense = a.reshape({-1}).slice({Slice{0, 900}}).reshape({30, 30});
+    return std::vector{dense, dense.transpose(), padded.slice({1}), padded.slice({1}).transpose()};
+  };
+  const std::vector<NDArray> operands = layoutsOf(x);
+  const std::vector<NDArray> outputs = layoutsOf(out);
+  const auto allocationsFor = [](const NDArray& a, const NDArray& b, const NDArray& c) {
+    return allocationsOf([&] { ops::matmul(a, b, c); });
+  };
+  allocationsFor(x, x, out);
+  for (int i = 0; i < 64; ++i) EXPECT_EQ(allocationsFor(operands[i % 4], operands[i / 4 % 4], outputs[i / 16]), 0) << i;
+  EXPECT_EQ(allocationsFor(x.slice({0}), x, out), 0);
+  EXPECT_EQ(allocationsFor(x.slice({0}), x.slice({1, Slice{}, 3}), out.slice({0, Slice{}, 5})), 0);
+  EXPECT_GT(allocationsFor(ops::reverse(x), x, out), 0);
+}
+
 TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
   const auto addressOfNew = [] { return NDArrayFactory::empty({1 << 22}).buffer(); };
   EXPECT_EQ(addressOfNew(), addressOfNew());

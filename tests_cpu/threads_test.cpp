@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include <cfenv>
+#include <filesystem>
+#include <latch>
 #include <thread>
 
 #include "tests_cpu/support/checks.h"
@@ -11,9 +13,11 @@ namespace {
 
 constexpr int64_t kLarge = 1 << 20;
 
-// Work that uses the team and the cache of large blocks, with a known result.
+// Work that uses the team, BLAS's threads and the cache of large blocks, with a known result.
 bool computesRight(double value) {
-  return ops::reduce_sum(NDArrayFactory::full({kLarge}, value) * 2).e<double>() == 2 * value * kLarge;
+  const NDArray square = NDArrayFactory::full({200, 200}, value);
+  return ops::reduce_sum(NDArrayFactory::full({kLarge}, value) * 2).e<double>() == 2 * value * kLarge &&
+         ops::reduce_min(ops::matmul(square, square)).e<double>() == 200 * value * value;
 }
 
 bool computesRightInAChild() {
@@ -55,6 +59,42 @@ TEST(Threads, ManyCallersShareOneInputAndWriteTheirOwnRows) {
     }
   }
   EXPECT_TRUE(identical(rows, counting({16, 1}) * x));
+}
+
+// More than OpenBLAS has buffers for.
+TEST(Threads, HundredsOfCallersMultiplyAndSolveAtOnce) {
+  const NDArray a = ops::eye(300, {}, 1, DataType::FLOAT64) + ops::eye(300, {}, -299);
+  const NDArray b = counting({300, 300});
+  const NDArray wanted = ops::roll(b, -1, 0);
+  std::latch start(700);
+  std::vector<std::jthread> callers(700);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      start.arrive_and_wait();
+      EXPECT_TRUE(ops::all(ops::equals(ops::matmul(a, b), wanted)).e<bool>());
+      EXPECT_TRUE(ops::all(ops::equals(ops::solve(a, wanted), b)).e<bool>());
+    });
+  }
+}
+
+TEST(Threads, BlasKeepsToTheThreadCount) {
+  const auto threadsOfProcess = [] {
+    return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task"));
+  };
+  const int usual = threadCount();
+  const NDArray a = NDArrayFactory::ones({8, 300, 300});
+  for (const int threads : {1, 3}) {
+    setThreadCount(threads);
+    // A new thread has no workers yet.
+    std::jthread([&] {
+      const auto before = threadsOfProcess();
+      ops::matmul(a, a);
+      ops::matmul(a.slice({0}), a.slice({1}));
+      ops::lu(a.slice({0}));
+      EXPECT_LE(threadsOfProcess() - before, threads - 1);
+    }).join();
+  }
+  setThreadCount(usual);
 }
 
 TEST(Threads, TheCallersRoundingModeChangesNothingAndIsKept) {

@@ -1,5 +1,7 @@
 // The op records of tests_cpu on the device. Results have the CPU's very bits, except that sums need only meet their
 // bounds.
+#include <set>
+
 #include "examples/dirichlet.h"
 #include "tests_cpu/support/RecordTest.h"
 #include "tests_cuda/device.h"
@@ -43,7 +45,9 @@ TEST_P(EveryOpOnDevice, MatchesItsReferenceOnEveryTypeAndShapeWithoutFallingBack
                 EXPECT_TRUE(matches(onDevice([&] { return record_.evaluate(call); }), record_.reference(call)));
                 compareWithCpu(call, Layout::C);
               });
-  EXPECT_EQ(counters().hostFallbacks > fallbacks, GetParam().starts_with("igamma") || GetParam() == "betainc");
+  const std::set<std::string> onHost{"igamma",  "igammac", "betainc",  "qr",   "svd",
+                                     "svdvals", "eigh",    "eigvalsh", "pinv", "lstsq"};
+  EXPECT_EQ(counters().hostFallbacks > fallbacks, onHost.contains(GetParam()));
 }
 
 TEST_P(EveryOpOnDevice, MatchesTheCpuInEveryLayout) {

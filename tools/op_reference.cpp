@@ -66,7 +66,8 @@ std::string dtypesOf(const OpDeclaration& op) {
 std::string accuracyOf(const OpDeclaration& op) {
   const auto& [float32, float64, note] = op.accuracy;
   if (op.name.starts_with("random_")) return "";
-  return (float32 == 0 && float64 == 0 ? "exact" : text(float32, ", ", float64)) + (note.empty() ? "" : text(": ", note));
+  return (float32 == 0 && float64 == 0 ? "exact" : text(float32, ", ", float64)) +
+         (note.empty() ? "" : text(": ", note));
 }
 
 }  // namespace

@@ -5,6 +5,9 @@ set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
 
 if ldd bin/tests_cuda 2>&1 | grep -q 'not found'; then export LD_LIBRARY_PATH=$PWD/runtime${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}; fi
+# A host without the toolkit has cuBLAS and cuSOLVER in PyTorch's packages.
+wheels=$("${PYTHON:-python3}" -c 'import glob, nvidia; print(*glob.glob(nvidia.__path__[0] + "/*/lib"), sep=":")' 2>/dev/null)
+[[ -z $wheels ]] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$wheels
 emulated=()
 if [[ ${1:-} == --emulator ]]; then
   shift
@@ -31,7 +34,7 @@ for part; do
       fi
       for tool in memcheck racecheck; do
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:Cases/*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
+          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:Cases/*:Matrices/*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
       done
       ;;
     bench) "${PYTHON:-python3}" bench/gpu.py "${emulated[@]}" || status=1 ;;

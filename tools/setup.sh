@@ -2,7 +2,7 @@
 # Installs what the commands of ./dev need. The caller sets $root.
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev libsleef-dev
-  librandom123-dev)
+  librandom123-dev libopenblas-openmp-dev liblapacke-dev)
 test_packages=(libgtest-dev python3-numpy junit5)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
@@ -19,6 +19,8 @@ has_equivalent() {
     libboost-context-dev) has_header boost/context/fiber.hpp ;;
     libsleef-dev) has_header sleef.h ;;
     librandom123-dev) has_header Random123/philox.h ;;
+    libopenblas-openmp-dev) has_header cblas.h || has_header openblas/cblas.h ;;
+    liblapacke-dev) has_header lapack.h || has_header openblas/lapack.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     default-jdk-headless) command -v javac ;;
     junit5) [[ -e ${JUNIT_HOME:-/usr/share/java}/junit-platform-console.jar ]] ;;

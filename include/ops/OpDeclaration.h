@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "../array/DataType.h"
@@ -46,6 +48,11 @@ struct OpArgument {
   std::optional<T> defaultValue{};
   Arity arity = Arity::ONE;
 };
+
+// GCC 12 leaves a symbol undefined if it first needs these defaults inside a declaration's braces.
+static_assert(
+    std::is_nothrow_default_constructible_v<std::tuple<OpArgument<double>, OpArgument<int64_t>, OpArgument<bool>,
+                                                       OpArgument<DataType>, OpArgument<std::string>>>);
 
 /// Bounds on the error of an op's float results, in units in the last place. 0 means exactly rounded.
 struct Accuracy {

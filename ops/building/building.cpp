@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "array/DeviceBackend.h"
+#include "array/fail.h"
 #include "array/layout.h"
 #include "array/typeTable.h"
 #include "ops/Invocation.h"
@@ -18,6 +19,19 @@ OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> h
 OpDeclaration composite(OpDeclaration op, std::function<void(const Context&)> helper) {
   op.cpu = op.cuda = CompositeHelper{std::move(helper)};
   return op;
+}
+
+OpDeclaration linearAlgebraOp(OpDeclaration op, List<const char*> inputs, void (*helper)(const Context&)) {
+  op.accuracy = {8, 8, "as a residual beside the norms of its terms, times the longer side"};
+  op.promotion = Promotion::FLOAT;
+  for (const char* input : inputs) op.inputs.push_back({input, TND_TYPE_SET(TND_FLOAT_TYPES)});
+  return composite(std::move(op), helper);
+}
+
+bool flagAt(const Context& context, int index, const char* name) {
+  if (context.iArg(index) != 0 && context.iArg(index) != 1)
+    fail(Status::BAD_PARAMS, name, " must be 0 or 1, not ", context.iArg(index));
+  return context.iArg(index) == 1;
 }
 
 DataType sumTypeOf(DataType type) {

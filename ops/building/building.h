@@ -19,6 +19,12 @@ OpDeclaration withHelper(OpDeclaration op, std::function<void(const Context&)> h
 /// side. It gets promoted inputs and outputs of the declared dtypes.
 OpDeclaration composite(OpDeclaration op, std::function<void(const Context&)> helper);
 
+/// The same for an op on matrices of floats, which have these names.
+OpDeclaration linearAlgebraOp(OpDeclaration op, List<const char*> inputs, void (*helper)(const Context&));
+
+/// An iArg that must be 0 or 1.
+bool flagAt(const Context& context, int index, const char* name);
+
 /// The loops of a side.
 const Helpers& helpersOn(const LaunchContext& context);
 

@@ -25,8 +25,8 @@ Span spanAs(const NDArray& ends) {
 
 }  // namespace
 
-void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
-                   const std::function<void(const Side&)>& step) {
+void runOnCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
+                      const std::function<void(const Side&)>& step) {
   const LaunchContext context = LaunchContext::current();
   const Side side{context, helpersOn(context)};
   Coherence use(context, writes, reads);

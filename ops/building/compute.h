@@ -28,8 +28,14 @@ struct Side {
   }
 };
 
-void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
-                   const std::function<void(const Side&)>& step);
+void runOnCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
+                      const std::function<void(const Side&)>& step);
+
+/// A std::function of a reference allocates nothing.
+template <class Step>
+void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads, const Step& step) {
+  runOnCurrentSide(writes, reads, std::cref(step));
+}
 
 void applyFormula(int formula, DataType type, List<NDArray> inputs, const NDArray& out);
 
@@ -46,6 +52,8 @@ void foldArray(Fold fold, const NDArray& x, AxisSet axes, DataType type, const N
 /// The same into a new array.
 NDArray folded(Fold fold, const NDArray& x, AxisSet axes, DataType type);
 
+/// x if it has this dtype, and otherwise a converted copy.
+inline NDArray inType(const NDArray& x, DataType type) { return x.dataType() == type ? x : x.cast(type); }
 /// x if it is C-contiguous and of this dtype, and otherwise such a copy.
 NDArray denseAs(const NDArray& x, DataType type);
 /// Lets `write` fill `out` if that is C-contiguous and of this dtype, and otherwise such a stand-in.

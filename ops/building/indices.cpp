@@ -68,9 +68,7 @@ void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const N
   const TaskGrid grid = gridAround(out.shape(), axis);
   const NDArray from =
       x.broadcastTo(withExtent(out.shape(), axis, x.sizeAt(axis))).reshape({grid.i, x.sizeAt(axis), grid.k});
-  const NDArray places = (indices.dataType() == INT64 ? indices : indices.cast(INT64))
-                             .broadcastTo(out.shape())
-                             .reshape({grid.i, grid.j, grid.k});
+  const NDArray places = inType(indices, INT64).broadcastTo(out.shape()).reshape({grid.i, grid.j, grid.k});
   writeDense(out, x.dataType(), [&](const NDArray& to) {
     onCurrentSide({&to}, {&from, &places}, [&](const Side& side) {
       const Gather gather = gatherOf(side, from, places, to, grid);

@@ -32,6 +32,12 @@ void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> i
 std::vector<NDArray> callForAll(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments,
                                 List<ops::Out> outs);
 
+inline std::pair<NDArray, NDArray> callForPair(const DeclarableOp& op, List<const NDArray*> inputs,
+                                               const Arguments& arguments, ops::Out first, ops::Out second) {
+  std::vector<NDArray> results = callForAll(op, inputs, arguments, {first, second});
+  return {std::move(results[0]), std::move(results[1])};
+}
+
 template <class T>
 List<T> listOf(const std::optional<T>& value) {
   return value ? std::span(&*value, 1) : std::span<const T>();

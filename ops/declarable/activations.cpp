@@ -133,16 +133,17 @@ std::vector<OpDeclaration> activationOps() {
       softmaxOp("softmax", "exp(x) over its sum along the axis. Each line is shifted by its own maximum.", {6, 8},
                 softmax<false>),
       softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4, "of 1 at least"}, softmax<true>),
-      composite(
-          {.name = "layer_norm",
-           .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
-           .accuracy = {6, 8, "of the bias and the gain at least; in float64 also of gain times mean over deviation, and while squares are in range"},
-           .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
-           .tArgs = {{"epsilon", 1e-5}},
-           .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-           .promotion = Promotion::FLOAT,
-           .shape = layerNormShape},
-          layerNorm),
+      composite({.name = "layer_norm",
+                 .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
+                 .accuracy = {6, 8,
+                              "of the bias and the gain at least; in float64 also of gain times mean over deviation, "
+                              "and while squares are in range"},
+                 .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
+                 .tArgs = {{"epsilon", 1e-5}},
+                 .iArgs = {{.name = "axes", .arity = Arity::ANY}},
+                 .promotion = Promotion::FLOAT,
+                 .shape = layerNormShape},
+                layerNorm),
   };
 }
 

@@ -77,7 +77,9 @@ NDArray integerNear(double whole, DataType type) {
 // An integer's bounds are moved inwards to integers.
 void clipByValue(const Context& context) {
   const DataType type = context.promotedType();
-  const auto bound = [&](double value, double whole) { return isFloat(type) ? NDArray(value) : integerNear(whole, type); };
+  const auto bound = [&](double value, double whole) {
+    return isFloat(type) ? NDArray(value) : integerNear(whole, type);
+  };
   const NDArray low = bound(context.tArg(0), std::ceil(context.tArg(0)));
   const NDArray high = bound(context.tArg(1), std::floor(context.tArg(1)));
   mapArrays<math::Clip>(context, {&context.input(0), &low, &high, &context.output(0)});

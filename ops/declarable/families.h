@@ -21,6 +21,12 @@ TND_API std::vector<OpDeclaration> joiningOps();
 TND_API std::vector<OpDeclaration> indexingOps();
 TND_API std::vector<OpDeclaration> orderingOps();
 TND_API std::vector<OpDeclaration> randomOps();
+TND_API std::vector<OpDeclaration> matrixOps();
+TND_API std::vector<OpDeclaration> solverOps();
+TND_API std::vector<OpDeclaration> decompositionOps();
+
+/// One of matrixOps().
+OpDeclaration einsumOp();
 
 struct Family {
   const char* title;
@@ -43,6 +49,9 @@ inline constexpr Family kFamilies[] = {
     {"Indexing", indexingOps},
     {"Ordering", orderingOps},
     {"Random numbers", randomOps},
+    {"Matrices", matrixOps},
+    {"Solvers", solverOps},
+    {"Decompositions", decompositionOps},
 };
 
 }  // namespace tandem::internal

@@ -84,8 +84,6 @@ NDArray apartFrom(const NDArray& out, const NDArray& input) {
   return mayShareMemory(input, out) && overlap(input, out) ? input.dup() : input;
 }
 
-NDArray inType(const NDArray& array, DataType type) { return array.dataType() == type ? array : array.cast(type); }
-
 void scatterShape(Context& context) {
   const NDArray& ref = context.input(0);
   if (ref.rankOf() == 0) fail(Status::BAD_RANK, "ref must have an axis to index");
@@ -267,7 +265,8 @@ std::vector<OpDeclaration> indexingOps() {
       composite({.name = "bincount",
                  .doc = "How often each number from 0 up occurs in x, or in float64 the sum of its weights.",
                  .accuracy = {.note = "each addition"},
-                 .inputs = {{"x", {BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}}, {.name = "weights", .arity = Arity::OPTIONAL}},
+                 .inputs = {{"x", {BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}},
+                            {.name = "weights", .arity = Arity::OPTIONAL}},
                  .iArgs = {{"minLength", 0}},
                  .forms = {"in.x | i.minLength in.weights"},
                  .shape = bincountShape},

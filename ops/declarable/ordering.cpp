@@ -249,9 +249,7 @@ NDArray argsort(const NDArray& x, int64_t axis, bool descending, Out out) {
 }
 
 std::pair<NDArray, NDArray> top_k(const NDArray& x, int64_t k, int64_t axis, bool largest, Out values, Out indices) {
-  const auto results =
-      internal::callForAll(builtIn<"top_k">(), {&x}, {.i = {k, axis}, .b = {largest}}, {values, indices});
-  return {results[0], results[1]};
+  return internal::callForPair(builtIn<"top_k">(), {&x}, {.i = {k, axis}, .b = {largest}}, values, indices);
 }
 
 NDArray searchsorted(const NDArray& sorted, const NDArray& values, bool right, Out out) {

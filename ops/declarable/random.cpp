@@ -109,7 +109,7 @@ void gamma(const Context& context) {
 
 // For the ops with one parameter, whose draws have a fixed dtype.
 template <class Draw>
-auto withOneParameter(const Draw& draw) {
+auto withOneParameter(Draw* draw) {
   return [=](const Context& context) {
     const NDArray parameter = parameterFor(context.output(0), context.input(0), FLOAT64);
     writeDense(context.output(0), context.output(0).dataType(), [&](const NDArray& to) {

@@ -13,16 +13,10 @@ namespace tandem {
 namespace internal {
 namespace {
 
-bool flag(const Context& context, int index, const char* name) {
-  if (context.iArg(index) != 0 && context.iArg(index) != 1)
-    fail(Status::BAD_PARAMS, name, " must be 0 or 1, not ", context.iArg(index));
-  return context.iArg(index) == 1;
-}
-
 void scanShape(Context& context) {
   const NDArray& x = context.input(0);
-  flag(context, 0, "exclusive");
-  flag(context, 1, "reverse");
+  flagAt(context, 0, "exclusive");
+  flagAt(context, 1, "reverse");
   if (context.iArgs().size() < 3) return context.declareOutput(x.shape(), sumTypeOf(x.dataType()), 'c');
   shape::normalizeAxis(context.iArg(2), x.rankOf());
   context.declareOutput(x.shape(), sumTypeOf(x.dataType()));
@@ -60,7 +54,8 @@ OpDeclaration scanOp(const char* name, const char* alias, const std::string& wha
   return composite({.name = name,
                     .aliases = {alias},
                     .doc = "Running " + what +
-                           " along the axis, or with none, through all of x in C order, keeping its shape. Exclusive ones leave out each "
+                           " along the axis, or with none, through all of x in C order, keeping its shape. Exclusive "
+                           "ones leave out each "
                            "element itself. Bools and small integers widen to 64 bits.",
                     .accuracy = accuracy,
                     .inputs = {{"x"}},
@@ -108,7 +103,8 @@ std::vector<OpDeclaration> scanOps() {
   constexpr DataTypeSet kAll = TND_TYPE_SET(TND_ALL_TYPES);
   return {
       scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes, where that is finite"}, scan<false>),
-      scanOp("cumprod", "cumulative_prod", "products", {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
+      scanOp("cumprod", "cumulative_prod", "products",
+             {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
       composite({.name = "diff",
                  .doc = "Differences of neighbours along the axis, taken n times, after joining prepend and append to "
                         "x. For bools it is whether they differ.",

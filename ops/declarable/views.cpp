@@ -99,8 +99,8 @@ void broadcastTo(Context& context) {
 void reverse(Context& context) {
   const NDArray& x = context.input(0);
   const AxisSet axes = axisSet(context.iArgs(), x.rankOf());
-  std::vector<Index> indices;
-  for (int axis = 0; axis < x.rankOf(); ++axis) indices.emplace_back(Slice{.step = axes[axis] || axes.none() ? -1 : 1});
+  std::vector<Index> indices(x.rankOf(), Slice{});
+  for (int axis = 0; axis < x.rankOf(); ++axis) indices[axis] = Slice{.step = axes[axis] || axes.none() ? -1 : 1};
   context.declareResult(x.slice(indices));
 }
 

@@ -3,6 +3,7 @@
 #include <tandem/array/LaunchContext.h>
 
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/Products.h"
 #include "ops/helpers/jobs.h"
 #include "ops/math/FoldFacts.h"
 #include "ops/math/logspace.h"
@@ -39,6 +40,12 @@ class Helpers {
   virtual void scatter(const LaunchContext& context, const Scatter& job) const = 0;
   /// Runs entry `task` of AllTasks, whose struct is `arguments`.
   virtual void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const = 0;
+  virtual void multiply(const LaunchContext& context, const Products& job) const = 0;
+  /// These three are as in blas/.
+  virtual void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
+                               const blas::Stack& b) const = 0;
+  virtual void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const = 0;
+  virtual void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const = 0;
 
  protected:
   ~Helpers() = default;

@@ -137,8 +137,8 @@ Results categorical(const OpCall& call) {
 }
 
 Results permutation(const OpCall& call) {
-  std::vector<std::pair<int64_t, int64_t>> keys;
-  for (int64_t i = 0; i < call.i[2]; ++i) keys.emplace_back(Bits(call).below(i, UINT64_MAX), i);
+  std::vector<std::pair<int64_t, int64_t>> keys(call.i[2]);
+  for (int64_t i = 0; i < call.i[2]; ++i) keys[i] = {Bits(call).below(i, UINT64_MAX), i};
   std::ranges::sort(keys);
   return {tabulate({call.i[2]}, INT64, [&](const Coords& at) { return keys[at[0]].second; })};
 }

@@ -109,6 +109,7 @@ Expected mapped(const OpCall& call, std::optional<DataType> common, DataType typ
   Expected expected{{}, type, {}};
   for (const NDArray& input : call.inputs) expected.extents = shape::broadcast(expected.extents, input.shape());
   std::vector<Values> operands;
+  operands.reserve(3);
   for (const NDArray& input : call.inputs)
     operands.push_back(promotedElements(input, common.value_or(input.dataType()), expected.extents));
   operands.resize(3, Values(operands[0].size()));
@@ -149,9 +150,9 @@ Values Groups::values(size_t group) const {
 const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
-    for (const auto family :
-         {copyingRecords, creationRecords, elementwiseRecords, exactRecords, foldRecords, functionRecords,
-          indexingRecords, joiningRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
+    for (const auto family : {copyingRecords, creationRecords, elementwiseRecords, exactRecords, foldRecords,
+                              functionRecords, indexingRecords, joiningRecords, linalgRecords, matrixRecords,
+                              orderingRecords, randomRecords, reductionRecords, viewRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

@@ -106,6 +106,8 @@ std::vector<OpRecord> foldRecords();
 std::vector<OpRecord> functionRecords();
 std::vector<OpRecord> indexingRecords();
 std::vector<OpRecord> joiningRecords();
+std::vector<OpRecord> linalgRecords();
+std::vector<OpRecord> matrixRecords();
 std::vector<OpRecord> orderingRecords();
 std::vector<OpRecord> randomRecords();
 std::vector<OpRecord> reductionRecords();

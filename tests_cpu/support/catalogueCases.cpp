@@ -216,8 +216,6 @@ void kMeansFindsBlobs() {
 }  // namespace
 
 std::vector<Case> catalogueCases() {
-#define TND_CASE(function) \
-  Case { #function, function }
   return {TND_CASE(extremesAndOrderWithNan),
           TND_CASE(integersNeverTrap),
           TND_CASE(integersAreNeverRounded),

@@ -10,6 +10,10 @@ struct Case {
   void (*check)();
 };
 
+#define TND_CASE(function) \
+  Case { #function, function }
+
 std::vector<Case> catalogueCases();
+std::vector<Case> matrixCases();
 
 }  // namespace tandem::testing

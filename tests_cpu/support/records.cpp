@@ -75,10 +75,12 @@ NDArray randomArray(const Shape& extents, DataType type, Random& random, bool wi
 ::testing::AssertionResult matches(const std::vector<NDArray>& got, const std::vector<Expected>& expected) {
   if (got.size() != expected.size())
     return ::testing::AssertionFailure() << got.size() << " outputs, not " << expected.size();
+  const bool byProperty = !expected.empty() && expected[0].property;
   for (size_t i = 0; i < got.size(); ++i) {
+    if (byProperty && got[i].shape() == expected[i].extents && got[i].dataType() == expected[i].type) continue;
     if (auto result = matchesOne(got[i], expected[i]); !result) return result << " (output " << i << ")";
   }
-  return ::testing::AssertionSuccess();
+  return byProperty ? expected[0].property(got) : ::testing::AssertionSuccess();
 }
 
 std::string describe(const OpCall& call) {

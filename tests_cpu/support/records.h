@@ -29,6 +29,8 @@ struct Expected {
   /// exactly rounded value.
   double ulps = 0;
   std::vector<long double> scales{};
+  /// On the first output, in place of all the values: for results that are not unique, such as eigenvectors.
+  std::function<::testing::AssertionResult(const std::vector<NDArray>&)> property{};
 };
 
 struct OpRecord {

@@ -12,7 +12,7 @@ function(tandem_add_emulated_sources target)
   endforeach()
 endfunction()
 
-add_library(tandem_cuda_emulator SHARED runtime.cpp grid.cpp DeviceMemory.cpp cub.cpp)
+add_library(tandem_cuda_emulator SHARED runtime.cpp grid.cpp DeviceMemory.cpp cub.cpp matrices.cpp)
 set(sources ${TANDEM_CUDA_SOURCES})
 list(FILTER sources EXCLUDE REGEX "/cub[.]cu$")
 tandem_add_emulated_sources(tandem_cuda_emulator ${sources})
@@ -20,4 +20,4 @@ target_include_directories(tandem_cuda_emulator PUBLIC include)
 # A misaligned access is a fault on a GPU, and so it is here. CUDA code reads memory as whatever type it likes.
 target_compile_options(tandem_cuda_emulator PUBLIC -fno-strict-aliasing
   PRIVATE -O1 -fsanitize=alignment -fsanitize-undefined-trap-on-error)
-target_link_libraries(tandem_cuda_emulator PRIVATE tandem tandem_options Boost::context)
+target_link_libraries(tandem_cuda_emulator PRIVATE tandem tandem_options Boost::context ${CMAKE_DL_LIBS})

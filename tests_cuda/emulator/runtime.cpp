@@ -272,6 +272,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   });
 }
 
+bool isDeviceMemory(cudaStream_t stream, const void* memory, size_t bytes) {
+  const std::scoped_lock lock(machine.mutex);
+  return machine.streams.contains(stream) && memoryOf(stream).holds(memory, bytes);
+}
+
 cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> thread) {
   return callOn(config.stream, [&] {
     if (!isValid(config)) return cudaErrorInvalidConfiguration;

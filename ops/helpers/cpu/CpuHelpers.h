@@ -4,7 +4,7 @@
 
 namespace tandem::internal {
 
-/// The CPU's loops, each defined in the file of its name.
+/// The CPU's loops, each defined in the file of its name, or in `matrices`.
 class CpuHelpers final : public Helpers {
  public:
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
@@ -18,6 +18,11 @@ class CpuHelpers final : public Helpers {
   void sort(const LaunchContext& context, const Sort& job) const override;
   void scatter(const LaunchContext& context, const Scatter& job) const override;
   void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const override;
+  void multiply(const LaunchContext& context, const Products& job) const override;
+  void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
+                       const blas::Stack& b) const override;
+  void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const override;
+  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const override;
 };
 
 }  // namespace tandem::internal

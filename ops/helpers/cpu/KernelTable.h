@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "array/typeTable.h"
+#include "blas/matrices.h"
 #include "ops/helpers/cpu/rows.h"
 #include "ops/helpers/tasks.h"
 #include "ops/math/FoldFacts.h"
@@ -149,6 +150,9 @@ struct LogspaceKernels {
                       bool stream);
 };
 
+/// The greatest m and k of KernelTable::multiply.
+inline constexpr int64_t kProductTile = 64;
+
 struct KernelTable {
   /// By formula and by the row of the compute type.
   MapKernel map[math::AllFormulas::kCount][kTypeCount];
@@ -164,6 +168,8 @@ struct KernelTable {
   const FoldKernels* (*fold)(Fold fold, DataType input);
   /// For float32 and float64.
   void (*normalizeRow[2])(const RowJob&);
+  /// For float32, float64, and integers of 32 and 64 bits.
+  void (*multiply[4])(const blas::Gemm&, blas::Repeat);
   TaskKernel tasks[AllTasks::kCount];
   LogspaceKernels logspace;
   /// Orders streamed stores before what follows.

@@ -7,7 +7,8 @@
 
 namespace tandem::internal::cuda {
 
-/// The device's loops, each defined in the file of its name. They queue kernels. Only CUB's sort of many rows waits.
+/// The device's loops, each defined in the file of its name, or in `matrices`. They queue kernels. Only CUB's sort of
+/// many rows waits.
 class CudaHelpers final : public Helpers {
  public:
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
@@ -21,6 +22,11 @@ class CudaHelpers final : public Helpers {
   void sort(const LaunchContext& context, const Sort& job) const override;
   void scatter(const LaunchContext& context, const Scatter& job) const override;
   void run(const LaunchContext& context, int task, const void* arguments, TaskGrid grid) const override;
+  void multiply(const LaunchContext& context, const Products& job) const override;
+  void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
+                       const blas::Stack& b) const override;
+  void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const override;
+  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const override;
 };
 
 using MapperTable = std::array<void (*)(const LaunchContext&, DataType, LoopPlan&), math::AllFormulas::kCount>;

@@ -147,7 +147,7 @@ struct Packed {
 
   // Whole words, which the compiler moves with one instruction and keeps in registers.
   using Word = std::conditional_t<sizeof(S) == 8, uint64_t, std::conditional_t<kBytes == 2, uint16_t, uint32_t>>;
-  static constexpr int kPerWord = sizeof(Word) / sizeof(S);
+  static constexpr int kPerWord = sizeof(Word) / sizeof(S);  // NOLINT(bugprone-sizeof-expression): it may be 1
   static constexpr auto kAllOnes = static_cast<Word>(~uint64_t{0});
   static constexpr Word kOnes = kAllOnes >> (8 * (sizeof(Word) - sizeof(S)));
   struct alignas(kBytes) Raw {

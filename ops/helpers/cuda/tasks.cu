@@ -2,6 +2,7 @@
 #include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/Indexer.cuh"
 #include "ops/helpers/tasks/indexing.h"
+#include "ops/helpers/tasks/pivots.h"
 #include "ops/helpers/tasks/random.h"
 #include "ops/helpers/tasks/series.h"
 

@@ -52,7 +52,7 @@ struct Parameter {
 
 /// A task whose point j is made from one call of Philox by `write`. The CPU makes many calls at once, as vectors.
 template <class Self, class... Elements>
-struct PlainDraws : Task<16, Elements...> {
+struct PlainDraws : Task<16, Elements...> {  // NOLINT(bugprone-crtp-constructor-accessibility): an aggregate
   RandomStream stream;
 
   template <class T>

@@ -9,7 +9,7 @@ namespace tandem::math {
 // clang-format off
 /// Makes a formula of a `wide`, which takes doubles.
 template <class Self, int kInputCount, int kRelativeCost>
-struct InDouble : Formula<kInputCount, kRelativeCost> {
+struct InDouble : Formula<kInputCount, kRelativeCost> {  // NOLINT(bugprone-crtp-constructor-accessibility): never made
   template <class V, class... Rest>
   TND_INLINE static V apply(V x, Rest... rest) {
     if constexpr (kIsSingle<V>) {

@@ -7,7 +7,7 @@ namespace tandem::math {
 // clang-format off
 /// Makes a formula of a `test`, which is written once for lanes and for integers.
 template <class Self, int kInputCount, bool kIntegers = true>
-struct Predicate : Formula<kInputCount> {
+struct Predicate : Formula<kInputCount> {  // NOLINT(bugprone-crtp-constructor-accessibility): never made
   static constexpr bool kHasIntegers = kIntegers;
   static constexpr bool kIsPredicate = true;
 

@@ -109,6 +109,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 void __syncthreads();
 
 cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> thread);
+/// Whether the range lies inside one allocation of the stream's device.
+bool isDeviceMemory(cudaStream_t stream, const void* memory, size_t bytes);
 uint64_t shuffleDown(unsigned mask, uint64_t word, unsigned distance);
 
 }  // namespace emulated

@@ -620,6 +620,11 @@ public final class NDArray implements AutoCloseable {
     return Ops.negativeInto(this, this);
   }
 
+  /** The matrix product. */
+  public NDArray mmul(NDArray other) {
+    return Ops.matmul(this, other);
+  }
+
   /** The mean over the axes, or over all if there are none. */
   public NDArray mean(long... axes) {
     return Ops.reduceMean(this, axes);

@@ -15,6 +15,7 @@ const KernelTable& kernelTable() {
     addFoldKernels(filled);
     addScanKernels(filled);
     addRowKernels(filled);
+    addProductKernels(filled);
     addTaskKernels(filled);
     addLogspaceKernels(filled);
     filled.finishStreaming = [] { hwy::FlushStream(); };

@@ -60,7 +60,8 @@ class Row {
         squares);
     const double rest = math::kIsSingle<T> ? sum.value() / count - centre : deviations.value() / count;
     const double inverse = 1 / math::sqrt(std::max(squares.value() / count - rest * rest, 0.0) + job_.epsilon);
-    if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100)) return standardizeWidely(centre + rest, inverse);
+    if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100))
+      return standardizeWidely(centre + rest, inverse);
     const V scale(static_cast<T>(inverse));
     alignas(kCacheLine) T lastGain[kWidth];
     alignas(kCacheLine) T lastBias[kWidth];

@@ -76,6 +76,7 @@ void addSumKernels(KernelTable& table);
 void addFoldKernels(KernelTable& table);
 void addScanKernels(KernelTable& table);
 void addRowKernels(KernelTable& table);
+void addProductKernels(KernelTable& table);
 void addTaskKernels(KernelTable& table);
 void addLogspaceKernels(KernelTable& table);
 

@@ -2,6 +2,7 @@
 
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/helpers/tasks/indexing.h"
+#include "ops/helpers/tasks/pivots.h"
 #include "ops/helpers/tasks/random.h"
 #include "ops/helpers/tasks/series.h"
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -132,6 +133,23 @@ final class OpsTest {
         () -> Tandem.loadPlugin(Checks.BUILD.resolve("lib/libtest_plugin_clashing.so")));
     assertFails(
         TandemException.FileError.class, "tandem.pom", () -> Tandem.loadPlugin(Checks.BUILD.resolve("tandem.pom")));
+  }
+
+  /** BLAS and LAPACK run on the calling thread's stack, which a JVM keeps small. */
+  @Test
+  void linearAlgebraFitsInASmallStack() throws Exception {
+    FutureTask<Double> task = new FutureTask<>(() -> {
+      try (Scope scope = new Scope()) {
+        NDArray a = scope.keep(Ops.eye(600)).castTo(DataType.FLOAT64).add(0.001);
+        Ops.Eigh eigen = Ops.eigh(a);
+        NDArray root = Ops.cholesky(a);
+        NDArray identity = Ops.solve(
+            root.mmul(root.transpose()), Ops.einsum("ij,j,kj", eigen.vectors(), eigen.values(), eigen.vectors()));
+        return Ops.trace(identity).add(Ops.svd(Ops.qr(a).r()).s().max()).getDouble();
+      }
+    });
+    new Thread(null, task, "small stack", 256 << 10).start();
+    assertEquals(601.6, task.get(), 1e-9);
   }
 
   /** Whatever comes of these calls, it is a result or a TandemException. */

@@ -1,0 +1,167 @@
+#include "blas/factorings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <vector>
+
+// LAPACKE's own functions would only add a library between these prototypes and the routines.
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+#include <lapack.h>
+
+#include "array/fail.h"
+
+// The header's names are macros, which add the hidden lengths of Fortran's strings.
+#define TND_LAPACK(T, routine, ...)         \
+  if constexpr (std::is_same_v<T, float>) { \
+    LAPACK_s##routine(__VA_ARGS__);         \
+  } else {                                  \
+    LAPACK_d##routine(__VA_ARGS__);         \
+  }                                         \
+  static_assert(true)
+
+namespace tandem::internal::blas {
+namespace {
+
+struct Sizes {
+  explicit Sizes(const Stack& a)
+      : m(static_cast<lapack_int>(a.rows)), n(static_cast<lapack_int>(a.cols)), k(std::min(m, n)) {}
+
+  lapack_int m, n, k;
+};
+
+// It starts as a query, and is sized by the routine's first answer.
+template <class T>
+class Workspace {
+ public:
+  T* data() { return values_.data(); }
+  const lapack_int* size() const { return &size_; }
+
+  // A float32 answer may have been rounded down.
+  void fit() {
+    const double wanted = std::ceil(static_cast<double>(values_[0]) * (1 + 0x1p-22));
+    if (!(wanted >= 1 && wanted <= kMaxExtent))
+      fail(Status::BAD_SHAPE, "LAPACK cannot count the workspace for a matrix this large");
+    size_ = static_cast<lapack_int>(wanted);
+    values_.resize(size_);
+  }
+
+ private:
+  std::vector<T> values_{1};
+  lapack_int size_ = -1;
+};
+
+template <class T>
+bool isFinite(const Stack& a, int64_t index, bool onlyLower) {
+  int64_t others = 0;
+  for (int64_t col = 0; col < a.cols; ++col) {
+    const T* column = a.at<T>(index) + col * a.rows;
+    others += std::count_if(column + (onlyLower ? col : 0), column + a.rows, [](T x) { return !std::isfinite(x); });
+  }
+  return others == 0;
+}
+
+template <class T>
+void fillWithNan(std::initializer_list<Stack> stacks, int64_t index) {
+  for (const Stack& stack : stacks) {
+    if (stack.data != nullptr)
+      std::fill_n(stack.at<T>(index), stack.rows * stack.cols, std::numeric_limits<T>::quiet_NaN());
+  }
+}
+
+template <class Run>
+void withType(DataType type, const Run& run) {
+  type == DataType::FLOAT32 ? run(0.0F) : run(0.0);
+}
+
+}  // namespace
+
+void cholesky(const Stack& a, int32_t* statuses) {
+  const Sizes sizes(a);
+  withType(a.type, [&]<class T>(T) {
+    for (int64_t i = 0; i < a.count; ++i) {
+      TND_LAPACK(T, potrf, "L", &sizes.n, a.at<T>(i), &sizes.n, statuses + i);
+    }
+  });
+}
+
+void lu(const Stack& a, int32_t* pivots) {
+  const Sizes sizes(a);
+  withType(a.type, [&]<class T>(T) {
+    for (int64_t i = 0; i < a.count; ++i) {
+      lapack_int firstZero = 0;
+      TND_LAPACK(T, getrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, pivots + i * sizes.k, &firstZero);
+    }
+  });
+}
+
+void qr(const Stack& a, const Stack& q) {
+  const Sizes sizes(a);
+  const auto width = static_cast<lapack_int>(q.cols);
+  withType(a.type, [&]<class T>(T) {
+    std::vector<T> scales(sizes.k);
+    Workspace<T> factoring;
+    Workspace<T> forming;
+    lapack_int status = 0;
+    const auto factor = [&](int64_t i) {
+      TND_LAPACK(T, geqrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, scales.data(), factoring.data(), factoring.size(),
+                 &status);
+    };
+    const auto form = [&](int64_t i) {
+      TND_LAPACK(T, orgqr, &sizes.m, &width, &sizes.k, q.at<T>(i), &sizes.m, scales.data(), forming.data(),
+                 forming.size(), &status);
+    };
+    factor(0);
+    factoring.fit();
+    form(0);
+    forming.fit();
+    for (int64_t i = 0; i < a.count; ++i) {
+      factor(i);
+      std::copy_n(a.at<T>(i), a.rows * sizes.k, q.at<T>(i));
+      form(i);
+    }
+  });
+}
+
+void svd(const Stack& a, const Stack& u, const Stack& values, const Stack& vh, int32_t* statuses) {
+  const Sizes sizes(a);
+  const char* job = u.data == nullptr ? "N" : u.cols == a.rows && vh.rows == a.cols ? "A" : "S";
+  const auto vhRows = static_cast<lapack_int>(std::max<int64_t>(vh.rows, 1));
+  withType(a.type, [&]<class T>(T) {
+    std::vector<lapack_int> integers(8 * a.shorter());
+    Workspace<T> work;
+    const auto run = [&](int64_t i) {
+      TND_LAPACK(T, gesdd, job, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, values.at<T>(i), u.at<T>(i), &sizes.m,
+                 vh.at<T>(i), &vhRows, work.data(), work.size(), integers.data(), statuses + i);
+    };
+    run(0);
+    work.fit();
+    for (int64_t i = 0; i < a.count; ++i) {
+      statuses[i] = 0;
+      isFinite<T>(a, i, false) ? run(i) : fillWithNan<T>({u, values, vh}, i);
+    }
+  });
+}
+
+void eigh(const Stack& a, const Stack& values, bool vectors, int32_t* statuses) {
+  const Sizes sizes(a);
+  withType(a.type, [&]<class T>(T) {
+    Workspace<T> work;
+    Workspace<lapack_int> integers;
+    const auto run = [&](int64_t i) {
+      TND_LAPACK(T, syevd, vectors ? "V" : "N", "L", &sizes.n, a.at<T>(i), &sizes.n, values.at<T>(i), work.data(),
+                 work.size(), integers.data(), integers.size(), statuses + i);
+    };
+    run(0);
+    work.fit();
+    integers.fit();
+    for (int64_t i = 0; i < a.count; ++i) {
+      statuses[i] = 0;
+      isFinite<T>(a, i, true) ? run(i) : fillWithNan<T>({a, values}, i);
+    }
+  });
+}
+
+}  // namespace tandem::internal::blas

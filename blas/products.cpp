@@ -1,0 +1,54 @@
+#include "blas/products.h"
+
+#include <cblas.h>
+
+namespace tandem::internal::blas {
+namespace {
+
+auto transposeIf(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
+int narrow(int64_t size) { return static_cast<int>(size); }
+
+void dot(const Gemm& p) {
+  inPrecision(p.type, cblas_sdot, cblas_ddot, [&]<class T>(T, const auto& function) {
+    const T sum = function(narrow(p.k), reinterpret_cast<T*>(p.a.data), narrow(p.a.colStride()),
+                           reinterpret_cast<T*>(p.b.data), narrow(p.b.rowStride()));
+    T& c = *reinterpret_cast<T*>(p.c.data);
+    c = static_cast<T>(p.alpha * sum + (p.beta == 0 ? 0 : p.beta * c));
+  });
+}
+
+// The matrix is `length` by k.
+void gemv(const Gemm& p, int64_t length, const Operand& matrix, std::byte* x, int64_t xStride, int64_t yStride) {
+  inPrecision(p.type, cblas_sgemv, cblas_dgemv, [&]<class T>(T, const auto& function) {
+    function(CblasColMajor, transposeIf(matrix.transposed), narrow(matrix.transposed ? p.k : length),
+             narrow(matrix.transposed ? length : p.k), static_cast<T>(p.alpha), reinterpret_cast<T*>(matrix.data),
+             narrow(matrix.ld), reinterpret_cast<T*>(x), narrow(xStride), static_cast<T>(p.beta),
+             reinterpret_cast<T*>(p.c.data), narrow(yStride));
+  });
+}
+
+}  // namespace
+
+void multiply(const Gemm& p) {
+  if (p.m == 1 && p.n == 1) return dot(p);
+  if (p.n == 1) return gemv(p, p.m, p.a, p.b.data, p.b.rowStride(), 1);
+  if (p.m == 1) return gemv(p, p.n, {p.b.data, p.b.ld, !p.b.transposed}, p.a.data, p.a.colStride(), p.c.ld);
+  inPrecision(p.type, cblas_sgemm, cblas_dgemm, [&]<class T>(T, const auto& function) {
+    function(CblasColMajor, transposeIf(p.a.transposed), transposeIf(p.b.transposed), narrow(p.m), narrow(p.n),
+             narrow(p.k), static_cast<T>(p.alpha), reinterpret_cast<T*>(p.a.data), narrow(p.a.ld),
+             reinterpret_cast<T*>(p.b.data), narrow(p.b.ld), static_cast<T>(p.beta), reinterpret_cast<T*>(p.c.data),
+             narrow(p.c.ld));
+  });
+}
+
+void solveTriangular(const Stack& a, Triangle triangle, const Stack& b) {
+  inPrecision(a.type, cblas_strsm, cblas_dtrsm, [&]<class T>(T, const auto& function) {
+    for (int64_t i = 0; i < b.count; ++i) {
+      function(CblasColMajor, CblasLeft, triangle.lower ? CblasLower : CblasUpper, transposeIf(triangle.transposed),
+               triangle.unitDiagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), 1, a.at<T>(i),
+               narrow(a.rows), b.at<T>(i), narrow(b.rows));
+    }
+  });
+}
+
+}  // namespace tandem::internal::blas

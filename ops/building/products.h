@@ -1,0 +1,14 @@
+// Matrix products as a step; see compute.h. The last two axes of an array are its matrices.
+#pragma once
+
+#include <tandem/ops/matrices.h>
+
+#include "ops/building/compute.h"
+
+namespace tandem::internal {
+
+/// out = alpha a b + beta out, for arrays of one dtype that do not overlap. The batches broadcast to out's. Only what
+/// BLAS cannot address is copied.
+void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const ops::MatmulOptions& options);
+
+}  // namespace tandem::internal

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace tandem::internal {
+
+/// Calls `run(begin, end)` for parts of a batch of matrices, which it hands to BLAS or LAPACK. Either the team shares
+/// out the batch and the library keeps to one thread, or the library gets the team's threads: never both. `work` is
+/// that of one matrix, in additions.
+void shareMatrices(int64_t count, double work, const std::function<void(int64_t, int64_t)>& run);
+
+/// A product or a factorisation runs at several multiplications for each addition of a plain loop.
+inline double workOfCube(int64_t m, int64_t n, int64_t k) {
+  const auto area = static_cast<double>(m) * static_cast<double>(n);
+  return 200 + area + static_cast<double>(k) * (area / 8 + static_cast<double>(m + n));
+}
+
+}  // namespace tandem::internal
