@@ -45,9 +45,10 @@ target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TAND
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp blas/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
+  array/*.cpp blas/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/tape/*.cpp
+  ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those.
-file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp)
+file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp ops/gradients/*.cpp)
 set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 add_library(tandem SHARED ${sources})
 add_library(Tandem::tandem ALIAS tandem)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 import catalogue
+import gradients
 import java_calls
 import matrices
 import peers
@@ -94,6 +95,8 @@ def main() -> None:
         chosen = [row for row in rows.rows(n) if re.search(options.pattern, row.title) and size != "medium"]
         held += [measure(native, row, n, dtype, options.rounds) for row in chosen for dtype in dtypes]
         held += catalogue.measure(options.libraries, n, options.pattern, dtypes, options.rounds)
+        if size == "large":
+            held += gradients.measure(options.libraries, options.pattern, dtypes, options.rounds)
         if size == "medium":
             held += matrices.measure(options.libraries, options.pattern, dtypes, options.rounds)
     if re.search(options.pattern, "small call") and options.size in (None, "small"):

@@ -22,6 +22,27 @@ NDArray wrap(const Array& array) {
 std::vector<NDArray> borrowed;
 std::vector<NDArray> working;
 
+// The inputs are arrays of Tandem's own, as a tape would copy borrowed ones. The last array takes the last gradient.
+Job tapeJob(std::string_view work, std::vector<NDArray> a) {
+  for (size_t i = 0; i + 1 < a.size(); ++i) a[i] = a[i].dup();
+  if (work == "tape_multiply") {
+    return [=] {
+      Tape tape;
+      tape.watch(a[1]);
+      tape.watch(a[2]);
+      a[3].assign(tape.gradient(a[1] * a[2], {a[1], a[2]}, a[0])[1]);
+    };
+  }
+  return [counts = a[0], alpha = a[1], out = a[2]] {
+    Tape tape;
+    tape.watch(alpha);
+    const NDArray total = ops::reduce_sum(alpha);
+    const NDArray gain = ops::reduce_sum(ops::lgamma(counts + alpha) - ops::lgamma(alpha));
+    const NDArray cost = ops::reduce_sum(ops::lgamma(ops::reduce_sum(counts, {1}) + total) - ops::lgamma(total));
+    out.assign(tape.gradient(gain - cost, {alpha})[0]);
+  };
+}
+
 Job jobOf(std::string_view work, Arrays arrays) {
   borrowed.clear();
   working.clear();
@@ -30,6 +51,7 @@ Job jobOf(std::string_view work, Arrays arrays) {
     working.push_back(LaunchContext::current().isCpu() ? borrowed.back() : borrowed.back().dup());
   }
   const std::vector<NDArray> a = working;
+  if (work.starts_with("tape_")) return tapeJob(work, a);
   if (work == "logspace") return [=] { ops::logspace(kLogspaceStart, kLogspaceStop, a[0].lengthOf(), 10, a[0]); };
   if (work == "copy") return [=] { a[1].assign(a[0]); };
   if (work == "sum") return [=] { ops::reduce_sum(a[0], {}, true, a[1]); };

@@ -10,7 +10,12 @@
 namespace tandem::internal {
 
 /// The top bits of a handle, which keep one kind from passing for another.
-enum class HandleKind : uint64_t { ARRAY = uint64_t{5} << 60, OP = uint64_t{6} << 60, CONTEXT = uint64_t{7} << 60 };
+enum class HandleKind : uint64_t {
+  ARRAY = uint64_t{5} << 60,
+  OP = uint64_t{6} << 60,
+  CONTEXT = uint64_t{7} << 60,
+  TAPE = uint64_t{4} << 60
+};
 
 /// Numbered slots that never move and are never freed, so that any number, from any thread, can be looked up without a
 /// lock. They lie in chunks that double in size.

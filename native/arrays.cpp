@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "array/Coherence.h"
+#include "array/PerThread.h"
 #include "array/typeTable.h"
 #include "native/LastingHandles.h"
-#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "array/PerThread.h"
 #include "array/threadContext.h"
 #include "native/LastingHandles.h"
-#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 

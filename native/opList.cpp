@@ -43,7 +43,7 @@ Json describeOp(const OpDeclaration& op) {
   return {{"name", op.name},
           {"aliases", op.aliases},
           {"cuda", op.cuda != nullptr || op.cpu == nullptr},
-          {"gradient", false},
+          {"gradient", static_cast<bool>(op.gradient)},
           {"doc", op.doc},
           {"inputs", describeAll(op.inputs)},
           {"outputs", op.outputs},

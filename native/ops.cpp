@@ -1,8 +1,8 @@
 // The C interface to ops.
 #include <tandem/ops/OpRegistry.h>
 
+#include "array/PerThread.h"
 #include "native/LastingHandles.h"
-#include "native/PerThread.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 #include "ops/Invocation.h"

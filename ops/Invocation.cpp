@@ -28,7 +28,7 @@ void checkOutputCount(size_t expected, size_t given) {
 }  // namespace
 
 Invocation::Invocation(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments)
-    : op_(op.declaration()), arguments_(arguments) {
+    : declared_(op), op_(op.declaration()), arguments_(arguments) {
   for (const NDArray* input : inputs) inputs_.push_back(input);
 }
 
@@ -53,8 +53,16 @@ void Invocation::inContext(const Steps& steps) {
 void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
   inContext([&] {
+    if (isRecording()) return runRecorded(activeRecordings());
     if (!outputs || !context_.isCpu() || !trySmallCall(op_, listOf(inputs_), *outputs, arguments_)) runSteps();
   });
+}
+
+void Invocation::replay(List<const NDArray*> outputs, std::optional<DataType> promoted,
+                        const std::function<void()>& use) {
+  outputs_.assign(outputs.begin(), outputs.end());
+  promoted_ = promoted;
+  inContext(use);
 }
 
 std::vector<ShapeInfo> Invocation::inferShapes() {
@@ -111,6 +119,12 @@ const NDArray* Invocation::givenFor(size_t output) const {
   return given_ && wants(static_cast<int>(output)) && slot < given_->size() ? (*given_)[slot] : nullptr;
 }
 
+bool Invocation::isWritten(const NDArray& input) const {
+  return given_ && std::ranges::any_of(*given_, [&](const NDArray* given) {
+           return given != nullptr && given->dataBuffer() == input.dataBuffer();
+         });
+}
+
 std::string Invocation::outputName(size_t output) const {
   return op_.anyOutputCount ? text(op_.outputs[0], '[', output, ']') : op_.outputs[output];
 }
@@ -129,10 +143,7 @@ void Invocation::checkCounts() const {
 void Invocation::promoteAndCheckTypes() {
   // A scalar that is being written is an array like any other, as its views are.
   for (const NDArray*& input : inputs_) {
-    const auto isInput = [&](const NDArray* given) {
-      return given != nullptr && given->dataBuffer() == input->dataBuffer();
-    };
-    if (input->isWeakScalar() && given_ && std::ranges::any_of(*given_, isInput)) input = keep(input->asReadOnly());
+    if (input->isWeakScalar() && isWritten(*input)) input = keep(input->asReadOnly());
   }
   if (op_.promotion != Promotion::NONE) {
     TypePromoter promoter;
@@ -166,7 +177,7 @@ bool Invocation::acceptsGiven(const Shape& extents, DataType type) {
   const NDArray* given = givenFor(index);
   if (given != nullptr) checkOutput(index, *given, extents, type);
   outputs_.push_back(given);
-  if (given != nullptr && given->dataType() != type && !op_.convertsTypes) redirect(index, type);
+  if (given != nullptr && given->dataType() != type && !convertsTypes()) redirect(index, type);
   return given != nullptr || !wants(static_cast<int>(index));
 }
 
@@ -227,7 +238,7 @@ void Invocation::convertInputs() {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const NDArray& input = *inputs_[i];
     if (input.dataType() == type || declaredInput(i).role != InputRole::OPERAND) continue;
-    if (!op_.convertsTypes) {
+    if (!convertsTypes()) {
       inputs_[i] = keep(input.cast(type));
     } else if (input.isWeakScalar() && (type == DataType::FLOAT16 || type == DataType::BFLOAT16)) {
       // Converting helpers go straight to their compute type, which would not round the scalar to 16 bits first.
@@ -251,7 +262,7 @@ void Invocation::separateOutputs() {
       const NDArray& input = *inputs_[i];
       const NDArray& output = *outputs_[o];
       if (!mayShareMemory(input, output) || declaredInput(i).role == InputRole::PARAMETER) continue;
-      if ((op_.inPlace && sameElements(input, output)) || !overlap(input, output)) continue;
+      if ((op_.inPlace && !bySteps_ && sameElements(input, output)) || !overlap(input, output)) continue;
       if (input.lengthOf() <= output.lengthOf()) {
         inputs_[i] = keep(input.dup());
       } else {
@@ -266,16 +277,17 @@ void Invocation::redirect(size_t output, DataType type) {
 }
 
 void Invocation::runHelper() {
+  if (bySteps_) return op_.gradient.steps(*this);
   std::optional<LaunchContext::Scope> fallback;
   if (!context_.isCpu() && !op_.cuda) {
     context_ = LaunchContext::cpu();
     fallback.emplace(context_);
     ++tally.hostFallbacks;
   }
-  if (!op_.convertsTypes && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
+  if (!convertsTypes() && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
   ArrayPointers reads;
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    const bool staysOnHost = op_.convertsTypes && inputs_[i]->isWeakScalar();
+    const bool staysOnHost = convertsTypes() && inputs_[i]->isWeakScalar();
     if (declaredInput(i).role != InputRole::PARAMETER && !staysOnHost) reads.push_back(inputs_[i]);
   }
   Coherence use(context_, listOf(outputs_), listOf(reads));

@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "ops/tape/threadTapes.h"
+
 namespace tandem::internal {
 
 struct Arguments {
@@ -53,6 +55,10 @@ class Invocation final : public Context {
   void run(std::optional<List<const NDArray*>> outputs);
   /// Goes only as far as the shape function.
   std::vector<ShapeInfo> inferShapes();
+  /// Stands for a call that has run, with these outputs, while `use` runs.
+  void replay(List<const NDArray*> outputs, std::optional<DataType> promoted, const std::function<void()>& use);
+  /// Whether a tape follows what a given output held.
+  bool overwritesTracked() const { return overwritesTracked_; }
   /// The caller's array for an output, or null. The helper may have been given a stand-in for it.
   const NDArray* givenFor(size_t output) const;
   /// A new array that run() made.
@@ -90,6 +96,9 @@ class Invocation final : public Context {
   void inContext(const Steps& steps);
   void declareOutputs();
   bool acceptsGiven(const Shape& extents, DataType type);
+  void runRecorded(const Recordings& tapes);
+  bool isWritten(const NDArray& input) const;
+  bool convertsTypes() const { return op_.convertsTypes && !bySteps_; }
   void runSteps();
   void separateResults(List<const NDArray*> outputs);
   void checkCounts() const;
@@ -100,11 +109,15 @@ class Invocation final : public Context {
   void redirect(size_t output, DataType type);
   void runHelper();
 
+  const DeclarableOp& declared_;
   const OpDeclaration& op_;
   const Arguments& arguments_;
   LaunchContext context_ = LaunchContext::cpu();
   std::optional<DataType> promoted_;
   int onlyOutput_ = -1;
+  // The helper is Gradient::steps.
+  bool bySteps_ = false;
+  bool overwritesTracked_ = false;
   size_t resultCount_ = 0;
   std::optional<List<const NDArray*>> given_;
 

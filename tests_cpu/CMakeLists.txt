@@ -18,7 +18,7 @@ add_test(NAME Docs.TheOpReferenceIsCurrent
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp records/*.cpp)
 list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
 add_library(tandem_test_support STATIC ${support})
-file(GLOB records records/*.cpp support/*Cases.cpp)
+file(GLOB records records/*.cpp support/*Cases.cpp support/gradientCheck.cpp)
 set_source_files_properties(${records} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
 
@@ -35,7 +35,7 @@ add_library(test_plugin_clashing MODULE c_abi/plugin.cpp)
 target_compile_definitions(test_plugin_clashing PRIVATE CLASHING)
 target_link_libraries(test_plugin PRIVATE Tandem::tandem tandem_options)
 target_link_libraries(test_plugin_clashing PRIVATE Tandem::tandem tandem_options)
-add_executable(c_abi c_abi/main.c c_abi/arrays.c c_abi/ops.c c_abi/devices.c)
+add_executable(c_abi c_abi/main.c c_abi/arrays.c c_abi/ops.c c_abi/devices.c c_abi/tapes.c)
 set_target_properties(c_abi PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(c_abi PRIVATE -Wall -Wextra -pedantic-errors $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
 target_compile_definitions(c_abi PRIVATE LIBRARIES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
@@ -63,6 +63,8 @@ add_test(NAME Npy.AgreesWithNumPy
 if(TANDEM_BUILD_EXAMPLES)
   add_test(NAME Pca.AgreesWithNumPy
     COMMAND ${TANDEM_PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/numpy_pca.py $<TARGET_FILE:pca>)
+  add_test(NAME Classifier.Learns COMMAND classifier)
+  set_tests_properties(Classifier.Learns PROPERTIES PASS_REGULAR_EXPRESSION "new points: (0.9[5-9]|1)")
 endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

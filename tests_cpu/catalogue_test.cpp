@@ -10,6 +10,8 @@ TEST_P(Catalogue, OnEveryTarget) { forEachSimdTarget(GetParam().check); }
 
 INSTANTIATE_TEST_SUITE_P(Cases, Catalogue, ::testing::ValuesIn(catalogueCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Tapes, Catalogue, ::testing::ValuesIn(tapeCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, Catalogue, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

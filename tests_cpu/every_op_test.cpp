@@ -74,7 +74,8 @@ TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
     for (const DataType type : {INT16, INT64, BFLOAT16, FLOAT32, FLOAT64}) {
       std::vector<NDArray> outputs;
       outputs.reserve(plain.size());
-      for (const NDArray& result : plain) outputs.push_back(guarded(result.shape(), type, Layout::C));
+      for (const NDArray& result : plain)
+        outputs.push_back(guarded(result.shape(), type, result.isContiguous() ? Layout::C : Layout::FORTRAN));
       if (isFloat(plain[0].dataType()) && !isFloat(type)) {
         EXPECT_ERROR(BAD_DATA_TYPE, "cannot take a result", record_.execute(call, outputs));
         continue;
@@ -86,6 +87,8 @@ TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
 }
 
 TEST_P(EveryOp, WorksAsIfAnOutputDidNotOverlapAnInput) { checkAliasing(); }
+
+TEST_P(EveryOp, HasTheGradientOfItsFiniteDifferences) { checkGradient(); }
 
 TEST_P(EveryOp, GivesTheSameBitsOnAnyNumberOfThreads) {
   forEachCall({{70001}, {263, 271}, {23011, 3}}, {UINT8, FLOAT32, FLOAT64}, [&](OpCall call) {

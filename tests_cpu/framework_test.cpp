@@ -97,7 +97,7 @@ TEST(Registry, RefusesATakenNameAndKeepsNoPartOfTheOp) {
 TEST(Errors, NameTheOpTheRuleAndWhatCame) {
   const NDArray a = counting({2, 3});
   EXPECT_ERROR(BAD_SHAPE, "multiply_bp: x [2,3] and y [4] do not broadcast", ops::multiply_bp(a, counting({4}), a));
-  EXPECT_ERROR(BAD_SHAPE, "multiply_bp: dOut [2,3] does not broadcast to the product's shape [3]",
+  EXPECT_ERROR(BAD_SHAPE, "multiply_bp: dOut [2,3] does not broadcast to the result's shape [3]",
                ops::multiply_bp(a.slice({0}), 1, a));
   EXPECT_ERROR(BAD_SHAPE, "polygamma: n [2] and x [2,3] do not broadcast", ops::polygamma(counting({2}), a));
   EXPECT_ERROR(BAD_DATA_TYPE, "subtract: x has dtype bool", a.cast(BOOL) - true);

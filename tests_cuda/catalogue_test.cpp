@@ -11,6 +11,8 @@ TEST_P(CatalogueOnDevice, Holds) { onDevice(GetParam().check); }
 
 INSTANTIATE_TEST_SUITE_P(Cases, CatalogueOnDevice, ::testing::ValuesIn(catalogueCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Tapes, CatalogueOnDevice, ::testing::ValuesIn(tapeCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, CatalogueOnDevice, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

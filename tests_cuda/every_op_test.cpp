@@ -63,7 +63,7 @@ TEST_P(EveryOpOnDevice, MatchesTheCpuInEveryLayout) {
 
 TEST_P(EveryOpOnDevice, MatchesTheCpuOnMixedTypesAndScalars) {
   forEachCall({{6, 40}}, kAllTypes, [&](OpCall call) {
-    compareWithCpu(call, Layout::C, FLOAT32);
+    compareWithCpu(call, record_.evaluate(call)[0].isContiguous() ? Layout::C : Layout::FORTRAN, FLOAT32);
     if (!record_.mixes) return;
     for (const DataType other : kAllTypes) {
       call.inputs[1] = randomArray(call.inputs[1].shape(), other, random_, false);
@@ -87,6 +87,10 @@ TEST_P(EveryOpOnDevice, MatchesTheCpuWhenBlocksStrideAndSumsAreShared) {
 
 TEST_P(EveryOpOnDevice, WorksAsIfAnOutputDidNotOverlapAnInput) {
   onDevice([&] { checkAliasing(); });
+}
+
+TEST_P(EveryOpOnDevice, HasTheGradientOfItsFiniteDifferences) {
+  onDevice([&] { checkGradient(); });
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpOnDevice, ::testing::ValuesIn(recordedNames()),

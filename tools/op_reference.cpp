@@ -21,6 +21,7 @@ constexpr const char* kIntroduction = R"(# Op reference
 - The error bounds are in units in the last place, for float32 and for float64; see [Accuracy](accuracy.md). *Exact* means
   exactly rounded.
 - An op runs on the CPU and on CUDA, unless it is marked *host*: on a device that one copies its arrays and runs on the CPU.
+- [Gradients](gradients.md) has the behaviour at ties and kinks, and the few inputs that have no gradient.
 )";
 
 void append(std::string& list, const std::string& separator, const std::string& item) {
@@ -76,12 +77,13 @@ int main() {
   std::cout << kIntroduction;
   for (const tandem::internal::Family& family : tandem::internal::kFamilies) {
     std::cout << "\n## " << family.title
-              << "\n\n| op | takes | result | dtypes | runs on | error |\n|---|---|---|---|---|---|\n";
+              << "\n\n| op | takes | result | dtypes | runs on | gradient | error |\n|---|---|---|---|---|---|---|\n";
     for (const OpDeclaration& op : family.declare()) {
       std::string names = '`' + op.name + '`';
       for (const std::string& alias : op.aliases) names += ", `" + alias + '`';
       std::cout << '|' << cell(names) << cell(signatureOf(op)) << cell(op.doc) << cell(dtypesOf(op))
-                << cell(op.cuda || !op.cpu ? "both" : "host") << cell(accuracyOf(op)) << '\n';
+                << cell(op.cuda || !op.cpu ? "both" : "host") << cell(op.gradient ? "yes" : "") << cell(accuracyOf(op))
+                << '\n';
     }
   }
 }

@@ -34,7 +34,7 @@ for part; do
       fi
       for tool in memcheck racecheck; do
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:Cases/*:Matrices/*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
+          bin/tests_cuda --gtest_brief=1 --gtest_filter='OnDevice.Random*:Cases/*:Matrices/*:Tapes/*:*BlocksStride*/add:*BlocksStride*/logspace:Protocol.*' || status=1
       done
       ;;
     bench) "${PYTHON:-python3}" bench/gpu.py "${emulated[@]}" || status=1 ;;

@@ -19,6 +19,8 @@ typedef uint64_t tnd_array;
 typedef uint64_t tnd_op;
 /* A device and a stream, valid for the life of the process. 0 is the thread's current one. */
 typedef uint64_t tnd_context;
+/* Valid on the thread that opened it, until it is closed or that thread ends. */
+typedef uint64_t tnd_tape;
 
 /* Status codes. Those below 100 are libnd4j's. */
 enum {
@@ -112,7 +114,7 @@ int32_t tnd_scalar_float(double value, tnd_array* out);
 
 /* Ops */
 
-/* Every op's declaration: [{"name": ..., "aliases": [...], "cuda": true, "gradient": false, ...}]. The text is valid
+/* Every op's declaration: [{"name": ..., "aliases": [...], "cuda": true, "gradient": true, ...}]. The text is valid
    for the life of the process. */
 int32_t tnd_op_list(const char** json);
 int32_t tnd_op_find(const char* name, tnd_op* out);
@@ -127,6 +129,27 @@ int32_t tnd_op_execute(tnd_op op, const tnd_array* inputs, int32_t input_count, 
                        int32_t output_count, const tnd_args* args);
 /* Registers the ops of a shared library that was written with TND_PLUGIN: all of them, or none. */
 int32_t tnd_load_plugin(const char* path);
+
+/* Gradients. A tape records the ops that its thread runs on watched arrays, and on what comes of them. */
+
+int32_t tnd_tape_open(tnd_tape* out);
+/* The array's elements must not be written while the tape records. */
+int32_t tnd_tape_watch(tnd_tape tape, tnd_array a);
+/* Gives a new array for each watched source, and ends the recording. `seed` weights the target's elements, and may be 0
+   if it has only one. */
+int32_t tnd_tape_gradient(tnd_tape tape, tnd_array target, tnd_array seed, const tnd_array* sources, int32_t count,
+                          tnd_context context, tnd_array* gradients);
+int32_t tnd_tape_close(tnd_tape tape);
+/* Between the two, the tapes that were open on this thread record nothing. Pauses nest. */
+int32_t tnd_tape_pause(void);
+int32_t tnd_tape_resume(void);
+
+/* Computes an array of one element, and returns a status. Tandem releases the arguments, and the value that it is
+   given. */
+typedef int32_t (*tnd_function)(void* user, const tnd_array* arguments, int32_t count, tnd_array* value);
+/* Calls the function on copies of `at`, under a tape of its own. For the gradients alone, `value` is NULL. */
+int32_t tnd_value_and_grad(tnd_function function, void* user, const tnd_array* at, int32_t count, tnd_array* value,
+                           tnd_array* gradients);
 
 /* Devices. -1 is the CPU. */
 

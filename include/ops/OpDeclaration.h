@@ -11,10 +11,9 @@
 
 #include "../array/DataType.h"
 #include "../array/selectors.h"
+#include "Gradient.h"
 
 namespace tandem {
-
-class Context;
 
 /// How many values an input or argument takes. Optional ones follow the required ones, and ANY comes last.
 enum class Arity : uint8_t { ONE, OPTIONAL, ANY };
@@ -101,6 +100,8 @@ struct OpDeclaration {
   std::function<void(const Context&)> cpu{};
   /// Without one, a call on a device runs `cpu` and counts as a host fallback.
   std::function<void(const Context&)> cuda{};
+  /// Without one, a gradient that would pass through the op is an error.
+  Gradient gradient{};
 };
 
 }  // namespace tandem

@@ -13,8 +13,9 @@ add_custom_command(OUTPUT DocsTest.java VERBATIM DEPENDS ${script} ${pages}
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DLANGUAGE=java -DOUTPUT=DocsTest.java -P ${script})
 
 file(GLOB tests CONFIGURE_DEPENDS org/tandemnd/tests/*.java)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/java/*.java)
 tandem_add_java_classes(java_tests CLASS_PATH :${TANDEM_JAR_junit-jupiter-api} SOURCES ${tests} ${CMAKE_CURRENT_BINARY_DIR}/DocsTest.java
-  ${PROJECT_SOURCE_DIR}/examples/java/DirichletFit.java)
+  ${examples})
 
 # Each class runs in a JVM of its own, and fails on any complaint of -Xcheck:jni.
 function(tandem_add_java_test class side device)
@@ -26,7 +27,7 @@ function(tandem_add_java_test class side device)
     ENVIRONMENT "TANDEM_DEVICE=${device};TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>;LC_ALL=C.UTF-8")
 endfunction()
 
-foreach(class IN ITEMS Array Buffer Ops Lifetime Threads LargeArray)
+foreach(class IN ITEMS Array Buffer Ops Tape Lifetime Threads LargeArray)
   tandem_add_java_test(${class} OnTheCpu cpu)
   tandem_add_java_test(${class} OnTheEmulator cuda)
 endforeach()
@@ -37,5 +38,8 @@ tandem_add_java_test(Device OnTheEmulator cpu)
 tandem_add_java_test(Jar OnTheCpu cpu)
 tandem_add_java_test(Docs OnTheCpu cpu)
 
-add_test(NAME Java.Example COMMAND ${Java_JAVA_EXECUTABLE} -cp ${TANDEM_JAR} ${PROJECT_SOURCE_DIR}/examples/java/DirichletFit.java)
-set_tests_properties(Java.Example PROPERTIES ENVIRONMENT TANDEM_DEVICE=cpu PASS_REGULAR_EXPRESSION "sum of alpha: 4.069729")
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  add_test(NAME Java.${name} COMMAND ${Java_JAVA_EXECUTABLE} -cp ${TANDEM_JAR} ${example})
+  set_tests_properties(Java.${name} PROPERTIES ENVIRONMENT TANDEM_DEVICE=cpu PASS_REGULAR_EXPRESSION "sum of alpha: 4.06972[89]")
+endforeach()

@@ -111,6 +111,7 @@ JNINativeMethod method(const char* name, const char* signature) {
 /// The methods of org.tandemnd.Native, by file.
 std::span<const JNINativeMethod> arrayMethods();
 std::span<const JNINativeMethod> callMethods();
+std::span<const JNINativeMethod> tapeMethods();
 
 /// Deletes a global reference, on any thread.
 void deleteReference(void* reference);

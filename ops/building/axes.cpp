@@ -52,6 +52,24 @@ NDArray flipped(const NDArray& array, int axis) {
                     array.offset() + (array.sizeAt(axis) - 1) * stride);
 }
 
+Shape listOf(AxisSet axes) {
+  Shape list;
+  for (int axis = 0; axis < kMaxRank; ++axis) {
+    if (axes[axis]) list.push_back(axis);
+  }
+  return list;
+}
+
+Shape orderWithLast(AxisSet axes, int rank) {
+  return spliced(listOf(axes & allAxes(rank)), 0, 0, listOf(~axes & allAxes(rank)));
+}
+
+Shape inverseOrder(const Shape& order) {
+  Shape inverse = order;
+  for (int64_t place = 0; const int64_t axis : order) inverse[axis] = place++;
+  return inverse;
+}
+
 Shape withExtent(Shape extents, int axis, int64_t extent) {
   extents[axis] = extent;
   return extents;

@@ -28,6 +28,12 @@ NDArray flipped(const NDArray& array, int axis);
 inline AxisSet oneAxis(int axis) { return {uint64_t{1} << axis}; }
 inline AxisSet allAxes(int rank) { return {(uint64_t{1} << rank) - 1}; }
 
+/// The axes of the set, in order.
+Shape listOf(AxisSet axes);
+/// For a permutation: the axes that are not in the set, and then those that are.
+Shape orderWithLast(AxisSet axes, int rank);
+Shape inverseOrder(const Shape& order);
+
 Shape withExtent(Shape extents, int axis, int64_t extent);
 /// `extents` with `others` in place of `count` of them from `first` on.
 Shape spliced(const Shape& extents, int first, int count, const Shape& others);

@@ -52,9 +52,8 @@ void copyArray(const Context& context, const NDArray& from, DataType type, const
   helpersOn(context.launchContext()).copy(context.launchContext(), type, plan);
 }
 
-void mapArrays(const Context& context, int formula, List<const NDArray*> operands) {
-  const int inputCount =
-      static_cast<int>(operands.size()) - (formula == math::AllFormulas::indexOf<math::MultiplyBp>() ? 2 : 1);
+void mapArrays(const Context& context, int formula, List<const NDArray*> operands, int outputCount) {
+  const int inputCount = static_cast<int>(operands.size()) - outputCount;
   const LaunchContext& where = context.launchContext();
   LoopPlan plan = planLoop(where, extentsOf(*operands[inputCount]), operands, inputCount, ~0U << inputCount);
   helpersOn(context.launchContext()).map(where, formula, context.promotedType(), plan);

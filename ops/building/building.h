@@ -35,7 +35,7 @@ DataType sumTypeOf(DataType type);
 void copyArray(const Context& context, const NDArray& from, DataType type, const NDArray& to);
 
 /// Applies a formula to the operands, which are its inputs and then its outputs.
-void mapArrays(const Context& context, int formula, List<const NDArray*> operands);
+void mapArrays(const Context& context, int formula, List<const NDArray*> operands, int outputCount = 1);
 
 template <class Formula>
 void mapArrays(const Context& context, List<const NDArray*> operands) {

@@ -1,5 +1,6 @@
 #include "ops/building/indices.h"
 
+#include <tandem/ops/logic.h>
 #include <tandem/ops/scans.h>
 
 #include <iomanip>
@@ -51,6 +52,21 @@ int64_t checkBelow(const NDArray& values, int64_t limit, std::string_view name) 
   if (greatest >= limit)
     fail(Status::BAD_INPUT, name, " must be below ", limit, ", but one is ", std::setprecision(20), greatest);
   return static_cast<int64_t>(greatest);
+}
+
+NDArray withLeadingMerged(const NDArray& array, int count) {
+  const Shape leading(List<int64_t>(extentsOf(array).first(count)));
+  return array.reshape(spliced(array.shape(), 0, count, {ShapeInfo(BOOL, leading).length()}));
+}
+
+NDArray placesOfCoords(const NDArray& indices, const Shape& extents) {
+  NDArray places = NDArrayFactory::empty(spliced(indices.shape(), indices.rankOf() - 1, 1, {}), INT64).assign(0);
+  for (int axis = 0; axis < indices.sizeAt(-1); ++axis) {
+    const NDArray index = indices.slice({Index::ellipsis(), axis}).cast(INT64);
+    // A negative index borrows from the place so far.
+    ((places += ops::less(index, 0)) *= extents[axis]) += index;
+  }
+  return places;
 }
 
 void gatherInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out) {

@@ -14,6 +14,11 @@ void checkIndices(const NDArray& indices, const Shape& extents, int axis);
 /// Throws unless each value is from 0 to `limit` - 1, and gives the greatest, or -1 if there are none.
 int64_t checkBelow(const NDArray& values, int64_t limit, std::string_view name);
 
+/// The array with its first `count` axes as one, and the places on that axis of the coordinates which lie along the
+/// last axis of `indices`.
+NDArray withLeadingMerged(const NDArray& array, int count);
+NDArray placesOfCoords(const NDArray& indices, const Shape& extents);
+
 /// Writes the slices of x at the indices of an axis, which must have been checked.
 void gatherInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out);
 

@@ -5,7 +5,9 @@
 #include <boost/container/small_vector.hpp>
 #include <optional>
 
+#include "array/fail.h"
 #include "array/layout.h"
+#include "ops/building/building.h"
 #include "ops/building/stacks.h"
 
 namespace tandem::internal {
@@ -122,6 +124,20 @@ NDArray packed(NDArray x, DataType type) {
 }
 
 }  // namespace
+
+Matmul::Matmul(const Context& context)
+    : options{flagAt(context, 0, "transA"), flagAt(context, 1, "transB"), context.tArg(0), context.tArg(1),
+              context.bArg(0)},
+      a(context.input(0)),
+      b(context.input(1)) {
+  if (a.rankOf() == 0 || b.rankOf() == 0)
+    fail(Status::BAD_RANK, "a ", a.shape(), " and b ", b.shape(), " must both have an axis");
+  const int rank = std::max({a.rankOf(), b.rankOf(), 2});
+  dropped[rank - 2] = a.rankOf() == 1;
+  dropped[rank - 1] = b.rankOf() == 1;
+  if (a.rankOf() == 1 || options.transA) a = a.rankOf() == 1 ? asRow(a) : turned(a);
+  if (b.rankOf() == 1 || options.transB) b = b.rankOf() == 1 ? asColumn(b) : turned(b);
+}
 
 void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const ops::MatmulOptions& options) {
   if (a.isEmpty()) {

@@ -6,7 +6,10 @@
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
+#include "ops/gradients/elementwise.h"
 #include "ops/helpers/cpu/rows.h"
+#include "ops/math/coefficients.h"
 
 namespace tandem {
 namespace internal {
@@ -22,6 +25,18 @@ OpDeclaration geluOp() {
   return withHelper(std::move(op), [](const Context& call) {
     (call.bArg(0) ? formulaHelper<math::GeluByTanh>() : formulaHelper<math::Gelu>())(call);
   });
+}
+
+NDArray siluSlope(const NDArray& x) { return ops::sigmoid(x) * (1 + x * ops::sigmoid(-x)); }
+
+NDArray geluSlope(const NDArray& x) { return ops::ndtr(x) + 0.3989422804014327 * x * ops::exp(-0.5 * ops::square(x)); }
+
+// It is x sigmoid(u), with a cubic u, and flat or straight far out.
+NDArray geluByTanhSlope(const NDArray& given) {
+  const NDArray x = ops::clip(given, -32, 32);
+  const NDArray bend = math::fitted::kGeluCubic * ops::square(x);
+  const NDArray u = x * (math::fitted::kGeluLinear + bend);
+  return ops::sigmoid(u) * (1 + x * ops::sigmoid(-u) * (math::fitted::kGeluLinear + 3 * bend));
 }
 
 bool takesRows(int64_t length) { return LaunchContext::current().isCpu() && RowJob::suits(length); }
@@ -124,26 +139,39 @@ void layerNorm(const Context& context) {
 
 std::vector<OpDeclaration> activationOps() {
   return {
-      elementwiseOp<math::Sigmoid>("sigmoid", {"x"}, "1 / (1 + exp(-x)).", {3, 3}, {"expit"}),
-      elementwiseOp<math::Relu, Integers::COMPUTE_BUT_NOT_BOOL>("relu", {"x"},
-                                                                "x where it is not negative, and otherwise 0."),
-      elementwiseOp<math::Silu>("silu", {"x"}, "x times sigmoid(x).", {4, 4}, {"swish"}),
-      elementwiseOp<math::Softplus>("softplus", {"x"}, "log(1 + exp(x)).", {3, 3}),
-      geluOp(),
-      softmaxOp("softmax", "exp(x) over its sum along the axis. Each line is shifted by its own maximum.", {6, 8},
-                softmax<false>),
-      softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4, "of 1 at least"}, softmax<true>),
-      composite({.name = "layer_norm",
-                 .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
-                 .accuracy = {6, 8,
-                              "of the bias and the gain at least; in float64 also of gain times mean over deviation, "
-                              "and while squares are in range"},
-                 .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
-                 .tArgs = {{"epsilon", 1e-5}},
-                 .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-                 .promotion = Promotion::FLOAT,
-                 .shape = layerNormShape},
-                layerNorm),
+
+      withPartials(elementwiseOp<math::Sigmoid>("sigmoid", {"x"}, "1 / (1 + exp(-x)).", {3, 3}, {"expit"}),
+                   Keep::OUTPUTS,
+                   {TND_PARTIAL(p.fused<math::SigmoidSlope>(p.z(), [](const NDArray& z) { return z * (1 - z); }))}),
+      withPartials(elementwiseOp<math::Relu, Integers::COMPUTE_BUT_NOT_BOOL>(
+                       "relu", {"x"}, "x where it is not negative, and otherwise 0."),
+                   Keep::OUTPUTS, {TND_PARTIAL(p.fused<math::ReluSlope>(p.z(), ops::sign))}),
+      withPartials(elementwiseOp<math::Silu>("silu", {"x"}, "x times sigmoid(x).", {4, 4}, {"swish"}), Keep::INPUTS,
+                   {TND_PARTIAL(p.fused<math::SiluSlope>(p.x(), siluSlope))}),
+      withPartials(elementwiseOp<math::Softplus>("softplus", {"x"}, "log(1 + exp(x)).", {3, 3}), Keep::INPUTS,
+                   {TND_PARTIAL(p.by(ops::sigmoid(p.x())))}),
+      withPartials(
+          geluOp(), Keep::INPUTS,
+          {TND_PARTIAL(p.call.bArg(0) ? p.by(geluByTanhSlope(p.x())) : p.fused<math::GeluSlope>(p.x(), geluSlope))}),
+      withGradient(softmaxOp("softmax", "exp(x) over its sum along the axis. Each line is shifted by its own maximum.",
+                             {6, 8}, softmax<false>),
+                   gradients::softmax(false)),
+      withGradient(softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4, "of 1 at least"}, softmax<true>),
+                   gradients::softmax(true)),
+      withGradient(
+          composite(
+              {.name = "layer_norm",
+               .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
+               .accuracy = {6, 8,
+                            "of the bias and the gain at least; in float64 also of gain times mean over deviation, "
+                            "and while squares are in range"},
+               .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
+               .tArgs = {{"epsilon", 1e-5}},
+               .iArgs = {{.name = "axes", .arity = Arity::ANY}},
+               .promotion = Promotion::FLOAT,
+               .shape = layerNormShape},
+              layerNorm),
+          gradients::layerNorm()),
   };
 }
 

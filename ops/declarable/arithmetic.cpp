@@ -8,65 +8,13 @@
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
+#include "ops/gradients/pairs.h"
 #include "ops/promotion.h"
 
 namespace tandem {
 namespace internal {
 namespace {
-
-void multiplyBpShape(Context& context) {
-  const Shape product = context.broadcastShape(0, 2);
-  const NDArray& dOut = context.input(2);
-  if (!broadcastsTo(extentsOf(dOut), product)) {
-    fail(Status::BAD_SHAPE, "dOut ", dOut.shape(), " does not broadcast to the product's shape ", product);
-  }
-  // Broadcasting two views can describe more elements than any array has.
-  std::ignore = ShapeInfo(context.promotedType(), product);
-  context.declareOutput(context.input(0).shape(), context.promotedType());
-  context.declareOutput(context.input(1).shape(), context.promotedType());
-}
-
-void multiplyBp(const Context& context) {
-  const Shape product = context.broadcastShape(0, 2);
-  const int64_t length = ShapeInfo(context.promotedType(), product).length();
-  const NDArray& dOut = context.input(2);
-
-  const NDArray* operands[LoopPlan::kMaxOperands] = {&dOut};
-  SumTerm terms[2];
-  int count = 0;
-  bool sums = length == 0;
-  for (int side = 0; side < 2; ++side) {
-    if (!static_cast<const Invocation&>(context).wants(side)) continue;
-    terms[count] = {.factor = 2 * count + 1, .target = 2 * count + 2};
-    operands[terms[count].factor] = &context.input(1 - side);
-    operands[terms[count++].target] = &context.output(side);
-    sums = sums || context.output(side).lengthOf() != length;
-  }
-  if (sums) {
-    sumArrays(context, product, std::span(operands, 2 * count + 1), std::span(terms, count), context.promotedType());
-  } else if (count == 1) {
-    mapArrays<math::Multiply>(context, std::span(operands, 3));
-  } else {
-    mapArrays<math::MultiplyBp>(context,
-                                {&context.input(0), &context.input(1), &dOut, &context.output(0), &context.output(1)});
-  }
-}
-
-OpDeclaration multiplyBpOp() {
-  constexpr DataTypeSet kNumeric = TND_TYPE_SET(TND_NUMERIC_TYPES);
-  return withHelper(
-      {
-          .name = "multiply_bp",
-          .doc = "The gradients of x * y, each summed back to its operand's shape.",
-          .accuracy = {2, 4, "of the sum of the sizes"},
-          .inputs = {{"x", kNumeric}, {"y", kNumeric}, {"dOut", kNumeric}},
-          .outputs = {"dx", "dy"},
-          .promotion = Promotion::COMMON,
-          .inPlace = true,
-          .shape = multiplyBpShape,
-      },
-      multiplyBp);
-}
 
 // A whole number, moved into the range of an integer dtype.
 NDArray integerNear(double whole, DataType type) {
@@ -147,43 +95,66 @@ OpDeclaration nextAfterOp() {
       });
 }
 
-int outputFor(ops::Operand operand) { return operand == ops::Operand::X ? 0 : 1; }
-
-constexpr Arguments kNoArguments;
+// What clip(x, low, high) gives is one of the three. On a bound it counts as x.
+template <int kInput>
+NDArray ofClip(const Point& p) {
+  const NDArray low = ops::less(p.x(), p.in(1));
+  const NDArray high = ops::greater(ops::maximum(p.x(), p.in(1)), p.in(2));
+  const NDArray rest = ops::select(high, 0, p.g);
+  return kInput == 2 ? ops::select(high, p.g, 0) : kInput == 1 ? ops::select(low, rest, 0) : ops::select(low, 0, rest);
+}
 
 }  // namespace
 
 std::vector<OpDeclaration> arithmeticOps() {
   using enum Integers;
   return {
-      elementwiseOp<math::Add, COMPUTE>("add", {"x", "y"}, "x + y. For bools it is x or y."),
-      elementwiseOp<math::Subtract, COMPUTE_BUT_NOT_BOOL>("subtract", {"x", "y"}, "x - y."),
-      elementwiseOp<math::Multiply, COMPUTE>("multiply", {"x", "y"}, "x * y. For bools it is x and y."),
-      elementwiseOp<math::Divide>("divide", {"x", "y"}, "x / y, as true division."),
-      multiplyBpOp(),
-      elementwiseOp<math::FloorDivide, COMPUTE_BUT_NOT_BOOL>(
+
+      withPartials(elementwiseOp<math::Add, COMPUTE>("add", {"x", "y"}, "x + y. For bools it is x or y."),
+                   Keep::NOTHING, {gradients::kAdd.ofX, gradients::kAdd.ofY}),
+      withPartials(elementwiseOp<math::Subtract, COMPUTE_BUT_NOT_BOOL>("subtract", {"x", "y"}, "x - y."), Keep::NOTHING,
+                   {gradients::kSubtract.ofX, gradients::kSubtract.ofY}),
+      withGradient(elementwiseOp<math::Multiply, COMPUTE>("multiply", {"x", "y"}, "x * y. For bools it is x and y."),
+                   gradients::multiply()),
+      withPartials(elementwiseOp<math::Divide>("divide", {"x", "y"}, "x / y, as true division."), Keep::INPUTS,
+                   {gradients::kDivide.ofX, gradients::kDivide.ofY}, "divide_bp"),
+      withZeroGradient(elementwiseOp<math::FloorDivide, COMPUTE_BUT_NOT_BOOL>(
           "floordiv", {"x", "y"}, "The floor of the exact x / y. For integers, dividing by 0 gives 0.",
-          {.note = "while the quotient is below 2^22 in float32 and 2^51 in float64"}, {"floor_divide"}),
-      elementwiseOp<math::FloorMod, COMPUTE_BUT_NOT_BOOL>(
-          "floormod", {"x", "y"}, "The remainder of floordiv, which has y's sign.", {}, {"mod", "remainder"}),
-      elementwiseOp<math::TruncateDivide, COMPUTE_BUT_NOT_BOOL>(
+          {.note = "while the quotient is below 2^22 in float32 and 2^51 in float64"}, {"floor_divide"})),
+      withPartials(
+          elementwiseOp<math::FloorMod, COMPUTE_BUT_NOT_BOOL>(
+              "floormod", {"x", "y"}, "The remainder of floordiv, which has y's sign.", {}, {"mod", "remainder"}),
+          Keep::ALL, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
+      withZeroGradient(elementwiseOp<math::TruncateDivide, COMPUTE_BUT_NOT_BOOL>(
           "truncatediv", {"x", "y"}, "x / y with its fraction dropped.",
-          {.note = "the division, before the fraction is dropped"}),
-      elementwiseOp<math::Fmod, COMPUTE_BUT_NOT_BOOL>("fmod", {"x", "y"}, "The remainder that has x's sign."),
-      elementwiseOp<math::Pow, COMPUTE_BUT_NOT_BOOL>(
-          "pow", {"x", "y"},
-          "x to the power y, with C's special cases. A negative integer power of an integer is truncated.", {2, 2}),
-      elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),
-      elementwiseOp<math::Minimum, COMPUTE>("minimum", {"x", "y"}, "The lesser of x and y, or NaN if either is."),
-      clipOp(),
-      clipByValueOp(),
-      elementwiseOp<math::Negative, COMPUTE_BUT_NOT_BOOL>("negative", {"x"}, "-x.", {}, {"neg"}),
-      positiveOp(),
-      elementwiseOp<math::Square, COMPUTE_BUT_NOT_BOOL>("square", {"x"}, "x times x."),
-      elementwiseOp<math::Reciprocal>("reciprocal", {"x"}, "1 / x."),
-      elementwiseOp<math::Sign, COMPUTE_BUT_NOT_BOOL>("sign", {"x"}, "-1, 0 or 1, or NaN for NaN."),
-      elementwiseOp<math::CopySign>("copysign", {"x", "y"}, "The size of x with the sign of y."),
-      nextAfterOp(),
+          {.note = "the division, before the fraction is dropped"})),
+      withPartials(
+          elementwiseOp<math::Fmod, COMPUTE_BUT_NOT_BOOL>("fmod", {"x", "y"}, "The remainder that has x's sign."),
+          Keep::ALL, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
+      withPartials(
+          elementwiseOp<math::Pow, COMPUTE_BUT_NOT_BOOL>(
+              "pow", {"x", "y"},
+              "x to the power y, with C's special cases. A negative integer power of an integer is truncated.", {2, 2}),
+          Keep::INPUTS, {gradients::kPow.ofX, gradients::kPow.ofY}, "pow_bp"),
+      withPartials(
+          elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),
+          Keep::INPUTS, {gradients::kMaximum.ofX, gradients::kMaximum.ofY}, "maximum_bp"),
+      withPartials(
+          elementwiseOp<math::Minimum, COMPUTE>("minimum", {"x", "y"}, "The lesser of x and y, or NaN if either is."),
+          Keep::INPUTS, {gradients::kMinimum.ofX, gradients::kMinimum.ofY}, "minimum_bp"),
+      withPartials(clipOp(), Keep::INPUTS, {ofClip<0>, ofClip<1>, ofClip<2>}),
+      withPartials(clipByValueOp(), Keep::ALL, {TND_PARTIAL(ops::select(ops::equals(p.x(), p.z()), p.g, 0))}),
+      withPartials(elementwiseOp<math::Negative, COMPUTE_BUT_NOT_BOOL>("negative", {"x"}, "-x.", {}, {"neg"}),
+                   Keep::NOTHING, {TND_PARTIAL(-p.g)}),
+      withPartials(positiveOp(), Keep::NOTHING, {TND_PARTIAL(p.g)}),
+      withPartials(elementwiseOp<math::Square, COMPUTE_BUT_NOT_BOOL>("square", {"x"}, "x times x."), Keep::INPUTS,
+                   {TND_PARTIAL(p.by(2 * p.x()))}),
+      withPartials(elementwiseOp<math::Reciprocal>("reciprocal", {"x"}, "1 / x."), Keep::OUTPUTS,
+                   {TND_PARTIAL(p.by(-ops::square(p.z())))}),
+      withZeroGradient(elementwiseOp<math::Sign, COMPUTE_BUT_NOT_BOOL>("sign", {"x"}, "-1, 0 or 1, or NaN for NaN.")),
+      withPartials(elementwiseOp<math::CopySign>("copysign", {"x", "y"}, "The size of x with the sign of y."),
+                   Keep::ALL, {TND_PARTIAL(p.by(ops::sign(p.x()) * ops::sign(p.z()))), noSlope}),
+      withPartials(nextAfterOp(), Keep::NOTHING, {TND_PARTIAL(p.g), noSlope}),
   };
 }
 
@@ -192,8 +163,6 @@ std::vector<OpDeclaration> arithmeticOps() {
 namespace ops {
 
 using internal::builtIn;
-using internal::Invocation;
-using internal::kNoArguments;
 
 TND_DEFINE_BINARY(add, x, y);
 TND_DEFINE_BINARY(subtract, x, y);
@@ -217,31 +186,6 @@ TND_DEFINE_TERNARY(clip, x, low, high);
 
 NDArray clipbyvalue(const NDArray& x, double min, double max, Out out) {
   return internal::call(builtIn<"clipbyvalue">(), {&x}, {.t = {min, max}}, out);
-}
-
-std::pair<NDArray, NDArray> multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut) {
-  Invocation call(builtIn<"multiply_bp">(), {&x, &y, &dOut}, kNoArguments);
-  call.run(std::nullopt);
-  return {call.takeResult(0), call.takeResult(1)};
-}
-
-void multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, const NDArray& dx, const NDArray& dy) {
-  const NDArray* const outputs[] = {&dx, &dy};
-  Invocation(builtIn<"multiply_bp">(), {&x, &y, &dOut}, kNoArguments).run(outputs);
-}
-
-NDArray multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, Operand of) {
-  Invocation call(builtIn<"multiply_bp">(), {&x, &y, &dOut}, kNoArguments);
-  call.wantOnly(internal::outputFor(of));
-  call.run(std::nullopt);
-  return call.takeResult(0);
-}
-
-void multiply_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, Operand of, const NDArray& out) {
-  const NDArray* const outputs[] = {&out};
-  Invocation call(builtIn<"multiply_bp">(), {&x, &y, &dOut}, kNoArguments);
-  call.wantOnly(internal::outputFor(of));
-  call.run(outputs);
 }
 
 }  // namespace ops

@@ -7,6 +7,7 @@
 #include "ops/building/building.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/elementwise.h"
 #include "ops/promotion.h"
 
 namespace tandem {
@@ -67,7 +68,10 @@ OpDeclaration assignOp() {
 
 }  // namespace
 
-std::vector<OpDeclaration> copyingOps() { return {castOp(), assignOp()}; }
+std::vector<OpDeclaration> copyingOps() {
+  return {withPartials(castOp(), Keep::NOTHING, {TND_PARTIAL(p.g)}),
+          withPartials(assignOp(), Keep::NOTHING, {noSlope, TND_PARTIAL(p.g)})};
+}
 
 }  // namespace internal
 

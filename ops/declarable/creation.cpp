@@ -6,6 +6,8 @@
 #include "ops/building/indices.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
+#include "ops/gradients/elementwise.h"
 #include "ops/promotion.h"
 
 namespace tandem {
@@ -129,21 +131,25 @@ void onehot(const Context& context) {
 std::vector<OpDeclaration> creationOps() {
   const OpArgument<int64_t> extents{.name = "shape", .arity = Arity::ANY};
   return {
-      composite({.name = "fill",
-                 .aliases = {"full"},
-                 .doc = "An array of one value, which is a 0-d input or a tArg. The dtype is the input's, or float32, "
-                        "unless one is given.",
-                 .inputs = {{.name = "value", .arity = Arity::OPTIONAL}},
-                 .tArgs = {{.name = "value", .arity = Arity::OPTIONAL}},
-                 .iArgs = {extents},
-                 .dArgs = {{.name = "dtype", .arity = Arity::OPTIONAL}},
-                 .forms = {"i.shape t.value | d.dtype", "i.shape in.value | d.dtype"},
-                 .shape = fillShape},
-                [](const Context& call) {
-                  call.output(0).assign(call.inputCount() > 0 ? call.input(0) : NDArray(call.tArg(0)));
-                }),
-      constantLike("zeros_as", "zeros_like", "Zeros of x's shape, and of its dtype unless one is given.", 0),
-      constantLike("ones_as", "ones_like", "Ones of x's shape, and of its dtype unless one is given.", 1),
+
+      seenThrough(composite(
+          {.name = "fill",
+           .aliases = {"full"},
+           .doc = "An array of one value, which is a 0-d input or a tArg. The dtype is the input's, or float32, "
+                  "unless one is given.",
+           .inputs = {{.name = "value", .arity = Arity::OPTIONAL}},
+           .tArgs = {{.name = "value", .arity = Arity::OPTIONAL}},
+           .iArgs = {extents},
+           .dArgs = {{.name = "dtype", .arity = Arity::OPTIONAL}},
+           .forms = {"i.shape t.value | d.dtype", "i.shape in.value | d.dtype"},
+           .shape = fillShape},
+          [](const Context& call) {
+            call.output(0).assign(call.inputCount() > 0 ? call.input(0) : NDArray(call.tArg(0)));
+          })),
+      withZeroGradient(
+          constantLike("zeros_as", "zeros_like", "Zeros of x's shape, and of its dtype unless one is given.", 0)),
+      withZeroGradient(
+          constantLike("ones_as", "ones_like", "Ones of x's shape, and of its dtype unless one is given.", 1)),
       composite(
           {.name = "eye",
            .doc = "A matrix with ones on the diagonal that is k above the main one. Without columns it is square.",
@@ -154,17 +160,21 @@ std::vector<OpDeclaration> creationOps() {
                  call.declareOutput({call.iArg(0), call.iArg(call.iArgs().size() > 1 ? 1 : 0)}, call.dArg(0));
                }},
           eye),
-      triangleOp("tril", "x's matrices with zeros above the diagonal that is k above the main one.", true),
-      triangleOp("triu", "x's matrices with zeros below the diagonal that is k above the main one.", false),
-      composite({.name = "meshgrid",
-                 .doc = "For each vector, its values over the grid of them all. With cartesian, the first two axes "
-                        "change places, as for NumPy's 'xy'.",
-                 .inputs = {{.name = "vectors", .arity = Arity::ANY}},
-                 .outputs = {"grids"},
-                 .anyOutputCount = true,
-                 .iArgs = {{"cartesian", 1}},
-                 .shape = meshgridShape},
-                meshgrid),
+      withPartials(triangleOp("tril", "x's matrices with zeros above the diagonal that is k above the main one.", true),
+                   Keep::NOTHING, {TND_PARTIAL(ops::tril(p.g, p.call.iArg(0)))}),
+      withPartials(
+          triangleOp("triu", "x's matrices with zeros below the diagonal that is k above the main one.", false),
+          Keep::NOTHING, {TND_PARTIAL(ops::triu(p.g, p.call.iArg(0)))}),
+      seenThrough(
+          composite({.name = "meshgrid",
+                     .doc = "For each vector, its values over the grid of them all. With cartesian, the first two axes "
+                            "change places, as for NumPy's 'xy'.",
+                     .inputs = {{.name = "vectors", .arity = Arity::ANY}},
+                     .outputs = {"grids"},
+                     .anyOutputCount = true,
+                     .iArgs = {{"cartesian", 1}},
+                     .shape = meshgridShape},
+                    meshgrid)),
       composite({.name = "onehot",
                  .aliases = {"one_hot"},
                  .doc = "A new axis of extent depth, with on at each index and off elsewhere.",

@@ -9,6 +9,7 @@
 #include "ops/building/stacks.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 #include "ops/helpers/cpu/blasThreads.h"
 
 namespace tandem {
@@ -167,57 +168,72 @@ OpDeclaration onHost(OpDeclaration op, List<const char*> inputs, void (*helper)(
 std::vector<OpDeclaration> decompositionOps() {
   const OpArgument<double> rtol{.name = "rtol", .arity = Arity::OPTIONAL};
   return {
-      onHost({.name = "qr",
-              .doc = "q with orthonormal columns and an upper triangular r, whose product is a. With fullMatrices q "
-                     "is square.",
-              .outputs = {"q", "r"},
-              .bArgs = {{"fullMatrices", false}},
-              .shape = qrShape},
-             {"a"}, qr),
-      onHost({.name = "svd",
-              .doc = "a as u diag(s) vh, with s from the greatest down. With fullMatrices u and vh are square.",
-              .outputs = {"u", "s", "vh"},
-              .bArgs = {{"fullMatrices", true}},
-              .shape = svdShape},
-             {"a"}, svd),
-      onHost({.name = "svdvals", .doc = "The singular values alone.", .shape = valuesShape<false>}, {"a"},
-             [](const Context& call) { call.output(0).assign(Svd(call.input(0), Vectors::NONE).s); }),
-      onHost({.name = "eigh",
-              .doc = "The eigenvalues of a symmetric a from the least up, and its eigenvectors as columns. It reads "
-                     "the lower triangle.",
-              .outputs = {"values", "vectors"},
-              .shape =
-                  [](Context& call) {
-                    valuesShape<true>(call);
-                    declareMatrices(call, call.input(0).sizeAt(-1), call.input(0).sizeAt(-1));
-                  }},
-             {"a"}, eigh),
-      onHost({.name = "eigvalsh", .doc = "The eigenvalues alone.", .shape = valuesShape<true>}, {"a"}, eigh),
-      onHost({.name = "pinv",
-              .doc = "The pseudo-inverse. Singular values up to rtol times the greatest count as 0, and by default "
-                     "rtol is the epsilon of float32 or float64 times the longer side.",
-              .tArgs = {rtol},
-              .shape =
-                  [](Context& call) {
-                    checkSpectrum(call.input(0), false);
-                    checkNotNegative(call);
-                    declareMatrices(call, call.input(0).sizeAt(-1), call.input(0).sizeAt(-2));
-                  }},
-             {"a"}, [](const Context& call) { applyPseudoInverse(call, nullptr, 0, 0, call.output(0)); }),
-      onHost({.name = "lstsq",
-              .doc = "The shortest x that minimises |a x - b|^2 + l2 |x|^2, by SVD. rtol is as in pinv.",
-              .tArgs = {{"l2", 0.0}, rtol},
-              .shape =
-                  [](Context& call) {
-                    checkSpectrum(call.input(0), false);
-                    checkNotNegative(call);
-                    declareSolution(call);
-                  }},
-             {"a", "b"},
-             [](const Context& call) {
-               const NDArray b = sidesOf(call.input(1));
-               applyPseudoInverse(call, &b, call.tArg(0), 1, solutionOf(call));
-             }),
+
+      withGradient(
+          onHost(
+              {.name = "qr",
+               .doc = "q with orthonormal columns and an upper triangular r, whose product is a. With fullMatrices q "
+                      "is square.",
+               .outputs = {"q", "r"},
+               .bArgs = {{"fullMatrices", false}},
+               .shape = qrShape},
+              {"a"}, qr),
+          gradients::qr()),
+      withGradient(
+          onHost({.name = "svd",
+                  .doc = "a as u diag(s) vh, with s from the greatest down. With fullMatrices u and vh are square.",
+                  .outputs = {"u", "s", "vh"},
+                  .bArgs = {{"fullMatrices", true}},
+                  .shape = svdShape},
+                 {"a"}, svd),
+          gradients::svd()),
+      withGradient(onHost({.name = "svdvals", .doc = "The singular values alone.", .shape = valuesShape<false>}, {"a"},
+                          [](const Context& call) { call.output(0).assign(Svd(call.input(0), Vectors::NONE).s); }),
+                   gradients::svd()),
+      withGradient(
+          onHost(
+              {.name = "eigh",
+               .doc = "The eigenvalues of a symmetric a from the least up, and its eigenvectors as columns. It reads "
+                      "the lower triangle.",
+               .outputs = {"values", "vectors"},
+               .shape =
+                   [](Context& call) {
+                     valuesShape<true>(call);
+                     declareMatrices(call, call.input(0).sizeAt(-1), call.input(0).sizeAt(-1));
+                   }},
+              {"a"}, eigh),
+          gradients::eigh()),
+      withGradient(
+          onHost({.name = "eigvalsh", .doc = "The eigenvalues alone.", .shape = valuesShape<true>}, {"a"}, eigh),
+          gradients::eigh()),
+      withGradient(
+          onHost({.name = "pinv",
+                  .doc = "The pseudo-inverse. Singular values up to rtol times the greatest count as 0, and by default "
+                         "rtol is the epsilon of float32 or float64 times the longer side.",
+                  .tArgs = {rtol},
+                  .shape =
+                      [](Context& call) {
+                        checkSpectrum(call.input(0), false);
+                        checkNotNegative(call);
+                        declareMatrices(call, call.input(0).sizeAt(-1), call.input(0).sizeAt(-2));
+                      }},
+                 {"a"}, [](const Context& call) { applyPseudoInverse(call, nullptr, 0, 0, call.output(0)); }),
+          gradients::pinv()),
+      withGradient(onHost({.name = "lstsq",
+                           .doc = "The shortest x that minimises |a x - b|^2 + l2 |x|^2, by SVD. rtol is as in pinv.",
+                           .tArgs = {{"l2", 0.0}, rtol},
+                           .shape =
+                               [](Context& call) {
+                                 checkSpectrum(call.input(0), false);
+                                 checkNotNegative(call);
+                                 declareSolution(call);
+                               }},
+                          {"a", "b"},
+                          [](const Context& call) {
+                            const NDArray b = sidesOf(call.input(1));
+                            applyPseudoInverse(call, &b, call.tArg(0), 1, solutionOf(call));
+                          }),
+                   gradients::lstsq()),
   };
 }
 

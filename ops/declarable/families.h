@@ -24,6 +24,7 @@ TND_API std::vector<OpDeclaration> randomOps();
 TND_API std::vector<OpDeclaration> matrixOps();
 TND_API std::vector<OpDeclaration> solverOps();
 TND_API std::vector<OpDeclaration> decompositionOps();
+TND_API std::vector<OpDeclaration> gradientOps();
 
 /// One of matrixOps().
 OpDeclaration einsumOp();
@@ -52,6 +53,7 @@ inline constexpr Family kFamilies[] = {
     {"Matrices", matrixOps},
     {"Solvers", solverOps},
     {"Decompositions", decompositionOps},
+    {"Gradients", gradientOps},
 };
 
 }  // namespace tandem::internal

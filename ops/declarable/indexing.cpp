@@ -10,6 +10,7 @@
 #include "ops/building/indices.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 #include "ops/promotion.h"
 
 namespace tandem {
@@ -39,12 +40,6 @@ void takeAlongShape(Context& context) {
   context.declareOutput(extents, x.dataType(), 'c');
 }
 
-// The array with its first `count` axes as one.
-NDArray withLeadingMerged(const NDArray& array, int count) {
-  const Shape leading(List<int64_t>(extentsOf(array).first(count)));
-  return array.reshape(spliced(array.shape(), 0, count, {ShapeInfo(BOOL, leading).length()}));
-}
-
 void gatherNdShape(Context& context) {
   const NDArray& x = context.input(0);
   const NDArray& indices = context.input(1);
@@ -60,14 +55,8 @@ void gatherNdShape(Context& context) {
 void gatherNd(const Context& context) {
   const NDArray& x = context.input(0);
   const NDArray& indices = context.input(1);
-  const auto depth = static_cast<int>(indices.sizeAt(-1));
-  const NDArray places = NDArrayFactory::empty(spliced(indices.shape(), indices.rankOf() - 1, 1, {}), INT64).assign(0);
-  for (int axis = 0; axis < depth; ++axis) {
-    const NDArray index = indices.slice({Index::ellipsis(), axis}).cast(INT64);
-    // A negative index borrows from the place so far.
-    ((places += ops::less(index, 0)) *= x.sizeAt(axis)) += index;
-  }
-  gatherInto(withLeadingMerged(x, depth), 0, places, context.output(0));
+  gatherInto(withLeadingMerged(x, static_cast<int>(indices.sizeAt(-1))), 0, placesOfCoords(indices, x.shape()),
+             context.output(0));
 }
 
 void checkValues(const NDArray& values, const char* name, const Shape& extents, DataType type) {
@@ -100,7 +89,8 @@ OpDeclaration scatterOp(const char* name, const std::string& what, Scatter::Mode
                     .accuracy = {.note = mode == Scatter::ADD ? "each addition" : ""},
                     .inputs = {{"ref"}, {"indices", kIndexTypes}, {"updates"}},
                     .inPlace = true,
-                    .shape = scatterShape},
+                    .shape = scatterShape,
+                    .gradient = gradients::scatter(mode)},
                    [=](const Context& context) {
                      const NDArray& out = context.output(0);
                      const DataType type = mode == Scatter::REPLACE ? out.dataType() : computeTypeOf(out.dataType());
@@ -216,63 +206,81 @@ std::vector<OpDeclaration> indexingOps() {
   const OpInput indices{"indices", kIndexTypes};
   const OpInput mask{"mask", {BOOL}};
   return {
-      composite({.name = "gather",
-                 .aliases = {"take"},
-                 .doc = "The positions of the axis that the indices name. The indices' axes take its place.",
-                 .inputs = {{"x"}, indices},
-                 .iArgs = {{"axis", 0}},
-                 .shape = gatherShape},
-                [](const Context& call) { gatherInto(call.input(0), axisOf(call), call.input(1), call.output(0)); }),
-      composite({.name = "gather_nd",
-                 .doc = "The elements or slices of x at the coordinates that lie along the last axis of the indices.",
-                 .inputs = {{"x"}, indices},
-                 .shape = gatherNdShape},
-                gatherNd),
-      composite(
-          {.name = "take_along_axis",
-           .doc = "From each line along the axis, the elements that the same line of the indices names.",
-           .inputs = {{"x"}, indices},
-           .iArgs = {{"axis", -1}},
-           .shape = takeAlongShape},
-          [](const Context& call) { gatherAlongInto(call.input(0), axisOf(call), call.input(1), call.output(0)); }),
+
+      withGradient(
+          composite(
+              {.name = "gather",
+               .aliases = {"take"},
+               .doc = "The positions of the axis that the indices name. The indices' axes take its place.",
+               .inputs = {{"x"}, indices},
+               .iArgs = {{"axis", 0}},
+               .shape = gatherShape},
+              [](const Context& call) { gatherInto(call.input(0), axisOf(call), call.input(1), call.output(0)); }),
+          gradients::gather()),
+      withGradient(
+          composite(
+              {.name = "gather_nd",
+               .doc = "The elements or slices of x at the coordinates that lie along the last axis of the indices.",
+               .inputs = {{"x"}, indices},
+               .shape = gatherNdShape},
+              gatherNd),
+          gradients::gatherNd()),
+      withGradient(
+          composite(
+              {.name = "take_along_axis",
+               .doc = "From each line along the axis, the elements that the same line of the indices names.",
+               .inputs = {{"x"}, indices},
+               .iArgs = {{"axis", -1}},
+               .shape = takeAlongShape},
+              [](const Context& call) { gatherAlongInto(call.input(0), axisOf(call), call.input(1), call.output(0)); }),
+          gradients::takeAlongAxis()),
       scatterOp("scatter_upd", "updates put in", Scatter::REPLACE),
       scatterOp("scatter_add", "updates added to", Scatter::ADD),
       scatterOp("scatter_max", "any greater updates put in", Scatter::MAX),
-      composite({.name = "boolean_mask",
-                 .doc = "x[mask]: the elements or slices where a mask of x's first axes is true, in C order.",
-                 .inputs = {{"x"}, mask},
-                 .shape = [](Context& call) { call.declareOutput(maskedShape(call), call.input(0).dataType(), 'c'); }},
-                booleanMask),
-      composite({.name = "boolean_mask_assign",
-                 .doc = "x after x[mask] = values. Give x as the output to change it in place.",
-                 .inputs = {{"x"}, mask, {"values"}},
-                 .inPlace = true,
-                 .shape = maskAssignShape},
-                maskAssign),
+      withGradient(
+          composite(
+              {.name = "boolean_mask",
+               .doc = "x[mask]: the elements or slices where a mask of x's first axes is true, in C order.",
+               .inputs = {{"x"}, mask},
+               .shape = [](Context& call) { call.declareOutput(maskedShape(call), call.input(0).dataType(), 'c'); }},
+              booleanMask),
+          gradients::booleanMask()),
+      withGradient(composite({.name = "boolean_mask_assign",
+                              .doc = "x after x[mask] = values. Give x as the output to change it in place.",
+                              .inputs = {{"x"}, mask, {"values"}},
+                              .inPlace = true,
+                              .shape = maskAssignShape},
+                             maskAssign),
+                   gradients::maskAssign()),
       {.name = "nonzero",
        .doc = "The coordinates of the elements that are not zero, in C order, with a row for each axis.",
        .inputs = {{"x"}},
        .givesResults = true,
        .shape = nonzero},
-      composite({.name = "unsorted_segment_sum",
-                 .doc = "The sums of x's elements or slices by their segments, which are numbered from 0 to count - 1. "
-                        "Bools and small integers widen to 64 bits.",
-                 .accuracy = {.note = "each addition, which is in float64"},
-                 .inputs = {{"x"}, {"segments", kIndexTypes}},
-                 .iArgs = {{"count"}},
-                 .shape = segmentSumShape},
-                [](const Context& call) { sumBySegment(call.input(0), call.input(1), call.output(0)); }),
-      composite({.name = "bincount",
-                 .doc = "How often each number from 0 up occurs in x, or in float64 the sum of its weights.",
-                 .accuracy = {.note = "each addition"},
-                 .inputs = {{"x", {BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}},
-                            {.name = "weights", .arity = Arity::OPTIONAL}},
-                 .iArgs = {{"minLength", 0}},
-                 .forms = {"in.x | i.minLength in.weights"},
-                 .shape = bincountShape},
-                [](const Context& call) {
-                  sumBySegment(call.inputCount() > 1 ? call.input(1) : NDArray(1), call.input(0), call.output(0));
-                }),
+      withGradient(
+          composite(
+              {.name = "unsorted_segment_sum",
+               .doc = "The sums of x's elements or slices by their segments, which are numbered from 0 to count - 1. "
+                      "Bools and small integers widen to 64 bits.",
+               .accuracy = {.note = "each addition, which is in float64"},
+               .inputs = {{"x"}, {"segments", kIndexTypes}},
+               .iArgs = {{"count"}},
+               .shape = segmentSumShape},
+              [](const Context& call) { sumBySegment(call.input(0), call.input(1), call.output(0)); }),
+          gradients::segmentSum(0, 1)),
+      withGradient(
+          composite({.name = "bincount",
+                     .doc = "How often each number from 0 up occurs in x, or in float64 the sum of its weights.",
+                     .accuracy = {.note = "each addition"},
+                     .inputs = {{"x", {BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64}},
+                                {.name = "weights", .arity = Arity::OPTIONAL}},
+                     .iArgs = {{"minLength", 0}},
+                     .forms = {"in.x | i.minLength in.weights"},
+                     .shape = bincountShape},
+                    [](const Context& call) {
+                      sumBySegment(call.inputCount() > 1 ? call.input(1) : NDArray(1), call.input(0), call.output(0));
+                    }),
+          gradients::segmentSum(1, 0)),
   };
 }
 

@@ -1,5 +1,6 @@
 // Ops that make an array from copies of others' parts.
 #include <tandem/ops/creation.h>
+#include <tandem/ops/indexing.h>
 #include <tandem/ops/joining.h>
 #include <tandem/ops/ordering.h>
 #include <tandem/ops/reductions.h>
@@ -11,6 +12,7 @@
 #include "ops/building/indices.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
@@ -112,7 +114,7 @@ void repeat(const Context& context) {
   if (context.input(1).lengthOf() == 1) return spread(x, out, true);
   const int axis = context.iArgs().empty() ? 0 : shape::normalizeAxis(context.iArg(0), x.rankOf());
   const NDArray ends = ops::cumsum(context.input(1).cast(DataType::INT64));
-  gatherInto(x, axis, ops::searchsorted(ends, ops::range(out.sizeAt(axis)), true), out);
+  ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(axis)), true), axis, out);
 }
 
 // The shift of each axis, from 0 to its extent - 1.
@@ -209,40 +211,44 @@ void pad(const Context& context) {
 
 std::vector<OpDeclaration> joiningOps() {
   return {
-      joinOp("concat", "The arrays, one after the other along the axis.", false),
-      joinOp("stack", "The arrays, which have one shape, along a new axis.", true),
-      composite({.name = "tile",
-                 .doc = "Copies of x, so many along each of the last axes.",
-                 .inputs = {{"x"}},
-                 .iArgs = {{.name = "counts", .arity = Arity::ANY}},
-                 .shape = tileShape},
-                [](const Context& context) {
-                  spread(paddedFor(context.input(0), context.iArgs()), context.output(0), false);
-                }),
-      composite({.name = "repeat",
-                 .doc = "Each position of the axis, or with none each element, so many times over. There is one count, "
-                        "or one for each.",
-                 .inputs = {{"x"}, {"counts", kIndexTypes}},
-                 .iArgs = {{.name = "axis", .arity = Arity::OPTIONAL}},
-                 .shape = repeatShape},
-                repeat),
-      composite({.name = "roll",
-                 .doc = "x shifted round. The shifts are pairs of a shift and an axis, or one shift of all the "
-                        "elements in C order.",
-                 .inputs = {{"x"}},
-                 .iArgs = {{.name = "shifts", .arity = Arity::ANY}},
-                 .shape = rollShape},
-                roll),
-      composite({.name = "pad",
-                 .doc = "x with margins, of a width before and one after each axis. They hold the value; or in mode "
-                        "reflect or symmetric, x's mirror image without or with its edge.",
-                 .inputs = {{"x"}},
-                 .tArgs = {{"value", 0.0}},
-                 .iArgs = {{.name = "widths", .arity = Arity::ANY}},
-                 .sArgs = {{"mode", "constant"}},
-                 .forms = {"in.x i.widths | s.mode t.value"},
-                 .shape = padShape},
-                pad),
+
+      withGradient(joinOp("concat", "The arrays, one after the other along the axis.", false), gradients::join(false)),
+      withGradient(joinOp("stack", "The arrays, which have one shape, along a new axis.", true), gradients::join(true)),
+      seenThrough(composite({.name = "tile",
+                             .doc = "Copies of x, so many along each of the last axes.",
+                             .inputs = {{"x"}},
+                             .iArgs = {{.name = "counts", .arity = Arity::ANY}},
+                             .shape = tileShape},
+                            [](const Context& context) {
+                              spread(paddedFor(context.input(0), context.iArgs()), context.output(0), false);
+                            })),
+      seenThrough(composite(
+          {.name = "repeat",
+           .doc = "Each position of the axis, or with none each element, so many times over. There is one count, "
+                  "or one for each.",
+           .inputs = {{"x"}, {"counts", kIndexTypes}},
+           .iArgs = {{.name = "axis", .arity = Arity::OPTIONAL}},
+           .shape = repeatShape},
+          repeat)),
+      seenThrough(
+          composite({.name = "roll",
+                     .doc = "x shifted round. The shifts are pairs of a shift and an axis, or one shift of all the "
+                            "elements in C order.",
+                     .inputs = {{"x"}},
+                     .iArgs = {{.name = "shifts", .arity = Arity::ANY}},
+                     .shape = rollShape},
+                    roll)),
+      seenThrough(composite(
+          {.name = "pad",
+           .doc = "x with margins, of a width before and one after each axis. They hold the value; or in mode "
+                  "reflect or symmetric, x's mirror image without or with its edge.",
+           .inputs = {{"x"}},
+           .tArgs = {{"value", 0.0}},
+           .iArgs = {{.name = "widths", .arity = Arity::ANY}},
+           .sArgs = {{"mode", "constant"}},
+           .forms = {"in.x i.widths | s.mode t.value"},
+           .shape = padShape},
+          pad)),
   };
 }
 

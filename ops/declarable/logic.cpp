@@ -5,6 +5,7 @@
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/elementwise.h"
 
 namespace tandem {
 namespace internal {
@@ -80,7 +81,9 @@ std::vector<OpDeclaration> logicOps() {
       predicate(elementwiseOp<math::IsInf>("isinf", {"x"}, "Whether x is an infinity.")),
       predicate(elementwiseOp<math::IsFinite>("isfinite", {"x"}, "Whether x is neither NaN nor an infinity.")),
       predicate(elementwiseOp<math::SignBit>("signbit", {"x"}, "Whether x's sign is negative, as that of -0 is.")),
-      selectOp(),
+      withPartials(selectOp(), Keep::INDICES,
+                   {nullptr, TND_PARTIAL(ops::select(p.call.input(0), p.g, 0)),
+                    TND_PARTIAL(ops::select(p.call.input(0), 0, p.g))}),
       elementwiseOp<math::BitwiseAnd, ONLY>("bitwise_and", {"x", "y"}, "The bits that both x and y have."),
       elementwiseOp<math::BitwiseOr, ONLY>("bitwise_or", {"x", "y"}, "The bits that x or y has."),
       elementwiseOp<math::BitwiseXor, ONLY>("bitwise_xor", {"x", "y"}, "The bits in which x and y differ."),

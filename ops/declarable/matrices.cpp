@@ -10,33 +10,11 @@
 #include "ops/building/stacks.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
 namespace {
-
-// The operands as matrices: transposed if asked, and a vector as a row of a or a column of b.
-struct Matmul {
-  explicit Matmul(const Context& context)
-      : options{flagAt(context, 0, "transA"), flagAt(context, 1, "transB"), context.tArg(0), context.tArg(1),
-                context.bArg(0)},
-        a(context.input(0)),
-        b(context.input(1)) {
-    if (a.rankOf() == 0 || b.rankOf() == 0)
-      fail(Status::BAD_RANK, "a ", a.shape(), " and b ", b.shape(), " must both have an axis");
-    const int rank = std::max({a.rankOf(), b.rankOf(), 2});
-    dropped[rank - 2] = a.rankOf() == 1;
-    dropped[rank - 1] = b.rankOf() == 1;
-    if (a.rankOf() == 1 || options.transA) a = a.rankOf() == 1 ? asRow(a) : turned(a);
-    if (b.rankOf() == 1 || options.transB) b = b.rankOf() == 1 ? asColumn(b) : turned(b);
-  }
-
-  ops::MatmulOptions options;
-  NDArray a;
-  NDArray b;
-  /// The axes of the product that the result does not have.
-  AxisSet dropped;
-};
 
 void matmulShape(Context& context) {
   const Matmul product(context);
@@ -52,6 +30,8 @@ void matmulShape(Context& context) {
     if (!isFloat(context.promotedType()) && !(factor == std::trunc(factor) && std::abs(factor) < 0x1p63))
       fail(Status::BAD_PARAMS, "alpha and beta must be integers for ", context.promotedType(), ", but one is ", factor);
   }
+  if (options.beta != 0 && static_cast<const Invocation&>(context).overwritesTracked())
+    fail(Status::BAD_ARGUMENTS, "it has no gradient with respect to the output that beta scales: add that with an op");
   const auto byColumns = [](const NDArray& x) {
     return x.rankOf() == 2 && x.isContiguous('f') && !x.isContiguous('c');
   };
@@ -96,14 +76,7 @@ struct Tensordot {
     extents = spliced(b.shape(), 0, static_cast<int>(count), List<int64_t>(extentsOf(a).first(free)));
   }
 
-  static Shape others(const Shape& axes, int rank) {
-    const AxisSet taken = axisSet(axes, rank);
-    Shape rest;
-    for (int axis = 0; axis < rank; ++axis) {
-      if (!taken[axis]) rest.push_back(axis);
-    }
-    return rest;
-  }
+  static Shape others(const Shape& axes, int rank) { return listOf(allAxes(rank) & ~axisSet(axes, rank)); }
 
   NDArray a;
   NDArray b;
@@ -178,69 +151,75 @@ std::vector<OpDeclaration> matrixOps() {
   constexpr DataTypeSet kNumbers = TND_TYPE_SET(TND_NUMERIC_TYPES);
   const Accuracy products{1, 1, "of the sum of the sizes, for each term"};
   return {
-      composite(
-          {.name = "matmul",
-           .aliases = {"mmul"},
-           .doc = "alpha a b, plus beta times what a given output held. Batches broadcast, and either side may be "
-                  "a vector. 16-bit floats accumulate in float32, and integers are exact and wrap.",
+
+      withGradient(
+          composite(
+              {.name = "matmul",
+               .aliases = {"mmul"},
+               .doc = "alpha a b, plus beta times what a given output held. Batches broadcast, and either side may be "
+                      "a vector. 16-bit floats accumulate in float32, and integers are exact and wrap.",
+               .accuracy = products,
+               .inputs = {{"a"}, {"b"}},
+               .tArgs = {{"alpha", 1.0}, {"beta", 0.0}},
+               .iArgs = {{"transA", 0}, {"transB", 0}},
+               .bArgs = {{"allowTf32", false}},
+               .forms = {"in.a in.b | i.transA i.transB t.alpha b.allowTf32"},
+               .promotion = Promotion::COMMON,
+               .shape = matmulShape},
+              matmul),
+          gradients::product()),
+      seenThrough(composite(
+          {.name = "tensordot",
+           .doc = "The sums of products over pairs of axes: those of a, and then as many of b. One number is a "
+                  "count of a's last axes and b's first, and none means 2.",
            .accuracy = products,
            .inputs = {{"a"}, {"b"}},
-           .tArgs = {{"alpha", 1.0}, {"beta", 0.0}},
-           .iArgs = {{"transA", 0}, {"transB", 0}},
-           .bArgs = {{"allowTf32", false}},
-           .forms = {"in.a in.b | i.transA i.transB t.alpha b.allowTf32"},
+           .iArgs = {{.name = "axes", .arity = Arity::ANY}},
            .promotion = Promotion::COMMON,
-           .shape = matmulShape},
-          matmul),
-      composite({.name = "tensordot",
-                 .doc = "The sums of products over pairs of axes: those of a, and then as many of b. One number is a "
-                        "count of a's last axes and b's first, and none means 2.",
-                 .accuracy = products,
-                 .inputs = {{"a"}, {"b"}},
-                 .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-                 .promotion = Promotion::COMMON,
-                 .shape = [](Context& call) { call.declareOutput(Tensordot(call).extents, call.promotedType(), 'c'); }},
-                tensordot),
-      einsumOp(),
-      withHelper({.name = "vecdot",
-                  .doc = "The sums of x y along the axis. The other axes broadcast.",
-                  .accuracy = {2, 4, "of the sum of the sizes"},
-                  .inputs = {{"x", kNumbers}, {"y", kNumbers}},
-                  .iArgs = {{"axis", -1}},
-                  .promotion = Promotion::COMMON,
-                  .shape = vecdotShape},
-                 vecdot),
-      composite({.name = "cross",
-                 .doc = "The cross products of the vectors of 3 that lie along the axis.",
-                 .accuracy = {2, 2, "of the sum of the two products' sizes"},
-                 .inputs = {{"x", kNumbers}, {"y", kNumbers}},
-                 .iArgs = {{"axis", -1}},
-                 .promotion = Promotion::COMMON,
-                 .shape = crossShape},
-                cross),
-      composite({.name = "trace",
-                 .doc = "The sum of each matrix's diagonal, offset above the main one. It widens as reduce_sum does.",
-                 .accuracy = {2, 4, "of the sum of the sizes"},
-                 .inputs = {{"x"}},
-                 .iArgs = {{"offset", 0}},
-                 .shape =
-                     [](Context& call) {
-                       call.declareOutput(batchOf(matricesOf(call)), sumTypeOf(call.input(0).dataType()), 'c');
-                     }},
-                [](const Context& call) {
-                  ops::reduce_sum(diagonalOf(call.input(0), call.iArg(0)), {-1}, false, call.output(0));
-                }),
-      {.name = "diagonal",
-       .doc = "A view of each matrix's diagonal, offset above the main one.",
-       .inputs = {{"x"}},
-       .iArgs = {{"offset", 0}},
-       .givesResults = true,
-       .shape = [](Context& call) { call.declareResult(diagonalOf(matricesOf(call), call.iArg(0))); }},
-      {.name = "matrix_transpose",
-       .doc = "A view with the last two axes exchanged.",
-       .inputs = {{"x"}},
-       .givesResults = true,
-       .shape = [](Context& call) { call.declareResult(turned(matricesOf(call))); }},
+           .shape = [](Context& call) { call.declareOutput(Tensordot(call).extents, call.promotedType(), 'c'); }},
+          tensordot)),
+      seenThrough(einsumOp()),
+      withGradient(withHelper({.name = "vecdot",
+                               .doc = "The sums of x y along the axis. The other axes broadcast.",
+                               .accuracy = {2, 4, "of the sum of the sizes"},
+                               .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+                               .iArgs = {{"axis", -1}},
+                               .promotion = Promotion::COMMON,
+                               .shape = vecdotShape},
+                              vecdot),
+                   gradients::vecdot()),
+      seenThrough(composite({.name = "cross",
+                             .doc = "The cross products of the vectors of 3 that lie along the axis.",
+                             .accuracy = {2, 2, "of the sum of the two products' sizes"},
+                             .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+                             .iArgs = {{"axis", -1}},
+                             .promotion = Promotion::COMMON,
+                             .shape = crossShape},
+                            cross)),
+      seenThrough(composite(
+          {.name = "trace",
+           .doc = "The sum of each matrix's diagonal, offset above the main one. It widens as reduce_sum does.",
+           .accuracy = {2, 4, "of the sum of the sizes"},
+           .inputs = {{"x"}},
+           .iArgs = {{"offset", 0}},
+           .shape =
+               [](Context& call) {
+                 call.declareOutput(batchOf(matricesOf(call)), sumTypeOf(call.input(0).dataType()), 'c');
+               }},
+          [](const Context& call) {
+            ops::reduce_sum(diagonalOf(call.input(0), call.iArg(0)), {-1}, false, call.output(0));
+          })),
+      seenThrough({.name = "diagonal",
+                   .doc = "A view of each matrix's diagonal, offset above the main one.",
+                   .inputs = {{"x"}},
+                   .iArgs = {{"offset", 0}},
+                   .givesResults = true,
+                   .shape = [](Context& call) { call.declareResult(diagonalOf(matricesOf(call), call.iArg(0))); }}),
+      seenThrough({.name = "matrix_transpose",
+                   .doc = "A view with the last two axes exchanged.",
+                   .inputs = {{"x"}},
+                   .givesResults = true,
+                   .shape = [](Context& call) { call.declareResult(turned(matricesOf(call))); }}),
   };
 }
 

@@ -9,6 +9,7 @@
 #include "ops/building/indices.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
@@ -16,16 +17,7 @@ namespace {
 
 using enum DataType;
 
-// The axes that are not in the set, and then those that are.
-NDArray withAxesLast(const NDArray& x, AxisSet axes) {
-  Shape order;
-  for (const bool last : {false, true}) {
-    for (int axis = 0; axis < x.rankOf(); ++axis) {
-      if (axes[axis] == last) order.push_back(axis);
-    }
-  }
-  return x.permute(order);
-}
+NDArray withAxesLast(const NDArray& x, AxisSet axes) { return x.permute(orderWithLast(axes, x.rankOf())); }
 
 // Either output may be null. They take the first elements of each sorted line.
 void sortLines(const NDArray& x, int axis, bool descending, const NDArray* values, const NDArray* indices) {
@@ -184,22 +176,27 @@ void quantile(const Context& context) {
 
 std::vector<OpDeclaration> orderingOps() {
   return {
-      sortOp("sort", "x in order along the axis. NaN is above every number, and -0 below +0.", false),
+
+      withGradient(sortOp("sort", "x in order along the axis. NaN is above every number, and -0 below +0.", false),
+                   gradients::sort()),
       sortOp("argsort",
              "The positions that put x in order along the axis. Equal elements keep their order, and NaN is above "
              "every number.",
              true),
-      composite({.name = "top_k",
-                 .doc = "The k greatest elements along the axis, or the least, best first, and their positions. Equal "
-                        "ones keep their order.",
-                 .inputs = {{"x"}},
-                 .outputs = {"values", "indices"},
-                 .iArgs = {{"k"}, {"axis", -1}},
-                 .bArgs = {{"largest", true}},
-                 .shape = topShape},
-                [](const Context& call) {
-                  sortLines(call.input(0), axisAt(call, 1), call.bArg(0), &call.output(0), &call.output(1));
-                }),
+      withGradient(
+          composite(
+              {.name = "top_k",
+               .doc = "The k greatest elements along the axis, or the least, best first, and their positions. Equal "
+                      "ones keep their order.",
+               .inputs = {{"x"}},
+               .outputs = {"values", "indices"},
+               .iArgs = {{"k"}, {"axis", -1}},
+               .bArgs = {{"largest", true}},
+               .shape = topShape},
+              [](const Context& call) {
+                sortLines(call.input(0), axisAt(call, 1), call.bArg(0), &call.output(0), &call.output(1));
+              }),
+          gradients::topK()),
       composite({.name = "searchsorted",
                  .doc = "Where each value belongs in a sorted vector: before its equals, or with right after them.",
                  .inputs = {{"sorted"}, {"values"}},
@@ -221,16 +218,17 @@ std::vector<OpDeclaration> orderingOps() {
                  .bArgs = {{"invert", false}},
                  .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), BOOL); }},
                 isin),
-      composite({.name = "quantile",
-                 .doc = "The quantiles q over the axes, or over all, with linear interpolation. q's axes come first. "
-                        "It sorts a copy of x.",
-                 .accuracy = {1, 2, "of the larger neighbour"},
-                 .inputs = {{"x", TND_TYPE_SET(TND_FLOAT_TYPES)}, {.name = "q", .role = InputRole::PARAMETER}},
-                 .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-                 .bArgs = {{"keepDims", false}},
-                 .promotion = Promotion::FLOAT,
-                 .shape = quantileShape},
-                quantile),
+      seenThrough(composite(
+          {.name = "quantile",
+           .doc = "The quantiles q over the axes, or over all, with linear interpolation. q's axes come first. "
+                  "It sorts a copy of x.",
+           .accuracy = {1, 2, "of the larger neighbour"},
+           .inputs = {{"x", TND_TYPE_SET(TND_FLOAT_TYPES)}, {.name = "q", .role = InputRole::PARAMETER}},
+           .iArgs = {{.name = "axes", .arity = Arity::ANY}},
+           .bArgs = {{"keepDims", false}},
+           .promotion = Promotion::FLOAT,
+           .shape = quantileShape},
+          quantile)),
   };
 }
 

@@ -9,6 +9,7 @@
 #include "ops/building/indices.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/elementwise.h"
 #include "ops/helpers/tasks/random.h"
 
 namespace tandem {
@@ -196,6 +197,11 @@ void permutation(const Context& context) {
   ops::argsort(keys, 0, false, context.output(0));
 }
 
+// A draw is a function of its parameters and of the same draw for parameters 0 and 1.
+NDArray standardDraws(const Point& p, decltype(&ops::random_normal) draw) {
+  return draw({p.call.iArg(0), p.call.iArg(1)}, 0, 1, p.g.shape(), p.g.dataType(), {});
+}
+
 OpDeclaration randomOp(const char* name, const char* doc, std::vector<OpInput> inputs, std::optional<DataType> type,
                        std::function<void(Context&)> shape, std::function<void(const Context&)> helper,
                        OpArgument<int64_t> last = {.name = "shape", .arity = Arity::ANY}) {
@@ -212,13 +218,20 @@ OpDeclaration randomOp(const char* name, const char* doc, std::vector<OpInput> i
 
 std::vector<OpDeclaration> randomOps() {
   return {
-      randomOp("random_uniform",
-               "Draws from [low, high). Where high is below low, or either is not finite, they are NaN.",
-               {{"low"}, {"high"}}, FLOAT32, floatShape, uniform),
-      randomOp("random_normal", "Normal draws. Where the deviation is negative they are NaN.",
-               {{"mean"}, {"deviation"}}, FLOAT32, floatShape, normal),
-      randomOp("random_gamma", "Gamma draws with mean alpha times scale. Where either is negative they are NaN.",
-               {{"alpha"}, {"scale"}}, FLOAT32, floatShape, gamma),
+
+      withPartials(randomOp("random_uniform",
+                            "Draws from [low, high). Where high is below low, or either is not finite, they are NaN.",
+                            {{"low"}, {"high"}}, FLOAT32, floatShape, uniform),
+                   Keep::NOTHING,
+                   {TND_PARTIAL(p.by(1 - standardDraws(p, ops::random_uniform))),
+                    TND_PARTIAL(p.by(standardDraws(p, ops::random_uniform)))}),
+      withPartials(randomOp("random_normal", "Normal draws. Where the deviation is negative they are NaN.",
+                            {{"mean"}, {"deviation"}}, FLOAT32, floatShape, normal),
+                   Keep::NOTHING, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(standardDraws(p, ops::random_normal)))}),
+      withPartials(
+          randomOp("random_gamma", "Gamma draws with mean alpha times scale. Where either is negative they are NaN.",
+                   {{"alpha"}, {"scale"}}, FLOAT32, floatShape, gamma),
+          Keep::ALL, {nullptr, TND_PARTIAL(p.by(p.z() / p.in(1)))}),
       randomOp("random_bernoulli", "Bools that are true with probability p.", {{"p"}}, {},
                shapeWithin({0, 1}, "p", BOOL), withOneParameter(bernoulli)),
       randomOp("random_poisson", "Poisson counts in int64, for rates up to 2^52.", {{"rate"}}, {},

@@ -4,20 +4,16 @@
 #include "array/layout.h"
 #include "ops/building/building.h"
 #include "ops/building/compute.h"
+#include "ops/building/reducing.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
 namespace {
 
 using enum DataType;
-
-// noAxesMeansNone is the last of an op's bArgs.
-AxisSet reducedAxes(const Context& context, int lastFlag = 1) {
-  const int rank = context.input(0).rankOf();
-  return context.iArgs().empty() && !context.bArg(lastFlag) ? allAxes(rank) : axisSet(context.iArgs(), rank);
-}
 
 // The output with its reduced axes in place, so that it broadcasts to the input.
 NDArray outputWithKeptDims(const Context& context, AxisSet axes) {
@@ -82,9 +78,9 @@ OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false)
     const DataType type = reduction.resultType(x.dataType());
     const AxisSet axes = reducedAxes(context, lastFlag);
     if (x.isEmpty()) return copyArray(context, reduction.ofNothing.value_or(0), type, context.output(0));
-    const double correction = !context.tArgs().empty() ? context.tArg(0) : isVariance && context.bArg(1) ? 1 : 0;
-    foldArray(fold, x, axes, type, outputWithKeptDims(context, axes), correction, root);
+    foldArray(fold, x, axes, type, outputWithKeptDims(context, axes), isVariance ? correctionOf(context) : 0, root);
   });
+  op.gradient = gradients::fold(fold, root);
   if (isVariance) {
     op.bArgs.insert(op.bArgs.begin() + 1, {"biasCorrected", false});
     op.tArgs = {{.name = "correction", .arity = Arity::OPTIONAL}};
@@ -99,10 +95,13 @@ std::vector<OpDeclaration> reductionOps() {
   const Accuracy sums{2, 4, "of the same result for the sizes, whose sum must be finite in float64"};
   const Accuracy spreads{1, 4, "while the sum and the squares are in float64's range"};
   return {
-      declare({"reduce_sum", "sum",
-               "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.", sums,
-               sumTypeOf, 0},
-              1, reduceSum),
+
+      withGradient(
+          declare({"reduce_sum", "sum",
+                   "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.",
+                   sums, sumTypeOf, 0},
+                  1, reduceSum),
+          gradients::sum()),
       foldOp(PRODUCT, {"reduce_prod",
                        "prod",
                        "The product over the axes, widened as a sum is. It overflows only if the result does.",

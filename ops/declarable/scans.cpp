@@ -8,6 +8,7 @@
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
@@ -102,19 +103,24 @@ void diff(const Context& context) {
 std::vector<OpDeclaration> scanOps() {
   constexpr DataTypeSet kAll = TND_TYPE_SET(TND_ALL_TYPES);
   return {
-      scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes, where that is finite"}, scan<false>),
-      scanOp("cumprod", "cumulative_prod", "products",
-             {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
-      composite({.name = "diff",
-                 .doc = "Differences of neighbours along the axis, taken n times, after joining prepend and append to "
-                        "x. For bools it is whether they differ.",
-                 .accuracy = {.note = "each subtraction"},
-                 .inputs = {{"x"}, {"prepend", kAll, Arity::OPTIONAL}, {"append", kAll, Arity::OPTIONAL}},
-                 .iArgs = {{"n", 1}, {"axis", -1}},
-                 .forms = {"in.x | i.n i.axis in.prepend in.append"},
-                 .promotion = Promotion::COMMON,
-                 .shape = diffShape},
-                diff),
+
+      withGradient(scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes, where that is finite"},
+                          scan<false>),
+                   gradients::cumsum()),
+      withGradient(scanOp("cumprod", "cumulative_prod", "products",
+                          {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
+                   gradients::cumprod()),
+      seenThrough(composite(
+          {.name = "diff",
+           .doc = "Differences of neighbours along the axis, taken n times, after joining prepend and append to "
+                  "x. For bools it is whether they differ.",
+           .accuracy = {.note = "each subtraction"},
+           .inputs = {{"x"}, {"prepend", kAll, Arity::OPTIONAL}, {"append", kAll, Arity::OPTIONAL}},
+           .iArgs = {{"n", 1}, {"axis", -1}},
+           .forms = {"in.x | i.n i.axis in.prepend in.append"},
+           .promotion = Promotion::COMMON,
+           .shape = diffShape},
+          diff)),
   };
 }
 

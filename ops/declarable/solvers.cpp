@@ -8,6 +8,7 @@
 #include "ops/building/stacks.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 #include "ops/helpers/tasks/pivots.h"
 
 namespace tandem {
@@ -132,54 +133,67 @@ void luShape(Context& context) {
 
 std::vector<OpDeclaration> solverOps() {
   return {
-      linearAlgebraOp({.name = "cholesky",
-                       .doc = "L with a = L L^T, from a's lower triangle; or with upper, U with a = U^T U, from its "
-                              "upper one.",
-                       .bArgs = {{"upper", false}},
-                       .shape = likeInput},
-                      {"a"}, cholesky),
-      linearAlgebraOp({.name = "lu",
-                       .doc = "L and U in one matrix, without L's unit diagonal, by partial pivoting. Row i of L U is "
-                              "row order[i] of a, which may be singular.",
-                       .outputs = {"factors", "order"},
-                       .shape = luShape},
-                      {"a"},
-                      [](const Context& call) {
-                        const Lu lu(call.input(0));
-                        call.output(0).assign(lu.factors);
-                        call.output(1).assign(lu.order);
-                      }),
-      linearAlgebraOp({.name = "solve",
-                       .doc = "x with a x = b, or with adjoint a^T x = b. A b with one axis is a vector.",
-                       .bArgs = {{"adjoint", false}},
-                       .shape = solutionShape},
-                      {"a", "b"},
-                      [](const Context& call) {
-                        solveInto(call.bArg(0) ? turned(call.input(0)) : call.input(0), sidesOf(call.input(1)),
-                                  solutionOf(call));
-                      }),
-      linearAlgebraOp({.name = "triangular_solve",
-                       .doc = "As solve, from one triangle of a; with unitDiagonal, taking its diagonal as ones.",
-                       .bArgs = {{"lower", true}, {"adjoint", false}, {"unitDiagonal", false}},
-                       .shape = solutionShape},
-                      {"a", "b"}, triangularSolve),
-      linearAlgebraOp({.name = "matrix_inverse", .aliases = {"inv"}, .doc = "The inverse of a.", .shape = likeInput},
-                      {"a"},
-                      [](const Context& call) {
-                        const NDArray& a = call.input(0);
-                        solveInto(a, ops::eye(a.sizeAt(-1), {}, 0, a.dataType()), call.output(0));
-                      }),
-      linearAlgebraOp({.name = "matrix_determinant",
-                       .aliases = {"det"},
-                       .doc = "The determinant of a. It overflows only if the result does.",
-                       .shape = onePerMatrix<1>},
-                      {"a"}, determinant),
-      linearAlgebraOp(
-          {.name = "slogdet",
-           .doc = "The sign of the determinant, and the logarithm of its size: 0 and -inf if a is singular.",
-           .outputs = {"sign", "logarithm"},
-           .shape = onePerMatrix<2>},
-          {"a"}, slogdet),
+
+      withGradient(linearAlgebraOp(
+                       {.name = "cholesky",
+                        .doc = "L with a = L L^T, from a's lower triangle; or with upper, U with a = U^T U, from its "
+                               "upper one.",
+                        .bArgs = {{"upper", false}},
+                        .shape = likeInput},
+                       {"a"}, cholesky),
+                   gradients::cholesky()),
+      withGradient(linearAlgebraOp(
+                       {.name = "lu",
+                        .doc = "L and U in one matrix, without L's unit diagonal, by partial pivoting. Row i of L U is "
+                               "row order[i] of a, which may be singular.",
+                        .outputs = {"factors", "order"},
+                        .shape = luShape},
+                       {"a"},
+                       [](const Context& call) {
+                         const Lu lu(call.input(0));
+                         call.output(0).assign(lu.factors);
+                         call.output(1).assign(lu.order);
+                       }),
+                   gradients::lu()),
+      withGradient(linearAlgebraOp({.name = "solve",
+                                    .doc = "x with a x = b, or with adjoint a^T x = b. A b with one axis is a vector.",
+                                    .bArgs = {{"adjoint", false}},
+                                    .shape = solutionShape},
+                                   {"a", "b"},
+                                   [](const Context& call) {
+                                     solveInto(call.bArg(0) ? turned(call.input(0)) : call.input(0),
+                                               sidesOf(call.input(1)), solutionOf(call));
+                                   }),
+                   gradients::solve(false)),
+      withGradient(
+          linearAlgebraOp({.name = "triangular_solve",
+                           .doc = "As solve, from one triangle of a; with unitDiagonal, taking its diagonal as ones.",
+                           .bArgs = {{"lower", true}, {"adjoint", false}, {"unitDiagonal", false}},
+                           .shape = solutionShape},
+                          {"a", "b"}, triangularSolve),
+          gradients::solve(true)),
+      withGradient(
+          linearAlgebraOp(
+              {.name = "matrix_inverse", .aliases = {"inv"}, .doc = "The inverse of a.", .shape = likeInput}, {"a"},
+              [](const Context& call) {
+                const NDArray& a = call.input(0);
+                solveInto(a, ops::eye(a.sizeAt(-1), {}, 0, a.dataType()), call.output(0));
+              }),
+          gradients::inverse()),
+      withGradient(linearAlgebraOp({.name = "matrix_determinant",
+                                    .aliases = {"det"},
+                                    .doc = "The determinant of a. It overflows only if the result does.",
+                                    .shape = onePerMatrix<1>},
+                                   {"a"}, determinant),
+                   gradients::determinant()),
+      withGradient(
+          linearAlgebraOp(
+              {.name = "slogdet",
+               .doc = "The sign of the determinant, and the logarithm of its size: 0 and -inf if a is singular.",
+               .outputs = {"sign", "logarithm"},
+               .shape = onePerMatrix<2>},
+              {"a"}, slogdet),
+          gradients::slogdet()),
   };
 }
 

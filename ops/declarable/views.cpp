@@ -10,6 +10,7 @@
 #include "ops/building/building.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
+#include "ops/gradients/declared.h"
 
 namespace tandem {
 namespace internal {
@@ -19,13 +20,13 @@ using IArgs = std::vector<OpArgument<int64_t>>;
 
 OpDeclaration viewOp(const char* name, IArgs iArgs, const char* doc, void (*views)(Context&),
                      std::vector<std::string> aliases = {}) {
-  return {.name = name,
-          .aliases = std::move(aliases),
-          .doc = doc,
-          .inputs = {{"x"}},
-          .iArgs = std::move(iArgs),
-          .givesResults = true,
-          .shape = views};
+  return seenThrough({.name = name,
+                      .aliases = std::move(aliases),
+                      .doc = doc,
+                      .inputs = {{"x"}},
+                      .iArgs = std::move(iArgs),
+                      .givesResults = true,
+                      .shape = views});
 }
 
 IArgs anyNumberOf(const char* name) { return {{.name = name, .arity = Arity::ANY}}; }
@@ -67,6 +68,11 @@ void reshapeByCopy(const Context& context) {
   } else {
     copyArray(context, x.reshape(reshaping.extents), x.dataType(), out);
   }
+}
+
+void reshapeBySteps(const Context& context) {
+  const Reshaping reshaping(context);
+  reshaping.inCallersOrder(context.output(0)).assign(reshaping.source.reshape(reshaping.extents));
 }
 
 void expandDims(Context& context) {
@@ -181,11 +187,15 @@ OpDeclaration sliceOp() {
 
 std::vector<OpDeclaration> viewOps() {
   return {
-      withHelper(viewOp("reshape", anyNumberOf("shape"),
-                        "x's elements in C order under a new shape, of which one extent may be -1: a view where the "
-                        "strides allow one. With -102 before the shape they are taken in Fortran order.",
-                        reshapeShape),
-                 reshapeByCopy),
+
+      withGradient(
+          withHelper(
+              viewOp("reshape", anyNumberOf("shape"),
+                     "x's elements in C order under a new shape, of which one extent may be -1: a view where the "
+                     "strides allow one. With -102 before the shape they are taken in Fortran order.",
+                     reshapeShape),
+              reshapeByCopy),
+          {.steps = reshapeBySteps}),
       viewOp("permute", anyNumberOf("axes"), "A view with the axes in this order.",
              [](Context& call) { call.declareResult(call.input(0).permute(call.iArgs())); }, {"permute_dims"}),
       viewOp("transpose", {}, "A view with the axes in reverse order.",

@@ -13,9 +13,16 @@ namespace tandem::internal {
 /// One output of Helpers::sum: operand 0 times operand `factor`, summed over the axes on which `target` has stride 0.
 struct SumTerm {
   static constexpr int kNoFactor = -1;
+  static constexpr int kProduct = -1;
+  /// With a formula there are five operands: dOut, y, dx, x and dy.
+  static constexpr int kY = 1, kX = 3;
 
   int factor;
   int target;
+  /// Or else the terms are the two results of this formula of x, y and dOut, for floats.
+  int formula = kProduct;
+
+  bool isOfY() const { return factor == kX; }
 };
 
 /// The loops that a back end gives the built-in ops. Every plan has elements. `type` is the dtype of the op's result:

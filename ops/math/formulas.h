@@ -91,17 +91,19 @@ using Exponentials = Catalogue<struct Exp, struct Exp2, struct Expm1, struct Log
     struct Log1p, struct LogAddExp, struct Sinh, struct Cosh, struct Tanh, struct Asinh, struct Acosh, struct Atanh,
     struct Hypot, struct Cbrt, struct Xlogy, struct Xlog1py>;
 using Libm = Catalogue<struct Sin, struct Cos, struct Tan, struct Asin, struct Acos, struct Atan, struct Atan2,
-    struct Pow>;
+    struct Pow, struct PowBp>;
 using Polygammas = Catalogue<struct Digamma, struct Lgamma, struct DigammaBp, struct Polygamma>;
 using Gammas = Catalogue<struct Gamma, struct LogPoch, struct Lbeta, struct Zeta, struct I0e, struct I1e>;
 using Probabilities = Catalogue<struct Erf, struct Erfc, struct Erfcx, struct Erfinv, struct Ndtr, struct LogNdtr,
     struct Ndtri, struct Logit, struct UniformBetween, struct NormalAround>;
 using Activations = Catalogue<struct Sigmoid, struct Silu, struct Softplus, struct Gelu, struct GeluByTanh,
     struct ExpBelow, struct LessBoth, struct Standardize>;
+using Slopes = Catalogue<struct DivideBp, struct MaximumBp, struct MinimumBp, struct TanhSlope, struct SigmoidSlope,
+    struct ReluSlope, struct SiluSlope, struct GeluSlope>;
 using HostOnly = Catalogue<struct Igamma, struct Igammac, struct Betainc>;
 
 using DeviceFamilies = Catalogue<Arithmetic, Signs, Quotients, Logic, Bitwise, Exponentials, Libm, Polygammas, Gammas,
-    Probabilities, Activations>;
+    Probabilities, Activations, Slopes>;
 // clang-format on
 using AllFamilies = decltype(DeviceFamilies() + Catalogue<HostOnly>());
 

@@ -151,8 +151,8 @@ const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
     for (const auto family : {copyingRecords, creationRecords, elementwiseRecords, exactRecords, foldRecords,
-                              functionRecords, indexingRecords, joiningRecords, linalgRecords, matrixRecords,
-                              orderingRecords, randomRecords, reductionRecords, viewRecords}) {
+                              functionRecords, gradientRecords, indexingRecords, joiningRecords, linalgRecords,
+                              matrixRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

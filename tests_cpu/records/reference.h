@@ -104,6 +104,7 @@ std::vector<OpRecord> elementwiseRecords();
 std::vector<OpRecord> exactRecords();
 std::vector<OpRecord> foldRecords();
 std::vector<OpRecord> functionRecords();
+std::vector<OpRecord> gradientRecords();
 std::vector<OpRecord> indexingRecords();
 std::vector<OpRecord> joiningRecords();
 std::vector<OpRecord> linalgRecords();

@@ -19,6 +19,7 @@ class RecordTest : public ::testing::TestWithParam<std::string> {
  protected:
   void forEachCall(const std::vector<Shape>& shapes, List<DataType> types, const std::function<void(OpCall)>& test);
   void checkAliasing();
+  void checkGradient();
   static std::vector<NDArray> outputsFor(const std::vector<Expected>& expected, Layout layout);
   Layout anyLayout() { return kLayouts[below(random_, std::size(kLayouts))]; }
 

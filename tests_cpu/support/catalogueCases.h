@@ -15,5 +15,6 @@ struct Case {
 
 std::vector<Case> catalogueCases();
 std::vector<Case> matrixCases();
+std::vector<Case> tapeCases();
 
 }  // namespace tandem::testing

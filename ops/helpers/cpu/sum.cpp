@@ -26,7 +26,8 @@ class SumLoop : BoxLoop {
                 std::count(plan.data, plan.data + plan.operandCount, target) == 1;
     }
     const SumTerm term = layout_.primary.term;
-    const bool tiles = !isDirect(0, false) || (term.factor != SumTerm::kNoFactor && !isDirect(term.factor, false));
+    const bool tiles = term.formula != SumTerm::kProduct || !isDirect(0, false) ||
+                       (term.factor != SumTerm::kNoFactor && !isDirect(term.factor, false));
     fusesProduct_ = !tiles && canFuseProduct();
     const bool down = layout_.primary.stride[0] != 0 || (layout_.secondary && layout_.secondary->stride[0] != 0);
     blockSize_ = tiles || (terms.size() > 1 && !fusesProduct_) ? tileSize(down) : boxSize();
@@ -79,7 +80,7 @@ class SumLoop : BoxLoop {
 
   bool canFuseProduct() const {
     if (!layout_.product || resultType_ != computeType_ || !isFloat(computeType_)) return false;
-    const auto [factor, target] = *layout_.product;
+    const auto [factor, target, formula] = *layout_.product;
     const bool repeats = plan_.axes[0].stride[factor] == 0;
     auto misalignment = reinterpret_cast<uintptr_t>(plan_.data[target]) | layout_.boxes.step(0) * elementBytes_;
     for (int axis = 1; axis < plan_.rank; ++axis) misalignment |= plan_.axes[axis].stride[target];
@@ -99,6 +100,7 @@ class SumLoop : BoxLoop {
       sums.clear();
       forEachBlock(box, blockSize_, [&](const int64_t* inBox, const int64_t* coords, BlockSize size) {
         const Block values = read(0, coords, size, false, tiles);
+        if (layout_.primary.term.formula != SumTerm::kProduct) applyFormula(values, coords, size, tiles);
         accumulate(layout_.primary, sums, inBox, values, coords, size, tiles);
         if (layout_.secondary)
           accumulate(*layout_.secondary, secondarySums(*layout_.secondary, group), coords, values, coords, size, tiles);
@@ -109,12 +111,28 @@ class SumLoop : BoxLoop {
     });
   }
 
+  // It leaves each term in its target's tile.
+  void applyFormula(const Block& values, const int64_t* coords, BlockSize size, TileSet& tiles) const {
+    const auto input = [&](int operand) { return read(operand, coords, size, size.cols >= kShortRow, tiles); };
+    const Block operands[] = {input(SumTerm::kX), input(SumTerm::kY), values,
+                              tiles.tile(SumTerm::kY + 1, computeType_, size),
+                              tiles.tile(SumTerm::kX + 1, computeType_, size)};
+    runKernel(kernels().map[layout_.primary.term.formula][typeIndex(computeType_)], operands, size, false);
+  }
+
   void accumulate(const Reduction& reduction, const Accumulators& sums, const int64_t* inSums, const Block& values,
                   const int64_t* coords, BlockSize size, TileSet& tiles) const {
     const bool down = reduction.stride[0] != 0;
-    const int factor = reduction.term.factor;
-    const Block factors = factor == SumTerm::kNoFactor ? Block{} : read(factor, coords, size, down, tiles);
-    SumBlock block{values, factors, size, sums.at(indexAt(reduction, inSums)), reduction.stride[1], sums.lowPlane()};
+    const auto [factor, target, formula] = reduction.term;
+    const bool isProduct = formula == SumTerm::kProduct;
+    const Block factors =
+        factor == SumTerm::kNoFactor || !isProduct ? Block{} : read(factor, coords, size, down, tiles);
+    SumBlock block{isProduct ? values : tiles.tile(target, computeType_, size),
+                   factors,
+                   size,
+                   sums.at(indexAt(reduction, inSums)),
+                   reduction.stride[1],
+                   sums.lowPlane()};
     block.prefetch = outgrowsCache(plan_.length * elementBytes_);
     if (layout_.product && fusesProduct_) {
       block.productFactors = blockAt(layout_.product->factor, coords);
@@ -125,6 +143,8 @@ class SumLoop : BoxLoop {
   }
 
   void multiply(SumTerm term, const Block& values, const int64_t* coords, BlockSize size, TileSet& tiles) const {
+    if (term.formula != SumTerm::kProduct)
+      return tiles.copy(blockAt(term.target, coords), resultType_, tiles.tile(term.target, computeType_, size), size);
     const MapKernel& kernel = kernels().map[math::AllFormulas::indexOf<math::Multiply>()][typeIndex(computeType_)];
     const bool longRows = size.cols >= kShortRow;
     const Block target = blockAt(term.target, coords);

@@ -5,6 +5,8 @@
 
 #include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/sumKernels.cuh"
+#include "ops/math/formulas/Libm.h"
+#include "ops/math/formulas/Slopes.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -21,9 +23,11 @@ int powerOfTwoUpTo(int64_t count, int limit) {
 
 // A plan with its operands in the places of SumOperand. Those that it lacks are null, with zero strides.
 struct SumPlan : LoopPlan {
-  SumPlan(const LoopPlan& plan, SumTerm term, std::optional<SumTerm> other) : LoopPlan(plan) {
+  SumPlan(const LoopPlan& plan, SumTerm term, std::optional<SumTerm> other)
+      : LoopPlan(plan), formula(term.formula), isOfY(term.isOfY()) {
     constexpr int kAbsent = SumTerm::kNoFactor;
-    const int from[] = {0, term.factor, term.target, other ? other->factor : kAbsent, other ? other->target : kAbsent};
+    const int partner = formula == SumTerm::kProduct ? kAbsent : isOfY ? SumTerm::kY : SumTerm::kX;
+    const int from[] = {0, term.factor, term.target, other ? other->factor : partner, other ? other->target : kAbsent};
     operandCount = kMaxOperands;
     onHost = 0;
     for (int i = 0; i < kMaxOperands; ++i) {
@@ -37,10 +41,13 @@ struct SumPlan : LoopPlan {
 
   bool has(SumOperand operand) const { return data[operand] != nullptr; }
   int64_t lengthOf(SumOperand target) const { return targetLength(*this, target); }
+
+  int formula;
+  bool isOfY;
 };
 
 // The launches for operands that are accessed as Access, which they must allow.
-template <class Access>
+template <class Access, class Formula = void>
 class Summer {
  public:
   using T = typename Access::Value;
@@ -61,6 +68,7 @@ class Summer {
     const auto kept = static_cast<int64_t>(arguments.indexer.length(KEPT));
     const auto summed = static_cast<int64_t>(arguments.indexer.length(SUMMED));
     arguments.result = result_;
+    arguments.isOfY = plan_.isOfY;
     arguments.laneStride = plan_.axes[0].stride[TARGET];
     arguments.teams = teamsFor(kept, summed, lanesKept);
 
@@ -71,9 +79,11 @@ class Summer {
     std::optional<Scratch>& partials = later != nullptr ? *later : own;
     if (parts_ > 1 || later != nullptr)
       arguments.partials = partials.emplace(context_, bytesFor(parts_, TARGET)).template as<Sum<T>>();
+    using Used = std::conditional_t<kProducts, Formula, void>;
     // With one lane the two kernels would be the same.
     launch(context_,
-           lanesKept ? sumKernel<Access, kProducts, (Access::kLanes > 1)> : sumKernel<Access, kProducts, false>,
+           lanesKept ? sumKernel<Access, Used, kProducts, (Access::kLanes > 1)>
+                     : sumKernel<Access, Used, kProducts, false>,
            dim3(blocksFor(context_, blocks), static_cast<unsigned>(parts_)), arguments);
     if (own) finishLater(*own);
   }
@@ -84,6 +94,7 @@ class Summer {
 
   void twoSums() const {
     CrossArguments<T> arguments{};
+    arguments.isOfY = plan_.isOfY;
     for (const int i : {VALUES, FACTORS, OTHER_FACTORS}) arguments.operands[i] = operandOf(plan_, i, inputType_);
     const auto isBatch = [](const LoopPlan::Axis& axis) { return keeps(axis, TARGET) && keeps(axis, OTHER_TARGET); };
     for (int i = 0; i < plan_.rank; ++i) {
@@ -108,7 +119,7 @@ class Summer {
     const Scratch rowSums(context_, bytesFor(blocks.x, OTHER_TARGET));
     arguments.colSums = colSums.as<Sum<T>>();
     arguments.rowSums = rowSums.as<Sum<T>>();
-    launch(context_, crossSumKernel<Access>, blocks, arguments);
+    launch(context_, crossSumKernel<Access, Formula>, blocks, arguments);
     finish(TARGET, colSums, blocks.y, isBatch);
     finish(OTHER_TARGET, rowSums, blocks.x, isBatch);
   }
@@ -167,6 +178,15 @@ void withSummer(const LaunchContext& context, const SumPlan& plan, DataType type
     if (allowed) use(Summer<Access>(context, plan, type, type));
     return allowed;
   };
+  const auto triesFormula = [&]<class Formula>(std::type_identity<Formula>) {
+    if (plan.formula != math::AllFormulas::indexOf<Formula>()) return false;
+    type == DataType::FLOAT64 ? use(Summer<Converting<double>, Formula>(context, plan, type, type))
+                              : use(Summer<Converting<float>, Formula>(context, plan, DataType::FLOAT32, type));
+    return true;
+  };
+  if (triesFormula(std::type_identity<math::DivideBp>()) || triesFormula(std::type_identity<math::PowBp>()) ||
+      triesFormula(std::type_identity<math::MaximumBp>()) || triesFormula(std::type_identity<math::MinimumBp>()))
+    return;
   if (!isFloat(type)) {
     // A signed result wraps in the same way, and takes its sign when it is stored.
     use(Summer<Converting<uint64_t>>(context, plan, DataType::UINT64, type));

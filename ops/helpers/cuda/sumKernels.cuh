@@ -15,12 +15,17 @@ enum SumOperand : uint8_t { VALUES, FACTORS, TARGET, OTHER_FACTORS, OTHER_TARGET
 template <bool kProducts>
 inline constexpr int kSumOperands = kProducts ? 5 : 3;
 
-template <class T>
-__device__ T times(T a, T b) {
-  if constexpr (std::is_integral_v<T>) {
-    return math::Multiply::applyInteger(a, b);
+/// The terms of TARGET and of OTHER_TARGET. A Formula is void for plain products. Otherwise the factors are its x and
+/// y, and `isOfY` says that TARGET is dy.
+template <class Formula, class T>
+__device__ math::Two<T> termsOf(T value, T factor, T otherFactor, bool isOfY) {
+  if constexpr (!std::is_void_v<Formula>) {
+    const math::Two<T> terms = Formula::apply(isOfY ? factor : otherFactor, isOfY ? otherFactor : factor, value);
+    return {isOfY ? terms.second : terms.first, isOfY ? terms.first : terms.second};
+  } else if constexpr (std::is_integral_v<T>) {
+    return math::MultiplyBp::applyInteger(otherFactor, factor, value);
   } else {
-    return a * b;
+    return math::MultiplyBp::apply(otherFactor, factor, value);
   }
 }
 
@@ -35,6 +40,7 @@ template <class T, int kOperands>
 struct SumArguments {
   Operand operands[kOperands];
   DataType result;
+  bool isOfY;
   Teams teams;
   /// Null if each sum is whole when its block is done. Otherwise [part][sum], with a part for each blockIdx.y.
   Sum<T>* partials;
@@ -45,13 +51,13 @@ struct SumArguments {
 
 /// One sum, and with OTHER_TARGET a product beside it. The lanes of an access lie along the summed axes or, with
 /// kLanesKept, along the kept ones.
-template <class Access, bool kProducts, bool kLanesKept>
+template <class Access, class Formula, bool kProducts, bool kLanesKept>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     sumKernel(const __grid_constant__ SumArguments<typename Access::Value, kSumOperands<kProducts>> arguments) {
   using T = typename Access::Value;
   using Raw = typename Access::Raw;
   constexpr int kSums = kLanesKept ? Access::kLanes : 1;
-  constexpr int kItems = kProducts ? 2 : 4;
+  constexpr int kItems = !std::is_void_v<Formula> ? 1 : kProducts ? 2 : 4;
   const auto& operands = arguments.operands;
   const Teams teams = arguments.teams;
   const uint64_t keptLength = arguments.indexer.length(KEPT);
@@ -77,7 +83,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
         values[item] = Access::fetch(operands[VALUES], offsets.of[VALUES]);
         if constexpr (kProducts) {
           factors[item] = Access::fetch(operands[FACTORS], offsets.of[FACTORS]);
-          if (operands[OTHER_TARGET].data != nullptr)
+          if (!std::is_void_v<Formula> || operands[OTHER_TARGET].data != nullptr)
             otherFactors[item] = Access::fetch(operands[OTHER_FACTORS], offsets.of[OTHER_FACTORS]);
           otherOffsets[item] = offsets.of[OTHER_TARGET];
         }
@@ -85,20 +91,22 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       TND_UNROLL
       for (int item = 0; item < kItems; ++item) {
         if (first + item * step >= length) break;
-        T lanes[Access::kLanes];
+        [[maybe_unused]] T lanes[Access::kLanes];
         TND_UNROLL
         for (int lane = 0; lane < Access::kLanes; ++lane) {
-          T term = lanes[lane] = Access::decode(operands[VALUES], values[item], lane);
-          if constexpr (kProducts) term = times(term, Access::decode(operands[FACTORS], factors[item], lane));
+          T term = Access::decode(operands[VALUES], values[item], lane);
+          if constexpr (kProducts) {
+            const auto terms =
+                termsOf<Formula>(term, Access::decode(operands[FACTORS], factors[item], lane),
+                                 Access::decode(operands[OTHER_FACTORS], otherFactors[item], lane), arguments.isOfY);
+            term = terms.first;
+            lanes[lane] = terms.second;
+          }
           sums[lane % kSums].add(term);
         }
         if constexpr (kProducts) {
-          if (operands[OTHER_TARGET].data == nullptr) continue;
-          TND_UNROLL
-          for (int lane = 0; lane < Access::kLanes; ++lane) {
-            lanes[lane] = times(lanes[lane], Access::decode(operands[OTHER_FACTORS], otherFactors[item], lane));
-          }
-          Access::store(operands[OTHER_TARGET], otherOffsets[item], lanes, arguments.result);
+          if (operands[OTHER_TARGET].data != nullptr)
+            Access::store(operands[OTHER_TARGET], otherOffsets[item], lanes, arguments.result);
         }
       }
     }
@@ -122,6 +130,7 @@ enum CrossAxes : uint8_t { COLS, ROWS, BATCHES };
 template <class T>
 struct CrossArguments {
   Operand operands[4];
+  bool isOfY;
   /// [blockIdx.y][batch][col] for TARGET, and [blockIdx.x][batch][row] for OTHER_TARGET.
   Sum<T>* colSums;
   Sum<T>* rowSums;
@@ -130,7 +139,7 @@ struct CrossArguments {
 
 /// Two sums in one pass, as in the gradient of an outer product. A warp reads a piece of a row: each lane adds to its
 /// own columns' sums, and the warp adds up to the row's.
-template <class Access>
+template <class Access, class Formula>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     crossSumKernel(const __grid_constant__ CrossArguments<typename Access::Value> arguments) {
   using T = typename Access::Value;
@@ -158,9 +167,11 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
           const auto otherFactors = Access::fetch(operands[OTHER_FACTORS], offsets.of[OTHER_FACTORS]);
           TND_UNROLL
           for (int lane = 0; lane < Access::kLanes; ++lane) {
-            const T value = Access::decode(operands[VALUES], values, lane);
-            colSums[lane].add(times(value, Access::decode(operands[FACTORS], factors, lane)));
-            rowSum.add(times(value, Access::decode(operands[OTHER_FACTORS], otherFactors, lane)));
+            const auto terms = termsOf<Formula>(
+                Access::decode(operands[VALUES], values, lane), Access::decode(operands[FACTORS], factors, lane),
+                Access::decode(operands[OTHER_FACTORS], otherFactors, lane), arguments.isOfY);
+            colSums[lane].add(terms.first);
+            rowSum.add(terms.second);
           }
         }
         TND_UNROLL

@@ -46,6 +46,18 @@ struct Pow : ArithmeticFormula<2, 16> {
     return T(result);
   }
 };
+
+/// The gradients of Pow. x^0 is constant in x, and so is 0^y in y unless it is infinite.
+struct PowBp : Formula<3, 40, 2> {
+  TND_APPLY(V x, V y, V dOut) {
+    const V z = Pow::apply(x, y);
+    V lower = z / x;
+    // The quotient is the more accurate, as y - 1 may be rounded, but it needs a normal power.
+    const auto lost = !(abs(z) >= constant<V>(kIsSingle<V> ? 0x1p-126 : 0x1p-1022) && abs(z) < constant<V>(kInfinity));
+    if (any(lost)) lower = select(lost, Pow::apply(x, y - V(1)), lower);
+    return Two<V>{dOut * select(y == V(0), V(0), y * lower), dOut * select(x == V(0) && y >= V(0), V(0), z * log(x))};
+  }
+};
 // clang-format on
 
 }  // namespace tandem::math

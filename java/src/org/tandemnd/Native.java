@@ -65,6 +65,12 @@ final class Native {
   static native byte[] opList();
   static native void loadPlugin(byte[] path);
 
+  static native long openTape();
+  static native void watch(long tape, long array);
+  static native void gradient(long tape, long target, long seed, long[] arrays, long context);
+  static native void closeTape(long tape);
+  static native void pauseTapes(boolean pauses);
+
   static native int deviceCount();
   static native int defaultDevice();
   static native long context(int device);

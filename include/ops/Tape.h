@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../array/NDArray.h"
+
+namespace tandem {
+
+namespace internal {
+class Recording;
+}
+
+/// Records the ops that its thread runs on watched arrays and on what comes of them, from its creation until gradient()
+/// or its end. A tape that is open around another records that one's gradient, which gives second derivatives.
+class TND_API Tape {
+ public:
+  class Pause;
+
+  Tape();
+  ~Tape();
+  Tape(const Tape&) = delete;
+  Tape& operator=(const Tape&) = delete;
+
+  /// Watches an array of floats, and with it every view of its elements. They must not be written while it records.
+  void watch(const NDArray& array);
+
+  /// The gradient of `target` with respect to each watched source, as new arrays of the sources' shapes and dtypes. The
+  /// target has one element; or else `seed`, which broadcasts to it, weights its elements. It ends the tape.
+  std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed = {});
+
+ private:
+  std::shared_ptr<internal::Recording> recording_;
+};
+
+/// While it lives, the tapes that were open on its thread record nothing, and take results as constants.
+class TND_API Tape::Pause {
+ public:
+  Pause();
+  ~Pause();
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+
+ private:
+  std::shared_ptr<void> thread_;
+};
+
+namespace detail {
+TND_API std::pair<NDArray, std::vector<NDArray>> valueAndGradients(
+    const std::function<NDArray(const std::vector<NDArray>&)>& function, List<NDArray> at);
+}
+
+/// Makes a function that gives `function`'s value, which has one element, and its gradient. That is an NDArray for one
+/// argument, a std::array of them for several, and a std::vector for a function of one std::vector.
+template <class Function>
+auto valueAndGrad(Function function) {
+  return [function = std::move(function)]<class... Arguments>(const Arguments&... at) {
+    constexpr size_t kCount = sizeof...(at);
+    if constexpr (std::is_same_v<std::tuple<Arguments...>, std::tuple<std::vector<NDArray>>>) {
+      return detail::valueAndGradients(function, at...);
+    } else {
+      return [&]<size_t... kAt>(std::index_sequence<kAt...>) {
+        auto [value, all] = detail::valueAndGradients(
+            [&](const std::vector<NDArray>& x) -> NDArray { return function(x[kAt]...); }, {NDArray(at)...});
+        if constexpr (kCount == 1) {
+          return std::pair(std::move(value), std::move(all[0]));
+        } else {
+          return std::pair(std::move(value), std::array{std::move(all[kAt])...});
+        }
+      }(std::make_index_sequence<kCount>());
+    }
+  };
+}
+
+/// The same without the value.
+template <class Function>
+auto grad(Function function) {
+  return [both = valueAndGrad(std::move(function))](const auto&... at) { return both(at...).second; };
+}
+
+}  // namespace tandem

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <tandem/array/NDArray.h>
+
+#include "array/layout.h"
+
+namespace tandem::internal {
+
+/// Where an array lies in its buffer, without keeping the buffer alive.
+struct Place {
+  explicit Place(const NDArray& array)
+      : info(ShapeInfo::strided(array.dataType(), extentsOf(array), stridesOf(array))), offset(array.offset()) {}
+
+  friend bool operator==(const Place& a, const Place& b) {
+    return a.offset == b.offset && sameValues(a.info.extents(), b.info.extents()) &&
+           sameValues(a.info.strides(), b.info.strides());
+  }
+
+  ShapeInfo info;
+  int64_t offset;
+};
+
+}  // namespace tandem::internal

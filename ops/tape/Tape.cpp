@@ -1,0 +1,102 @@
+#include <tandem.h>
+
+#include <algorithm>
+
+#include "array/PerThread.h"
+#include "array/fail.h"
+#include "ops/building/compute.h"
+#include "ops/tape/Recording.h"
+#include "ops/tape/threadTapes.h"
+
+namespace tandem {
+namespace internal {
+
+const std::shared_ptr<ThreadTapes>& threadTapes() {
+  auto& tapes = perThread<std::shared_ptr<ThreadTapes>>();
+  if (tapes == nullptr) tapes = std::make_shared<ThreadTapes>();
+  return tapes;
+}
+
+Recordings activeRecordings() {
+  ThreadTapes& tapes = *threadTapes();
+  Recordings active;
+  for (const auto& recording : tapes.open) {
+    if (!recording->hasEnded && recording->depth == tapes.pauses) active.push_back(recording.get());
+  }
+  return active;
+}
+
+namespace {
+
+// Any thread may end a tape, and its own lets go of it when it next opens or ends one.
+void end(Recording& recording) {
+  if (!recording.hasEnded.exchange(true)) --openTapeCount;
+  std::erase_if(threadTapes()->open, [](const auto& open) { return open->hasEnded.load(); });
+}
+
+template <class Action>
+auto onOwnThread(const char* name, const std::shared_ptr<Recording>& recording, const Action& action) try {
+  if (recording->hasEnded) fail(Status::BAD_INPUT, "the tape has ended, as it gives one gradient");
+  if (std::ranges::count(threadTapes()->open, recording) == 0)
+    fail(Status::BAD_INPUT, "a tape can be used only by the thread that opened it");
+  return action();
+} catch (const Error& error) {
+  fail(error.status(), name, ": ", error.what());
+} catch (const std::bad_alloc&) {
+  fail(Status::OUT_OF_MEMORY, name, ": out of host memory");
+}
+
+}  // namespace
+}  // namespace internal
+
+using internal::fail;
+
+Tape::Tape() : recording_(std::make_shared<internal::Recording>()) {
+  internal::ThreadTapes& tapes = *internal::threadTapes();
+  recording_->depth = tapes.pauses;
+  tapes.open.push_back(recording_);
+  ++internal::openTapeCount;
+}
+
+Tape::~Tape() { internal::end(*recording_); }
+
+void Tape::watch(const NDArray& array) {
+  internal::onOwnThread("watch", recording_, [&] { recording_->watch(array); });
+}
+
+std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed) {
+  return internal::onOwnThread("gradient", recording_, [&] {
+    recording_->checkEnds(target, sources);
+    if (!seed && target.lengthOf() != 1)
+      fail(Status::BAD_SHAPE, "a target of shape ", target.shape(), " is not one element, and needs a seed");
+    if (seed && !internal::broadcastsTo(seed->shape(), target.shape()))
+      fail(Status::BAD_SHAPE, "the seed ", seed->shape(), " does not broadcast to the target ", target.shape());
+    const NDArray weights = internal::inType(seed.value_or(1), target.dataType()).broadcastTo(target.shape());
+    internal::end(*recording_);
+    try {
+      return recording_->gradient(target, sources, weights);
+    } catch (...) {
+      recording_->clear();
+      throw;
+    }
+  });
+}
+
+Tape::Pause::Pause() : thread_(internal::threadTapes()) {
+  ++static_cast<internal::ThreadTapes*>(thread_.get())->pauses;
+}
+
+Tape::Pause::~Pause() { --static_cast<internal::ThreadTapes*>(thread_.get())->pauses; }
+
+// The function gets copies, so that an argument is a variable of its own even if it is given twice, or also captured.
+std::pair<NDArray, std::vector<NDArray>> detail::valueAndGradients(
+    const std::function<NDArray(const std::vector<NDArray>&)>& function, List<NDArray> at) {
+  std::vector<NDArray> arguments(at.size());
+  Tape tape;
+  for (size_t i = 0; i < at.size(); ++i) tape.watch(arguments[i] = at[i].dup());
+  NDArray value = function(arguments);
+  std::vector<NDArray> gradients = tape.gradient(value, arguments);
+  return {std::move(value), std::move(gradients)};
+}
+
+}  // namespace tandem

@@ -1,0 +1,102 @@
+// The backward half of a Recording.
+#include <tandem.h>
+
+#include <algorithm>
+
+#include "array/fail.h"
+#include "ops/Invocation.h"
+#include "ops/gradients/CheckedBackward.h"
+#include "ops/gradients/arrays.h"
+#include "ops/tape/Recording.h"
+
+namespace tandem::internal {
+
+class Recording::StepBackward final : public CheckedBackward {
+ public:
+  StepBackward(Recording& recording, const Step& step, const Context& call, std::vector<std::optional<NDArray>> dOuts)
+      : CheckedBackward(step.op->declaration(), call, std::move(dOuts)), recording_(recording), step_(step) {}
+
+  bool needs(int input) const override {
+    return static_cast<size_t>(input) < step_.inputs.size() && recording_.leadsToSource(step_.inputs[input].version);
+  }
+
+ private:
+  void take(int input, NDArray gradient) override {
+    const Slot& slot = step_.inputs[input];
+    recording_.versions_[slot.version].gradient.add(slot.place, std::move(gradient));
+  }
+
+  Recording& recording_;
+  const Step& step_;
+};
+
+namespace {
+
+std::vector<NDArray> arraysOf(const Step& step, const std::vector<Slot>& slots, const char* role) {
+  std::vector<NDArray> arrays;
+  arrays.reserve(slots.size());
+  for (const Slot& slot : slots) {
+    if (slot.kept && slot.kept->dataBuffer()->writeCount() != slot.keptAt) {
+      fail(Status::BAD_INPUT, step.op->name(), ": its ", role, " ", arrays.size(),
+           " was changed in place after the tape saved it for the gradient");
+    }
+    arrays.push_back(slot.kept ? *slot.kept : standIn(slot.place.info.dataType(), slot.place.info.extents()));
+  }
+  return arrays;
+}
+
+}  // namespace
+
+void Recording::goBack(const Step& step) {
+  std::vector<std::optional<NDArray>> dOuts(step.outputs.size());
+  for (size_t o = dOuts.size(); o-- > 0;) {
+    const Slot& slot = step.outputs[o];
+    if (slot.version == kUntracked) continue;
+    Version& version = versions_[slot.version];
+    BufferGradient gradient = version.isSource ? version.gradient : std::exchange(version.gradient, {});
+    dOuts[o] = gradient.at(slot.place);
+    if (!leadsToSource(slot.replaced)) continue;
+    // What the op did not write has come through from before it.
+    gradient.clear(slot.place);
+    versions_[slot.replaced].gradient.merge(std::move(gradient));
+  }
+  if (std::ranges::none_of(dOuts, &std::optional<NDArray>::has_value) ||
+      std::ranges::none_of(step.inputs, [&](const Slot& slot) { return leadsToSource(slot.version); }))
+    return;
+
+  const std::vector<NDArray> inputs = arraysOf(step, step.inputs, "input");
+  const std::vector<NDArray> outputs = arraysOf(step, step.outputs, "output");
+  const Arguments arguments{step.t, step.i, std::span(step.b.data(), step.b.size()), step.d, step.s};
+  Invocation call(*step.op, listOf(pointersTo(inputs)), arguments);
+  call.replay(listOf(pointersTo(outputs)), step.promoted,
+              [&] { StepBackward(*this, step, call, std::move(dOuts)).run(); });
+}
+
+std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed) {
+  for (const NDArray& source : sources) {
+    Version& version = versions_[currentOf(source)];
+    version.isSource = version.leadsToSource = true;
+  }
+  for (const Step& step : steps_) {
+    const bool leads = std::ranges::any_of(step.inputs, [&](const Slot& slot) { return leadsToSource(slot.version); });
+    for (const Slot& slot : step.outputs) {
+      if (slot.version != kUntracked) versions_[slot.version].leadsToSource |= leads || leadsToSource(slot.replaced);
+    }
+  }
+  versions_[currentOf(target)].gradient.add(Place(target), seed);
+  for (; !steps_.empty(); steps_.pop_back()) goBack(steps_.back());
+
+  std::vector<NDArray> results;
+  results.reserve(sources.size());
+  for (const NDArray& source : sources) {
+    std::optional<NDArray> gradient = versions_[currentOf(source)].gradient.at(Place(source));
+    results.push_back(gradient ? std::move(*gradient) : ops::zeros_as(source));
+  }
+  clear();
+  for (NDArray& result : results) {
+    if (!isOwned(result)) result = result.dup();
+  }
+  return results;
+}
+
+}  // namespace tandem::internal
