@@ -55,7 +55,9 @@ add_library(Tandem::tandem ALIAS tandem)
 target_compile_features(tandem PUBLIC cxx_std_20)
 target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}>)
 target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
-target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions)
+# Dependencies that are shipped beside the library come first. The older kind of search path also serves theirs.
+set_target_properties(tandem PROPERTIES BUILD_RPATH $ORIGIN)
+target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions LINKER:--disable-new-dtags)
 target_link_libraries(tandem PRIVATE
   $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json
   hwy::hwy_contrib tandem_blas ${TANDEM_SLEEF} ${CMAKE_DL_LIBS})
