@@ -89,10 +89,12 @@ void Invocation::declareOutputs() {
   }
 }
 
-void Invocation::runSteps() {
-  declareOutputs();
-  if (std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); }))
-    return;
+bool Invocation::hasNothingToWrite() const {
+  return std::ranges::all_of(outputs_, [](const NDArray* output) { return output == nullptr || output->isEmpty(); });
+}
+
+void Invocation::produceOutputs() {
+  if (hasNothingToWrite()) return;
   if (resultCount_ == 0) {
     convertInputs();
     if (given_) separateOutputs();
@@ -177,7 +179,10 @@ bool Invocation::acceptsGiven(const Shape& extents, DataType type) {
   const NDArray* given = givenFor(index);
   if (given != nullptr) checkOutput(index, *given, extents, type);
   outputs_.push_back(given);
-  if (given != nullptr && given->dataType() != type && !convertsTypes()) redirect(index, type);
+  if (given != nullptr && given->dataType() != type) {
+    if (isRecordedCall_) retyped_.emplace_back(index, type);
+    if (!convertsTypes()) redirect(index, type);
+  }
   return given != nullptr || !wants(static_cast<int>(index));
 }
 

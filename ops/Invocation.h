@@ -99,7 +99,13 @@ class Invocation final : public Context {
   void runRecorded(const Recordings& tapes);
   bool isWritten(const NDArray& input) const;
   bool convertsTypes() const { return op_.convertsTypes && !bySteps_; }
-  void runSteps();
+  void runSteps() {
+    declareOutputs();
+    produceOutputs();
+  }
+  bool hasNothingToWrite() const;
+  void produceOutputs();
+  void runThroughDeclaredTypes();
   void separateResults(List<const NDArray*> outputs);
   void checkCounts() const;
   void promoteAndCheckTypes();
@@ -117,9 +123,12 @@ class Invocation final : public Context {
   int onlyOutput_ = -1;
   // The helper is Gradient::steps.
   bool bySteps_ = false;
+  bool isRecordedCall_ = false;
   bool overwritesTracked_ = false;
   size_t resultCount_ = 0;
   std::optional<List<const NDArray*>> given_;
+  // The outputs that were given in another dtype, and the one that was declared.
+  std::vector<std::pair<size_t, DataType>> retyped_;
 
   // What the helper sees. An output that is not wanted is null.
   ArrayPointers inputs_;

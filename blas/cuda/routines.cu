@@ -14,7 +14,7 @@ using StridedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOper
                                    const void*, cudaDataType, int, long long, const void*, cudaDataType, int, long long,
                                    const void*, void*, cudaDataType, int, long long, int, cublasComputeType_t,
                                    cublasGemmAlgo_t);
-static_assert(sizeof(static_cast<StridedGemm*>(cublasGemmStridedBatchedEx)) > 0);
+static_assert(std::is_pointer_v<decltype(static_cast<StridedGemm*>(cublasGemmStridedBatchedEx))>);
 
 // Some releases of the libraries fail on batches that are longer than a grid is deep.
 constexpr int64_t kMaxBatch = 65535;

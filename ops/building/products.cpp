@@ -141,7 +141,9 @@ Matmul::Matmul(const Context& context)
 
 void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const ops::MatmulOptions& options) {
   if (a.isEmpty()) {
-    options.beta == 0 ? out.assign(0) : out.assign(out * NDArray(options.beta));
+    const NDArray beta = isFloat(out.dataType()) ? NDArray(options.beta)
+                                                 : NDArray(static_cast<int64_t>(options.beta)).cast(out.dataType());
+    options.beta == 0 ? out.assign(0) : out.assign(out * beta);
     return;
   }
   const DataType type = productTypeOf(out.dataType());

@@ -1,6 +1,6 @@
 #include "ops/building/stacks.h"
 
-#include <tandem/ops/reductions.h>
+#include <tandem.h>
 
 #include <algorithm>
 
@@ -72,6 +72,15 @@ void declareSolution(Context& context) {
 
 NDArray solutionOf(const Context& context) {
   return context.input(1).rankOf() == 1 ? asColumn(context.output(0)) : context.output(0);
+}
+
+NDArray countingValues(const Context& context, const NDArray& s, int rtolIndex) {
+  const NDArray& a = context.input(0);
+  const double epsilon = s.dataType() == DataType::FLOAT32 ? 0x1p-23 : 0x1p-52;
+  const double rtol = std::ssize(context.tArgs()) > rtolIndex
+                          ? context.tArg(rtolIndex)
+                          : epsilon * static_cast<double>(std::max(a.sizeAt(-2), a.sizeAt(-1)));
+  return ops::greater(s, narrowed(s, s.rankOf() - 1, 0, 1) * rtol);
 }
 
 void refuseWhere(const NDArray& failed, const char* what) {

@@ -148,12 +148,7 @@ void applyPseudoInverse(const Context& context, const NDArray* b, double l2, int
     return;
   }
   const auto [u, s, vh] = Svd(a, Vectors::REDUCED);
-  const double epsilon = s.dataType() == FLOAT32 ? 0x1p-23 : 0x1p-52;
-  const double rtol = std::ssize(context.tArgs()) > rtolIndex
-                          ? context.tArg(rtolIndex)
-                          : epsilon * static_cast<double>(std::max(a.sizeAt(-2), a.sizeAt(-1)));
-  const NDArray counts = ops::greater(s, narrowed(s, s.rankOf() - 1, 0, 1) * rtol);
-  const NDArray inverses = asColumn(ops::select(counts, 1 / (s + l2 / s), 0));
+  const NDArray inverses = asColumn(ops::select(countingValues(context, s, rtolIndex), 1 / (s + l2 / s), 0));
   ops::matmul(turned(vh), inverses * (b == nullptr ? turned(u) : ops::matmul(turned(u), *b)), out);
 }
 

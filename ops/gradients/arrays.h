@@ -4,6 +4,7 @@
 #include <tandem.h>
 
 #include "ops/building/axes.h"
+#include "ops/building/compute.h"
 
 namespace tandem::internal {
 
@@ -11,6 +12,9 @@ namespace tandem::internal {
 inline NDArray zeros(const Shape& extents, DataType type) { return ops::fill(extents, 0, type); }
 /// An array that has a shape and a dtype, and no values to speak of.
 NDArray standIn(DataType type, const Shape& extents);
+
+/// x, with 16-bit floats as float32, whose range holds the sums and products on the way to a gradient.
+inline NDArray widened(const NDArray& x) { return inType(x, computeTypeOf(x.dataType())); }
 
 /// Whether the array is all of a buffer that nothing else refers to.
 bool isOwned(const NDArray& array);

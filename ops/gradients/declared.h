@@ -19,7 +19,7 @@ inline OpDeclaration seenThrough(OpDeclaration op) {
 }
 
 /// The op `<name>_bp`, which takes the op's inputs and then dOut, and gives what the op's `backward` does.
-OpDeclaration explicitGradientOf(const OpDeclaration& op, const Accuracy& accuracy);
+OpDeclaration explicitGradientOf(const OpDeclaration& forward, const Accuracy& accuracy);
 
 namespace gradients {
 

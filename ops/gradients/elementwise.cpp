@@ -4,7 +4,7 @@
 
 namespace tandem::internal {
 
-OpDeclaration withPartials(OpDeclaration op, Keep keep, std::vector<Partial> partials, const char* both) {
+OpDeclaration withPartials(OpDeclaration op, Keep keep, const std::vector<Partial>& partials, const char* both) {
   const auto backward = [=](const Context& call, Backward& flow) {
     const Point point{call, flow.dOut(0)};
     if (both != nullptr && flow.needs(0) && flow.needs(1)) {

@@ -36,7 +36,8 @@ using Partial = NDArray (*)(const Point&);
 inline NDArray noSlope(const Point& /*point*/) { return 0; }
 
 /// With `both`, that op gives the two gradients when both are needed.
-OpDeclaration withPartials(OpDeclaration op, Keep keep, std::vector<Partial> partials, const char* both = nullptr);
+OpDeclaration withPartials(OpDeclaration op, Keep keep, const std::vector<Partial>& partials,
+                           const char* both = nullptr);
 
 /// For an op that is constant between its steps.
 OpDeclaration withZeroGradient(OpDeclaration op);

@@ -95,10 +95,10 @@ void backOfSolve(const Context& call, Backward& flow, bool triangular) {
   flow.give(0, !triangular ? da : call.bArg(0) ? ops::tril(da, -skipped) : ops::triu(da, skipped));
 }
 
-// The cofactors. A singular matrix has them too, from its SVD.
+// The cofactors. They come from the SVD where the determinant is 0, or too small or large to scale the inverse by.
 void backOfDeterminant(const Context& call, Backward& flow) {
   const NDArray& a = call.input(0);
-  if (ops::all(call.output(0)).e<bool>())
+  if (ops::all(ops::isfinite(call.output(0) + 1 / call.output(0))).e<bool>())
     return flow.give(0, perMatrix(flow.dOut(0) * call.output(0)) * turned(ops::matrix_inverse(a)));
   const auto [u, s, vh] = ops::svd(a);
   const NDArray sign = ops::sign(ops::matrix_determinant(matmul(u, vh)));
@@ -141,28 +141,54 @@ void backOfEigh(const Context& call, Backward& flow) {
   flow.give(0, ofLowerTriangle(matmul(left, turned(vectors))));
 }
 
-// At a constant rank.
+// The damped pseudo-inverse of a = u s vh is the transpose of u f(s) vh, where f(s) = s / (s^2 + l2) for the values
+// that count and 0 for the rest. Its derivative, at a constant rank, is made of the divided differences of f.
+struct PseudoInverse {
+  PseudoInverse(const Context& call, double damping, int rtolIndex) : l2(damping) {
+    std::tie(u, s, vh) = ops::svd(inType(call.input(0), computeTypeOf(call.output(0).dataType())), false);
+    counts = countingValues(call, s, rtolIndex);
+    const NDArray divisible = ops::select(counts, s, 1);
+    f = ops::select(counts, 1 / (divisible + l2 / divisible), 0);
+    fOverS = f / divisible;
+  }
+
+  // From the gradient g of u f(s) vh, that of a.
+  NDArray back(const NDArray& g) const {
+    const NDArray both = ops::logical_and(asColumn(counts), asRow(counts));
+    const NDArray one = ops::not_equals(asColumn(counts), asRow(counts));
+    const auto differences = [&](int sign) {
+      const NDArray within = l2 * asColumn(fOverS) * asRow(fOverS) + sign * asColumn(f) * asRow(f);
+      const NDArray across = (asColumn(f) + sign * asRow(f)) / ops::select(one, asColumn(s) + sign * asRow(s), 1);
+      return ops::select(both, within, across);
+    };
+    const NDArray left = matmul(turned(u), g);
+    const NDArray core = matmul(left, turned(vh));
+    const NDArray middle = 0.5 * (differences(-1) * (core + turned(core)) + differences(1) * (core - turned(core)));
+    const NDArray da = matmul(matmul(u, middle), vh);
+    if (g.sizeAt(-2) > g.sizeAt(-1)) return da + matmul((matmul(g, turned(vh)) - matmul(u, core)) * asRow(fOverS), vh);
+    return g.sizeAt(-2) == g.sizeAt(-1) ? da : da + matmul(u * asRow(fOverS), left - matmul(core, vh));
+  }
+
+  double l2;
+  NDArray u, s, vh, counts, f, fOverS;
+};
+
 void backOfPinv(const Context& call, Backward& flow) {
-  const NDArray& x = call.output(0);
-  const NDArray a = inType(call.input(0), x.dataType());
-  const NDArray gT = turned(flow.dOut(0));
-  const NDArray left = matmul(matmul(gT, x), turned(x));
-  const NDArray right = matmul(turned(x), matmul(x, gT));
-  flow.give(0, (left - matmul(a, matmul(x, left))) + (right - matmul(right, matmul(x, a))) -
-                   matmul(matmul(turned(x), turned(gT)), turned(x)));
+  flow.give(0, PseudoInverse(call, 0, 0).back(turned(flow.dOut(0))));
 }
 
-// By the pseudo-inverse of a with sqrt(l2) times the identity beneath it.
-void lstsqBySteps(const Context& call) {
-  NDArray a = call.input(0);
-  const int64_t rows = a.sizeAt(-2);
-  if (call.tArg(0) > 0) {
-    const NDArray damping =
-        (identityLike(a) * std::sqrt(call.tArg(0))).broadcastTo(batchOf(a, {a.sizeAt(-1), a.sizeAt(-1)}));
-    a = ops::concat({a, damping}, -2);
+void backOfLstsq(const Context& call, Backward& flow) {
+  if (call.input(0).isEmpty()) {
+    flow.give(0, 0);
+    return flow.give(1, 0);
   }
-  const NDArray inverse = ops::pinv(a, call.tArgs().size() > 1 ? std::optional(call.tArg(1)) : std::nullopt);
-  matmul(narrowed(inverse, inverse.rankOf() - 1, 0, rows), sidesOf(call.input(1)), solutionOf(call));
+  const PseudoInverse inverse(call, call.tArg(0), 1);
+  const bool isVector = call.input(1).rankOf() == 1;
+  const NDArray g = widened(isVector ? asColumn(flow.dOut(0)) : flow.dOut(0));
+  if (flow.needs(0)) flow.give(0, inverse.back(matmul(inType(sidesOf(call.input(1)), g.dataType()), turned(g))));
+  if (!flow.needs(1)) return;
+  const NDArray db = matmul(inverse.u, asColumn(inverse.f) * matmul(inverse.vh, g));
+  flow.give(1, isVector ? withoutAxes(db, oneAxis(db.rankOf() - 1)) : db);
 }
 
 }  // namespace
@@ -207,7 +233,7 @@ Gradient slogdet() {
 Gradient qr() { return {backOfQr, Keep::OUTPUTS}; }
 Gradient svd() { return {backOfSvd}; }
 Gradient eigh() { return {backOfEigh}; }
-Gradient pinv() { return {backOfPinv}; }
-Gradient lstsq() { return {.steps = lstsqBySteps}; }
+Gradient pinv() { return {backOfPinv, Keep::INPUTS}; }
+Gradient lstsq() { return {backOfLstsq, Keep::INPUTS}; }
 
 }  // namespace tandem::internal::gradients

@@ -16,6 +16,13 @@ struct Reduced {
     for (const int64_t axis : axes) count *= x.sizeAt(axis);
   }
 
+  void widen(bool readsValues) {
+    g = widened(g);
+    if (!readsValues) return;
+    x = widened(x);
+    z = widened(z);
+  }
+
   // With no axes, a typed call would take them all.
   NDArray over(const char* op, const NDArray& values) const {
     return OpRegistry::get(op).evaluate({values}, {}, axes, {true, true})[0];
@@ -27,7 +34,7 @@ struct Reduced {
     return first - over("reduce_mean", first);
   }
 
-  const NDArray& x;
+  NDArray x;
   AxisSet set;
   Shape axes;
   NDArray z;
@@ -83,7 +90,7 @@ void backOfCumprod(const Context& call, Backward& flow) {
   const Shape order =
       isFlat ? Shape{0} : orderWithLast(oneAxis(shape::normalizeAxis(call.iArg(2), given.rankOf())), given.rankOf());
   const auto directed = [&](const NDArray& a) { return call.iArg(1) == 1 ? flipped(a, a.rankOf() - 1) : a; };
-  const auto lined = [&](const NDArray& a) { return directed(isFlat ? a.reshape({-1}) : a.permute(order)); };
+  const auto lined = [&](const NDArray& a) { return directed(widened(isFlat ? a.reshape({-1}) : a.permute(order))); };
   const NDArray x = lined(given);
   NDArray sums = call.iArg(0) == 1 ? shifted(lined(flow.dOut(0)), 1) : lined(flow.dOut(0));
   NDArray factors = shifted(x, 1);
@@ -96,7 +103,7 @@ void backOfCumprod(const Context& call, Backward& flow) {
 }
 
 void backOfLayerNorm(const Context& call, Backward& flow) {
-  const NDArray g = flow.dOut(0);
+  const NDArray g = widened(flow.dOut(0));
   const NDArray x = inType(call.input(0), g.dataType());
   const Shape axes = call.iArgs().empty() ? Shape{-1} : Shape(call.iArgs());
   const auto mean = [&](const NDArray& values) { return ops::reduce_mean(values, axes, true); };
@@ -121,7 +128,8 @@ Gradient fold(Fold fold, bool root) {
   if (fold == ARGMAX || fold == ARGMIN || fold == ANY || fold == ALL || fold == COUNT) return {};
   const bool readsResult = fold == MAX || fold == MIN || fold == NORM2 || root;
   return {[=](const Context& call, Backward& flow) {
-            const Reduced reduced(call, flow, fold == VARIANCE ? 2 : 1);
+            Reduced reduced(call, flow, fold == VARIANCE ? 2 : 1);
+            reduced.widen(fold != MEAN);
             flow.give(0, reduced.x.isEmpty() ? reduced.x : ofFold(fold, root, call, reduced));
           },
           fold == MEAN  ? Keep::NOTHING
@@ -141,8 +149,8 @@ Gradient cumprod() { return {backOfCumprod, Keep::INPUTS}; }
 
 Gradient softmax(bool logarithm) {
   return {[=](const Context& call, Backward& flow) {
-            const NDArray g = flow.dOut(0);
-            const NDArray& z = call.output(0);
+            const NDArray g = widened(flow.dOut(0));
+            const NDArray z = widened(call.output(0));
             const int64_t axis = call.iArg(0);
             flow.give(0, logarithm ? g - times(ops::exp(z), ops::reduce_sum(g, {axis}, true))
                                    : times(g - ops::expand_dims(ops::vecdot(z, g, axis), {axis}), z));

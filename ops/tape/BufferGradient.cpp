@@ -90,7 +90,7 @@ const BufferGradient::Part& BufferGradient::asOneRun(const Place& place) {
 
 std::optional<NDArray> BufferGradient::at(const Place& place) {
   if (parts_.empty() || place.info.length() == 0) return {};
-  if (parts_.size() == 1 && parts_[0].place == place) return parts_[0].gradient;
+  if (isOnlyAt(place)) return parts_[0].gradient;
   const Part& whole = asOneRun(place);
   return viewIn(whole.gradient, whole.place.offset, place);
 }

@@ -12,6 +12,7 @@ namespace tandem::internal {
 class BufferGradient {
  public:
   bool isZero() const { return parts_.empty(); }
+  bool isOnlyAt(const Place& place) const { return parts_.size() == 1 && parts_[0].place == place; }
 
   /// `gradient` has the place's shape and dtype.
   void add(const Place& place, NDArray gradient);

@@ -22,6 +22,11 @@ class Recording {
   int64_t versionBeneath(const NDArray& output) const;
   /// Adds a call that has run, and gives its outputs new versions.
   void add(Step step, List<const NDArray*> outputs);
+  size_t stepCount() const { return steps_.size(); }
+  /// Marks the calls from `first` on as the steps of an op.
+  void attribute(size_t first, const DeclarableOp& op) {
+    for (size_t i = first; i < steps_.size(); ++i) steps_[i].within = &op;
+  }
   /// For the latest call that kept this output.
   void keepInstead(const NDArray& output, const NDArray& copy);
 

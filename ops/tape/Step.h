@@ -38,6 +38,8 @@ struct Step {
   std::vector<std::string> s;
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
+  /// The op that the user called, if this is one of its steps.
+  const DeclarableOp* within = nullptr;
 };
 
 }  // namespace tandem::internal

@@ -8,6 +8,7 @@
 #include "ops/gradients/CheckedBackward.h"
 #include "ops/gradients/arrays.h"
 #include "ops/tape/Recording.h"
+#include "ops/tape/threadTapes.h"
 
 namespace tandem::internal {
 
@@ -37,8 +38,8 @@ std::vector<NDArray> arraysOf(const Step& step, const std::vector<Slot>& slots, 
   arrays.reserve(slots.size());
   for (const Slot& slot : slots) {
     if (slot.kept && slot.kept->dataBuffer()->writeCount() != slot.keptAt) {
-      fail(Status::BAD_INPUT, step.op->name(), ": its ", role, " ", arrays.size(),
-           " was changed in place after the tape saved it for the gradient");
+      fail(Status::BAD_INPUT, step.within != nullptr ? step.within->name() + ": " : "", step.op->name(), ": its ", role,
+           " ", arrays.size(), " was changed in place after the tape saved it for the gradient");
     }
     arrays.push_back(slot.kept ? *slot.kept : standIn(slot.place.info.dataType(), slot.place.info.extents()));
   }
@@ -56,6 +57,8 @@ void Recording::goBack(const Step& step) {
     BufferGradient gradient = version.isSource ? version.gradient : std::exchange(version.gradient, {});
     dOuts[o] = gradient.at(slot.place);
     if (!leadsToSource(slot.replaced)) continue;
+    // A view would make clear() copy all of the gradient, for each row that was written.
+    if (dOuts[o] && !gradient.isOnlyAt(slot.place)) dOuts[o] = dOuts[o]->dup();
     // What the op did not write has come through from before it.
     gradient.clear(slot.place);
     versions_[slot.replaced].gradient.merge(std::move(gradient));
@@ -93,8 +96,10 @@ std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> so
     results.push_back(gradient ? std::move(*gradient) : ops::zeros_as(source));
   }
   clear();
-  for (NDArray& result : results) {
-    if (!isOwned(result)) result = result.dup();
+  for (size_t i = 0; i < results.size(); ++i) {
+    // To an outer tape it is a function of its source, even where that is a constant one.
+    if (isRecording()) results[i] = ops::assign(sources[i], results[i]);
+    if (!isOwned(results[i])) results[i] = results[i].dup();
   }
   return results;
 }

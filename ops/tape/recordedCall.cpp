@@ -17,32 +17,62 @@ bool keepsInput(Keep keep, const NDArray& input, int64_t trackedOthers) {
 
 }  // namespace
 
+// A gradient reads the op's own results, so their conversion is recorded as a step apart.
+void Invocation::runThroughDeclaredTypes() {
+  const List<const NDArray*> given = given_.value_or(List<const NDArray*>());
+  ArrayPointers standIns(given.begin(), given.end());
+  const auto slotOf = [&](size_t output) { return onlyOutput_ < 0 ? output : 0; };
+  for (const auto& [output, type] : retyped_) standIns[slotOf(output)] = keep(givenFor(output)->cast(type));
+  Invocation inner(declared_, listOf(inputs_), arguments_);
+  inner.onlyOutput_ = onlyOutput_;
+  inner.run(listOf(standIns));
+  for (const auto& [output, type] : retyped_) givenFor(output)->assign(*standIns[slotOf(output)]);
+  outputs_ = inner.outputs_;
+  owned_.splice_after(owned_.before_begin(), inner.owned_);
+}
+
 void Invocation::runRecorded(const Recordings& tapes) {
   struct Involved {
     Recording* tape;
     std::vector<int64_t> versions;
+    size_t firstStep;
   };
   std::vector<Involved> involved;
   std::vector<bool> tracked(inputs_.size());
   bool tracksParameter = false;
   for (Recording* tape : tapes) {
-    Involved one{tape, std::vector<int64_t>(inputs_.size())};
+    Involved one{tape, std::vector<int64_t>(inputs_.size()), tape->stepCount()};
     bool matters = false;
     for (const NDArray* given : given_.value_or(List<const NDArray*>())) {
       if (given != nullptr && tape->versionBeneath(*given) != kUntracked) matters = overwritesTracked_ = true;
     }
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      if ((one.versions[i] = tape->versionOf(*inputs_[i])) == kUntracked) continue;
+      one.versions[i] = tape->versionOf(*inputs_[i]);
+      if (one.versions[i] == kUntracked) continue;
       matters = tracked[i] = true;
       tracksParameter |= declaredInput(i).role == InputRole::PARAMETER;
     }
     if (matters) involved.push_back(std::move(one));
   }
   const Gradient& gradient = op_.gradient;
-  if (!involved.empty() && !gradient.backward && gradient.steps && !tracksParameter) {
-    bySteps_ = true;
-    return runSteps();
+  bySteps_ = !involved.empty() && !gradient.backward && gradient.steps && !tracksParameter;
+  isRecordedCall_ = !involved.empty() && !bySteps_;
+  if (bySteps_) {
+    runSteps();
+    for (const Involved& one : involved) one.tape->attribute(one.firstStep, declared_);
+    // No step writes an empty output, which comes of the inputs all the same.
+    if (resultCount_ != 0 || !hasNothingToWrite()) return;
+  } else {
+    const Tape::Pause pause;
+    declareOutputs();
+    if (involved.empty()) return produceOutputs();
+    // A view of an input would share its version, and so its gradient.
+    for (size_t o = 0; o < resultCount_; ++o) {
+      const auto isViewed = [&](const NDArray* input) { return input->dataBuffer() == outputs_[o]->dataBuffer(); };
+      if (givenFor(o) == nullptr && std::ranges::any_of(inputs_, isViewed)) outputs_[o] = keep(outputs_[o]->dup());
+    }
   }
+  if (!retyped_.empty()) return runThroughDeclaredTypes();
 
   Step step{&declared_,
             {},
@@ -54,28 +84,27 @@ void Invocation::runRecorded(const Recordings& tapes) {
             {},
             {}};
   const int64_t trackedCount = std::ranges::count(tracked, true);
-  const Keep keep = gradient.backward && trackedCount > 0 ? gradient.keep : Keep::NOTHING;
+  const Keep kept = gradient.backward && trackedCount > 0 ? gradient.keep : Keep::NOTHING;
   // What this call overwrites, or others may change unseen, is kept as a copy.
-  for (size_t i = 0; i < inputs_.size() && !involved.empty(); ++i) {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
     const NDArray& input = *inputs_[i];
     Slot& slot = step.inputs.emplace_back(input);
-    if (!keepsInput(keep, input, trackedCount - (tracked[i] ? 1 : 0))) continue;
+    if (!keepsInput(kept, input, trackedCount - (tracked[i] ? 1 : 0))) continue;
     slot.keep(input.dataBuffer()->isExposed() || isWritten(input) ? input.dup() : input);
   }
   {
     const Tape::Pause pause;
-    runSteps();
+    produceOutputs();
   }
-  if (involved.empty()) return;
 
   ArrayPointers results = outputs_;
   for (size_t o = 0; o < results.size(); ++o) {
     if (givenFor(o) != nullptr) results[o] = givenFor(o);
     Slot& slot = step.outputs.emplace_back(*results[o]);
-    if (keep == Keep::ALL || keep == Keep::OUTPUTS) slot.keep(*results[o]);
+    if (kept == Keep::ALL || kept == Keep::OUTPUTS) slot.keep(*results[o]);
   }
   step.promoted = promoted_;
-  for (const auto& [tape, versions] : involved) {
+  for (const auto& [tape, versions, firstStep] : involved) {
     for (size_t i = 0; i < versions.size(); ++i) step.inputs[i].version = versions[i];
     tape->add(step, listOf(results));
   }

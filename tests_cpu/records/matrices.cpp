@@ -61,7 +61,8 @@ Expected summedProducts(const OpCall& call, const Pattern& pattern, const std::s
   }
   expected = within(expected, op, scales);
   const bool perTerm = op != "trace" && op != "vecdot" && sizeOf(type) > 2 && !scales.empty();
-  if (perTerm) expected.ulps *= static_cast<double>(terms.size() / scales.size() + call.inputs.size() - 1);
+  const size_t roundings = perTerm ? terms.size() / scales.size() + call.inputs.size() - 1 : 1;
+  expected.ulps *= static_cast<double>(roundings);
   return expected;
 }
 

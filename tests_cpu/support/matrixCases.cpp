@@ -62,6 +62,9 @@ void anOutputMayBeAnInputAndSumsMayBeEmpty() {
   EXPECT_TRUE(holds(ops::matmul(matrix({2, 1}, {1, 2}), matrix({1, 2}, {3, 4}), {.beta = 2}, single), {5, 6, 8, 10}));
   const NDArray none = NDArrayFactory::empty({2, 0}, FLOAT64);
   EXPECT_TRUE(holds(ops::matmul(none, none, {.transB = true, .beta = 0.5}, a), {4, 6, 9, 13}));
+  const NDArray odd = NDArrayFactory::create<int64_t>({1, 1}, {(1LL << 53) + 1});
+  const NDArray noIntegers = NDArrayFactory::zeros({1, 0}, DataType::INT64);
+  EXPECT_EQ(ops::matmul(noIntegers, noIntegers, {.transB = true, .beta = -1}, odd).e<int64_t>(), -(1LL << 53) - 1);
   EXPECT_TRUE(holds(ops::matmul(none, none.transpose(), a.assign(kNaN)), {0, 0, 0, 0}));
   for (const int64_t n : {1, 3, 40}) {
     const NDArray out = ops::fill({n, n}, kNaN);

@@ -15,6 +15,24 @@ NDArray slopeOf(const std::function<NDArray(const NDArray&)>& function, const ND
   return grad([&](const NDArray& x) { return reduce_sum(function(x)); })(at) + 0;
 }
 
+int64_t bytesAtProbe = 0;
+
+// A copy of x, whose gradient notes how many bytes are live.
+NDArray probed(const NDArray& x) {
+  static const DeclarableOp& probe = OpRegistry::add({
+      .name = "test_probe",
+      .inputs = {{"x"}},
+      .givesResults = true,
+      .shape = [](Context& call) { call.declareResult(call.input(0).dup()); },
+      .gradient = {[](const Context&, Backward& flow) {
+                     bytesAtProbe = counters().liveBytes;
+                     flow.give(0, flow.dOut(0));
+                   },
+                   Keep::NOTHING},
+  });
+  return probe.evaluate({x})[0];
+}
+
 void derivativesOfLgammaAreThePolygammas() {
   const auto first = grad([](const NDArray& x) { return ops::lgamma(x); });
   EXPECT_DOUBLE_EQ(first(3.0).e<double>(), 0.92278433509846714);
@@ -101,6 +119,13 @@ void aChangeAfterSavingIsAnError() {
     return product;
   };
   EXPECT_ERROR(BAD_INPUT, "multiply: its input 1 was changed in place", slopeOf(spoiled, at));
+  const auto summed = [](const NDArray& x) {
+    const NDArray factors = counting({2, 2});
+    NDArray product = ops::einsum("ij,j->i", {factors, x});
+    factors += 1;
+    return product;
+  };
+  EXPECT_ERROR(BAD_INPUT, "einsum: ", slopeOf(summed, at));
   const auto unseen = [](const NDArray& x) {
     const NDArray y = x + 1;
     y.p(0, 9);
@@ -174,6 +199,86 @@ void tiesAndKinksAreAsDocumented() {
   EXPECT_LT(ops::reduce_norm2(cofactors.reshape({4}) - vectorOf({4.0, -2.0, -2.0, 1.0})).e<double>(), 1e-14);
 }
 
+void anOutputOfAnotherDtypeLeavesTheGradientAlone() {
+  const auto greatest = [](const NDArray& x) { return ops::reduce_max(x, {}, false, NDArrayFactory::zeros({})); };
+  EXPECT_TRUE(holds(slopeOf(greatest, vectorOf({0.1, 0.7, 0.3})), {0, 1, 0}));
+  const auto sine = [](const NDArray& x) {
+    NDArray out = NDArrayFactory::zeros({1}, FLOAT16);
+    ops::sin(x, out);
+    return out;
+  };
+  EXPECT_NEAR(slopeOf(sine, vectorOf({1000.25})).e<double>(), std::cos(1000.25), 1e-15);
+  const auto added = [](const NDArray& x) { return x * ops::matmul(x, x, {.beta = 1}, NDArrayFactory::ones({})); };
+  EXPECT_TRUE(holds(slopeOf(added, vectorOf({2.0})), {13}));
+}
+
+void float16GradientsDoNotOverflowOnTheWay() {
+  const NDArray many = ops::floormod(ops::range(70000), 2).cast(FLOAT16);
+  const NDArray few = vectorOf({300.0, 300.0, 2.0, 0.001, 0.001}).cast(FLOAT16);
+  const auto check = [](const NDArray& at, NDArray (*function)(const NDArray&)) {
+    const NDArray wide = grad(function)(at.cast(FLOAT64)).slice({0});
+    EXPECT_NEAR((grad(function)(at).slice({0}) / wide).e<double>(), 1, 2e-3);
+  };
+  check(many, [](const NDArray& x) { return ops::reduce_mean(x) * 1024; });
+  check(many, [](const NDArray& x) { return ops::reduce_logsumexp(x) * 1024; });
+  check(many, [](const NDArray& x) { return ops::reduce_stdev(x) * 1024; });
+  check(few, [](const NDArray& x) { return ops::reduce_prod(x); });
+  check(few * 4, [](const NDArray& x) { return ops::layer_norm(x, 1).slice({0}) * 100; });
+}
+
+void pseudoInversesAtTheirCutOff() {
+  const NDArray b = vectorOf({1.0, 2.0});
+  const std::function<NDArray(const NDArray&)> functions[] = {
+      [](const NDArray& a) { return ops::pinv(a, 0.5); }, [&](const NDArray& a) { return ops::lstsq(a, b, 4, 0.5); }};
+  const NDArray a = vectorOf({3.0, 1.0, 0.5, 1.0}).reshape({2, 2});
+  const NDArray step = 1e-6 * vectorOf({1.0, -2.0, 3.0, 5.0}).reshape({2, 2});
+  for (const auto& function : functions) {
+    const auto [value, slope] = valueAndGrad([&](const NDArray& x) { return reduce_sum(function(x)); })(a);
+    EXPECT_EQ(value.e<double>(), reduce_sum(function(a)).e<double>());
+    const NDArray change = reduce_sum(function(a + step) - function(a - step));
+    EXPECT_NEAR((2 * reduce_sum(slope * step) / change).e<double>(), 1, 1e-7);
+  }
+}
+
+void aDeterminantOutOfRangeStillHasCofactors() {
+  for (const double entry : {1e-22, 1e20}) {
+    const NDArray a = (ops::eye(2, {}, 0, FLOAT64) * entry).cast(FLOAT32);
+    EXPECT_NEAR(slopeOf([](const NDArray& x) { return ops::matrix_determinant(x); }, a).e<double>(0) / entry, 1, 1e-6);
+  }
+}
+
+void constantDerivativesAndEmptyResultsGiveZeros() {
+  EXPECT_TRUE(holds(grad(grad([](const NDArray& x) { return x * 3; }))(1.0), {0}));
+  const auto nothing = [](const NDArray& x) { return ops::tensordot(NDArrayFactory::zeros({0, 2}, FLOAT64), x, 1); };
+  EXPECT_TRUE(holds(slopeOf(nothing, vectorOf({2.0, 3.0})), {0, 0}));
+}
+
+void writingRowByRowCostsNoMoreThanTheRows() {
+  const NDArray x = NDArrayFactory::ones({100});
+  const NDArray rows = NDArrayFactory::zeros({50, 100});
+  Tape tape;
+  tape.watch(x);
+  std::vector<NDArray> parts(50);
+  for (NDArray& part : parts) part = x * 2;
+  parts.back() = probed(parts.back());
+  for (int64_t i = 0; i < 50; ++i) rows.slice({i}).assign(parts[i]);
+  const int64_t before = counters().liveBytes;
+  tape.gradient(reduce_sum(rows), {x});
+  EXPECT_LT(bytesAtProbe - before, 3 * 20000);
+}
+
+void aUsersOpMayGiveAView() {
+  static const DeclarableOp& reversed = OpRegistry::add({
+      .name = "test_reversed_gradient",
+      .inputs = {{"x"}},
+      .givesResults = true,
+      .shape = [](Context& call) { call.declareResult(call.input(0)); },
+      .gradient = {[](const Context&, Backward& flow) { flow.give(0, -flow.dOut(0)); }},
+  });
+  const auto function = [](const NDArray& x) { return reversed.evaluate({x})[0] * 3 + x; };
+  EXPECT_TRUE(holds(slopeOf(function, vectorOf({2.0, 3.0})), {-2, -2}));
+}
+
 void aUsersOpDeclaresItsGradient() {
   static std::vector<bool> needed;
   static const DeclarableOp& op = OpRegistry::add({
@@ -194,28 +299,16 @@ void aUsersOpDeclaresItsGradient() {
 }
 
 void aTapeKeepsOnlyWhatItNeedsAndFreesItGoingBack() {
-  static int64_t bytesAtStart = 0;
-  static const DeclarableOp& probe = OpRegistry::add({
-      .name = "test_probe",
-      .inputs = {{"x"}},
-      .givesResults = true,
-      .shape = [](Context& call) { call.declareResult(call.input(0).dup()); },
-      .gradient = {[](const Context&, Backward& flow) {
-                     bytesAtStart = counters().liveBytes;
-                     flow.give(0, flow.dOut(0));
-                   },
-                   Keep::NOTHING},
-  });
   const NDArray x = NDArrayFactory::ones({1000});
   const int64_t before = counters().liveBytes;
   Tape tape;
   tape.watch(x);
-  NDArray y = probe.evaluate({x})[0];
+  NDArray y = probed(x);
   for (int i = 0; i < 20; ++i) y = ops::tanh(y * 2 + 1);
   y = reduce_sum(y);
   EXPECT_EQ((counters().liveBytes - before) / 4000, 20);
   tape.gradient(y, {x});
-  EXPECT_EQ((bytesAtStart - before) / 4000, 1);
+  EXPECT_EQ((bytesAtProbe - before) / 4000, 1);
   EXPECT_LT(counters().liveBytes - before, 100);
 }
 
@@ -272,6 +365,13 @@ std::vector<Case> tapeCases() {
           TND_CASE(onlyAnOpOnThePathNeedsAGradient),
           TND_CASE(pausesAndStopGradientMakeConstants),
           TND_CASE(tiesAndKinksAreAsDocumented),
+          TND_CASE(anOutputOfAnotherDtypeLeavesTheGradientAlone),
+          TND_CASE(float16GradientsDoNotOverflowOnTheWay),
+          TND_CASE(pseudoInversesAtTheirCutOff),
+          TND_CASE(aDeterminantOutOfRangeStillHasCofactors),
+          TND_CASE(constantDerivativesAndEmptyResultsGiveZeros),
+          TND_CASE(writingRowByRowCostsNoMoreThanTheRows),
+          TND_CASE(aUsersOpMayGiveAView),
           TND_CASE(aUsersOpDeclaresItsGradient),
           TND_CASE(aTapeKeepsOnlyWhatItNeedsAndFreesItGoingBack),
           TND_CASE(aLongChainNeedsNoStack),

@@ -20,7 +20,8 @@ struct Matrix {
   T& operator()(int64_t i, int64_t j) const { return data[i + j * ld]; }
   bool isValid(LibraryHandle* handle) const {
     return rows > 0 && cols > 0 && ld >= rows &&
-           isDeviceMemory(handle->stream, data, (rows + int64_t{ld} * (cols - 1)) * sizeof(T));
+           isDeviceMemory(handle->stream, static_cast<const void*>(data),
+                          (rows + int64_t{ld} * (cols - 1)) * sizeof(T));
   }
 };
 
