@@ -66,6 +66,8 @@ bool DataBuffer::isSpecialCurrent(int device) const {
 
 void* DataBuffer::map(bool willWrite) {
   if (willWrite && readOnly_) fail(Status::BAD_OUTPUT, "cannot map a read-only buffer for writing");
+  if (isExposedOnDevice())
+    fail(Status::BAD_INPUT, "the memory is shared on a device, so it cannot be shared on the host too: use a copy");
   std::byte* memory = primary();
   if (DeviceCopies* copies = deviceCopies_) copies->prepare(LaunchContext::cpu(), internal::Access::READ);
   maps_ += 2;

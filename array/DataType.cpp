@@ -60,14 +60,6 @@ void failUnknownType(DataType type) {
   fail(Status::BAD_DATA_TYPE, static_cast<int32_t>(type), " is not the code of a dtype");
 }
 
-std::string describe(DataTypeSet types) {
-  std::string names;
-  for (const TypeRow& row : kTypeTable) {
-    if (types.contains(row.type)) names.append(names.empty() ? "" : ", ").append(row.name);
-  }
-  return names;
-}
-
 void convertElement(DataType fromType, const void* from, DataType toType, void* to) {
   TND_BUILD_DOUBLE_SELECTOR(fromType, toType, convertOne, (from, to), TND_ALL_TYPES, TND_ALL_TYPES);
 }

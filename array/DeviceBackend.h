@@ -11,7 +11,7 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 4;
+  static constexpr int kVersion = 5;
 
   virtual int deviceCount() = 0;
   virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;
@@ -36,6 +36,8 @@ class DeviceBackend {
   virtual void waitForEvent(const LaunchContext& context, void* event) = 0;
   virtual void destroyEvent(void* event) noexcept = 0;
   virtual void synchronize(const LaunchContext& context) = 0;
+  /// Waits for all the device's streams.
+  virtual void synchronizeDevice(int device) = 0;
 
  protected:
   ~DeviceBackend() = default;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/DeviceBackend.h"
+#include "array/fail.h"
 #include "array/tally.h"
 
 namespace tandem::internal {
@@ -48,17 +49,68 @@ DeviceCopies::~DeviceCopies() {
     try {
       const LaunchContext context = LaunchContext::cuda(device);
       copy.releaseShapeInfos(context);
-      if (copy.memory != nullptr) deviceBackend().release(context, copy.memory);
+      if (copy.borrowed) {
+        context.synchronize();
+      } else if (copy.memory != nullptr) {
+        deviceBackend().release(context, copy.memory);
+      }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lost device has taken its memory with it
     }
   }
 }
 
+std::shared_ptr<DataBuffer> DeviceCopies::wrap(const LaunchContext& context, std::byte* memory, int64_t bytes,
+                                               bool readOnly, std::function<void()> release) {
+  std::shared_ptr<DataBuffer> buffer = DataBuffer::create(bytes);
+  DeviceCopies& copies = buffer->deviceCopies();
+  Copy& copy = copies.special_[context.device()];
+  copy.lastWrite = Fence(context);
+  copy.memory = memory;
+  copy.borrowed = copy.current = true;
+  copies.exposedDevice_ = context.device();
+  buffer->deviceExposures_ = 1;
+  buffer->readOnly_ = readOnly;
+  buffer->release_ = std::move(release);
+  return buffer;
+}
+
 bool DeviceCopies::isCurrent(int device) {
   const std::scoped_lock lock(mutex_);
+  if (buffer_.isExposedOnDevice()) return device == exposedDevice_;
   if (device < 0) return primary_.current;
   const auto found = special_.find(device);
   return found != special_.end() && found->second.current && !buffer_.isExposed();
+}
+
+std::byte* DeviceCopies::expose(const LaunchContext& context) {
+  const std::scoped_lock lock(mutex_);
+  if (buffer_.isExposedOnHost() || isExposedElsewhere(context))
+    fail(Status::BAD_INPUT, "the memory is shared elsewhere, so it cannot be shared on this device too: use a copy");
+  prepareLocked(context, Access::UPDATE);
+  Copy& copy = allocated(context);
+  --copy.openUses;
+  copy.recordWrite(context);
+  makeOnlyCurrent(copy);
+  exposedDevice_ = context.device();
+  ++buffer_.deviceExposures_;
+  ++buffer_.writes_;
+  return copy.memory;
+}
+
+void DeviceCopies::endExposure() {
+  const std::scoped_lock lock(mutex_);
+  if (special_[exposedDevice_].current) makeOnlyCurrent(special_[exposedDevice_]);
+  ++buffer_.writes_;
+  --buffer_.deviceExposures_;
+  primary_.openUses = 0;
+  deviceBackend().synchronizeDevice(exposedDevice_);
+}
+
+const std::byte* DeviceCopies::exposedAddress(const DataBuffer& buffer) {
+  if (!buffer.isExposedOnDevice()) return nullptr;
+  DeviceCopies& copies = *buffer.deviceCopies_;
+  const std::scoped_lock lock(copies.mutex_);
+  return copies.special_[copies.exposedDevice_].memory;
 }
 
 DeviceCopies::Copy& DeviceCopies::allocated(const LaunchContext& context) {
@@ -111,10 +163,18 @@ void DeviceCopies::makeOnlyCurrent(Copy& copy) {
 
 void DeviceCopies::prepare(const LaunchContext& context, Access access) {
   const std::scoped_lock lock(mutex_);
+  prepareLocked(context, access);
+}
+
+void DeviceCopies::prepareLocked(const LaunchContext& context, Access access) {
   Copy& copy = allocated(context);
-  if (buffer_.isExposed()) {
+  if (buffer_.isExposedOnHost()) {
     refreshPrimary();
     if (!context.isCpu()) copy.current = false;
+  } else if (isExposedElsewhere(context)) {
+    // A transfer would undo what a use that is still open has written.
+    if (copy.openUses == 0 && primary_.openUses == 0) makeOnlyCurrent(special_[exposedDevice_]);
+    if (context.isCpu()) ++copy.openUses;
   }
   if (access != Access::OVERWRITE) refresh(context, copy);
   copy.awaitsOverwrite = access == Access::OVERWRITE;
@@ -133,12 +193,18 @@ void DeviceCopies::finish(const LaunchContext& context, bool wrote, bool succeed
   copy.awaitsOverwrite = false;
   if (wrote && !succeeded && &copy != &primary_ && primary_.current) copy.current = false;
   if (wrote && (succeeded || copy.current)) makeOnlyCurrent(copy);
-  if (context.isCpu()) return;
-  // Fences are made under the lock, so that a later one is never replaced by an earlier.
-  wrote ? copy.recordWrite(context) : copy.recordRead(context);
   copy.openUses = std::max(copy.openUses - 1, 0);
-  if (copy.openUses == 0 && copy.shapeInfos.size() > kMaxShapeInfos) copy.releaseShapeInfos(context);
-  if (buffer_.isExposed()) refreshPrimary();
+  if (!context.isCpu()) {
+    // Fences are made under the lock, so that a later one is never replaced by an earlier.
+    wrote ? copy.recordWrite(context) : copy.recordRead(context);
+    if (copy.openUses == 0 && copy.shapeInfos.size() > kMaxShapeInfos) copy.releaseShapeInfos(context);
+    if (buffer_.isExposedOnHost()) refreshPrimary();
+  }
+  if (wrote && isExposedElsewhere(context)) {
+    const LaunchContext home = LaunchContext::cuda(exposedDevice_);
+    refresh(home, special_[exposedDevice_]);
+    home.synchronize();
+  }
 }
 
 void DeviceCopies::finishEmpty(const LaunchContext& context) {

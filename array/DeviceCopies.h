@@ -29,7 +29,19 @@ class DeviceCopies {
   DeviceCopies(const DeviceCopies&) = delete;
   DeviceCopies& operator=(const DeviceCopies&) = delete;
 
+  static DeviceCopies& of(DataBuffer& buffer) { return buffer.deviceCopies(); }
+  /// As DataBuffer::wrap, for memory on a device that is ready for the context's stream.
+  static std::shared_ptr<DataBuffer> wrap(const LaunchContext& context, std::byte* memory, int64_t bytes, bool readOnly,
+                                          std::function<void()> release);
+
   bool isCurrent(int device);
+
+  /// Gives the first byte of the context's copy, ready for its stream, and exposes it until the matching endExposure().
+  std::byte* expose(const LaunchContext& context);
+  /// Waits for the device, as others' work on the memory may be queued on streams that we do not know.
+  void endExposure();
+  /// Null unless the buffer is exposed on a device.
+  static const std::byte* exposedAddress(const DataBuffer& buffer);
 
   /// Allocates the context's copy, brings it up to date and orders the stream after conflicting work.
   void prepare(const LaunchContext& context, Access access);
@@ -48,6 +60,7 @@ class DeviceCopies {
  private:
   struct Copy {
     std::byte* memory = nullptr;
+    bool borrowed = false;
     bool current = false;
     bool awaitsOverwrite = false;
     int openUses = 0;
@@ -65,11 +78,16 @@ class DeviceCopies {
   void refresh(const LaunchContext& context, Copy& copy);
   void refreshPrimary();
   void makeOnlyCurrent(Copy& copy);
+  void prepareLocked(const LaunchContext& context, Access access);
+  bool isExposedElsewhere(const LaunchContext& context) const {
+    return buffer_.isExposedOnDevice() && context.device() != exposedDevice_;
+  }
 
   DataBuffer& buffer_;
   std::mutex mutex_;
   Copy primary_;
   std::map<int, Copy> special_;
+  int exposedDevice_ = -1;
 };
 
 }  // namespace tandem::internal

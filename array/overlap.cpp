@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "array/Coherence.h"
+#include "array/DeviceCopies.h"
 #include "array/layout.h"
 #include "array/typeTable.h"
 
@@ -64,8 +65,13 @@ std::optional<int64_t> distance(const NDArray& a, const NDArray& b) {
   const DataBuffer& second = *b.dataBuffer();
   int64_t betweenBuffers = 0;
   if (&first != &second) {
-    const auto from = reinterpret_cast<intptr_t>(Coherence::hostAddress(first));
-    const auto to = reinterpret_cast<intptr_t>(Coherence::hostAddress(second));
+    // CUDA's addresses and the host's are in one space.
+    const auto addressOf = [](const DataBuffer& buffer) {
+      return reinterpret_cast<intptr_t>(buffer.isExposedOnDevice() ? DeviceCopies::exposedAddress(buffer)
+                                                                   : Coherence::hostAddress(buffer));
+    };
+    const intptr_t from = addressOf(first);
+    const intptr_t to = addressOf(second);
     betweenBuffers = to - from;
     if (from == 0 || to == 0 || betweenBuffers >= first.bytes() || -betweenBuffers >= second.bytes())
       return std::nullopt;

@@ -57,7 +57,13 @@ constexpr int typeIndex(DataType type) {
 constexpr const TypeRow& rowOf(DataType type) { return kTypeTable[typeIndex(type)]; }
 
 /// The names in a set, as "int32, int64".
-std::string describe(DataTypeSet types);
+inline std::string describe(DataTypeSet types) {
+  std::string names;
+  for (const TypeRow& row : kTypeTable) {
+    if (types.contains(row.type)) names.append(names.empty() ? "" : ", ").append(row.name);
+  }
+  return names;
+}
 
 /// Converts one element. A bool source may hold any byte.
 TND_API void convertElement(DataType fromType, const void* from, DataType toType, void* to);

@@ -7,6 +7,7 @@
 
 #include "array/fail.h"
 #include "array/typeTable.h"
+#include "io/formats.h"
 
 namespace tandem::internal {
 namespace {
@@ -15,13 +16,6 @@ namespace {
 std::string typeCode(const TypeRow& row) {
   if (row.type == DataType::BFLOAT16) return "";
   return "buif"[static_cast<int>(row.kind)] + std::to_string(row.size);
-}
-
-// Text from the file, made fit for a message.
-std::string excerpt(std::string_view text) {
-  std::string shown(text.substr(0, 24));
-  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return "'" + shown + "'";
 }
 
 // Reads the few Python literals that a header holds.

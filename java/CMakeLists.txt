@@ -5,8 +5,9 @@ if(Java_FOUND)
   cmake_path(GET javac PARENT_PATH jdkTools)
   find_path(TANDEM_JNI_INCLUDE_DIR jni.h HINTS ${jdkTools}/../include)
 endif()
-if(NOT Java_FOUND OR NOT TANDEM_JNI_INCLUDE_DIR)
-  message(WARNING "tandem.jar needs JDK 17 or newer, so it is left out")
+find_program(TANDEM_PATCHELF patchelf)
+if(NOT Java_FOUND OR NOT TANDEM_JNI_INCLUDE_DIR OR NOT TANDEM_PATCHELF)
+  message(WARNING "tandem.jar needs JDK 17 or newer and patchelf, so it is left out")
   return()
 endif()
 
@@ -17,8 +18,7 @@ target_link_libraries(tandem_jni PRIVATE tandem tandem_options Boost::headers)
 # The older kind of search path also serves the dependencies' dependencies, and comes before LD_LIBRARY_PATH.
 target_link_options(tandem_jni PRIVATE LINKER:--disable-new-dtags)
 
-add_executable(write_java_ops generator/write_ops.cpp)
-target_link_libraries(write_java_ops PRIVATE tandem tandem_options)
+tandem_add_generator(write_java_ops generator/write_ops.cpp)
 add_custom_command(OUTPUT Ops.java COMMAND write_java_ops Ops.java DEPENDS write_java_ops tandem)
 
 set(TANDEM_JAR ${PROJECT_BINARY_DIR}/tandem.jar CACHE INTERNAL "")
@@ -44,12 +44,13 @@ string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
 
 configure_file(pom.xml ${PROJECT_BINARY_DIR}/tandem.pom @ONLY)
 configure_file(pom.xml meta/META-INF/maven/org.tandemnd/tandem/pom.xml @ONLY)
-configure_file(NOTICE meta/META-INF/NOTICE COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/NOTICE meta/META-INF/NOTICE COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/LICENSE meta/META-INF/LICENSE COPYONLY)
 file(CONFIGURE OUTPUT manifest CONTENT "Automatic-Module-Name: org.tandemnd\nImplementation-Version: ${PROJECT_VERSION}\n")
 
 file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
-add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} Ops.java ${libraries} stageLibraries.cmake NOTICE pom.xml
+add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} Ops.java ${libraries} stageLibraries.cmake pom.xml
+  ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
   COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} Ops.java
   COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}

@@ -1,10 +1,10 @@
-# Copies LIBRARIES, and what they need beyond the C and C++ runtimes, into FOLDER, with an index of the names.
-file(GET_RUNTIME_DEPENDENCIES MODULES ${LIBRARIES} RESOLVED_DEPENDENCIES_VAR dependencies
-  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|tandem)\\.so")
+# Copies LIBRARIES, and what they need, into FOLDER, with an index of the names.
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/../cmake/Bundle.cmake)
+cmake_path(ABSOLUTE_PATH FOLDER)
 file(REMOVE_RECURSE ${FOLDER})
-file(MAKE_DIRECTORY ${FOLDER})
-foreach(library IN LISTS LIBRARIES dependencies)
-  cmake_path(GET library FILENAME name)
-  execute_process(COMMAND ${STRIP} --strip-unneeded -o ${FOLDER}/${name} ${library} COMMAND_ERROR_IS_FATAL ANY)
-  file(APPEND ${FOLDER}/index "${name}\n")
-endforeach()
+file(COPY ${LIBRARIES} DESTINATION ${FOLDER})
+tandem_bundle(${FOLDER} . ${STRIP})
+file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
+list(JOIN names "\n" index)
+file(WRITE ${FOLDER}/index "${index}\n")

@@ -14,7 +14,8 @@ enum class HandleKind : uint64_t {
   ARRAY = uint64_t{5} << 60,
   OP = uint64_t{6} << 60,
   CONTEXT = uint64_t{7} << 60,
-  TAPE = uint64_t{4} << 60
+  TAPE = uint64_t{4} << 60,
+  ARCHIVE = uint64_t{3} << 60
 };
 
 /// Numbered slots that never move and are never freed, so that any number, from any thread, can be looked up without a

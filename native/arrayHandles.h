@@ -9,6 +9,8 @@
 #include <optional>
 #include <utility>
 
+#include "native/boundary.h"
+
 namespace tandem::internal {
 
 struct alignas(64) ArraySlot {
@@ -25,6 +27,15 @@ struct alignas(64) ArraySlot {
 tnd_array newHandle(NDArray array);
 void releaseHandle(tnd_array handle);
 int64_t liveHandleCount();
+
+/// A whole function of the C interface that gives the array which `make` does.
+template <class Make>
+int32_t giveArray(tnd_array* out, const Make& make) {
+  return guarded([&] {
+    required(out, "out");
+    *out = newHandle(make());
+  });
+}
 
 /// Keeps a handle's array alive while a call uses it, even if another thread releases the handle.
 class Pin {

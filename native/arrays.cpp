@@ -1,7 +1,6 @@
-// The C interface to arrays and their files.
+// The C interface to arrays.
 #include <tandem/array/NDArrayFactory.h>
 #include <tandem/array/selectors.h>
-#include <tandem/io/npy.h>
 
 #include <cstring>
 #include <memory>
@@ -20,14 +19,6 @@ namespace {
 
 ShapeInfo parsed(const int64_t* shapeInfo, int32_t words) {
   return ShapeInfo::parse(listAt(shapeInfo, words, "shape_info"));
-}
-
-template <class Make>
-int32_t giveArray(tnd_array* out, const Make& make) {
-  return guarded([&] {
-    required(out, "out");
-    *out = newHandle(make());
-  });
 }
 
 template <class T>
@@ -166,12 +157,4 @@ int32_t tnd_scalar_int(int64_t value, tnd_array* out) {
 
 int32_t tnd_scalar_float(double value, tnd_array* out) {
   return giveArray(out, [&] { return NDArray(value); });
-}
-
-int32_t tnd_load_npy(const char* path, tnd_array* out) {
-  return giveArray(out, [&] { return io::loadNpy(required(path, "path")); });
-}
-
-int32_t tnd_save_npy(const char* path, tnd_array a) {
-  return guarded([&] { io::saveNpy(required(path, "path"), *Pin(a)); });
 }

@@ -54,8 +54,16 @@ void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
   inContext([&] {
     if (isRecording()) return runRecorded(activeRecordings());
-    if (!outputs || !context_.isCpu() || !trySmallCall(op_, listOf(inputs_), *outputs, arguments_)) runSteps();
+    if (!context_.isCpu() || !ranAsSmallCall()) runSteps();
   });
+}
+
+bool Invocation::ranAsSmallCall() {
+  if (given_ && given_->size() != 1) return false;
+  if (const NDArray* out = givenFor(0)) return trySmallCall(op_, listOf(inputs_), *out, arguments_);
+  small_ = trySmallCall(op_, listOf(inputs_), arguments_);
+  if (small_) outputs_.push_back(&*small_);
+  return small_.has_value();
 }
 
 void Invocation::replay(List<const NDArray*> outputs, std::optional<DataType> promoted,
@@ -255,12 +263,13 @@ void Invocation::convertInputs() {
 // Where an output overlaps an input, the smaller of the two goes through a temporary.
 void Invocation::separateOutputs() {
   for (size_t o = 0; o < outputs_.size(); ++o) {
-    // A device writes exposed buffers back whole, so of two on the same memory the later would undo the earlier.
+    // Exposed buffers are written back whole, so of two on the same memory the later would undo the earlier.
     const auto mayUndo = [&](const NDArray* earlier) {
       return earlier != nullptr && earlier->dataBuffer() != outputs_[o]->dataBuffer() &&
              mayShareMemory(*earlier, *outputs_[o]);
     };
-    if (!context_.isCpu() && outputs_[o] != nullptr && std::ranges::any_of(std::span(outputs_.data(), o), mayUndo)) {
+    if (outputs_[o] != nullptr && (!context_.isCpu() || outputs_[o]->dataBuffer()->isExposedOnDevice()) &&
+        std::ranges::any_of(std::span(outputs_.data(), o), mayUndo)) {
       redirect(o, outputs_[o]->dataType());
     }
     for (size_t i = 0; i < inputs_.size() && outputs_[o] != nullptr; ++i) {
@@ -307,7 +316,7 @@ void Invocation::runHelper() {
 const NDArray* Invocation::keep(NDArray array) { return &owned_.emplace_front(std::move(array)); }
 
 NDArray Invocation::takeResult(int index) {
-  // The array is one of owned_, which are not const.
+  // The array is one of owned_ or small_, which are not const.
   return std::move(*const_cast<NDArray*>(outputs_[onlyOutput_ < 0 ? index : onlyOutput_]));
 }
 

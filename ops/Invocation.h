@@ -94,6 +94,7 @@ class Invocation final : public Context {
 
   template <class Steps>
   void inContext(const Steps& steps);
+  bool ranAsSmallCall();
   void declareOutputs();
   bool acceptsGiven(const Shape& extents, DataType type);
   void runRecorded(const Recordings& tapes);
@@ -135,6 +136,7 @@ class Invocation final : public Context {
   ArrayPointers outputs_;
   // Owns new outputs, promoted inputs and stand-ins; a call that needs none allocates nothing.
   std::forward_list<NDArray> owned_;
+  std::optional<NDArray> small_;
 };
 
 }  // namespace tandem::internal

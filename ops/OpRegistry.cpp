@@ -13,7 +13,7 @@ namespace tandem {
 
 using internal::fail;
 
-class OpRegistry::Table {
+class [[gnu::visibility("hidden")]] OpRegistry::Table {
  public:
   // Never destroyed, so that ops still work in the destructors of other static objects.
   static Table& instance() {
@@ -52,7 +52,11 @@ class OpRegistry::Table {
   using Names = std::map<std::string, std::shared_ptr<const DeclarableOp>, std::less<>>;
 
   Table() {
-    for (const internal::Family& family : internal::kFamilies) add(family.declare());
+    for (const internal::Family& family : internal::kFamilies) {
+      std::vector<OpDeclaration> declarations = family.declare();
+      for (OpDeclaration& declaration : declarations) declaration.family = family.title;
+      add(std::move(declarations));
+    }
   }
 
   void claim(const std::string& name, const std::shared_ptr<const DeclarableOp>& op, Names& added) const {

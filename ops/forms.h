@@ -24,9 +24,9 @@ struct Parameter {
 using Form = std::vector<Parameter>;
 
 /// Every input and argument, in the order of the declaration.
-TND_API Form parametersOf(const OpDeclaration& op);
+Form parametersOf(const OpDeclaration& op);
 
 /// The parameter lists of the op's generated functions; see OpDeclaration::forms. The required parameters come first.
-TND_API std::vector<Form> formsOf(const OpDeclaration& op);
+std::vector<Form> formsOf(const OpDeclaration& op);
 
 }  // namespace tandem::internal

@@ -1,5 +1,6 @@
 #include "ops/smallCall.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "array/Coherence.h"
@@ -17,38 +18,81 @@ List<int64_t> wordsOf(const NDArray& array) {
   return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf()));
 }
 
+class SmallCall {
+ public:
+  // Whether the call is one, with a result like `model`.
+  bool accepts(const OpDeclaration& op, List<const NDArray*> inputs, const NDArray& model, const Arguments& arguments) {
+    const size_t argumentCount =
+        arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
+    const DataType type = model.dataType();
+    const bool isReal = type == DataType::FLOAT32 || type == DataType::FLOAT64;
+    if (argumentCount != 0 || model.lengthOf() > kSmall || model.isEmpty() || rowOf(type).size < 4) return false;
+    const auto* helper = op.cpu.target<FormulaHelper>();
+    if (helper == nullptr || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
+    if (!isReal && (helper->keepsIntegers || !op.inputs[0].types.contains(type))) return false;
+    kernel_ = &kernels().map[helper->formula][typeIndex(type)];
+    if (std::cmp_not_equal(inputs.size(), kernel_->inputs)) return false;
+
+    bool hasArray = false;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const NDArray& input = *inputs[i];
+      blocks_[i] = blockOf(input);
+      if (blocks_[i].data == nullptr) return false;
+      if (!input.isWeakScalar()) {
+        if (!sameValues(wordsOf(input), wordsOf(model))) return false;
+        hasArray = true;
+      } else if (isReal) {
+        convertElement(input.dataType(), blocks_[i].data, type, &scalars_[i]);
+        blocks_[i] = {reinterpret_cast<std::byte*>(&scalars_[i]), type, 0, 0};
+      } else {
+        return false;
+      }
+    }
+    return hasArray;
+  }
+
+  bool runInto(const NDArray& out) {
+    const Block& target = blocks_[kernel_->inputs] = blockOf(out);
+    const auto isInTheWay = [&](const Block& input) {
+      const int64_t gap = std::abs(reinterpret_cast<intptr_t>(input.data) - reinterpret_cast<intptr_t>(target.data));
+      return input.colStride != 0 && gap != 0 && gap < out.lengthOf() * kernel_->elementBytes;
+    };
+    if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_->inputs, isInTheWay)) return false;
+    runKernel(*kernel_, blocks_, {1, out.lengthOf()}, false);
+    Coherence::countWrite(*out.dataBuffer());
+    return true;
+  }
+
+ private:
+  Block blockOf(const NDArray& array) const {
+    std::byte* memory = Coherence::hostOnlyAddress(*array.dataBuffer());
+    return {memory != nullptr ? memory + array.offset() * kernel_->elementBytes : nullptr, array.dataType(), 0,
+            kernel_->elementBytes};
+  }
+
+  const MapKernel* kernel_ = nullptr;
+  Block blocks_[Run::kMaxInputs + 1];
+  double scalars_[Run::kMaxInputs];
+};
+
 }  // namespace
 
-bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, List<const NDArray*> outputs,
+bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const NDArray& out,
                   const Arguments& arguments) {
-  const size_t argumentCount =
-      arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
-  if (outputs.size() != 1 || outputs[0] == nullptr || argumentCount != 0) return false;
-  const NDArray& out = *outputs[0];
-  const DataType type = out.dataType();
-  if (type != DataType::FLOAT32 && type != DataType::FLOAT64) return false;
-  const auto* helper = op.cpu.target<FormulaHelper>();
-  if (helper == nullptr || out.isReadOnly() || shape::elementWiseStride(out.shapeInfo()) != 1) return false;
-  const MapKernel& kernel = kernels().map[helper->formula][typeIndex(type)];
-  if (std::cmp_not_equal(inputs.size(), kernel.inputs) || out.lengthOf() > kSmall) return false;
+  SmallCall call;
+  return !out.isReadOnly() && !out.isWeakScalar() && call.accepts(op, inputs, out, arguments) && call.runInto(out);
+}
 
-  const auto blockOf = [&](const NDArray& array) {
-    std::byte* memory = Coherence::hostOnlyAddress(*array.dataBuffer());
-    return Block{memory != nullptr ? memory + array.offset() * kernel.elementBytes : nullptr, type, 0,
-                 kernel.elementBytes};
-  };
-  Block blocks[Run::kMaxInputs + 1];
-  const Block& target = blocks[kernel.inputs] = blockOf(out);
-  if (target.data == nullptr || out.isEmpty()) return false;
-  for (int i = 0; i < kernel.inputs; ++i) {
-    if (!sameValues(wordsOf(*inputs[i]), wordsOf(out))) return false;
-    blocks[i] = blockOf(*inputs[i]);
-    const int64_t gap = std::abs(reinterpret_cast<intptr_t>(blocks[i].data) - reinterpret_cast<intptr_t>(target.data));
-    if (blocks[i].data == nullptr || (gap != 0 && gap < out.lengthOf() * kernel.elementBytes)) return false;
-  }
-  runKernel(kernel, blocks, {1, out.lengthOf()}, false);
-  Coherence::countWrite(*out.dataBuffer());
-  return true;
+std::optional<NDArray> trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const Arguments& arguments) {
+  if (inputs.empty()) return {};
+  const NDArray& model = *(inputs.front()->isWeakScalar() ? inputs.back() : inputs.front());
+  SmallCall call;
+  if (!call.accepts(op, inputs, model, arguments)) return {};
+  std::optional<NDArray> out(std::in_place, DataBuffer::create(model.lengthOf() * rowOf(model.dataType()).size),
+                             model.info());
+  out->buffer();
+  call.runInto(*out);
+  return out;
 }
 
 }  // namespace tandem::internal

@@ -8,8 +8,7 @@ target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options PRIVATE
 add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
 target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
 
-add_executable(op_reference ${PROJECT_SOURCE_DIR}/tools/op_reference.cpp)
-target_link_libraries(op_reference PRIVATE Tandem::tandem tandem_options)
+tandem_add_generator(op_reference ${PROJECT_SOURCE_DIR}/tools/op_reference.cpp)
 add_test(NAME Docs.TheOpReferenceIsCurrent
   COMMAND sh -c "\"$0\" | diff \"$1\" - || { echo 'Run ./dev reference.'; exit 1; }"
     $<TARGET_FILE:op_reference> ${PROJECT_SOURCE_DIR}/docs/op-reference.md)
@@ -35,7 +34,7 @@ add_library(test_plugin_clashing MODULE c_abi/plugin.cpp)
 target_compile_definitions(test_plugin_clashing PRIVATE CLASHING)
 target_link_libraries(test_plugin PRIVATE Tandem::tandem tandem_options)
 target_link_libraries(test_plugin_clashing PRIVATE Tandem::tandem tandem_options)
-add_executable(c_abi c_abi/main.c c_abi/arrays.c c_abi/ops.c c_abi/devices.c c_abi/tapes.c)
+add_executable(c_abi c_abi/main.c c_abi/arrays.c c_abi/ops.c c_abi/devices.c c_abi/files.c c_abi/tapes.c)
 set_target_properties(c_abi PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(c_abi PRIVATE -Wall -Wextra -pedantic-errors $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
 target_compile_definitions(c_abi PRIVATE LIBRARIES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
@@ -66,6 +65,10 @@ if(TANDEM_BUILD_EXAMPLES)
   add_test(NAME Classifier.Learns COMMAND classifier)
   set_tests_properties(Classifier.Learns PROPERTIES PASS_REGULAR_EXPRESSION "new points: (0.9[5-9]|1)")
 endif()
+
+foreach(way IN ITEMS install archive exports)
+  add_test(NAME Installed.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed/check.sh ${way} ${PROJECT_BINARY_DIR})
+endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_test.cpp VERBATIM DEPENDS docExamples.cmake ${pages}

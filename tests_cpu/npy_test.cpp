@@ -109,10 +109,14 @@ TEST_F(Npy, AFailedSaveLeavesTheOldFileAndNothingElse) {
   const rlimit small{1000, limit.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  const auto result = fails(Status::FILE_ERROR, "File too large", [&] { io::saveNpy(path_, counting({1000})); });
+  const NDArray large = counting({1000});
+  const ::testing::AssertionResult results[] = {
+      fails(Status::FILE_ERROR, "File too large", [&] { io::saveNpy(path_, large); }),
+      fails(Status::FILE_ERROR, "File too large", [&] { io::saveNpz(path_, {{"a", large}}); }),
+      fails(Status::FILE_ERROR, "File too large", [&] { io::saveSafetensors(path_, {{"a", large}}); })};
   setrlimit(RLIMIT_FSIZE, &limit);
   std::ignore = std::signal(SIGXFSZ, handler);
-  EXPECT_TRUE(result);
+  for (const auto& result : results) EXPECT_TRUE(result);
   EXPECT_TRUE(identical(io::loadNpy(path_), old));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
 }

@@ -1,9 +1,11 @@
 // Prints docs/op-reference.md from the op declarations.
+#include <tandem/ops/OpRegistry.h>
+
 #include <iostream>
+#include <map>
 #include <string>
 
 #include "array/fail.h"
-#include "ops/declarable/families.h"
 #include "ops/forms.h"
 
 namespace {
@@ -75,10 +77,12 @@ std::string accuracyOf(const OpDeclaration& op) {
 
 int main() {
   std::cout << kIntroduction;
-  for (const tandem::internal::Family& family : tandem::internal::kFamilies) {
-    std::cout << "\n## " << family.title
+  std::map<std::string, std::vector<OpDeclaration>> families;
+  for (const auto* op : tandem::OpRegistry::list()) families[op->declaration().family].push_back(op->declaration());
+  for (const auto& [title, declarations] : families) {
+    std::cout << "\n## " << title
               << "\n\n| op | takes | result | dtypes | runs on | gradient | error |\n|---|---|---|---|---|---|---|\n";
-    for (const OpDeclaration& op : family.declare()) {
+    for (const OpDeclaration& op : declarations) {
       std::string names = '`' + op.name + '`';
       for (const std::string& alias : op.aliases) names += ", `" + alias + '`';
       std::cout << '|' << cell(names) << cell(signatureOf(op)) << cell(op.doc) << cell(dtypesOf(op))

@@ -2,8 +2,8 @@
 # Installs what the commands of ./dev need. The caller sets $root.
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev libsleef-dev
-  librandom123-dev libopenblas-openmp-dev liblapacke-dev)
-test_packages=(libgtest-dev python3-numpy junit5)
+  librandom123-dev libopenblas-openmp-dev liblapacke-dev libzip-dev patchelf)
+test_packages=(libgtest-dev python3-numpy junit5 pkg-config)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 
@@ -17,6 +17,7 @@ has_equivalent() {
     libhwy-dev) has_header hwy/base.h ;;
     libboost-dev) has_header boost/version.hpp ;;
     libboost-context-dev) has_header boost/context/fiber.hpp ;;
+    libzip-dev) has_header zip.h ;;
     libsleef-dev) has_header sleef.h ;;
     librandom123-dev) has_header Random123/philox.h ;;
     libopenblas-openmp-dev) has_header cblas.h || has_header openblas/cblas.h ;;
@@ -27,6 +28,7 @@ has_equivalent() {
     libgtest-dev) has_header gtest/gtest.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     python3-numpy) python3 -c 'import numpy' ;;
+    python3-dev) python3-config --includes ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1

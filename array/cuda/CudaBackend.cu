@@ -148,6 +148,11 @@ class CudaBackend final : public DeviceBackend {
     check(cudaStreamSynchronize(streamOf(context)), "finish the work on a stream");
   }
 
+  void synchronizeDevice(int index) override {
+    const DeviceScope scope(index);
+    check(cudaDeviceSynchronize(), "wait for the device");
+  }
+
  private:
   CudaBackend() : devices_(countDevices()) {}
 

@@ -42,9 +42,10 @@ class TND_API DataBuffer {
   bool isPrimaryCurrent() const;
   bool isSpecialCurrent(int device) const;
 
-  /// Whether others can touch the host copy unseen. If so it is uploaded before every device use, and written back
-  /// before the call returns.
-  bool isExposed() const { return borrowed_ || maps_.load(std::memory_order_acquire) > 0; }
+  /// Whether others can touch one copy unseen: the host's, or through DLPack a device's. If so it is transferred before
+  /// every use elsewhere, and written back before the call returns.
+  bool isExposed() const { return isExposedOnHost() || isExposedOnDevice(); }
+  bool isExposedOnDevice() const { return deviceExposures_.load(std::memory_order_acquire) > 0; }
   /// Makes the host copy current and gives its first byte. The buffer is exposed until the matching unmap().
   void* map(bool willWrite);
   void unmap();
@@ -55,6 +56,7 @@ class TND_API DataBuffer {
   friend class internal::DeviceCopies;
   static constexpr int kSmallBytes = 64;
 
+  bool isExposedOnHost() const { return borrowed_ || maps_.load(std::memory_order_acquire) > 0; }
   std::byte* primary() {
     std::byte* memory = primary_.load(std::memory_order_acquire);
     return memory != nullptr ? memory : allocatePrimary();
@@ -67,6 +69,7 @@ class TND_API DataBuffer {
   bool borrowed_ = false;
   // Twice the open maps, plus 1 if there has been one for writing since there were none.
   std::atomic<int32_t> maps_ = 0;
+  std::atomic<int32_t> deviceExposures_ = 0;
   std::atomic<uint64_t> writes_ = 0;
   std::atomic<std::byte*> primary_ = nullptr;
   // Null until a device uses the buffer, so that host-only programs take no lock.

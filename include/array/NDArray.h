@@ -44,6 +44,7 @@ class TND_API NDArray {
   // Description
 
   const int64_t* shapeInfo() const { return info_.words(); }
+  const ShapeInfo& info() const { return info_; }
   int rankOf() const { return info_.rank(); }
   int64_t lengthOf() const { return info_.length(); }
   Shape shape() const { return info_.extents(); }

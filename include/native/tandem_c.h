@@ -21,6 +21,10 @@ typedef uint64_t tnd_op;
 typedef uint64_t tnd_context;
 /* Valid on the thread that opened it, until it is closed or that thread ends. */
 typedef uint64_t tnd_tape;
+/* An open file of named arrays, valid until it is closed. */
+typedef uint64_t tnd_archive;
+/* Of DLPack 1.x, whose own header defines it. */
+struct DLManagedTensorVersioned;
 
 /* Status codes. Those below 100 are libnd4j's. */
 enum {
@@ -55,6 +59,9 @@ enum {
   TND_UINT64 = 14,
   TND_BFLOAT16 = 17
 };
+
+/* File formats. */
+enum { TND_NPY = 1, TND_ND4J = 2, TND_NPZ = 3, TND_NPZ_DEFLATED = 4, TND_SAFETENSORS = 5 };
 
 /* The flag of an array that cannot be written. */
 enum { TND_READ_ONLY = 1 };
@@ -174,10 +181,33 @@ int32_t tnd_get_threads(int32_t* threads);
    "live_bytes" or "live_handles". */
 int32_t tnd_counter(const char* name, int64_t* value);
 
-/* Files */
+/* Files. Those that are read are at `path`; or if that is NULL, they are the `bytes` at `data`. */
 
 int32_t tnd_load_npy(const char* path, tnd_array* out);
 int32_t tnd_save_npy(const char* path, tnd_array a);
+/* TND_NPY or TND_ND4J. */
+int32_t tnd_load(int32_t format, const char* path, const void* data, int64_t bytes, tnd_array* out);
+/* Any format but TND_ND4J, to `path`, or if that is NULL to a new uint8 array in `contents`. TND_NPY takes one array
+   and no names. The metadata of TND_SAFETENSORS is keys and values in turn, and `metadata_count` counts both. */
+int32_t tnd_save(int32_t format, const char* path, const char* const* names, const tnd_array* arrays, int32_t count,
+                 const char* const* metadata, int32_t metadata_count, tnd_array* contents);
+/* TND_NPZ, deflated or not, or TND_SAFETENSORS. It keeps a copy of `data`. */
+int32_t tnd_archive_open(int32_t format, const char* path, const void* data, int64_t bytes, tnd_archive* out);
+/* The texts are valid until the archive is closed. */
+int32_t tnd_archive_names(tnd_archive archive, const char* const** names, int32_t* count);
+int32_t tnd_archive_metadata(tnd_archive archive, const char* const** metadata, int32_t* count);
+/* A `mapped` array is read-only. In a safetensors file it lies on the file's own pages if it is aligned there. */
+int32_t tnd_archive_load(tnd_archive archive, const char* name, int32_t mapped, tnd_array* out);
+/* Its arrays stay valid. */
+int32_t tnd_archive_close(tnd_archive archive);
+
+/* DLPack. Nothing is copied, and the memory is exposed while it is shared. */
+
+/* Shares the memory on the side of `consumer`, whose stream is made to wait for the work that is queued on it. */
+int32_t tnd_to_dlpack(tnd_array a, tnd_context consumer, struct DLManagedTensorVersioned** out);
+/* On a device the data must be ready for Tandem's own stream. The tensor's deleter is called when the last view is
+   gone, and not if this call fails. */
+int32_t tnd_from_dlpack(struct DLManagedTensorVersioned* tensor, tnd_array* out);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -68,6 +68,8 @@ struct OpDeclaration {
   std::vector<std::string> aliases{};
   /// One line.
   std::string doc{};
+  /// The heading that it is listed under.
+  std::string family{};
   Accuracy accuracy{};
 
   std::vector<OpInput> inputs{};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "../array/platform.h"
 
 namespace tandem {
@@ -8,5 +11,10 @@ namespace tandem {
 TND_API void setThreadCount(int threads);
 /// Until it is set, OpenMP's default: OMP_NUM_THREADS, or the processors that the process may run on.
 TND_API int threadCount();
+
+/// The instruction sets that this processor has kernels for, best last.
+TND_API std::vector<std::string_view> simdTargets();
+/// Uses one of them from now on, in place of the best or of the one that TANDEM_SIMD names.
+TND_API void useSimdTarget(std::string_view name);
 
 }  // namespace tandem

@@ -61,13 +61,16 @@ class Jni {
 
   /// Text crosses as bytes, since JNI's own strings are not true UTF-8.
   std::string text(jbyteArray array) const {
-    const Vector<char> bytes = read<char>(array, &JNIEnv::GetByteArrayRegion);
-    return {bytes.begin(), bytes.end()};
+    std::string bytes(array != nullptr ? env_->GetArrayLength(array) : 0, '\0');
+    if (!bytes.empty())
+      env_->GetByteArrayRegion(array, 0, static_cast<jsize>(bytes.size()), reinterpret_cast<jbyte*>(bytes.data()));
+    return bytes;
   }
-  jbyteArray bytes(const char* text) const {
-    const auto length = static_cast<jsize>(std::strlen(text));
+  jbyteArray bytes(std::string_view text) const {
+    if (text.size() > INT32_MAX) fail(TND_OUT_OF_MEMORY, "the text is too long for Java");
+    const auto length = static_cast<jsize>(text.size());
     jbyteArray array = made(env_->NewByteArray(length));
-    env_->SetByteArrayRegion(array, 0, length, reinterpret_cast<const jbyte*>(text));
+    env_->SetByteArrayRegion(array, 0, length, reinterpret_cast<const jbyte*>(text.data()));
     return array;
   }
 
@@ -111,6 +114,7 @@ JNINativeMethod method(const char* name, const char* signature) {
 /// The methods of org.tandemnd.Native, by file.
 std::span<const JNINativeMethod> arrayMethods();
 std::span<const JNINativeMethod> callMethods();
+std::span<const JNINativeMethod> fileMethods();
 std::span<const JNINativeMethod> tapeMethods();
 
 /// Deletes a global reference, on any thread.

@@ -1,4 +1,4 @@
-// The native methods for arrays and their files.
+// The native methods for arrays.
 #include "native/jni/Jni.h"
 
 namespace tandem::jni {
@@ -112,8 +112,6 @@ jbyteArray toText(Jni jni, jlong array) {
 }
 
 void sync(Jni jni, jlong array, jlong context) { jni.check(tnd_array_sync(array, context)); }
-jlong loadNpy(Jni jni, jbyteArray path) { return newArray(jni, tnd_load_npy, jni.text(path).c_str()); }
-void saveNpy(Jni jni, jbyteArray path, jlong array) { jni.check(tnd_save_npy(jni.text(path).c_str(), array)); }
 
 }  // namespace
 
@@ -139,8 +137,6 @@ std::span<const JNINativeMethod> arrayMethods() {
       method<set<jlong, TND_INT64>>("set", "(J[JJ)V"),
       method<toText>("toText", "(J)[B"),
       method<sync>("sync", "(JJ)V"),
-      method<loadNpy>("loadNpy", "([B)J"),
-      method<saveNpy>("saveNpy", "([BJ)V"),
   };
   return kMethods;
 }

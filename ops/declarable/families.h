@@ -6,25 +6,25 @@
 
 namespace tandem::internal {
 
-TND_API std::vector<OpDeclaration> arithmeticOps();
-TND_API std::vector<OpDeclaration> elementwiseOps();
-TND_API std::vector<OpDeclaration> logicOps();
-TND_API std::vector<OpDeclaration> specialOps();
-TND_API std::vector<OpDeclaration> activationOps();
-TND_API std::vector<OpDeclaration> reductionOps();
-TND_API std::vector<OpDeclaration> scanOps();
-TND_API std::vector<OpDeclaration> seriesOps();
-TND_API std::vector<OpDeclaration> creationOps();
-TND_API std::vector<OpDeclaration> copyingOps();
-TND_API std::vector<OpDeclaration> viewOps();
-TND_API std::vector<OpDeclaration> joiningOps();
-TND_API std::vector<OpDeclaration> indexingOps();
-TND_API std::vector<OpDeclaration> orderingOps();
-TND_API std::vector<OpDeclaration> randomOps();
-TND_API std::vector<OpDeclaration> matrixOps();
-TND_API std::vector<OpDeclaration> solverOps();
-TND_API std::vector<OpDeclaration> decompositionOps();
-TND_API std::vector<OpDeclaration> gradientOps();
+std::vector<OpDeclaration> arithmeticOps();
+std::vector<OpDeclaration> elementwiseOps();
+std::vector<OpDeclaration> logicOps();
+std::vector<OpDeclaration> specialOps();
+std::vector<OpDeclaration> activationOps();
+std::vector<OpDeclaration> reductionOps();
+std::vector<OpDeclaration> scanOps();
+std::vector<OpDeclaration> seriesOps();
+std::vector<OpDeclaration> creationOps();
+std::vector<OpDeclaration> copyingOps();
+std::vector<OpDeclaration> viewOps();
+std::vector<OpDeclaration> joiningOps();
+std::vector<OpDeclaration> indexingOps();
+std::vector<OpDeclaration> orderingOps();
+std::vector<OpDeclaration> randomOps();
+std::vector<OpDeclaration> matrixOps();
+std::vector<OpDeclaration> solverOps();
+std::vector<OpDeclaration> decompositionOps();
+std::vector<OpDeclaration> gradientOps();
 
 /// One of matrixOps().
 OpDeclaration einsumOp();

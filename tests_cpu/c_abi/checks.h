@@ -24,6 +24,7 @@ tnd_op op_named(const char* name);
 
 void test_arrays(void);
 void test_ops(void);
+void test_files(void);
 void test_tapes(void);
 void test_devices(void);
 

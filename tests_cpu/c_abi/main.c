@@ -59,6 +59,7 @@ int main(void) {
   CHECK(strcmp(tnd_last_error(), "") == 0);
   test_arrays();
   test_ops();
+  test_files();
   test_tapes();
   test_devices();
   CHECK(counter("live_buffers") == buffers && counter("live_handles") == 0 && counter("live_bytes") == 0);

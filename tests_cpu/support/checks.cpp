@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "ops/helpers/cpu/KernelTable.h"
-
 namespace tandem::testing {
 namespace {
 
@@ -105,9 +103,9 @@ void setElements(const NDArray& array, const std::vector<long double>& values) {
 
 void forEachSimdTarget(const std::function<void()>& action) {
   // The best is last, so it stays in use.
-  for (const std::string_view target : internal::supportedSimdTargets()) {
+  for (const std::string_view target : simdTargets()) {
     SCOPED_TRACE(target);
-    internal::useSimdTarget(target);
+    useSimdTarget(target);
     action();
   }
 }

@@ -1,5 +1,7 @@
 #include "ops/helpers/cpu/KernelTable.h"
 
+#include <tandem/ops/threads.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -50,7 +52,20 @@ std::atomic<const KernelTable*> chosen = nullptr;
 
 }  // namespace
 
-std::vector<std::string_view> supportedSimdTargets() {
+const KernelTable& kernels() {
+  if (const KernelTable* table = chosen.load(std::memory_order_acquire)) return *table;
+  const char* setting = std::getenv("TANDEM_SIMD");
+  useSimdTarget(setting != nullptr && *setting != '\0' ? setting : simdTargets().back());
+  return *chosen;
+}
+
+}  // namespace tandem::internal
+
+namespace tandem {
+
+using namespace internal;
+
+std::vector<std::string_view> simdTargets() {
   std::vector<std::string_view> names;
   for (const Target& target : kTargets) {
     if (target.isSupported()) names.push_back(target.name);
@@ -62,18 +77,10 @@ void useSimdTarget(std::string_view name) {
   const Target* target = std::ranges::find(kTargets, name, &Target::name);
   if (target == std::end(kTargets) || !target->isSupported()) {
     std::string names;
-    for (const std::string_view supported : supportedSimdTargets())
-      names.append(names.empty() ? "" : ", ").append(supported);
-    fail(Status::BAD_PARAMS, "TANDEM_SIMD is '", name, "', but this processor has only ", names);
+    for (const std::string_view supported : simdTargets()) names.append(names.empty() ? "" : ", ").append(supported);
+    fail(Status::BAD_PARAMS, "the instruction set '", name, "' was asked for, but this processor has only ", names);
   }
   chosen = &target->table();
 }
 
-const KernelTable& kernels() {
-  if (const KernelTable* table = chosen.load(std::memory_order_acquire)) return *table;
-  const char* setting = std::getenv("TANDEM_SIMD");
-  useSimdTarget(setting != nullptr && *setting != '\0' ? setting : supportedSimdTargets().back());
-  return *chosen;
-}
-
-}  // namespace tandem::internal
+}  // namespace tandem

@@ -179,8 +179,4 @@ struct KernelTable {
 /// The table of the best instruction set that the processor has, or of the one that TANDEM_SIMD names.
 const KernelTable& kernels();
 
-/// For tests: the instruction sets that this processor can run, best last, and a way to switch between them.
-TND_API std::vector<std::string_view> supportedSimdTargets();
-TND_API void useSimdTarget(std::string_view name);
-
 }  // namespace tandem::internal

@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -132,13 +133,32 @@ public final class NDArray implements AutoCloseable {
 
   /** Reads a NumPy file. */
   public static NDArray loadNpy(Path path) {
-    byte[] name = Native.encode(path);
-    return adopt(Garbage.allocate(() -> Native.loadNpy(name)));
+    return Format.NPY.load(path);
+  }
+
+  /** The same for a file's contents. */
+  public static NDArray loadNpy(byte[] bytes) {
+    return Format.NPY.load(bytes);
+  }
+
+  /** Reads what ND4J's Nd4j.write or Nd4j.saveBinary wrote. */
+  public static NDArray loadNd4j(Path path) {
+    return Format.ND4J.load(path);
+  }
+
+  /** The same for a file's contents. */
+  public static NDArray loadNd4j(byte[] bytes) {
+    return Format.ND4J.load(bytes);
   }
 
   /** Writes a NumPy file. An existing one is replaced only once the new one is whole. */
   public void saveNpy(Path path) {
-    run(own -> Native.saveNpy(Native.encode(path), own));
+    Format.NPY.save(path, Map.of("", this), Map.of());
+  }
+
+  /** The contents of such a file. */
+  public byte[] toNpy() {
+    return Format.NPY.toBytes(Map.of("", this), Map.of());
   }
 
   // Lifetime

@@ -52,8 +52,13 @@ final class Native {
   static native void set(long array, long[] indices, long value);
   static native byte[] toText(long array);
   static native void sync(long array, long context);
-  static native long loadNpy(byte[] path);
-  static native void saveNpy(byte[] path, long array);
+
+  static native long load(int format, byte[] path, byte[] bytes);
+  static native long save(int format, byte[] path, byte[] names, long[] arrays, byte[] metadata);
+  static native long openArchive(int format, byte[] path, byte[] bytes);
+  static native byte[] archiveTexts(long archive, boolean ofMetadata);
+  static native long loadNamed(long archive, byte[] name, boolean mapped);
+  static native void closeArchive(long archive);
 
   static native long findOp(byte[] name);
   static native int outputCount(long op);

@@ -13,8 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.tandemnd.Archive;
 import org.tandemnd.DataType;
 import org.tandemnd.Index;
 import org.tandemnd.NDArray;
@@ -137,5 +140,29 @@ final class ArrayTest {
     assertFails(TandemException.FileError.class, file.toString(), () -> NDArray.loadNpy(file));
     assertFails(
         TandemException.FileError.class, "not a file", () -> NDArray.loadNpy(Path.of(java.net.URI.create("jrt:/x"))));
+    assertHolds(NDArray.loadNpy(counting(3).toNpy()), 1, 2, 3);
+    assertFails(TandemException.FileError.class, "ND4J", () -> NDArray.loadNd4j(counting(3).toNpy()));
+  }
+
+  @Test
+  void archivesKeepNamesAndMetadata(@TempDir Path folder) {
+    Path file = folder.resolve("größen");
+    Map<String, NDArray> arrays = new TreeMap<>(Map.of("", counting(2), "größe 😀", counting(2, 2).transpose()));
+    Map<String, String> metadata = Map.of("😀", "");
+    Archive.saveSafetensors(file, arrays, metadata);
+    Archive first = Archive.openSafetensors(file);
+    assertEquals(metadata, first.metadata());
+    Archive.saveNpz(file, arrays, true);
+    for (Archive archive : List.of(first, Archive.openNpz(file), Archive.openNpz(Archive.toNpz(arrays, false)),
+             Archive.openSafetensors(Archive.toSafetensors(arrays, Map.of())))) {
+      assertEquals(List.copyOf(arrays.keySet()), archive.names());
+      assertHolds(archive.loadAll().get(""), 1, 2);
+      NDArray mapped = archive.map("größe 😀");
+      archive.close();
+      archive.close();
+      assertHolds(mapped, 1, 3, 2, 4);
+      assertFails(TandemException.BadOutput.class, "read-only", () -> mapped.addi(1));
+      assertFails(TandemException.class, "open archive", () -> archive.load(""));
+    }
   }
 }

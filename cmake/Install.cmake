@@ -1,0 +1,58 @@
+# What `cmake --install`, CPack and a wheel hold. The last two carry the libraries' dependencies.
+set(libraries tandem)
+if(TANDEM_HAS_CUDA)
+  list(APPEND libraries tandem_cuda)
+endif()
+set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+if(TANDEM_HAS_CUDA)
+  set_property(TARGET tandem_cuda APPEND PROPERTY INSTALL_RPATH ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
+endif()
+set(bundle "include(\"${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake\")\ntandem_bundle")
+
+if(SKBUILD)
+  install(TARGETS ${libraries} LIBRARY DESTINATION tandem/lib)
+  install(CODE "${bundle}(\"\${CMAKE_INSTALL_PREFIX}/tandem/lib\" . \"${CMAKE_STRIP}\")")
+  return()
+endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+install(TARGETS tandem EXPORT Tandem INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TANDEM_HAS_CUDA)
+  install(TARGETS tandem_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+install(FILES include/tandem.h TYPE INCLUDE)
+install(DIRECTORY include/array include/io include/native include/ops DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem)
+file(GLOB formulas ops/math/*.h)
+install(FILES ${formulas} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/ops/math)
+install(FILES LICENSE NOTICE TYPE DOC)
+if(TARGET tandem_jar)
+  install(FILES ${TANDEM_JAR} DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
+endif()
+
+# Every dependency is private, so the targets are the whole package.
+install(EXPORT Tandem NAMESPACE Tandem:: FILE TandemConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tandem)
+write_basic_package_version_file(TandemConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/TandemConfigVersion.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tandem)
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE headers)
+file(CONFIGURE OUTPUT tandem.pc @ONLY CONTENT [[
+libdir=${pcfiledir}/..
+includedir=${libdir}/@headers@
+
+Name: Tandem
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Cflags: -I${includedir}
+Libs: -L${libdir} -ltandem
+]])
+install(FILES ${PROJECT_BINARY_DIR}/tandem.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/bundleForCPack.cmake)
+  file(WRITE ${CPACK_PRE_BUILD_SCRIPTS}
+    "${bundle}(\"\${CPACK_TEMPORARY_INSTALL_DIRECTORY}/${CMAKE_INSTALL_LIBDIR}\" tandem \"${CMAKE_STRIP}\")\n")
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME tandem-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+  include(CPack)
+endif()

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "../array/NDArray.h"
+
+namespace tandem {
+
+namespace internal {
+class ArchiveReader;
+}
+
+namespace io {
+
+/// A file, or its contents.
+using Source = std::variant<std::filesystem::path, std::span<const std::byte>>;
+/// A file, or a vector for its contents. What either held is replaced only once the new contents are whole.
+using Target = std::variant<std::filesystem::path, std::vector<std::byte>*>;
+
+using NamedArrays = std::vector<std::pair<std::string, NDArray>>;
+using Metadata = std::map<std::string, std::string>;
+
+/// Reads NumPy's format 1.0 to 3.0, in either byte order. A Fortran-ordered file gives an array in order 'f'.
+TND_API NDArray loadNpy(const Source& source);
+/// Reads what ND4J's `Nd4j.write` or `Nd4j.saveBinary` wrote.
+TND_API NDArray loadNd4j(const Source& source);
+
+TND_API void saveNpy(const Target& target, const NDArray& array);
+TND_API void saveNpz(const Target& target, const NamedArrays& arrays, bool compress = false);
+TND_API void saveSafetensors(const Target& target, const NamedArrays& arrays, const Metadata& metadata = {});
+
+/// An open file of named arrays, which are read when they are asked for. Threads may share it. One that is opened from
+/// bytes keeps a copy of them.
+class TND_API Archive {
+ public:
+  static Archive openNpz(const Source& source);
+  static Archive openSafetensors(const Source& source);
+
+  Archive(const Archive&) = default;
+  Archive& operator=(const Archive&) = default;
+
+  /// In the order of the file.
+  const std::vector<std::string>& names() const;
+  /// A .npz has none.
+  const Metadata& metadata() const;
+
+  NDArray load(std::string_view name) const;
+  NamedArrays loadAll() const;
+  /// A read-only array that may outlive the archive. In a safetensors file it lies on the file's own pages if it is
+  /// aligned there, and the file must then not be shortened.
+  NDArray map(std::string_view name) const;
+
+ private:
+  explicit Archive(std::shared_ptr<internal::ArchiveReader> reader) : reader_(std::move(reader)) {}
+
+  std::shared_ptr<internal::ArchiveReader> reader_;
+};
+
+}  // namespace io
+}  // namespace tandem

@@ -1,0 +1,103 @@
+#include "io/Input.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <tandem/array/NDArrayFactory.h>
+
+#include <bit>
+#include <cstring>
+
+namespace tandem::internal {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <class Word>
+void swapBytes(void* data, int64_t count) {
+  auto* words = static_cast<Word*>(data);
+  for (int64_t i = 0; i < count; ++i)
+    words[i] = static_cast<Word>(__builtin_bswap64(words[i]) >> (64 - 8 * sizeof(Word)));
+}
+
+void readAt(int descriptor, int64_t offset, void* to, int64_t bytes) {
+  for (int64_t done = 0; done < bytes;) {
+    const ssize_t count = pread(descriptor, static_cast<char*>(to) + done, bytes - done, offset + done);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) failTo("read it");
+    if (count == 0) fail(Status::FILE_ERROR, "the file was truncated while it was read");
+    done += count;
+  }
+}
+
+}  // namespace
+
+void Input::require(int64_t bytes, std::string_view what) const {
+  if (bytes > bytesLeft_) {
+    fail(Status::FILE_ERROR, "the file is truncated: ", what, " takes ", bytes, " bytes, but only ", bytesLeft_,
+         " are left");
+  }
+}
+
+void Input::read(void* to, int64_t bytes, std::string_view what) {
+  require(bytes, what);
+  if (bytes > 0) next_(to, bytes);
+  bytesLeft_ -= bytes;
+}
+
+std::string Input::readText(int64_t bytes, std::string_view what) {
+  require(bytes, what);
+  std::string result(bytes, '\0');
+  read(result.data(), bytes, what);
+  return result;
+}
+
+NDArray Input::readArray(DataType type, const Shape& extents, char order, bool bigEndian) {
+  NDArray array = NDArrayFactory::empty(extents, type, order);
+  const int64_t bytes = array.dataBuffer()->bytes();
+  const std::string what = text("the data of ", type, " ", extents);
+  require(bytes, what);
+  read(array.buffer(), bytes, what);
+  if (const int size = sizeOf(type); bigEndian && size > 1) {
+    (size == 2   ? swapBytes<uint16_t>
+     : size == 4 ? swapBytes<uint32_t>
+                 : swapBytes<uint64_t>)(array.buffer(), array.lengthOf());
+  }
+  return array;
+}
+
+Contents::Contents(const io::Source& source, bool keeps) {
+  if (const auto* bytes = std::get_if<std::span<const std::byte>>(&source)) {
+    const auto copy = keeps ? std::make_shared<std::vector<std::byte>>(bytes->begin(), bytes->end()) : nullptr;
+    memory_ = {copy, keeps ? copy->data() : bytes->data()};
+    size_ = std::ssize(*bytes);
+  } else {
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
+    file_.open(std::get<std::filesystem::path>(source), O_RDONLY | O_NONBLOCK);
+    struct stat status{};
+    if (fstat(descriptor(), &status) != 0) failTo("open it");
+    if (!S_ISREG(status.st_mode))
+      fail(Status::FILE_ERROR, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    size_ = status.st_size;
+  }
+  if (size_ == 0) fail(Status::FILE_ERROR, "the file is empty");
+}
+
+Input Contents::from(int64_t offset) const {
+  return {size_ - offset, [this, offset](void* to, int64_t bytes) mutable {
+            if (descriptor() < 0) {
+              std::memcpy(to, memory_.get() + offset, bytes);
+            } else {
+              readAt(descriptor(), offset, to, bytes);
+            }
+            offset += bytes;
+          }};
+}
+
+std::shared_ptr<const std::byte> Contents::mapped() const {
+  if (descriptor() < 0) return memory_;
+  void* pages = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor(), 0);
+  if (pages == MAP_FAILED) failTo("map it");
+  return {static_cast<std::byte*>(pages), [size = size_](std::byte* first) { munmap(first, size); }};
+}
+
+}  // namespace tandem::internal

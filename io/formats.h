@@ -1,0 +1,54 @@
+// The file formats. Their failures give the cause, and the public functions add the path.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/Input.h"
+#include "io/Output.h"
+
+namespace tandem::internal {
+
+/// Text from a file, made fit for a message.
+inline std::string excerpt(std::string_view text) {
+  std::string shown(text.substr(0, 24));
+  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + shown + "'";
+}
+
+/// An open file of named arrays, which are numbered as `names` is.
+class ArchiveReader {
+ public:
+  virtual ~ArchiveReader() = default;
+
+  virtual NDArray load(size_t index) = 0;
+  virtual NDArray map(size_t index) { return load(index).asReadOnly(); }
+
+  std::vector<std::string> names;
+  io::Metadata metadata;
+  std::map<std::string_view, size_t> indices;
+  /// How messages name the file.
+  std::string place;
+};
+
+NDArray readNpy(Input& input);
+/// A .npy file is this header, and then these elements in C order.
+struct NpyParts {
+  explicit NpyParts(const NDArray& array);
+
+  std::string header;
+  NDArray elements;
+};
+
+NDArray readNd4j(Input& input);
+
+std::shared_ptr<ArchiveReader> openNpz(const io::Source& source);
+void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress);
+
+std::shared_ptr<ArchiveReader> openSafetensors(const io::Source& source);
+void writeSafetensors(Output& output, const io::NamedArrays& arrays, const io::Metadata& metadata);
+
+}  // namespace tandem::internal

@@ -1,0 +1,188 @@
+// A .npz file is a zip archive with a .npy file for each array.
+#include <zip.h>
+
+#include <array>
+#include <exception>
+#include <list>
+#include <mutex>
+
+#include "io/formats.h"
+
+namespace tandem::internal {
+namespace {
+
+constexpr std::string_view kSuffix = ".npy";
+// Deflate takes at least 2 bits for a run of 258 bytes.
+constexpr uint64_t kMaxDeflateRatio = 1032;
+constexpr size_t kMaxNameBytes = 65535 - kSuffix.size();
+
+using Zip = std::unique_ptr<zip_t, decltype([](zip_t* zip) { zip_discard(zip); })>;
+
+struct ZipError : zip_error_t {
+  ZipError() : zip_error_t() { zip_error_init(this); }
+  ~ZipError() { zip_error_fini(this); }
+  ZipError(const ZipError&) = delete;
+  ZipError& operator=(const ZipError&) = delete;
+};
+
+[[noreturn]] void failZip(zip_error_t* error) {
+  if (zip_error_code_zip(error) == ZIP_ER_MEMORY) throw std::bad_alloc();
+  fail(Status::FILE_ERROR, zip_error_code_zip(error) == ZIP_ER_NOZIP ? "it is no zip archive, or its end is missing"
+                                                                     : zip_error_strerror(error));
+}
+
+Zip opened(zip_source_t* source, int flags, ZipError& error) {
+  Zip zip(source != nullptr ? zip_open_from_source(source, flags, &error) : nullptr);
+  if (zip) return zip;
+  zip_source_free(source);
+  failZip(&error);
+}
+
+class NpzReader final : public ArchiveReader {
+ public:
+  explicit NpzReader(const io::Source& source) : contents_(source, true) {
+    ZipError error;
+    zip_ = opened(zipSource(error), ZIP_RDONLY, error);
+    for (int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {
+      zip_stat_t entry;
+      if (zip_stat_index(zip_.get(), i, 0, &entry) != 0) failZip(zip_get_error(zip_.get()));
+      // macOS's archiver adds a file of attributes for each one.
+      const std::string_view name = entry.name;
+      if (!name.ends_with(kSuffix) || name.starts_with("__MACOSX/")) continue;
+      names.emplace_back(name.substr(0, name.size() - kSuffix.size()));
+      entries_.push_back(entry);
+    }
+    if (names.empty() && zip_get_num_entries(zip_.get(), 0) > 0)
+      fail(Status::FILE_ERROR, "it is a zip archive, but has no .npy file");
+  }
+
+  NDArray load(size_t index) override {
+    const zip_stat_t& entry = entries_[index];
+    if (entry.comp_method != ZIP_CM_STORE && entry.comp_method != ZIP_CM_DEFLATE)
+      fail(Status::FILE_ERROR, "it is neither stored nor deflated, but has method ", entry.comp_method);
+    const uint64_t held = std::min<uint64_t>(entry.comp_size, contents_.size());
+    if (entry.size > held * (entry.comp_method == ZIP_CM_STORE ? 1 : kMaxDeflateRatio))
+      fail(Status::FILE_ERROR, "it claims ", entry.size, " bytes, which ", held, " in the archive cannot hold");
+
+    const std::scoped_lock lock(mutex_);
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), entry.index, 0),
+                                                                 zip_fclose);
+    if (!file) failZip(zip_get_error(zip_.get()));
+    // Some releases of libzip keep the size of a read in 32 bits.
+    const auto readSome = [&](char* to, int64_t bytes) {
+      const int64_t count = zip_fread(file.get(), to, std::min<int64_t>(bytes, 1 << 30));
+      if (count < 0) failZip(zip_file_get_error(file.get()));
+      return count;
+    };
+    Input input(static_cast<int64_t>(entry.size), [&](void* to, int64_t bytes) {
+      for (int64_t done = 0, count = 0; done < bytes; done += count) {
+        count = readSome(static_cast<char*>(to) + done, bytes - done);
+        if (count == 0) fail(Status::FILE_ERROR, "it is shorter than the archive claims");
+      }
+    });
+    NDArray array = readNpy(input);
+    // The checksum is compared when the end is read.
+    if (char beyond = 0; readSome(&beyond, 1) != 0) fail(Status::FILE_ERROR, "more bytes follow the data");
+    return array;
+  }
+
+ private:
+  zip_source_t* zipSource(ZipError& error) const {
+    if (contents_.descriptor() < 0)
+      return zip_source_buffer_create(contents_.mapped().get(), contents_.size(), 0, &error);
+    const int descriptor = fcntl(contents_.descriptor(), F_DUPFD_CLOEXEC, 0);
+    FILE* stream = descriptor < 0 ? nullptr : fdopen(descriptor, "rb");
+    if (stream == nullptr) failTo("open it");
+    return zip_source_filep_create(stream, 0, -1, &error);
+  }
+
+  Contents contents_;
+  Zip zip_;
+  std::vector<zip_stat_t> entries_;
+  std::mutex mutex_;
+};
+
+// An Output, as the new file of a zip archive.
+struct ZipOutput {
+  static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+    auto& zipOutput = *static_cast<ZipOutput*>(self);
+    try {
+      return zipOutput.serve(data, size, command);
+    } catch (...) {
+      zipOutput.failure = std::current_exception();
+      zip_error_set(&zipOutput.error, ZIP_ER_WRITE, 0);
+      return -1;
+    }
+  }
+
+  zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) {
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+      case ZIP_SOURCE_STAT:
+        zip_error_set(&error, ZIP_ER_READ, ENOENT);
+        return -1;
+      case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&error, data, size);
+      case ZIP_SOURCE_WRITE:
+        output.write(data, static_cast<int64_t>(size));
+        return static_cast<int64_t>(size);
+      case ZIP_SOURCE_TELL_WRITE:
+        return output.position();
+      case ZIP_SOURCE_SEEK_WRITE: {
+        const int64_t position = zip_source_seek_compute_offset(output.position(), output.size(), data, size, &error);
+        if (position >= 0) output.seek(position);
+        return position < 0 ? -1 : 0;
+      }
+      default:
+        return 0;
+    }
+  }
+
+  Output& output;
+  ZipError error{};
+  std::exception_ptr failure{};
+};
+
+void addEntry(zip_t* zip, const std::string& name, NpyParts& parts, bool compress) {
+  if (name.find('\0') != std::string::npos || name.size() > kMaxNameBytes)
+    fail(Status::BAD_INPUT, "the name ", excerpt(name), " has a NUL character, or over ", kMaxNameBytes, " bytes");
+  NDArray& elements = parts.elements;
+  // libzip reads when the archive is closed, and the host's copy of memory that a device shares may not last so long.
+  if (!elements.isContiguous() || elements.dataBuffer()->isExposedOnDevice()) elements = elements.dup('c');
+  const std::array<zip_buffer_fragment_t, 2> fragments{
+      {{reinterpret_cast<uint8_t*>(parts.header.data()), parts.header.size()},
+       {static_cast<uint8_t*>(elements.buffer()),
+        static_cast<uint64_t>(elements.lengthOf()) * sizeOf(elements.dataType())}}};
+  zip_source_t* source = zip_source_buffer_fragment(zip, fragments.data(), elements.isEmpty() ? 1 : 2, 0);
+  const int64_t index =
+      source != nullptr ? zip_file_add(zip, (name + std::string(kSuffix)).c_str(), source, ZIP_FL_ENC_UTF_8) : -1;
+  if (index < 0) zip_source_free(source);
+  if (index < 0 && zip_error_code_zip(zip_get_error(zip)) == ZIP_ER_INVAL)
+    fail(Status::BAD_INPUT, "the name ", excerpt(name), " is not UTF-8, or has a control character");
+  // The level and the date, 1980-01-01, are NumPy's. With a fixed date, equal arrays give equal files.
+  if (index < 0 || zip_set_file_compression(zip, index, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 6) != 0 ||
+      zip_file_set_dostime(zip, index, 0, 0x21, 0) != 0)
+    failZip(zip_get_error(zip));
+}
+
+}  // namespace
+
+std::shared_ptr<ArchiveReader> openNpz(const io::Source& source) { return std::make_shared<NpzReader>(source); }
+
+void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress) {
+  // libzip writes nothing for an archive with no entries, which is its end record alone.
+  if (arrays.empty()) return output.write("PK\5\6" + std::string(18, '\0'));
+  ZipOutput zipOutput{output};
+  ZipError error;
+  std::list<NpyParts> parts;
+  Zip zip = opened(zip_source_function_create(ZipOutput::callback, &zipOutput, &error), ZIP_CREATE, error);
+  for (const auto& [name, array] : arrays) addEntry(zip.get(), name, parts.emplace_back(array), compress);
+  if (zip_close(zip.get()) != 0) {
+    if (zipOutput.failure) std::rethrow_exception(zipOutput.failure);
+    failZip(zip_get_error(zip.get()));
+  }
+  std::ignore = zip.release();
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,70 @@
+// The native methods for files. A source is a path or else bytes, and a list of texts has a NUL after each.
+#include <vector>
+
+#include "native/jni/Jni.h"
+
+namespace tandem::jni {
+namespace {
+
+// Calls a function of the C interface that takes a format and a source, and gives a handle.
+template <auto kFunction>
+jlong fromSource(Jni jni, jint format, jbyteArray path, jbyteArray bytes) {
+  const std::string given = jni.text(path != nullptr ? path : bytes);
+  uint64_t handle = 0;
+  jni.check(path != nullptr ? kFunction(format, given.c_str(), nullptr, 0, &handle)
+                            : kFunction(format, nullptr, given.data(), std::ssize(given), &handle));
+  return static_cast<jlong>(handle);
+}
+
+std::vector<const char*> textsIn(const std::string& list) {
+  std::vector<const char*> texts;
+  for (size_t at = 0; at < list.size(); at += std::strlen(texts.back()) + 1) texts.push_back(&list[at]);
+  return texts;
+}
+
+// With no path it gives the contents as an array.
+jlong save(Jni jni, jint format, jbyteArray path, jbyteArray names, jlongArray arrays, jbyteArray metadata) {
+  const std::string nameList = jni.text(names);
+  const std::string metadataList = jni.text(metadata);
+  const std::vector<const char*> pairs = textsIn(metadataList);
+  const auto handles = jni.handles(arrays);
+  tnd_array contents = 0;
+  jni.check(tnd_save(format, path != nullptr ? jni.text(path).c_str() : nullptr, textsIn(nameList).data(),
+                     handles.data(), countOf(handles), pairs.data(), countOf(pairs),
+                     path != nullptr ? nullptr : &contents));
+  return static_cast<jlong>(contents);
+}
+
+// The caller alone has the handle.
+jbyteArray archiveTexts(Jni jni, jlong archive, jboolean ofMetadata) {
+  const char* const* texts = nullptr;
+  int32_t count = 0;
+  jni.check((ofMetadata ? tnd_archive_metadata : tnd_archive_names)(archive, &texts, &count));
+  std::string list;
+  for (const char* text : std::span(texts, count)) list.append(text).push_back('\0');
+  return jni.bytes(list);
+}
+
+jlong loadNamed(Jni jni, jlong archive, jbyteArray name, jboolean mapped) {
+  tnd_array array = 0;
+  jni.check(tnd_archive_load(archive, jni.text(name).c_str(), mapped, &array));
+  return static_cast<jlong>(array);
+}
+
+void closeArchive(Jni jni, jlong archive) { jni.check(tnd_archive_close(archive)); }
+
+}  // namespace
+
+std::span<const JNINativeMethod> fileMethods() {
+  static const JNINativeMethod kMethods[] = {
+      method<fromSource<tnd_load>>("load", "(I[B[B)J"),
+      method<save>("save", "(I[B[B[J[B)J"),
+      method<fromSource<tnd_archive_open>>("openArchive", "(I[B[B)J"),
+      method<archiveTexts>("archiveTexts", "(JZ)[B"),
+      method<loadNamed>("loadNamed", "(J[BZ)J"),
+      method<closeArchive>("closeArchive", "(J)V"),
+  };
+  return kMethods;
+}
+
+}  // namespace tandem::jni

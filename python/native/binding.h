@@ -1,0 +1,61 @@
+// What the parts of the module tandem._core share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <tandem.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tandem::python {
+
+namespace nb = nanobind;
+
+inline constexpr int kCpu = -1;
+
+/// An NDArray belongs to no device, so this adds the one where ops on it run.
+struct Array {
+  NDArray values;
+  int device = kCpu;
+};
+
+/// Null for any other object.
+Array* arrayIn(nb::handle object);
+
+/// From "cpu", "cuda" or "cuda:N"; and from None, the default device.
+int deviceNamed(nb::handle name);
+std::string nameOfDevice(int device);
+inline LaunchContext contextOf(int device) {
+  return device == kCpu ? LaunchContext::cpu() : LaunchContext::cuda(device);
+}
+
+/// Lets other Python threads run while it lives, if there is enough work to pay for that.
+class Unlocked {
+ public:
+  explicit Unlocked(double work) {
+    if (work > kWorthwhile) released_.emplace();
+  }
+
+ private:
+  static constexpr double kWorthwhile = 4096;
+
+  std::optional<nb::gil_scoped_release> released_;
+};
+
+inline nb::object inPython(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
+
+/// A Python number as a weak scalar, or anything else as `asarray` takes it. An integer past 64 bits needs `asFloat`.
+Array operandOf(nb::handle object, bool asFloat = false);
+int64_t integerOf(nb::handle object);
+
+PyType_Slot* bufferSlots();
+void bindArray(nb::class_<Array>& array);
+void bindOps(nb::module_& module, nb::class_<Array>& array);
+void bindLists(nb::module_& module, nb::class_<Array>& array);
+void bindBuffers(nb::module_& module);
+void bindDlpack(nb::module_& module);
+void bindFiles(nb::module_& module);
+void bindTape(nb::module_& module);
+
+}  // namespace tandem::python

@@ -1,0 +1,108 @@
+// Files. A source is a path or bytes, and a save to None gives bytes.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "python/native/binding.h"
+
+namespace tandem::python {
+namespace {
+
+std::filesystem::path pathOf(nb::handle object) {
+  const auto encoded = nb::bytes(inPython("os", "fsencode")(object));
+  return std::string(encoded.c_str(), encoded.size());
+}
+
+template <class Result>
+Result readWith(Result (*read)(const io::Source&), nb::handle source) {
+  const bool isBytes = PyObject_CheckBuffer(source.ptr()) != 0;
+  const nb::bytes bytes = isBytes ? nb::bytes(source) : nb::bytes("");
+  const io::Source where =
+      isBytes ? io::Source(std::span(static_cast<const std::byte*>(bytes.data()), bytes.size())) : pathOf(source);
+  const nb::gil_scoped_release released;
+  return read(where);
+}
+
+template <class Write>
+nb::object writeWith(nb::handle path, const Write& write) {
+  std::vector<std::byte> bytes;
+  const io::Target target = path.is_none() ? io::Target(&bytes) : pathOf(path);
+  {
+    const nb::gil_scoped_release released;
+    write(target);
+  }
+  return path.is_none() ? nb::object(nb::bytes(bytes.data(), bytes.size())) : nb::none();
+}
+
+io::NamedArrays arraysOf(nb::handle mapping) {
+  io::NamedArrays arrays;
+  for (const nb::handle item : mapping.attr("items")()) {
+    std::string name;
+    if (!nb::try_cast(item[0], name)) throw nb::type_error("the name of an array must be a str that UTF-8 can hold");
+    arrays.emplace_back(std::move(name), operandOf(item[1]).values);
+  }
+  return arrays;
+}
+
+Array onDefaultDevice(NDArray values) { return {std::move(values), LaunchContext::current().device()}; }
+
+}  // namespace
+
+void bindFiles(nb::module_& module) {
+  using namespace nb::literals;
+  using Released = nb::call_guard<nb::gil_scoped_release>;
+  using io::Archive;
+  nb::class_<Archive>(module, "Archive", "An open file of named arrays, which are read when they are asked for.")
+      .def_prop_ro("names", &Archive::names, "In the order of the file.")
+      .def_prop_ro("metadata", &Archive::metadata, "A .npz has none.")
+      .def(
+          "load", [](const Archive& self, const std::string& name) { return onDefaultDevice(self.load(name)); },
+          "name"_a, Released(), "Reads one array.")
+      .def(
+          "map", [](const Archive& self, const std::string& name) { return onDefaultDevice(self.map(name)); }, "name"_a,
+          Released(), "A read-only array, which in a safetensors file lies on the file's own pages.")
+      .def(
+          "load_all",
+          [](nb::handle self) {
+            nb::dict arrays;
+            for (const nb::handle name : self.attr("names")) arrays[name] = self.attr("load")(name);
+            return arrays;
+          },
+          "Reads them all.");
+
+  module.def(
+      "load_npy", [](nb::handle source) { return onDefaultDevice(readWith(io::loadNpy, source)); }, "source"_a,
+      "Reads a NumPy file.");
+  module.def(
+      "load_nd4j", [](nb::handle source) { return onDefaultDevice(readWith(io::loadNd4j, source)); }, "source"_a,
+      "Reads what ND4J's Nd4j.write or Nd4j.saveBinary wrote.");
+  module.def(
+      "open_npz", [](nb::handle source) { return readWith(Archive::openNpz, source); }, "source"_a,
+      "Opens what NumPy's savez or savez_compressed wrote.");
+  module.def(
+      "open_safetensors", [](nb::handle source) { return readWith(Archive::openSafetensors, source); }, "source"_a,
+      "Opens a safetensors file.");
+  module.def(
+      "save_npy",
+      [](nb::handle path, nb::handle array) {
+        return writeWith(path, [values = operandOf(array).values](const io::Target& to) { io::saveNpy(to, values); });
+      },
+      "path"_a.none(), "array"_a, "Writes a NumPy file, or with no path gives its bytes.");
+  module.def(
+      "save_npz",
+      [](nb::handle path, nb::handle arrays, bool compress) {
+        return writeWith(path,
+                         [&, named = arraysOf(arrays)](const io::Target& to) { io::saveNpz(to, named, compress); });
+      },
+      "path"_a.none(), "arrays"_a, "compress"_a = false, "Writes a .npz file, or with no path gives its bytes.");
+  module.def(
+      "save_safetensors",
+      [](nb::handle path, nb::handle arrays, const io::Metadata& metadata) {
+        return writeWith(
+            path, [&, named = arraysOf(arrays)](const io::Target& to) { io::saveSafetensors(to, named, metadata); });
+      },
+      "path"_a.none(), "arrays"_a, "metadata"_a = io::Metadata(),
+      "Writes a safetensors file, or with no path gives its bytes.");
+}
+
+}  // namespace tandem::python

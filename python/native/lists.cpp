@@ -1,0 +1,143 @@
+// Python's numbers and nested lists, to arrays and back.
+#include <nanobind/stl/optional.h>
+
+#include <algorithm>
+#include <variant>
+#include <vector>
+
+#include "array/fail.h"
+#include "array/typeTable.h"
+#include "python/native/binding.h"
+
+namespace tandem::python {
+namespace {
+
+using enum DataType;
+using Number = std::variant<bool, int64_t, uint64_t, double>;
+
+[[noreturn]] void failRange(nb::handle number, DataType type) {
+  throw std::overflow_error(internal::text(nb::repr(number).c_str(), " is out of range for ", type));
+}
+
+std::optional<Number> numberOf(nb::handle object, bool asFloat) {
+  PyObject* pointer = object.ptr();
+  if (PyFloat_Check(pointer)) return PyFloat_AS_DOUBLE(pointer);
+  if (PyBool_Check(pointer)) return pointer == Py_True;
+  if (!PyLong_Check(pointer)) return {};
+  int overflow = 0;
+  if (const int64_t value = PyLong_AsLongLongAndOverflow(pointer, &overflow); overflow == 0) return value;
+  if (uint64_t value = 0; nb::try_cast(object, value)) return value;
+  if (!asFloat) failRange(object, overflow < 0 ? INT64 : UINT64);
+  return static_cast<double>(nb::float_(object));
+}
+
+// The numbers of a nested list, in C order.
+class Leaves {
+ public:
+  // False if something in it is no number, list or tuple.
+  bool collect(nb::handle object, size_t depth) {
+    PyObject* pointer = object.ptr();
+    const bool isSequence = PyList_Check(pointer) || PyTuple_Check(pointer);
+    if (!isSequence && !PyFloat_Check(pointer) && !PyLong_Check(pointer)) return false;
+    if (isSequence && depth == extents.size() && numbers.empty() && !isClosed_) {
+      extents.push_back(PySequence_Fast_GET_SIZE(pointer));
+      isClosed_ = extents[depth] == 0;
+    }
+    if (isSequence ? depth >= extents.size() || extents[depth] != PySequence_Fast_GET_SIZE(pointer)
+                   : depth != extents.size())
+      internal::fail(Status::BAD_SHAPE, "asarray: the lists at depth ", depth, " differ in length");
+    if (!isSequence) numbers.push_back(nb::borrow(object));
+    for (int64_t i = 0; isSequence && i < extents[depth]; ++i) {
+      if (!collect(PySequence_Fast_GET_ITEM(pointer, i), depth + 1)) return false;
+    }
+    return true;
+  }
+
+  DataType type() const {
+    const auto isFloat = [](nb::handle number) { return PyFloat_Check(number.ptr()) != 0; };
+    const auto isBool = [](nb::handle number) { return PyBool_Check(number.ptr()) != 0; };
+    if (numbers.empty() || std::ranges::any_of(numbers, isFloat)) return FLOAT64;
+    return std::ranges::all_of(numbers, isBool) ? BOOL : INT64;
+  }
+
+  Shape extents;
+  std::vector<nb::object> numbers;
+
+ private:
+  bool isClosed_ = false;
+};
+
+template <class T>
+void store(const std::vector<nb::object>& numbers, T* elements) {
+  constexpr bool kIsInteger = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+  for (const nb::object& number : numbers) {
+    const auto converted = [&]<class From>(From value) {
+      if constexpr (kIsInteger && std::is_integral_v<From> && !std::is_same_v<From, bool>) {
+        if (!std::in_range<T>(value)) failRange(number, dataTypeOf<T>);
+      }
+      return convert<T>(value);
+    };
+    *elements++ = std::visit(converted, numberOf(number, !kIsInteger).value_or(false));
+  }
+}
+
+template <class T>
+void storeIn(const std::vector<nb::object>& numbers, const NDArray& array) {
+  store(numbers, array.bufferAsT<T>());
+}
+
+std::optional<Array> fromLists(nb::handle object, std::optional<DataType> type, nb::handle device) {
+  Leaves leaves;
+  if (!leaves.collect(object, 0)) return {};
+  const NDArray array = NDArrayFactory::empty(leaves.extents, type ? *type : leaves.type());
+  TND_BUILD_SINGLE_SELECTOR(array.dataType(), storeIn, (leaves.numbers, array), TND_ALL_TYPES);
+  return Array{array, deviceNamed(device)};
+}
+
+template <class T>
+nb::object nested(List<int64_t> extents, typename std::vector<T>::const_iterator& next) {
+  if (extents.empty()) return nb::cast(static_cast<T>(*next++));
+  nb::list items;
+  for (int64_t i = 0; i < extents[0]; ++i) items.append(nested<T>(extents.subspan(1), next));
+  return items;
+}
+
+template <class T>
+nb::object listsOf(const NDArray& array) {
+  if (array.rankOf() == 0) return nb::cast(array.e<T>());
+  const std::vector<T> elements = array.toVector<T>();
+  auto next = elements.begin();
+  return nested<T>(array.info().extents(), next);
+}
+
+}  // namespace
+
+Array operandOf(nb::handle object, bool asFloat) {
+  if (const Array* array = arrayIn(object)) return *array;
+  if (const std::optional<Number> number = numberOf(object, asFloat))
+    return {std::visit([](auto value) { return NDArray(value); }, *number)};
+  return nb::cast<Array>(inPython("tandem", "asarray")(object));
+}
+
+int64_t integerOf(nb::handle object) {
+  const nb::object number = nb::steal(PyNumber_Index(object.ptr()));
+  if (!number) nb::raise_python_error();
+  int overflow = 0;
+  const int64_t value = PyLong_AsLongLongAndOverflow(number.ptr(), &overflow);
+  if (overflow != 0) failRange(number, INT64);
+  return value;
+}
+
+void bindLists(nb::module_& module, nb::class_<Array>& array) {
+  module.def("from_lists", fromLists, nb::arg().none(), nb::arg().none(), nb::arg().none());
+  const auto toList = [](const Array& self) {
+    const DataType type = self.values.dataType();
+    return (isFloat(type)    ? listsOf<double>
+            : type == BOOL   ? listsOf<bool>
+            : type == UINT64 ? listsOf<uint64_t>
+                             : listsOf<int64_t>)(self.values);
+  };
+  array.def("tolist", toList, "The elements as nested lists of Python's numbers.");
+}
+
+}  // namespace tandem::python

@@ -1,0 +1,105 @@
+// The module's start: errors, dtypes, devices and the state of the process.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+
+#include <charconv>
+#include <cstring>
+
+#include "array/fail.h"
+#include "array/typeTable.h"
+#include "python/native/binding.h"
+
+namespace tandem::python {
+namespace {
+
+PyTypeObject* arrayType = nullptr;
+
+PyObject* exceptionOf(Status status) {
+  switch (status) {
+    case Status::BAD_ARGUMENTS:
+    case Status::BAD_DATA_TYPE:
+      return PyExc_TypeError;
+    case Status::OUT_OF_MEMORY:
+      return PyExc_MemoryError;
+    case Status::FILE_ERROR:
+      return PyExc_OSError;
+    case Status::KERNEL_FAILURE:
+    case Status::DEVICE_ERROR:
+      return PyExc_RuntimeError;
+    default:
+      return PyExc_ValueError;
+  }
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    // A path in it may be any bytes.
+    const std::string_view text = error.what();
+    const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+    if (message) PyErr_SetObject(exceptionOf(error.status()), message.ptr());
+  }
+}
+
+}  // namespace
+
+Array* arrayIn(nb::handle object) {
+  return Py_IS_TYPE(object.ptr(), arrayType) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
+int deviceNamed(nb::handle name) {
+  if (name.is_none()) return LaunchContext::current().device();
+  const std::string text = nb::cast<std::string>(nb::str(name));
+  if (text == "cpu") return kCpu;
+  int device = text == "cuda" ? 0 : -1;
+  const char* end = text.data() + text.size();
+  if (text.starts_with("cuda:") && std::from_chars(text.data() + std::strlen("cuda:"), end, device).ptr != end)
+    device = -1;
+  if (device < 0) internal::fail(Status::BAD_PARAMS, "a device is 'cpu', 'cuda' or 'cuda:N', not '", text, "'");
+  return LaunchContext::cuda(device).device();
+}
+
+std::string nameOfDevice(int device) { return device == kCpu ? "cpu" : "cuda:" + std::to_string(device); }
+
+}  // namespace tandem::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace tandem;
+  using namespace tandem::python;
+  using namespace nb::literals;
+  // Other libraries may hold arrays until after the interpreter has ended.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+
+  nb::enum_<DataType> types(module, "DType", "The type of an array's elements.");
+  for (const internal::TypeRow& row : internal::kTypeTable) types.value(std::string(row.name).c_str(), row.type);
+  types.def_prop_ro("itemsize", &sizeOf);
+  module.def("promote_types", &promoteTypes);
+
+  nb::class_<Array> array(module, "Array", "An N-dimensional array. Views share their memory.", nb::is_final(),
+                          nb::is_weak_referenceable(), nb::type_slots(bufferSlots()));
+  arrayType = reinterpret_cast<PyTypeObject*>(array.ptr());
+  bindArray(array);
+  bindOps(module, array);
+  bindLists(module, array);
+  bindBuffers(module);
+  bindDlpack(module);
+  bindFiles(module);
+  bindTape(module);
+
+  module.attr("version") = TANDEM_VERSION;
+  module.def("device_name", [](nb::handle name) { return nameOfDevice(deviceNamed(name)); }, "device"_a.none());
+  module.def("device_count", &LaunchContext::deviceCount);
+  module.def(
+      "synchronize",
+      [](nb::handle name) {
+        const LaunchContext context = contextOf(deviceNamed(name));
+        const nb::gil_scoped_release released;
+        context.synchronize();
+      },
+      "device"_a = nb::none(), "Waits for the work that is queued on a device.");
+  module.def("set_thread_count", &setThreadCount, "threads"_a, "Sets how many threads a CPU op may use.");
+  module.def("thread_count", &threadCount, "How many threads a CPU op may use.");
+  module.def("load_plugin", &OpRegistry::loadPlugin, "path"_a, "Registers the ops of a shared library.");
+}

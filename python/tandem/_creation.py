@@ -1,0 +1,151 @@
+"""New arrays, and arrays from other libraries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from . import _core, ops
+from ._core import Array, DType
+from ._dtypes import astype, isdtype
+from ._types import ArrayLike, Axes, as_tuple
+
+DLPACK_CPU, DLPACK_CUDA, DLPACK_MANAGED = 1, 2, 13
+
+
+def call(
+    name: str,
+    /,
+    *inputs: ArrayLike,
+    t: Sequence[float] = (),
+    i: Sequence[int] = (),
+    b: Sequence[bool] = (),
+    d: Sequence[DType] = (),
+    s: Sequence[str] = (),
+    out: Array | Sequence[Array] | None = None,
+    device: str | None = None,
+) -> Any:
+    """Runs any op, a plug-in's too, with its tArgs, iArgs, bArgs, dArgs and sArgs. Several results come as a tuple."""
+    return _core.call(name, inputs, t, i, b, d, s, out, device)
+
+
+def _converted(x: Array, dtype: DType | None, device: str | None, copy: bool | None) -> Array:
+    result = astype(x, dtype or x.dtype, copy=bool(copy), device=device)
+    if copy is False and result is not x:
+        raise ValueError(f"{x.dtype} on {x.device} cannot become {result.dtype} on {result.device} without a copy")
+    return result
+
+
+def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = None, copy: bool | None = None) -> Array:
+    """An array of a number or nested lists, or on the memory of an object that has a buffer or DLPack."""
+    if isinstance(obj, Array):
+        return _converted(obj, dtype, device, copy)
+    if _core.has_buffer(obj) and not isinstance(obj, float):
+        return _converted(_core.from_buffer(obj, copy is not False), dtype, device, copy)
+    if hasattr(obj, "__dlpack__"):
+        return _converted(from_dlpack(obj), dtype, device, copy)
+    if copy is False:
+        raise ValueError(f"asarray: {type(obj).__name__} cannot become an array without a copy")
+    if (result := _core.from_lists(obj, dtype, device)) is not None:
+        return result
+    if not isinstance(obj, Sequence) or isinstance(obj, str):
+        raise TypeError(f"asarray: {type(obj).__name__} is no real number, sequence or array")
+    if not isinstance(obj, list | tuple):
+        return asarray(list(obj), dtype=dtype, device=device)
+    return ops.stack([asarray(item, dtype=dtype) for item in obj], device=device)
+
+
+def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
+    """An array on the memory of another library's."""
+    if not isinstance(x, Array):
+        kind, index = x.__dlpack_device__()
+        stream = {"stream": _core.stream_of(index)} if kind in (DLPACK_CUDA, DLPACK_MANAGED) else {}
+        try:
+            capsule = x.__dlpack__(max_version=(1, 1), **stream)
+        except TypeError:
+            capsule = x.__dlpack__(**stream)
+        try:
+            x = _core.from_capsule(capsule)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise BufferError(str(error)) from None
+    return _converted(x, None, device, copy)
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    *,
+    dtype: DType | None = None,
+    device: str | None = None,
+) -> Array:
+    if stop is None:
+        start, stop = 0, start
+    if not (isinstance(start, int) and isinstance(stop, int) and isinstance(step, int)):
+        result: Array = call("range", t=(start, stop, step), d=(dtype or DType.float64,), device=device)
+        return result
+    if max(abs(start), abs(stop), abs(step)) < 1 << 63:
+        return ops.range(start, stop, step, dtype, device=device)
+    # Past int64, integers are computed modulo 2^64.
+    positions = ops.range(0, len(range(start, stop, step)), dtype=DType.uint64, device=device)
+    if dtype is not None and isdtype(dtype, "real floating"):
+        return astype(positions * float(step) + float(start), dtype)
+    if positions.size > 0:
+        asarray([start, start + step * (positions.size - 1)], dtype=dtype or DType.int64)
+    return astype(positions * (step % (1 << 64)) + start % (1 << 64), dtype or DType.int64)
+
+
+def linspace(
+    start: float,
+    stop: float,
+    /,
+    num: int,
+    *,
+    dtype: DType | None = None,
+    device: str | None = None,
+    endpoint: bool = True,
+) -> Array:
+    return ops.lin_space(start, stop, num, dtype or DType.float64, endpoint, device=device)
+
+
+def full(shape: Axes, fill_value: float, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    result: Array = call("fill", asarray(fill_value, dtype=dtype, device=device), i=as_tuple(shape))
+    return result
+
+
+def zeros(shape: Axes, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    return ops.fill(shape, 0, dtype or DType.float64, device=device)
+
+
+def ones(shape: Axes, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    return ops.fill(shape, 1, dtype or DType.float64, device=device)
+
+
+def full_like(x: Array, /, fill_value: float, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    return full(x.shape, fill_value, dtype=dtype or x.dtype, device=device or x.device)
+
+
+def zeros_like(x: Array, /, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    return ops.zeros_as(x, dtype, device=device)
+
+
+def ones_like(x: Array, /, *, dtype: DType | None = None, device: str | None = None) -> Array:
+    return ops.ones_as(x, dtype, device=device)
+
+
+# Python is never shown what memory held before.
+empty = zeros
+empty_like = zeros_like
+
+
+def eye(
+    n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DType | None = None, device: str | None = None
+) -> Array:
+    return ops.eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype or DType.float64, device=device)
+
+
+def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
+    return ops.meshgrid(arrays, indexing == "xy") if arrays else ()

@@ -1,0 +1,53 @@
+"""Gradients of functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ._core import Array, Tape
+from ._creation import asarray
+from ._types import Axes, as_tuple
+
+
+def _mapped(function: Callable[[Any], Any], tree: Any) -> Any:
+    if isinstance(tree, dict):
+        return {key: _mapped(function, value) for key, value in tree.items()}
+    if isinstance(tree, list | tuple):
+        items = [_mapped(function, item) for item in tree]
+        return getattr(tree, "_make", type(tree))(items)
+    return function(tree)
+
+
+def value_and_grad(function: Callable[..., Array], argnums: Axes = 0) -> Callable[..., tuple[Array, Any]]:
+    """Makes a function that gives the value, which has one element, and its gradient for the arguments at `argnums`.
+
+    Each of those is an array, or lists, tuples and dicts of arrays, and its gradient has the same form.
+    """
+
+    def both(*args: Any, **kwargs: Any) -> tuple[Array, Any]:
+        arguments = list(args)
+        sources: list[Array] = []
+        with Tape() as tape:
+
+            def watched(leaf: Any) -> Array:
+                sources.append(asarray(leaf, copy=True))
+                tape.watch(sources[-1])
+                return sources[-1]
+
+            places = as_tuple(argnums)
+            trees = [_mapped(watched, args[place]) for place in places]
+            for place, tree in zip(places, trees, strict=True):
+                arguments[place] = _mapped(lambda leaf: leaf, tree)
+            value = function(*arguments, **kwargs)
+            gradients = iter(tape.gradient(asarray(value), sources))
+        results = _mapped(lambda _: next(gradients), trees)
+        return value, results[0] if isinstance(argnums, int) else tuple(results)
+
+    return both
+
+
+def grad(function: Callable[..., Array], argnums: Axes = 0) -> Callable[..., Any]:
+    """The same as value_and_grad, without the value."""
+    both = value_and_grad(function, argnums)
+    return lambda *args, **kwargs: both(*args, **kwargs)[1]

@@ -1,0 +1,97 @@
+"""Indexing by arrays of integers or bools, by NumPy's rules. The native half does all other indexing."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from . import ops
+from ._core import Array, DType
+from ._creation import asarray
+from ._dtypes import astype, isdtype
+from ._manipulation import broadcast_arrays, moveaxis
+from ._types import ArrayLike
+
+
+def _is_basic(part: object) -> bool:
+    return part is None or part is Ellipsis or isinstance(part, slice)
+
+
+def _parts(key: Any) -> list[Any]:
+    """Each part is a slice, None, an ellipsis, an integer, or an array of integers or bools."""
+    parts = []
+    for part in key if isinstance(key, tuple) else (key,):
+        if _is_basic(part):
+            parts.append(part)
+            continue
+        try:
+            index = asarray(part, dtype=DType.int64 if isinstance(part, list) and not part else None)
+        except TypeError as error:
+            raise IndexError(f"an index cannot be {type(part).__name__}") from error
+        if not isdtype(index.dtype, ("bool", "integral")):
+            raise IndexError(f"an index must have integers or bools, not {index.dtype}")
+        parts.append(int(index) if index.ndim == 0 and index.dtype != DType.bool else index)
+    return parts
+
+
+def _is_mask(part: object) -> bool:
+    return isinstance(part, Array) and part.dtype == DType.bool
+
+
+def _selection(x: Array, parts: list[Any]) -> tuple[Array, Array, int]:
+    """A view with the indexed axes first, their coordinates, and where the coordinates' axes belong in the result."""
+    widths = [part.ndim if _is_mask(part) else int(part is not None and part is not Ellipsis) for part in parts]
+    basic: list[Any] = []
+    axes: list[int] = []
+    indices: list[Array] = []
+    axis = source = 0
+    for part, given in zip(parts, widths, strict=True):
+        width = x.ndim - sum(widths) if part is Ellipsis else given
+        count = width if part is Ellipsis else max(width, 1)
+        if _is_basic(part):
+            basic.append(part)
+        else:
+            if _is_mask(part) and part.shape != x.shape[source : source + width]:
+                raise IndexError(f"a mask of shape {part.shape} does not fit axis {source} of shape {x.shape}")
+            basic += [slice(None)] * width or [None]
+            axes += range(axis, axis + count)
+            indices += ops.unstack(ops.nonzero(part if width else part[None])) if _is_mask(part) else [asarray(part)]
+        axis += count
+        source += width
+    view = moveaxis(x[tuple(basic)], axes, range(len(axes)))
+    coordinates = ops.stack(broadcast_arrays(*(astype(index, _wide(index), copy=False) for index in indices)), -1)
+    runs = sum(not is_basic for is_basic, _ in itertools.groupby(parts, _is_basic))
+    return view, coordinates, axes[0] if runs == 1 else 0
+
+
+def _wide(index: Array) -> DType:
+    if index.dtype == DType.uint64 and ops.any(index >= 1 << 63):
+        raise IndexError("an index is out of range for int64")
+    return DType.int64
+
+
+def get(x: Array, key: Any) -> Array:
+    parts = _parts(key)
+    if not any(isinstance(part, Array) for part in parts):
+        return x[tuple(parts)]
+    try:
+        if len(parts) == 1:
+            return ops.boolean_mask(x, parts[0]) if _is_mask(parts[0]) else ops.gather(x, parts[0])
+        view, coordinates, place = _selection(x, parts)
+        count = coordinates.ndim - 1
+        return moveaxis(ops.gather_nd(view, coordinates), range(count), range(place, place + count))
+    except ValueError as error:
+        raise IndexError(str(error)) from None
+
+
+def put(x: Array, key: Any, value: ArrayLike) -> None:
+    parts = _parts(key)
+    if not any(isinstance(part, Array) for part in parts):
+        x[tuple(parts)] = value
+        return
+    values = asarray(value, dtype=x.dtype)
+    if len(parts) == 1:
+        (ops.boolean_mask_assign if _is_mask(parts[0]) else ops.scatter_upd)(x, parts[0], values, out=x)
+        return
+    positions = get(ops.reshape(ops.range(0, x.size, device=x.device), x.shape), tuple(parts))
+    x[...] = ops.reshape(ops.scatter_upd(ops.reshape(x, -1), positions, values), x.shape)

@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Takes Tandem into an empty folder as users do, and runs a program on it. Usage: check.sh WAY BUILD_FOLDER
+# The ways after `exports` build the library again, from the sources or from the branch main.
+set -euo pipefail
+way=$1
+build=$(realpath "$2")
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+root=$(realpath "$here/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+cp -r "$here" user
+
+with_cmake() {
+  cmake -S user -B built -G Ninja -DCMAKE_BUILD_TYPE=Release "$@" >/dev/null
+  cmake --build built --parallel "$(nproc)" >/dev/null
+  built/founding_ops
+}
+
+# Fails, and lists them, if a library needs more of the system than the C and C++ runtimes.
+needs_only_runtimes() {
+  ldd "$1" >needed
+  ! grep -Ev "=> $work/|vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so" needed
+}
+
+with_pip() {
+  python3 -m venv venv
+  venv/bin/pip install --quiet "$@"
+  needs_only_runtimes venv/lib/*/site-packages/tandem/_core.*.so
+  venv/bin/python -c 'import tandem as t
+x = t.ops.logspace(0, 2, 3)
+assert abs(t.special.digamma(x)[0] + 0.57721566) < 1e-7 and t.ops.multiply_bp(x, 2.0, 1)[1] == 111
+print("The founding ops are right.")'
+}
+
+case $way in
+  install)
+    cmake --install "$build" --prefix first >/dev/null
+    mv first prefix
+    with_cmake -DCMAKE_PREFIX_PATH="$work/prefix"
+    PKG_CONFIG_PATH=$(dirname "$(find prefix -name tandem.pc)")
+    export PKG_CONFIG_PATH
+    read -ra flags < <(pkg-config --cflags --libs tandem)
+    c++ -std=c++20 user/founding_ops.cpp "${flags[@]}"
+    LD_LIBRARY_PATH=$(pkg-config --variable=libdir tandem) ./a.out
+    ;;
+  archive)
+    cpack --config "$build/CPackConfig.cmake" -B packed >/dev/null
+    tar xzf packed/tandem-*.tar.gz
+    with_cmake -DCMAKE_PREFIX_PATH="$(realpath tandem-*)"
+    needs_only_runtimes built/founding_ops
+    ;;
+  exports)
+    names() { nm --dynamic --demangle "$@" | cut -c 20- | sort -u; }
+    names --defined-only "$build/lib/libtandem.so" | grep -Ev '^(tnd_|((typeinfo|typeinfo name|vtable) for )?tandem::)' && exit 1
+    # An internal name is exported only if the back end uses it.
+    comm -23 <(names --defined-only "$build/lib/libtandem.so" | grep '^tandem::internal') \
+      <(names --undefined-only "$build/lib/libtandem_cuda_emulator.so") | grep . && exit 1
+    echo "Only the public API and the back end's interface are exported."
+    ;;
+  subdirectory) with_cmake -DTANDEM_SOURCE="$root" "${@:3}" ;;
+  fetch) with_cmake -DTANDEM_SOURCE="file://$root" -DFETCH=ON "${@:3}" ;;
+  wheel) with_pip "$build"/../packages/tandem-*.whl ;;
+  git) with_pip "git+file://$root@main" "${@:3}" ;;
+  *) exit 2 ;;
+esac
