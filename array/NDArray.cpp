@@ -25,6 +25,9 @@ std::shared_ptr<DataBuffer> noBuffer() noexcept {
 // Made at load time, so that it never shows as a change in the count of live buffers.
 [[maybe_unused]] const bool noBufferExists = noBuffer() != nullptr;
 
+// Copying this is several times as fast as the string instruction that clears a new one. `used` keeps it a copy.
+[[gnu::used]] constinit ShapeInfo noInfo;
+
 int64_t checkedIndex(int64_t index, int64_t extent, const NDArray& array) {
   if (index < -extent || index >= extent) {
     fail(Status::BAD_INPUT, "index ", index, " is out of range for ", extent, " elements, in an array of shape ",
@@ -57,14 +60,18 @@ NDArray::NDArray(std::shared_ptr<DataBuffer> buffer, ShapeInfo shapeInfo, int64_
 NDArray::NDArray(NDArray&& other) noexcept
     : buffer_(std::exchange(other.buffer_, noBuffer())),
       offset_(std::exchange(other.offset_, 0)),
-      info_(std::exchange(other.info_, {})),
+      info_(std::move(other.info_)),
       readOnly_(std::exchange(other.readOnly_, false)),
-      weak_(std::exchange(other.weak_, false)) {}
+      weak_(std::exchange(other.weak_, false)) {
+  other.info_ = noInfo;
+}
 
 NDArray& NDArray::operator=(NDArray&& other) & noexcept {
+  if (this == &other) return *this;
   buffer_ = std::exchange(other.buffer_, noBuffer());
   offset_ = std::exchange(other.offset_, 0);
-  info_ = std::exchange(other.info_, {});
+  info_ = std::move(other.info_);
+  other.info_ = noInfo;
   readOnly_ = std::exchange(other.readOnly_, false);
   weak_ = std::exchange(other.weak_, false);
   return *this;

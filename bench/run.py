@@ -14,6 +14,7 @@ import gradients
 import java_calls
 import matrices
 import peers
+import python_calls
 import rows
 from arrays import Array, arrays_of
 from native import Native
@@ -101,6 +102,8 @@ def main() -> None:
             held += matrices.measure(options.libraries, options.pattern, dtypes, options.rounds)
     if re.search(options.pattern, "small call") and options.size in (None, "small"):
         held.append(measure_small_call(native, options.rounds))
+    if re.search(options.pattern, "calls from Python") and options.size in (None, "small"):
+        held.append(python_calls.measure(options.rounds))
     if re.search(options.pattern, "calls from Java") and options.size in (None, "small"):
         held += java_calls.measure(options.libraries.parent, native, options.rounds)
     print(f"\n{sum(held)} of {len(held)} targets hold.")

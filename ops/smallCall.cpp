@@ -84,7 +84,8 @@ bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const ND
 }
 
 std::optional<NDArray> trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const Arguments& arguments) {
-  if (inputs.empty()) return {};
+  const auto* shape = op.shape.target<void (*)(Context&)>();
+  if (inputs.empty() || shape == nullptr || *shape != declareElementwise) return {};
   const NDArray& model = *(inputs.front()->isWeakScalar() ? inputs.back() : inputs.front());
   SmallCall call;
   if (!call.accepts(op, inputs, model, arguments)) return {};

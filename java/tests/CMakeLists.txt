@@ -3,6 +3,8 @@ foreach(name IN ITEMS junit-platform-console junit-platform-reporting junit-jupi
   find_file(TANDEM_JAR_${name} ${name}.jar HINTS ENV JUNIT_HOME PATHS /usr/share/java REQUIRED)
   string(APPEND junit ":${TANDEM_JAR_${name}}")
 endforeach()
+string(SUBSTRING ${junit} 1 -1 jars)
+set(TANDEM_JUNIT_CLASS_PATH ${jars} CACHE INTERNAL "")
 
 add_executable(founding_ops founding_ops.cpp)
 target_link_libraries(founding_ops PRIVATE Tandem::tandem tandem_options)

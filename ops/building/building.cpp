@@ -82,6 +82,10 @@ void FormulaHelper::operator()(const Context& context) const {
   mapArrays(context, formula, std::span(operands, count + 1));
 }
 
+void declareElementwise(Context& context) {
+  context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType());
+}
+
 OpDeclaration elementwiseOp(int formula, Integers integers, const char* name, List<const char*> inputs, const char* doc,
                             const Accuracy& accuracy, List<const char*> aliases) {
   using enum DataType;
@@ -92,10 +96,7 @@ OpDeclaration elementwiseOp(int formula, Integers integers, const char* name, Li
       .accuracy = accuracy,
       .promotion = integers == Integers::AS_FLOAT64 ? Promotion::FLOAT : Promotion::COMMON,
       .inPlace = true,
-      .shape =
-          [](Context& context) {
-            context.declareOutput(context.broadcastShape(0, context.inputCount()), context.promotedType());
-          },
+      .shape = declareElementwise,
   };
   const DataTypeSet types = integers == Integers::AS_FLOAT64             ? TND_TYPE_SET(TND_FLOAT_TYPES)
                             : integers == Integers::COMPUTE_BUT_NOT_BOOL ? TND_TYPE_SET(TND_NUMERIC_TYPES)

@@ -46,6 +46,9 @@ void mapArrays(const Context& context, List<const NDArray*> operands) {
 void sumArrays(const Context& context, const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms,
                DataType type);
 
+/// The shape function of an op whose inputs broadcast, and whose result has their promoted dtype.
+void declareElementwise(Context& context);
+
 /// The helper of an op that applies one formula.
 struct FormulaHelper {
   int formula;

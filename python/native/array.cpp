@@ -43,7 +43,8 @@ std::optional<Array> viewAt(const Array& self, nb::handle key) {
 
 nb::object get(const Array& self, nb::handle key) {
   std::optional<Array> view = viewAt(self, key);
-  return view ? nb::cast(std::move(*view)) : inPython("tandem._indexing", "get")(nb::find(self), key);
+  return view ? objectOf(std::move(view->values), self.device)
+              : inPython("tandem._indexing", "get")(nb::find(self), key);
 }
 
 void set(const Array& self, nb::handle key, nb::handle value) {

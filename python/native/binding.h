@@ -22,6 +22,7 @@ struct Array {
 
 /// Null for any other object.
 Array* arrayIn(nb::handle object);
+nb::object objectOf(NDArray&& values, int device);
 
 /// From "cpu", "cuda" or "cuda:N"; and from None, the default device.
 int deviceNamed(nb::handle name);

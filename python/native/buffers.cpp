@@ -22,7 +22,8 @@ struct Layout {
 
 void describe(const NDArray& array, Py_buffer& view, int flags) {
   const auto wants = [&](int flag) { return (flags & flag) == flag; };
-  const char* format = kFormats[internal::typeIndex(array.dataType())];
+  const char* format =
+      kFormats[std::ranges::find(kTypeTable, array.dataType(), &internal::TypeRow::type) - kTypeTable.begin()];
   if (format == nullptr) throw std::invalid_argument("buffers have no bfloat16: cast it to float32, or use DLPack");
   if (wants(PyBUF_WRITABLE) && array.isReadOnly()) throw std::invalid_argument("the array is read-only");
   if (((!wants(PyBUF_STRIDES) || wants(PyBUF_C_CONTIGUOUS)) && !array.isContiguous('c')) ||

@@ -48,6 +48,13 @@ Array* arrayIn(nb::handle object) {
   return Py_IS_TYPE(object.ptr(), arrayType) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 
+nb::object objectOf(NDArray&& values, int device) {
+  nb::object object = nb::inst_alloc(reinterpret_cast<PyObject*>(arrayType));
+  new (nb::inst_ptr<Array>(object)) Array{std::move(values), device};
+  nb::inst_mark_ready(object);
+  return object;
+}
+
 int deviceNamed(nb::handle name) {
   if (name.is_none()) return LaunchContext::current().device();
   const std::string text = nb::cast<std::string>(nb::str(name));
@@ -78,7 +85,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("promote_types", &promoteTypes);
 
   nb::class_<Array> array(module, "Array", "An N-dimensional array. Views share their memory.", nb::is_final(),
-                          nb::is_weak_referenceable(), nb::type_slots(bufferSlots()));
+                          nb::type_slots(bufferSlots()));
   arrayType = reinterpret_cast<PyTypeObject*>(array.ptr());
   bindArray(array);
   bindOps(module, array);

@@ -40,6 +40,7 @@ T argumentOf(nb::handle object, const std::string& name) {
 template <class T>
 Vector<T> argumentsOf(const std::vector<OpArgument<T>>& entries, nb::handle values) {
   Vector<T> result;
+  if (PyTuple_Check(values.ptr()) && PyTuple_GET_SIZE(values.ptr()) == 0) return result;
   const OpArgument<T>* missing = nullptr;
   size_t position = 0;
   const auto add = [&](nb::handle value) {
@@ -65,9 +66,11 @@ class Call {
  public:
   explicit Call(const DeclarableOp& op) : op_(op) {}
 
-  void addInput(nb::handle object, bool besideFloats) {
+  /// An integer past 64 bits is taken as a float if `beside` is an array of floats.
+  void addInput(nb::handle object, nb::handle beside) {
     if (const Array* array = arrayIn(object)) return add(*array);
-    add(operandOf(object, besideFloats));
+    const Array* other = arrayIn(beside);
+    add(operandOf(object, other != nullptr && isFloat(other->values.dataType())));
   }
 
   void setArguments(nb::handle t, nb::handle i, nb::handle b, nb::handle d, nb::handle s) {
@@ -89,9 +92,9 @@ class Call {
     std::vector<NDArray> results = unlocked(device, [&](const LaunchContext& context) {
       return op_.evaluate(listOf(inputs_), listOf(t_), listOf(i_), listOf(b_), listOf(d_), listOf(s_), context);
     });
-    if (results.size() == 1 && !op_.declaration().anyOutputCount) return nb::cast(Array{std::move(results[0]), device});
+    if (results.size() == 1 && !op_.declaration().anyOutputCount) return objectOf(std::move(results[0]), device);
     nb::list arrays;
-    for (NDArray& result : results) arrays.append(Array{std::move(result), device});
+    for (NDArray& result : results) arrays.append(objectOf(std::move(result), device));
     return nb::tuple(arrays);
   }
 
@@ -144,19 +147,12 @@ class Call {
   double work_ = 1;
 };
 
-bool holdsFloats(nb::handle object) {
-  const Array* array = arrayIn(object);
-  return array != nullptr && isFloat(array->values.dataType());
-}
-
 nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle t, nb::handle i, nb::handle b,
                      nb::handle d, nb::handle s, nb::handle out, nb::handle device) {
   Call call(OpRegistry::get(name));
   size_t count = inputs.size();
   while (count > 0 && inputs[count - 1].is_none()) --count;
-  bool hasFloats = false;
-  for (const nb::handle input : inputs) hasFloats |= holdsFloats(input);
-  for (size_t k = 0; k < count; ++k) call.addInput(inputs[k], hasFloats);
+  for (size_t k = 0; k < count; ++k) call.addInput(inputs[k], inputs[k == 0 ? count - 1 : 0]);
   call.setArguments(t, i, b, d, s);
   if (!device.is_none()) call.setDevice(deviceNamed(device));
   if (out.is_none()) return call.evaluate();
@@ -173,8 +169,8 @@ void bindOperator(nb::class_<Array>& array, const std::string& method, const cha
         PyObject_CheckBuffer(object) == 0 && !nb::hasattr(other, "__dlpack__"))
       return nb::borrow(Py_NotImplemented);
     Call call(*op);
-    call.addInput(form == Form::REFLECTED ? other : self, holdsFloats(self));
-    call.addInput(form == Form::REFLECTED ? self : other, holdsFloats(self));
+    call.addInput(form == Form::REFLECTED ? other : self, self);
+    call.addInput(form == Form::REFLECTED ? self : other, self);
     if (form != Form::IN_PLACE) return call.evaluate();
     call.execute(self);
     return nb::borrow(self);
@@ -194,7 +190,6 @@ void bindOps(nb::module_& module, nb::class_<Array>& array) {
                                         {"sub", "subtract"},
                                         {"mul", "multiply"},
                                         {"truediv", "divide"},
-                                        {"floordiv", "floordiv"},
                                         {"mod", "floormod"},
                                         {"pow", "pow"},
                                         {"matmul", "matmul"},
@@ -219,7 +214,7 @@ void bindOps(nb::module_& module, nb::class_<Array>& array) {
        Names{{"__neg__", "negative"}, {"__pos__", "positive"}, {"__abs__", "abs"}, {"__invert__", "bitwise_invert"}}) {
     array.def(method.c_str(), [op = &OpRegistry::get(name)](nb::handle self) {
       Call call(*op);
-      call.addInput(self, false);
+      call.addInput(self, self);
       return call.evaluate();
     });
   }

@@ -22,15 +22,14 @@ from ._creation import (
     zeros_like,
 )
 from ._dtypes import __array_namespace_info__, astype, can_cast, finfo, iinfo, isdtype, result_type
+from ._elementwise import clip, floor_divide, imag
 from ._gradients import grad, value_and_grad
 from ._manipulation import (
     broadcast_arrays,
     broadcast_shapes,
-    clip,
     concat,
     expand_dims,
     flip,
-    imag,
     moveaxis,
     repeat,
     reshape,
@@ -84,7 +83,6 @@ from .ops import (
     exp,
     expm1,
     floor,
-    floor_divide,
     greater,
     greater_equal,
     hypot,

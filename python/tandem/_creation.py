@@ -142,7 +142,8 @@ empty_like = zeros_like
 def eye(
     n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DType | None = None, device: str | None = None
 ) -> Array:
-    return ops.eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype or DType.float64, device=device)
+    n_cols = n_rows if n_cols is None else n_cols
+    return ops.eye(n_rows, n_cols, max(-n_rows, min(k, n_cols)), dtype or DType.float64, device=device)
 
 
 def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:

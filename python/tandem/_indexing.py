@@ -38,6 +38,11 @@ def _is_mask(part: object) -> bool:
     return isinstance(part, Array) and part.dtype == DType.bool
 
 
+def _under(x: Array, mask: Array) -> Array:
+    """A mask's axis of extent 0 fits any axis."""
+    return x[tuple(slice(None if extent else 0) for extent in mask.shape)]
+
+
 def _selection(x: Array, parts: list[Any]) -> tuple[Array, Array, int]:
     """A view with the indexed axes first, their coordinates, and where the coordinates' axes belong in the result."""
     widths = [part.ndim if _is_mask(part) else int(part is not None and part is not Ellipsis) for part in parts]
@@ -76,7 +81,7 @@ def get(x: Array, key: Any) -> Array:
         return x[tuple(parts)]
     try:
         if len(parts) == 1:
-            return ops.boolean_mask(x, parts[0]) if _is_mask(parts[0]) else ops.gather(x, parts[0])
+            return ops.boolean_mask(_under(x, parts[0]), parts[0]) if _is_mask(parts[0]) else ops.gather(x, parts[0])
         view, coordinates, place = _selection(x, parts)
         count = coordinates.ndim - 1
         return moveaxis(ops.gather_nd(view, coordinates), range(count), range(place, place + count))
@@ -91,7 +96,8 @@ def put(x: Array, key: Any, value: ArrayLike) -> None:
         return
     values = asarray(value, dtype=x.dtype)
     if len(parts) == 1:
-        (ops.boolean_mask_assign if _is_mask(parts[0]) else ops.scatter_upd)(x, parts[0], values, out=x)
+        op, target = (ops.boolean_mask_assign, _under(x, parts[0])) if _is_mask(parts[0]) else (ops.scatter_upd, x)
+        op(target, parts[0], values, out=target)
         return
     positions = get(ops.reshape(ops.range(0, x.size, device=x.device), x.shape), tuple(parts))
     x[...] = ops.reshape(ops.scatter_upd(ops.reshape(x, -1), positions, values), x.shape)

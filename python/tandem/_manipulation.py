@@ -82,19 +82,3 @@ def tensordot(x1: Array, x2: Array, /, *, axes: int | tuple[Axes, Axes] = 2) -> 
     if len(left) != len(right):
         raise ValueError(f"tensordot: the axes {left} and {right} do not pair up")
     return ops.tensordot(x1, x2, left + right or 0)
-
-
-def imag(x: Array, /) -> Array:
-    return ops.zeros_as(x)
-
-
-def clip(x: Array, /, min: float | Array | None = None, max: float | Array | None = None) -> Array:
-    """x between the bounds, in its own dtype."""
-    result = x
-    for bound, beyond in ((min, ops.less), (max, ops.greater)):
-        if bound is None:
-            continue
-        # A comparison is exact for any integers, which the promotion in maximum and minimum is not.
-        limit = ops.cast(bound, x.dtype, device=x.device)
-        result = ops.select(ops.logical_or(beyond(result, bound), ops.isnan(limit)), limit, result)
-    return ops.cast(x, x.dtype) if result is x else result

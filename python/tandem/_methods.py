@@ -12,6 +12,7 @@ from . import _core, ops
 from ._core import Array, DType
 from ._creation import DLPACK_CPU, DLPACK_CUDA
 from ._dtypes import astype, isdtype
+from ._elementwise import floor_divide
 
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 _LEGACY_STREAM = 1
@@ -124,13 +125,16 @@ for _name, _method in {
     "__dlpack__": _dlpack,
     "__dlpack_device__": _dlpack_device,
     "__float__": lambda x, /: float(_item(x)),
+    "__floordiv__": floor_divide,
     "__format__": lambda x, spec, /: format(_item(x), spec) if spec else str(x),
+    "__ifloordiv__": lambda x, other, /: ops.positive(floor_divide(x, other), out=x),
     "__index__": _index,
     "__int__": lambda x, /: int(_item(x)),
     "__iter__": _iter,
     "__len__": _len,
     "__reduce__": lambda x, /: (unpickle, (_core.save_safetensors(None, {"": x}),)),
     "__repr__": _repr,
+    "__rfloordiv__": lambda x, other, /: floor_divide(other, x),
 }.items():
     setattr(Array, _name, _method)
 

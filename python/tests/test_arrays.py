@@ -17,6 +17,7 @@ CUBE = np.random.default_rng(1).uniform(-2, 2, (3, 4, 4))
 EXPRESSIONS = """
 2 ** x - x // 0.5 + -x % 3 * abs(x) / 7
 (x > 0) & ~(x >= 1) | (x == x[0])
+xp.isnan(x) | xp.signbit(x)
 x @ x.mT
 xp.astype(x, xp.float32) * 2.5
 xp.astype(x, xp.int8) << 2
@@ -43,6 +44,7 @@ xp.arange(2**63, 2**63 + 3, dtype=xp.uint64)
 xp.linspace(0, 1, 5, endpoint=False) + xp.arange(0.5, 3, 0.5) + xp.eye(5, k=1)
 xp.asarray([[True, 2], (3, np.int8(4))])
 xp.asarray([[], []])
+xp.eye(2, k=2**63)
 xp.linalg.matrix_power(x, -3)
 xp.linalg.matrix_rank(x, rtol=0.3)
 xp.linalg.pinv(x, rtol=xp.asarray([0.1, 0.3, 0.5]))
@@ -58,6 +60,7 @@ KEYS = [
     [2, -1],
     [],
     MASK,
+    np.zeros(0, bool),
     True,
     (MASK, slice(1, 3)),
     (slice(None), [[0], [3]], [1, 2]),
@@ -118,6 +121,12 @@ def test_any_op_runs_by_name_into_new_or_given_arrays(device):
     assert t.ops.cumsum(x, reverse=True, out=x) is x
     assert copy.deepcopy(x).tolist() == [6, 3, 2]
     assert (t.ones(3) + x).device == device
+
+
+def test_floor_division_of_infinities_is_the_standards():
+    x = t.asarray([math.inf, 1, 1])
+    x //= t.asarray([2, -math.inf, 0.1])
+    assert str(x) == "[inf -0.  9.]"
 
 
 def test_special_functions_have_scipys_names():

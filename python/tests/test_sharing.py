@@ -93,6 +93,7 @@ def test_pytorch_works_beside_it_in_either_order(modules):
 a = torch.ones(600, 600, dtype=torch.bfloat16)
 x = tandem.from_dlpack(a)
 x += 1
-assert (torch.from_dlpack(x @ x) == a @ a).all() and tandem.sum(tandem.astype(x, tandem.int64)) == a.double().sum().item()
+assert (torch.from_dlpack(x @ x) == a @ a).all()
+assert tandem.sum(tandem.astype(x, tandem.int64)) == a.double().sum().item()
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)

@@ -1,5 +1,8 @@
 package org.tandemnd;
 
+import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.math.BigInteger;
@@ -22,14 +25,18 @@ import java.util.function.UnaryOperator;
  *
  * <p>Operands broadcast and promote as in NumPy 2. A {@link Number} takes the array's dtype, except that a Float or
  * Double with an array of integers gives float64. Methods whose names end in i write into this array and return it.
+ *
+ * <p>It is serialised as the bytes of a .npy file, of which there may be up to 2^31 - 9.
  */
-public final class NDArray implements AutoCloseable {
-  final long handle;
+public final class NDArray implements AutoCloseable, Serializable {
+  private static final long serialVersionUID = 1;
+
+  final transient long handle;
   /** The scope that will close it, or null. */
-  volatile Scope scope;
-  private final Cleaner.Cleanable cleanable;
-  private volatile boolean closed;
-  private ShapeInfo info;
+  transient volatile Scope scope;
+  private final transient Cleaner.Cleanable cleanable;
+  private transient volatile boolean closed;
+  private transient ShapeInfo info;
 
   NDArray(ThreadState thread, long handle) {
     this.handle = handle;
@@ -159,6 +166,14 @@ public final class NDArray implements AutoCloseable {
   /** The contents of such a file. */
   public byte[] toNpy() {
     return Format.NPY.toBytes(Map.of("", this), Map.of());
+  }
+
+  private Object writeReplace() {
+    return SerialForm.of(this);
+  }
+
+  private void readObject(ObjectInputStream stream) throws InvalidObjectException {
+    throw new InvalidObjectException("an NDArray is read only from its serial form");
   }
 
   // Lifetime

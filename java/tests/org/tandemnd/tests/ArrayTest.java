@@ -8,7 +8,11 @@ import static org.tandemnd.tests.Checks.assertFails;
 import static org.tandemnd.tests.Checks.assertHolds;
 import static org.tandemnd.tests.Checks.counting;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -142,6 +146,20 @@ final class ArrayTest {
         TandemException.FileError.class, "not a file", () -> NDArray.loadNpy(Path.of(java.net.URI.create("jrt:/x"))));
     assertHolds(NDArray.loadNpy(counting(3).toNpy()), 1, 2, 3);
     assertFails(TandemException.FileError.class, "ND4J", () -> NDArray.loadNd4j(counting(3).toNpy()));
+  }
+
+  @Test
+  void serialisationKeepsEveryDtype() throws IOException, ClassNotFoundException {
+    for (DataType type : DataType.values()) {
+      NDArray array = counting(2, 2).sub(1).castTo(type).transpose();
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+        stream.writeObject(array);
+      }
+      NDArray back = (NDArray) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+      assertEquals(array.shapeInfo(), back.shapeInfo());
+      assertHolds(back, array.toDoubleArray());
+    }
   }
 
   @Test

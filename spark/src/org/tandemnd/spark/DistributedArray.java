@@ -1,0 +1,262 @@
+package org.tandemnd.spark;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Spliterators;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.StreamSupport;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.Function2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.storage.StorageLevel;
+import org.tandemnd.Archive;
+import org.tandemnd.DataType;
+import org.tandemnd.NDArray;
+import org.tandemnd.Ops;
+import org.tandemnd.Scope;
+import org.tandemnd.Tape;
+
+/**
+ * An array whose rows are cut into blocks, which Spark schedules and recovers. Maps are lazy, and each reduction is a
+ * job. Blocks must agree in their dtype and in all extents but the first.
+ *
+ * <p>A function is serialised when it is given, with copies of the arrays that it refers to. All that it makes is freed
+ * once its block is done, also if it fails.
+ */
+public final class DistributedArray {
+  private final JavaRDD<Shard> shards;
+  private final Pipeline pipeline;
+
+  /** A function of one array. */
+  public interface Unary extends UnaryOperator<NDArray>, Serializable {}
+
+  /** A function of two arrays. */
+  public interface Binary extends BinaryOperator<NDArray>, Serializable {}
+
+  /** From a block and the parameters, an array of one element. */
+  public interface Loss extends BiFunction<NDArray, NDArray[], NDArray>, Serializable {}
+
+  /** A result of a block, from the block and its position in its partition. */
+  private interface Action<T> extends BiFunction<NDArray, Integer, T>, Serializable {}
+
+  private interface Combine<T> extends BinaryOperator<T>, Serializable {}
+
+  private DistributedArray(JavaRDD<Shard> shards, Pipeline pipeline) {
+    this.shards = shards;
+    this.pipeline = pipeline;
+  }
+
+  private DistributedArray(JavaRDD<Shard> shards) {
+    this(shards, new Pipeline());
+  }
+
+  /** A block for each file. A folder stands for its .npy files, in the order of their names. */
+  public static DistributedArray fromNpy(JavaSparkContext spark, String... paths) {
+    return new DistributedArray(new ShardFiles(spark, ".npy").open(spark, paths, NDArray::loadNpy));
+  }
+
+  /** The same for one tensor of each safetensors file. */
+  public static DistributedArray fromSafetensors(JavaSparkContext spark, String tensor, String... paths) {
+    return new DistributedArray(new ShardFiles(spark, ".safetensors").open(spark, paths, bytes -> {
+      try (Archive archive = Archive.openSafetensors(bytes)) {
+        return archive.load(tensor);
+      }
+    }));
+  }
+
+  /** A matrix of these columns, or with none of all the numeric ones. A null is NaN, and for integers an error. */
+  public static DistributedArray fromDataFrame(Dataset<Row> frame, DataType type, String... columns) {
+    return new DistributedArray(FrameBlocks.of(frame, type, columns));
+  }
+
+  /** The RDD's arrays are copied, and not closed. */
+  public static DistributedArray fromRdd(JavaRDD<NDArray> blocks) {
+    return new DistributedArray(blocks.mapPartitions(arrays
+        -> numbered(arrays, (block, at) -> Shard.holding(Shard.nameOf(TaskContext.getPartitionId(), at), block))));
+  }
+
+  /** Runs any ops on each block. The result may have another dtype and shape, and another count of rows. */
+  public DistributedArray map(Unary function) {
+    return new DistributedArray(shards, pipeline.then(function));
+  }
+
+  /** The same with a small operand, which is broadcast to the executors: {@code map(mean, NDArray::sub)}. */
+  public DistributedArray map(NDArray operand, Binary function) {
+    return map(block -> function.apply(block, operand));
+  }
+
+  /** The product with a small matrix or vector. */
+  public DistributedArray mmul(NDArray small) {
+    return map(small, NDArray::mmul);
+  }
+
+  /** An array that Spark keeps once it has been computed, in the JVM's memory or on disk. */
+  public DistributedArray persist(StorageLevel level) {
+    Pipeline maps = pipeline;
+    return new DistributedArray(
+        shards.map(shard -> maps.run(shard, (block, layout) -> Shard.holding(shard.name, block))).persist(level));
+  }
+
+  /** Lets go of what {@link #persist} kept. */
+  public void unpersist() {
+    shards.unpersist();
+  }
+
+  /** The blocks, for Spark's own operations. Close them, or leave them to the garbage collector. */
+  public JavaRDD<NDArray> toRdd() {
+    Pipeline maps = pipeline;
+    return shards.map(shard -> maps.run(shard, (block, layout) -> block.detach()));
+  }
+
+  /** Combines a result of each block, in a tree and in any order. */
+  public NDArray reduce(Unary ofBlock, Binary combine) {
+    return aggregate((block, at) -> ofBlock.apply(block), combine::apply);
+  }
+
+  /** The extents of the whole. */
+  public long[] shape() {
+    return aggregate((block, at) -> block.shape(), (a, b) -> {
+      a[0] += b[0];
+      return a;
+    });
+  }
+
+  /** The sum of the rows. Integers give 64-bit integers, and floats float64. */
+  public NDArray sum() {
+    return reduce(block -> widened(block).sum(0), NDArray::addi);
+  }
+
+  /** The mean of the rows, in float64. */
+  public NDArray mean() {
+    try (Scope scope = new Scope()) {
+      NDArray[] sums =
+          sums((block, at) -> new NDArray[] {block.castTo(DataType.FLOAT64).sum(0), NDArray.scalar(block.size(0))});
+      return scope.keep(sums[0].div(sums[1]));
+    }
+  }
+
+  /** The greatest of each column. */
+  public NDArray max() {
+    return extreme(rows -> rows.max(0));
+  }
+
+  /** The least of each column. */
+  public NDArray min() {
+    return extreme(rows -> rows.min(0));
+  }
+
+  /** The transpose of a matrix times the matrix, in float64. */
+  public NDArray gram() {
+    return reduce(block -> {
+      if (block.rank() != 2) {
+        throw new IllegalArgumentException("gram needs a matrix, not " + block.shapeInfo());
+      }
+      NDArray wide = block.castTo(DataType.FLOAT64);
+      return wide.transpose().mmul(wide);
+    }, NDArray::addi);
+  }
+
+  /** The sum of the blocks' losses in float64, and its gradient for each parameter. */
+  public Tape.ValueAndGrad valueAndGrad(Loss loss, NDArray... parameters) {
+    try (Scope scope = new Scope()) {
+      NDArray[] sums = sums((block, at) -> {
+        Tape.ValueAndGrad own = Tape.valueAndGrad(given -> loss.apply(block, given), parameters);
+        NDArray[] terms = new NDArray[parameters.length + 1];
+        for (int i = 0; i < terms.length; i++) {
+          terms[i] = widened(i < parameters.length ? own.gradients()[i] : own.value());
+        }
+        return terms;
+      });
+      NDArray[] gradients = new NDArray[parameters.length];
+      for (int i = 0; i < gradients.length; i++) {
+        gradients[i] = scope.keep(sums[i].castTo(parameters[i].dataType()));
+      }
+      return new Tape.ValueAndGrad(scope.keep(sums[parameters.length]), gradients);
+    }
+  }
+
+  /** The whole, on the driver. */
+  public NDArray collect() {
+    try (Scope scope = new Scope()) {
+      return scope.keep(Ops.concat(inOrder((block, at) -> block).toArray(NDArray[] ::new)));
+    }
+  }
+
+  /** Writes a file for each block into a new folder, which appears only when it is whole. */
+  public void saveNpy(String folder) {
+    save(folder, ".npy", (block, at) -> block.toNpy());
+  }
+
+  /** The same as safetensors files of one tensor. */
+  public void saveSafetensors(String folder, String tensor) {
+    save(folder, ".safetensors", (block, at) -> Archive.toSafetensors(Map.of(tensor, block), Map.of()));
+  }
+
+  private void save(String folder, String suffix, Action<byte[]> encode) {
+    ShardFiles files = new ShardFiles(JavaSparkContext.fromSparkContext(shards.context()), suffix);
+    files.save(folder, staging -> inOrder((block, at) -> files.write(staging, at, encode.apply(block, at))));
+  }
+
+  private static NDArray widened(NDArray array) {
+    return FrameBlocks.isFloat(array.dataType()) ? array.castTo(DataType.FLOAT64) : array;
+  }
+
+  // A partial result keeps its axis of rows, as a block may have none.
+  private NDArray extreme(Unary ofRows) {
+    Unary kept = rows -> rows.size(0) == 0 ? rows : Ops.expandDims(ofRows.apply(rows), 0);
+    try (NDArray row = reduce(kept, (a, b) -> kept.apply(Ops.concat(a, b)))) {
+      return ofRows.apply(row);
+    }
+  }
+
+  private NDArray[] sums(Action<NDArray[]> terms) {
+    return aggregate(terms, (a, b) -> {
+      for (int i = 0; i < a.length; i++) {
+        a[i].addi(b[i]);
+      }
+      return a;
+    });
+  }
+
+  private <T> List<T> inOrder(Action<T> action) {
+    Map<Long, T> results =
+        aggregate((block, at)
+                      -> new TreeMap<>(Map.of((long) TaskContext.getPartitionId() << 32 | at, action.apply(block, at))),
+            (a, b) -> {
+              a.putAll(b);
+              return a;
+            });
+    return new ArrayList<>(results.values());
+  }
+
+  private <T> T aggregate(Action<T> action, Combine<T> combine) {
+    Pipeline maps = pipeline;
+    Packed<Action<T>> ofBlock = Packed.function(action);
+    Packed<Combine<T>> ofPair = Packed.function(combine);
+    JavaRDD<Partial<T>> partials = shards.mapPartitions(partition
+        -> numbered(partition,
+            (shard, at) -> maps.run(shard, (block, layout) -> Partial.of(layout, ofBlock.get().apply(block, at)))));
+    Function2<Partial<T>, Partial<T>, Partial<T>> merge = (a, b) -> {
+      Pipeline.useTheTasksCores();
+      return a.with(b, ofPair::get);
+    };
+    return partials.treeAggregate(Partial.none(), merge, merge).get();
+  }
+
+  private static <T, R> Iterator<R> numbered(Iterator<T> items, BiFunction<T, Integer, R> function) {
+    AtomicInteger count = new AtomicInteger();
+    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(items, 0), false)
+        .map(item -> function.apply(item, count.getAndIncrement()))
+        .iterator();
+  }
+}

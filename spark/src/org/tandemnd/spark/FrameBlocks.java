@@ -1,0 +1,88 @@
+package org.tandemnd.spark;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.tandemnd.DataType;
+import org.tandemnd.NDArray;
+import org.tandemnd.Scope;
+
+/** Cuts a partition of a DataFrame into blocks. Integers never pass through a double. */
+final class FrameBlocks implements Iterator<Shard> {
+  private static final int BLOCK_ELEMENTS = 1 << 20;
+
+  private final Iterator<Row> rows;
+  private final DataType type;
+  private final String[] names;
+  private int position;
+
+  private FrameBlocks(Iterator<Row> rows, DataType type, String[] names) {
+    this.rows = rows;
+    this.type = type;
+    this.names = names;
+  }
+
+  static JavaRDD<Shard> of(Dataset<Row> frame, DataType type, String[] columns) {
+    String[] names = columns.length > 0 ? columns.clone()
+                                        : Arrays.stream(frame.schema().fields())
+                                              .filter(field -> field.dataType() instanceof NumericType)
+                                              .map(StructField::name)
+                                              .toArray(String[] ::new);
+    if (names.length == 0) {
+      throw new IllegalArgumentException("the DataFrame has no numeric column");
+    }
+    Column[] numbers = new Column[names.length];
+    for (int i = 0; i < names.length; i++) {
+      StructField field = frame.schema().apply(names[i]);
+      if (!(field.dataType() instanceof NumericType)) {
+        throw new IllegalArgumentException(
+            "the column " + names[i] + " has " + field.dataType().sql() + ", not numbers");
+      }
+      numbers[i] = frame.col('`' + names[i].replace("`", "``") + '`').cast(isFloat(type) ? "double" : "long");
+    }
+    return frame.select(numbers).javaRDD().mapPartitions(rows -> new FrameBlocks(rows, type, names));
+  }
+
+  static boolean isFloat(DataType type) {
+    return type.name().contains("FLOAT");
+  }
+
+  @Override
+  public boolean hasNext() {
+    return rows.hasNext();
+  }
+
+  @Override
+  @SuppressWarnings("try")
+  public Shard next() {
+    String name = Shard.nameOf(TaskContext.getPartitionId(), position++);
+    boolean asFloats = isFloat(type);
+    int capacity = Math.max(BLOCK_ELEMENTS / names.length, 1) * names.length;
+    double[] floats = new double[asFloats ? capacity : 0];
+    long[] integers = new long[asFloats ? 0 : capacity];
+    int count = 0;
+    while (count < capacity && rows.hasNext()) {
+      Row row = rows.next();
+      for (int column = 0; column < names.length; column++, count++) {
+        if (asFloats) {
+          floats[count] = row.isNullAt(column) ? Double.NaN : row.getDouble(column);
+        } else if (row.isNullAt(column)) {
+          throw new IllegalArgumentException(name + ": " + type + " cannot hold a null of " + names[column]);
+        } else {
+          integers[count] = row.getLong(column);
+        }
+      }
+    }
+    Pipeline.useTheTasksCores();
+    try (Scope temporaries = new Scope()) {
+      NDArray values = asFloats ? NDArray.of(Arrays.copyOf(floats, count)) : NDArray.of(Arrays.copyOf(integers, count));
+      return Shard.holding(name, values.reshape(-1, names.length).castTo(type));
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Tandem on Apache Spark. Start at {@link org.tandemnd.spark.DistributedArray}. */
+package org.tandemnd.spark;
