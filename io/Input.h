@@ -43,10 +43,11 @@ class Contents {
   Input from(int64_t offset) const;
   /// All the bytes, for as long as the pointer lives. A file is mapped.
   std::shared_ptr<const std::byte> mapped() const;
-  /// Negative for bytes in memory.
-  int descriptor() const { return file_.number(); }
 
  private:
+  // Negative for bytes in memory.
+  int descriptor() const { return file_.number(); }
+
   Descriptor file_;
   std::shared_ptr<const std::byte> memory_;
   int64_t size_ = 0;

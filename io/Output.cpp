@@ -29,8 +29,11 @@ void Output::open(const std::filesystem::path& path) {
   const bool exists = stat(systemPath(path), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) return file_.open(path, O_WRONLY);
   if (exists && access(path.c_str(), W_OK) != 0) failTo("replace it");
-  // A symbolic link stays, and its target is replaced.
-  std::filesystem::path temporary = exists ? std::filesystem::canonical(path) : path;
+  if (!exists && errno != ENOENT) failTo("create it");
+  // A symbolic link stays, and its target is replaced or made. A loop of them has been refused.
+  std::filesystem::path temporary = path;
+  while (std::filesystem::is_symlink(temporary))
+    temporary = temporary.parent_path() / std::filesystem::read_symlink(temporary);
   target_ = temporary;
   std::random_device random;
   temporary.replace_filename(text(".tandem-", std::hex, random(), random()));

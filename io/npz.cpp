@@ -5,6 +5,7 @@
 #include <exception>
 #include <list>
 #include <mutex>
+#include <utility>
 
 #include "io/formats.h"
 
@@ -31,21 +32,53 @@ struct ZipError : zip_error_t {
                                                                      : zip_error_strerror(error));
 }
 
-Zip opened(zip_source_t* source, int flags, ZipError& error) {
-  Zip zip(source != nullptr ? zip_open_from_source(source, flags, &error) : nullptr);
-  if (zip) return zip;
-  zip_source_free(source);
-  failZip(&error);
-}
+// A file of ours, as libzip sees it. An exception waits here while libzip unwinds.
+class ZipFile {
+ public:
+  virtual ~ZipFile() = default;
 
-class NpzReader final : public ArchiveReader {
+  Zip open(int flags) {
+    ZipError error;
+    zip_source_t* source = zip_source_function_create(callback, this, &error);
+    Zip zip(source != nullptr ? zip_open_from_source(source, flags, &error) : nullptr);
+    if (zip) return zip;
+    zip_source_free(source);
+    failWith(&error);
+  }
+
+  [[noreturn]] void failWith(zip_error_t* error) {
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    failZip(error);
+  }
+
+ protected:
+  virtual zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) = 0;
+
+  ZipError error_;
+
+ private:
+  static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+    auto& file = *static_cast<ZipFile*>(self);
+    try {
+      return command == ZIP_SOURCE_ERROR ? zip_error_to_data(&file.error_, data, size)
+                                         : file.serve(data, size, command);
+    } catch (...) {
+      file.failure_ = std::current_exception();
+      zip_error_set(&file.error_, ZIP_ER_INTERNAL, 0);
+      return -1;
+    }
+  }
+
+  std::exception_ptr failure_;
+};
+
+class NpzReader final : public ArchiveReader, ZipFile {
  public:
   explicit NpzReader(const io::Source& source) : contents_(source, true) {
-    ZipError error;
-    zip_ = opened(zipSource(error), ZIP_RDONLY, error);
+    zip_ = open(ZIP_RDONLY);
     for (int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {
       zip_stat_t entry;
-      if (zip_stat_index(zip_.get(), i, 0, &entry) != 0) failZip(zip_get_error(zip_.get()));
+      if (zip_stat_index(zip_.get(), i, ZIP_FL_ENC_RAW, &entry) != 0) failZip(zip_get_error(zip_.get()));
       // macOS's archiver adds a file of attributes for each one.
       const std::string_view name = entry.name;
       if (!name.ends_with(kSuffix) || name.starts_with("__MACOSX/")) continue;
@@ -67,11 +100,11 @@ class NpzReader final : public ArchiveReader {
     const std::scoped_lock lock(mutex_);
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), entry.index, 0),
                                                                  zip_fclose);
-    if (!file) failZip(zip_get_error(zip_.get()));
+    if (!file) failWith(zip_get_error(zip_.get()));
     // Some releases of libzip keep the size of a read in 32 bits.
     const auto readSome = [&](char* to, int64_t bytes) {
       const int64_t count = zip_fread(file.get(), to, std::min<int64_t>(bytes, 1 << 30));
-      if (count < 0) failZip(zip_file_get_error(file.get()));
+      if (count < 0) failWith(zip_file_get_error(file.get()));
       return count;
     };
     Input input(static_cast<int64_t>(entry.size), [&](void* to, int64_t bytes) {
@@ -87,51 +120,26 @@ class NpzReader final : public ArchiveReader {
   }
 
  private:
-  zip_source_t* zipSource(ZipError& error) const {
-    if (contents_.descriptor() < 0)
-      return zip_source_buffer_create(contents_.mapped().get(), contents_.size(), 0, &error);
-    const int descriptor = fcntl(contents_.descriptor(), F_DUPFD_CLOEXEC, 0);
-    FILE* stream = descriptor < 0 ? nullptr : fdopen(descriptor, "rb");
-    if (stream == nullptr) failTo("open it");
-    return zip_source_filep_create(stream, 0, -1, &error);
-  }
-
-  Contents contents_;
-  Zip zip_;
-  std::vector<zip_stat_t> entries_;
-  std::mutex mutex_;
-};
-
-// An Output, as the new file of a zip archive.
-struct ZipOutput {
-  static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
-    auto& zipOutput = *static_cast<ZipOutput*>(self);
-    try {
-      return zipOutput.serve(data, size, command);
-    } catch (...) {
-      zipOutput.failure = std::current_exception();
-      zip_error_set(&zipOutput.error, ZIP_ER_WRITE, 0);
-      return -1;
-    }
-  }
-
-  zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) {
+  // The position is our own, as forked processes would share that of the descriptor.
+  zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) override {
     switch (command) {
       case ZIP_SOURCE_SUPPORTS:
-        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
       case ZIP_SOURCE_STAT:
-        zip_error_set(&error, ZIP_ER_READ, ENOENT);
-        return -1;
-      case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&error, data, size);
-      case ZIP_SOURCE_WRITE:
-        output.write(data, static_cast<int64_t>(size));
-        return static_cast<int64_t>(size);
-      case ZIP_SOURCE_TELL_WRITE:
-        return output.position();
-      case ZIP_SOURCE_SEEK_WRITE: {
-        const int64_t position = zip_source_seek_compute_offset(output.position(), output.size(), data, size, &error);
-        if (position >= 0) output.seek(position);
+        static_cast<zip_stat_t*>(data)->size = contents_.size();
+        static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+      case ZIP_SOURCE_READ: {
+        const auto count = static_cast<int64_t>(std::min<uint64_t>(size, contents_.size() - position_));
+        contents_.from(position_).read(data, count, "the archive");
+        position_ += count;
+        return count;
+      }
+      case ZIP_SOURCE_TELL:
+        return position_;
+      case ZIP_SOURCE_SEEK: {
+        const int64_t position = zip_source_seek_compute_offset(position_, contents_.size(), data, size, &error_);
+        if (position >= 0) position_ = position;
         return position < 0 ? -1 : 0;
       }
       default:
@@ -139,9 +147,42 @@ struct ZipOutput {
     }
   }
 
-  Output& output;
-  ZipError error{};
-  std::exception_ptr failure{};
+  int64_t position_ = 0;
+  Contents contents_;
+  Zip zip_;
+  std::vector<zip_stat_t> entries_;
+  std::mutex mutex_;
+};
+
+class ZipOutput final : public ZipFile {
+ public:
+  explicit ZipOutput(Output& output) : output_(output) {}
+
+ private:
+  zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) override {
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+      case ZIP_SOURCE_STAT:
+        zip_error_set(&error_, ZIP_ER_READ, ENOENT);
+        return -1;
+      case ZIP_SOURCE_WRITE:
+        output_.write(data, static_cast<int64_t>(size));
+        return static_cast<int64_t>(size);
+      case ZIP_SOURCE_TELL_WRITE:
+        return output_.position();
+      case ZIP_SOURCE_SEEK_WRITE: {
+        const int64_t position =
+            zip_source_seek_compute_offset(output_.position(), output_.size(), data, size, &error_);
+        if (position >= 0) output_.seek(position);
+        return position < 0 ? -1 : 0;
+      }
+      default:
+        return 0;
+    }
+  }
+
+  Output& output_;
 };
 
 void addEntry(zip_t* zip, const std::string& name, NpyParts& parts, bool compress) {
@@ -173,15 +214,11 @@ std::shared_ptr<ArchiveReader> openNpz(const io::Source& source) { return std::m
 void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress) {
   // libzip writes nothing for an archive with no entries, which is its end record alone.
   if (arrays.empty()) return output.write("PK\5\6" + std::string(18, '\0'));
-  ZipOutput zipOutput{output};
-  ZipError error;
+  ZipOutput file(output);
   std::list<NpyParts> parts;
-  Zip zip = opened(zip_source_function_create(ZipOutput::callback, &zipOutput, &error), ZIP_CREATE, error);
+  Zip zip = file.open(ZIP_CREATE);
   for (const auto& [name, array] : arrays) addEntry(zip.get(), name, parts.emplace_back(array), compress);
-  if (zip_close(zip.get()) != 0) {
-    if (zipOutput.failure) std::rethrow_exception(zipOutput.failure);
-    failZip(zip_get_error(zip.get()));
-  }
+  if (zip_close(zip.get()) != 0) file.failWith(zip_get_error(zip.get()));
   std::ignore = zip.release();
 }
 

@@ -45,6 +45,17 @@ Entry entryOf(const std::string& name, const Json& entry) {
   return {name, *code, sizesIn(entry, "shape", name), offsets[0], offsets[1]};
 }
 
+// Those that open, outside strings.
+int64_t bracketsIn(std::string_view json) {
+  int64_t count = 0;
+  bool isInString = false;
+  for (size_t at = 0; at < json.size(); at += json[at] == '\\' ? 2 : 1) {
+    isInString ^= json[at] == '"';
+    count += !isInString && (json[at] == '[' || json[at] == '{') ? 1 : 0;
+  }
+  return count;
+}
+
 Json readHeader(Input& input) {
   uint64_t length = 0;
   input.read(&length, sizeof length, "the header's length");
@@ -53,7 +64,7 @@ Json readHeader(Input& input) {
          kMaxHeaderBytes);
   }
   const std::string text = input.readText(static_cast<int64_t>(length), "the header");
-  if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMaxBrackets)
+  if (bracketsIn(text) > kMaxBrackets)
     fail(Status::FILE_ERROR, "the header has more brackets than the limit of a million tensors needs");
   Json header = Json::parse(text, nullptr, false);
   if (!header.is_object()) fail(Status::FILE_ERROR, "the header is damaged: it is no JSON object");

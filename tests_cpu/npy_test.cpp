@@ -128,6 +128,9 @@ TEST_F(Npy, SavingKeepsALinkAndThePermissions) {
   io::saveNpy(folder_ / "link.npy", 2);
   EXPECT_TRUE(holds(io::loadNpy(path_), {2}));
   EXPECT_EQ(fs::status(path_).permissions(), fs::perms(0640));
+  fs::create_symlink("new.npy", folder_ / "ahead.npy");
+  io::saveNpy(folder_ / "ahead.npy", 3);
+  EXPECT_TRUE(holds(io::loadNpy(folder_ / "new.npy"), {3}));
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 
 #include <nanobind/nanobind.h>
 #include <tandem.h>
+#include <unistd.h>
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,14 +36,22 @@ inline LaunchContext contextOf(int device) {
 /// Lets other Python threads run while it lives, if there is enough work to pay for that.
 class Unlocked {
  public:
-  explicit Unlocked(double work) {
-    if (work > kWorthwhile) released_.emplace();
+  explicit Unlocked(double work = INFINITY) : state_(work > kWorthwhile ? PyEval_SaveThread() : nullptr) {}
+  ~Unlocked() {
+    try {
+      if (state_ != nullptr) PyEval_RestoreThread(state_);
+    } catch (...) {
+      // Python is exiting, and would end this daemon thread by unwinding through frames that need its lock.
+      while (true) pause();
+    }
   }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
 
  private:
   static constexpr double kWorthwhile = 4096;
 
-  std::optional<nb::gil_scoped_release> released_;
+  PyThreadState* state_;
 };
 
 inline nb::object inPython(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }

@@ -15,11 +15,11 @@ std::filesystem::path pathOf(nb::handle object) {
 
 template <class Result>
 Result readWith(Result (*read)(const io::Source&), nb::handle source) {
-  const bool isBytes = PyObject_CheckBuffer(source.ptr()) != 0;
+  const bool isBytes = PyObject_CheckBuffer(source.ptr()) != 0 && !PyUnicode_Check(source.ptr());
   const nb::bytes bytes = isBytes ? nb::bytes(source) : nb::bytes("");
   const io::Source where =
       isBytes ? io::Source(std::span(static_cast<const std::byte*>(bytes.data()), bytes.size())) : pathOf(source);
-  const nb::gil_scoped_release released;
+  const Unlocked others;
   return read(where);
 }
 
@@ -28,7 +28,7 @@ nb::object writeWith(nb::handle path, const Write& write) {
   std::vector<std::byte> bytes;
   const io::Target target = path.is_none() ? io::Target(&bytes) : pathOf(path);
   {
-    const nb::gil_scoped_release released;
+    const Unlocked others;
     write(target);
   }
   return path.is_none() ? nb::object(nb::bytes(bytes.data(), bytes.size())) : nb::none();
@@ -50,7 +50,7 @@ Array onDefaultDevice(NDArray values) { return {std::move(values), LaunchContext
 
 void bindFiles(nb::module_& module) {
   using namespace nb::literals;
-  using Released = nb::call_guard<nb::gil_scoped_release>;
+  using Released = nb::call_guard<Unlocked>;
   using io::Archive;
   nb::class_<Archive>(module, "Archive", "An open file of named arrays, which are read when they are asked for.")
       .def_prop_ro("names", &Archive::names, "In the order of the file.")

@@ -74,6 +74,8 @@ void store(const std::vector<nb::object>& numbers, T* elements) {
     const auto converted = [&]<class From>(From value) {
       if constexpr (kIsInteger && std::is_integral_v<From> && !std::is_same_v<From, bool>) {
         if (!std::in_range<T>(value)) failRange(number, dataTypeOf<T>);
+      } else if constexpr (kIsInteger && std::is_floating_point_v<From>) {
+        if (static_cast<long double>(convert<T>(value)) != std::trunc(value)) failRange(number, dataTypeOf<T>);
       }
       return convert<T>(value);
     };

@@ -102,7 +102,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       "synchronize",
       [](nb::handle name) {
         const LaunchContext context = contextOf(deviceNamed(name));
-        const nb::gil_scoped_release released;
+        const Unlocked others;
         context.synchronize();
       },
       "device"_a = nb::none(), "Waits for the work that is queued on a device.");

@@ -40,7 +40,7 @@ std::vector<Array> gradient(const Block<Tape>& self, const Array& target, const 
   arrays.reserve(sources.size());
   for (const Array& source : sources) arrays.push_back(source.values);
   const LaunchContext::Scope scope(contextOf(target.device));
-  const nb::gil_scoped_release released;
+  const Unlocked others;
   std::vector<Array> gradients;
   for (NDArray& result : tape->gradient(target.values, arrays, weights))
     gradients.push_back({std::move(result), sources[gradients.size()].device});

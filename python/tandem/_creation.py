@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from . import _core, ops
 from ._core import Array, DType
@@ -40,10 +41,13 @@ def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = Non
     """An array of a number or nested lists, or on the memory of an object that has a buffer or DLPack."""
     if isinstance(obj, Array):
         return _converted(obj, dtype, device, copy)
-    if _core.has_buffer(obj) and not isinstance(obj, float):
+    if _core.has_buffer(obj) and not isinstance(obj, float | str):
+        # NumPy's scalar dates show their bytes as a vector.
+        if getattr(getattr(obj, "dtype", None), "kind", None) in ("m", "M"):
+            raise TypeError("asarray: dates and times are not supported")
         return _converted(_core.from_buffer(obj, copy is not False), dtype, device, copy)
     if hasattr(obj, "__dlpack__"):
-        return _converted(from_dlpack(obj), dtype, device, copy)
+        return _converted(from_dlpack(obj, copy=None if copy else copy), dtype, device, copy)
     if copy is False:
         raise ValueError(f"asarray: {type(obj).__name__} cannot become an array without a copy")
     if (result := _core.from_lists(obj, dtype, device)) is not None:
@@ -61,7 +65,7 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
         kind, index = x.__dlpack_device__()
         stream = {"stream": _core.stream_of(index)} if kind in (DLPACK_CUDA, DLPACK_MANAGED) else {}
         try:
-            capsule = x.__dlpack__(max_version=(1, 1), **stream)
+            capsule = x.__dlpack__(max_version=(1, 1), copy=None if copy else copy, **stream)
         except TypeError:
             capsule = x.__dlpack__(**stream)
         try:
@@ -82,7 +86,9 @@ def arange(
 ) -> Array:
     if stop is None:
         start, stop = 0, start
-    if not (isinstance(start, int) and isinstance(stop, int) and isinstance(step, int)):
+    try:
+        start, stop, step = (operator.index(cast(int, value)) for value in (start, stop, step))
+    except TypeError:
         result: Array = call("range", t=(start, stop, step), d=(dtype or DType.float64,), device=device)
         return result
     if max(abs(start), abs(stop), abs(step)) < 1 << 63:

@@ -28,5 +28,8 @@ def clip(x: Array, /, min: float | Array | None = None, max: float | Array | Non
             continue
         # A comparison is exact for any integers, which the promotion in maximum and minimum is not.
         limit = ops.cast(bound, x.dtype, device=x.device)
-        result = ops.select(ops.logical_or(beyond(result, bound), ops.isnan(limit)), limit, result)
+        clipped = ops.logical_or(beyond(result, bound), ops.isnan(limit))
+        if isinstance(bound, int) and isdtype(x.dtype, "integral") and limit != bound and ops.any(clipped):
+            raise OverflowError(f"clip: {bound} is out of range for {x.dtype}")
+        result = ops.select(clipped, limit, result)
     return ops.cast(x, x.dtype) if result is x else result

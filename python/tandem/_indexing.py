@@ -95,9 +95,18 @@ def put(x: Array, key: Any, value: ArrayLike) -> None:
         x[tuple(parts)] = value
         return
     values = asarray(value, dtype=x.dtype)
+    while values.ndim > 0 and values.shape[0] == 1:
+        values = values[0]
     if len(parts) == 1:
         op, target = (ops.boolean_mask_assign, _under(x, parts[0])) if _is_mask(parts[0]) else (ops.scatter_upd, x)
         op(target, parts[0], values, out=target)
         return
-    positions = get(ops.reshape(ops.range(0, x.size, device=x.device), x.shape), tuple(parts))
-    x[...] = ops.reshape(ops.scatter_upd(ops.reshape(x, -1), positions, values), x.shape)
+    # The places in C order, from a broadcast view of each axis's coordinates.
+    positions = get(ops.broadcast_to(ops.fill((), 0, DType.int64, device=x.device), x.shape), tuple(parts))
+    for axis, extent in enumerate(x.shape):
+        along = ops.range(0, extent, device=x.device)[(..., *(None,) * (x.ndim - 1 - axis))]
+        positions = positions * extent + get(ops.broadcast_to(along, x.shape), tuple(parts))
+    flat = ops.reshape(x, -1)
+    ops.scatter_upd(flat, positions, values, out=flat)
+    if not flat._shares_buffer(x):
+        x[...] = ops.reshape(flat, x.shape)

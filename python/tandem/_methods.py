@@ -118,6 +118,8 @@ for _name, _method in {
     "to_device": _to_device,
     "__array__": _to_numpy,
     "__array_namespace__": _namespace,
+    # NumPy would otherwise compute `ndarray * array` itself, unseen by a tape and on the host.
+    "__array_ufunc__": None,
     "__bool__": lambda x, /: bool(_item(x)),
     "__complex__": lambda x, /: complex(_item(x)),
     "__copy__": lambda x, /: astype(x, x.dtype),

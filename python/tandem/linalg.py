@@ -107,7 +107,13 @@ def vector_norm(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False
         return _greatest(sizes, axis, keepdims)
     if ord == -math.inf:
         return _statistics.min(sizes, axis=axis, keepdims=keepdims)
-    return _statistics.sum(sizes**ord, axis=axis, keepdims=keepdims) ** (1 / ord)
+    # The largest term is scaled to 1, so that no power overflows.
+    scale = (
+        _greatest(sizes, axis, True) if ord > 0 or not sizes.size else _statistics.min(sizes, axis=axis, keepdims=True)
+    )
+    scale = ops.stop_gradient(ops.select(ops.isfinite(scale) & (scale > 0), scale, 1))
+    norms = _statistics.sum((sizes / scale) ** ord, axis=axis, keepdims=keepdims) ** (1 / ord)
+    return norms * ops.reshape(scale, norms.shape)
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | Literal["fro", "nuc"] = "fro") -> Array:

@@ -3,6 +3,7 @@
 import ast
 import copy
 import math
+import subprocess
 import sys
 import threading
 import time
@@ -44,6 +45,7 @@ xp.arange(2**63, 2**63 + 3, dtype=xp.uint64)
 xp.linspace(0, 1, 5, endpoint=False) + xp.arange(0.5, 3, 0.5) + xp.eye(5, k=1)
 xp.asarray([[True, 2], (3, np.int8(4))])
 xp.asarray([[], []])
+xp.arange(np.int64(2**53 + 1), np.int64(2**53 + 4))
 xp.eye(2, k=2**63)
 xp.linalg.matrix_power(x, -3)
 xp.linalg.matrix_rank(x, rtol=0.3)
@@ -98,6 +100,9 @@ def test_indexing_agrees_with_numpy(key, device):
         ("t.asarray([[1], [2, 3]])", ValueError, "differ in length"),
         ("t.asarray([1, [2]])", ValueError, "differ in length"),
         ("t.asarray(300, dtype=t.uint8)", OverflowError, "300 is out of range for uint8"),
+        ("t.asarray([float('nan')], dtype=t.int32)", OverflowError, "nan is out of range"),
+        ("t.asarray(np.datetime64('2020'))", TypeError, "dates"),
+        ("t.clip(t.astype(x, t.uint8), 300)", OverflowError, "300 is out of range"),
         ("t.asarray([None])", TypeError, "NoneType"),
         ("t.zeros(2**55)", MemoryError, "fill"),
         ("t.ones(2, device='gpu')", ValueError, "not 'gpu'"),
@@ -111,7 +116,7 @@ def test_indexing_agrees_with_numpy(key, device):
 )
 def test_misuse_is_named(expression, error, words):
     with pytest.raises(error, match=words or None):
-        eval(expression, {"t": t, "x": t.arange(3)})
+        eval(expression, {"np": np, "t": t, "x": t.arange(3)})
 
 
 def test_any_op_runs_by_name_into_new_or_given_arrays(device):
@@ -121,6 +126,30 @@ def test_any_op_runs_by_name_into_new_or_given_arrays(device):
     assert t.ops.cumsum(x, reverse=True, out=x) is x
     assert copy.deepcopy(x).tolist() == [6, 3, 2]
     assert (t.ones(3) + x).device == device
+
+
+def test_assignment_by_arrays_reaches_through_a_view():
+    x = t.zeros((2, 3))
+    x.T[[0, 2], [1, 0]] = [[4, 5]]
+    assert x.tolist() == [[0, 0, 5], [4, 0, 0]]
+
+
+def test_a_norm_does_not_overflow_on_the_way():
+    assert t.linalg.vector_norm(t.full(2, 300, dtype=t.float16), ord=3).item() == pytest.approx(378, abs=0.5)
+
+
+def test_numpys_values_on_the_left_stay_on_the_tape():
+    gradient = t.grad(lambda x: t.sum(np.sqrt(4.0) * x + (np.array([3.0, 4.0]) - x) ** 2))(t.ones(2))
+    assert gradient.tolist() == [-2, -4]
+
+
+def test_python_may_exit_while_a_daemon_thread_computes():
+    program = """import threading, time, tandem
+def work(x=tandem.ones(20000)):
+    while True: x + x
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
 
 
 def test_floor_division_of_infinities_is_the_standards():

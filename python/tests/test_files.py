@@ -1,6 +1,7 @@
 """Tandem reads what NumPy and safetensors write, and they read what it writes."""
 
 import io
+import multiprocessing
 import os
 import pickle
 import zipfile
@@ -54,6 +55,22 @@ def test_npz_with_zip64_records_and_other_files(monkeypatch):
     assert archive.load("a").tolist() == [[0, 3, 6], [1, 4, 7], [2, 5, 8]]
     with pytest.raises(TypeError, match=r"'objects': dtype '\|O' is not supported"):
         archive.load("objects")
+
+
+def test_forked_processes_share_an_open_npz(tmp_path):
+    np.savez(tmp_path / "a.npz", **{"a\1": np.arange(30000), "b": np.ones(30000)})
+    archive = t.io.open_npz(np.str_(tmp_path / "a.npz"))
+
+    def read():
+        for _ in range(200):
+            assert [x[-1].item() for x in archive.load_all().values()] == [29999, 1]
+
+    workers = [multiprocessing.get_context("fork").Process(target=read) for _ in range(3)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert archive.names == ["a\1", "b"] and [worker.exitcode for worker in workers] == [0, 0, 0]
 
 
 def test_archives_may_be_empty():

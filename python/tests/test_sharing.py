@@ -79,11 +79,17 @@ def test_a_devices_array_goes_to_the_host_or_to_a_stream():
         def __dlpack__(self, **options):
             return self.array.__dlpack__(**options)
 
+    class OnlyOldCapsules(OldProducer):
+        def __dlpack__(self, max_version=None, copy=None):
+            return self.array.__dlpack__(copy=copy)
+
     x = t.arange(3, device="cuda")
     assert np.from_dlpack(x, device="cpu").tolist() == [0, 1, 2]
     shared = t.from_dlpack(Producer(x))
     shared += 1
     assert (shared.device, x.tolist()) == ("cuda:0", [1, 2, 3])
+    with pytest.raises(BufferError, match="read-only"):
+        t.from_dlpack(OnlyOldCapsules(t.asarray(b"read-only")), copy=False)
 
 
 @pytest.mark.parametrize("modules", ["tandem, torch", "torch, tandem"])

@@ -1,12 +1,10 @@
 package org.tandemnd.spark;
 
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Spliterators;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
@@ -228,29 +226,25 @@ public final class DistributedArray {
     });
   }
 
+  private <T> JavaRDD<Partial<T>> partials(Action<T> action) {
+    Pipeline maps = pipeline;
+    Packed<Action<T>> ofBlock = Packed.function(action);
+    return shards.mapPartitions(partition
+        -> numbered(partition,
+            (shard, at) -> maps.run(shard, (block, layout) -> Partial.of(layout, ofBlock.get().apply(block, at)))));
+  }
+
   private <T> List<T> inOrder(Action<T> action) {
-    Map<Long, T> results =
-        aggregate((block, at)
-                      -> new TreeMap<>(Map.of((long) TaskContext.getPartitionId() << 32 | at, action.apply(block, at))),
-            (a, b) -> {
-              a.putAll(b);
-              return a;
-            });
-    return new ArrayList<>(results.values());
+    return Partial.valuesOf(partials(action).collect());
   }
 
   private <T> T aggregate(Action<T> action, Combine<T> combine) {
-    Pipeline maps = pipeline;
-    Packed<Action<T>> ofBlock = Packed.function(action);
     Packed<Combine<T>> ofPair = Packed.function(combine);
-    JavaRDD<Partial<T>> partials = shards.mapPartitions(partition
-        -> numbered(partition,
-            (shard, at) -> maps.run(shard, (block, layout) -> Partial.of(layout, ofBlock.get().apply(block, at)))));
     Function2<Partial<T>, Partial<T>, Partial<T>> merge = (a, b) -> {
       Pipeline.useTheTasksCores();
       return a.with(b, ofPair::get);
     };
-    return partials.treeAggregate(Partial.none(), merge, merge).get();
+    return partials(action).treeAggregate(Partial.none(), merge, merge).get();
   }
 
   private static <T, R> Iterator<R> numbered(Iterator<T> items, BiFunction<T, Integer, R> function) {

@@ -11,6 +11,7 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.tandemnd.DataType;
 import org.tandemnd.NDArray;
+import org.tandemnd.Ops;
 import org.tandemnd.Scope;
 
 /** Cuts a partition of a DataFrame into blocks. Integers never pass through a double. */
@@ -82,7 +83,14 @@ final class FrameBlocks implements Iterator<Shard> {
     Pipeline.useTheTasksCores();
     try (Scope temporaries = new Scope()) {
       NDArray values = asFloats ? NDArray.of(Arrays.copyOf(floats, count)) : NDArray.of(Arrays.copyOf(integers, count));
-      return Shard.holding(name, values.reshape(-1, names.length).castTo(type));
+      NDArray wide = values.reshape(-1, names.length);
+      NDArray block = wide.castTo(type);
+      NDArray changed = Ops.notEquals(block, wide).max(0);
+      if (!asFloats && changed.max().getInt() != 0) {
+        throw new IllegalArgumentException(
+            name + ": " + type + " cannot hold all of " + names[changed.argMax().getInt()]);
+      }
+      return Shard.holding(name, block);
     }
   }
 }

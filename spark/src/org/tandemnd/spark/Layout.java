@@ -14,7 +14,7 @@ final class Layout implements Serializable {
 
   Layout(String shard, NDArray stored, NDArray mapped) {
     this.shard = shard;
-    rows = rowsOf(stored) + (stored == mapped ? "" : " that are mapped to " + rowsOf(mapped));
+    rows = rowsOf(stored) + (rowsOf(stored).equals(rowsOf(mapped)) ? "" : " that are mapped to " + rowsOf(mapped));
   }
 
   /** Null if they agree. */

@@ -1,6 +1,7 @@
 package org.tandemnd.spark;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.tandemnd.Scope;
@@ -43,6 +44,17 @@ final class Partial<T> implements Serializable {
     try (Scope temporaries = new Scope()) {
       return of(layout, combine.get().apply(value.get(), other.value.get()));
     }
+  }
+
+  /** The values of single blocks, which must agree. */
+  static <T> List<T> valuesOf(List<Partial<T>> partials) {
+    for (Partial<T> partial : partials) {
+      String disagreement = partials.get(0).layout.disagreement(partial.layout);
+      if (disagreement != null) {
+        throw new IllegalArgumentException(disagreement);
+      }
+    }
+    return (partials.isEmpty() ? List.of(Partial.<T>none()) : partials).stream().map(Partial::get).toList();
   }
 
   T get() {

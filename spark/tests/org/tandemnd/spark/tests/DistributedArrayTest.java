@@ -47,7 +47,7 @@ final class DistributedArrayTest extends OnCluster {
     System.gc();
     assertArrayEquals(new long[] {66, 5}, array.shape());
     assertClose(whole.sum(0), array.sum());
-    assertClose(whole.max(0), array.max());
+    assertClose(whole.max(0), array.map(block -> block.size(0) < 3 ? block : block.dup()).max());
     assertClose(whole.min(0), array.min());
     NDArray gram = array.gram();
     assertClose(whole.transpose().mmul(whole), gram);
@@ -90,6 +90,7 @@ final class DistributedArrayTest extends OnCluster {
     assertEquals(9007199254740993L, DistributedArray.fromDataFrame(frame, DataType.INT64, "a.b").min().getLong());
     assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT64, "name"), "name has STRING");
     assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT64).sum(), "a null of half");
+    assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT32, "a.b").sum(), "cannot hold all of a.b");
     DistributedArray several = DistributedArray.fromDataFrame(session.range(0, 1500000, 1, 1).toDF(), DataType.INT32);
     assertEquals(2, several.toRdd().count());
     assertEquals(1499999L * 750000, several.sum().getLong());
