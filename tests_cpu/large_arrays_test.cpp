@@ -16,6 +16,16 @@ void expectSameInPieces(const NDArray& whole, const std::function<NDArray(const 
   }
 }
 
+TEST(LargeArrays, ARowHasTheSameSumInAnArrayThatOutgrowsTheCache) {
+  for (const DataType type : {DataType::FLOAT32, DataType::FLOAT64}) {
+    const NDArray x = ops::random_normal(Generator(1).next(), 0, 1, {2051, 2048}).cast(type) / 3;
+    forEachSimdTarget([&] {
+      const Slice last{2040};
+      EXPECT_TRUE(identical(ops::reduce_sum(x, {1}).slice({last}), ops::reduce_sum(x.slice({last}), {1})));
+    });
+  }
+}
+
 TEST(LargeArrays, StreamedOutputsMatchCachedOnesAtAnyAlignment) {
   const Shape extents{2051, 2053};
   const NDArray x = ops::logspace(0, 4, extents[0] * extents[1]).reshape(extents);

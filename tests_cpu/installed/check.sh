@@ -12,7 +12,7 @@ cd "$work"
 cp -r "$here" user
 
 with_cmake() {
-  cmake -S user -B built -G Ninja -DCMAKE_BUILD_TYPE=Release "$@" >/dev/null
+  cmake -S user -B built -G Ninja "$@" >/dev/null
   cmake --build built --parallel "$(nproc)" >/dev/null
   built/founding_ops
 }

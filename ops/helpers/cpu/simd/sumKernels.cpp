@@ -164,6 +164,27 @@ struct Summer {
     }
   }
 
+  // The same additions for whole trees, with the rows taking turns, as memory serves several streams faster than one.
+  static void sumRowsInTurn(Leaves rows, int64_t rowCount, int64_t trees, Lanes* batch) {
+    using Wide = decltype(tree<V, 1>({}));
+    for (int64_t number = 0; number < trees; ++number) {
+      for (int64_t row = 0; row < rowCount; ++row) {
+        const Leaves line = from<true>(rows.skip(row), number * kLeaves * kWidth);
+        TND_UNROLL
+        for (int i = 0; i < kLeaves; ++i) __builtin_prefetch(line.values.skip(i).first + 512, 0, 3);
+        for (int lane = 0; lane < kWidth; lane += kLanes<V>) {
+          const Wide value = tree<V, kLeaves>(from<true>(rows.skip(row), number * kLeaves * kWidth + lane));
+          if (number > 0) {
+            addToMemory(batch[row].high + lane, kWidth, value);
+          } else {
+            store(batch[row].high + lane, value);
+            store(batch[row].low + lane, Wide(0));
+          }
+        }
+      }
+    }
+  }
+
   static void alongRows(const SumBlock& block) {
     constexpr int64_t kBatch = 16;
     const int64_t whole = block.size.cols / kWidth * kWidth;
@@ -172,7 +193,11 @@ struct Summer {
     for (int64_t first = 0; first < block.size.rows; first += kBatch) {
       const Leaves rows = rowsOf(block).skip(first);
       const int64_t count = std::min(kBatch, block.size.rows - first);
-      for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, block.prefetch, batch[row]);
+      if (kFactor == Factor::NONE && block.prefetch && count > 1 && whole % (kLeaves * kWidth) == 0) {
+        sumRowsInTurn(rows, count, whole / (kLeaves * kWidth), batch);
+      } else {
+        for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, block.prefetch, batch[row]);
+      }
       fold<kWidth>(batch, count);
       for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
         Pair<double> sum{batch[row].high[0], kCompensated ? batch[row].low[0] : 0};
