@@ -9,6 +9,7 @@ option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
 option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_BENCH "Build the benchmark's native half" OFF)
 set(TANDEM_SPARK_HOME "" CACHE PATH "Build tandem-spark.jar against the Spark in this folder")
+set(TANDEM_SANITIZE "" CACHE STRING "With Clang: address, which includes undefined behaviour and the fuzzers, or thread")
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(TANDEM_SANITIZE)
+  string(REPLACE address address,undefined sanitizers ${TANDEM_SANITIZE})
+  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -O1 -gline-tables-only)
+  add_link_options(-fsanitize=${sanitizers})
+endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED)
@@ -45,6 +52,9 @@ add_library(tandem_options INTERFACE)
 target_compile_options(tandem_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
     $<$<BOOL:${TANDEM_WERROR}>:-Werror>>)
+# Code that must not branch combines its conditions with & and |, and is written once for floats and integers.
+target_compile_options(tandem_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical
+  -Wno-bitwise-conditional-parentheses -Wno-tautological-overlap-compare -Wno-deprecated-declarations>)
 target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TANDEM_INCLUDE_DIR})
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
@@ -67,6 +77,9 @@ target_link_libraries(tandem PRIVATE
   $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json
   hwy::hwy_contrib tandem_blas ${TANDEM_SLEEF} ${TANDEM_ZIP} ${CMAKE_DL_LIBS})
 target_include_directories(tandem SYSTEM PRIVATE ${TANDEM_ZIP_INCLUDE_DIR})
+if(TANDEM_SANITIZE STREQUAL address)
+  target_compile_options(tandem PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 tandem_add_simd_kernels(tandem)
 
 # A program that writes code or text from the op declarations.

@@ -66,6 +66,8 @@ if(TANDEM_BUILD_EXAMPLES)
   set_tests_properties(Classifier.Learns PROPERTIES PASS_REGULAR_EXPRESSION "new points: (0.9[5-9]|1)")
 endif()
 
+add_subdirectory(fuzz)
+
 foreach(way IN ITEMS install archive exports)
   add_test(NAME Installed.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed/check.sh ${way} ${PROJECT_BINARY_DIR})
 endforeach()
