@@ -9,7 +9,7 @@ option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
 option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_BENCH "Build the benchmark's native half" OFF)
 set(TANDEM_SPARK_HOME "" CACHE PATH "Build tandem-spark.jar against the Spark in this folder")
-set(TANDEM_SANITIZE "" CACHE STRING "With Clang: address, which includes undefined behaviour and the fuzzers, or thread")
+set(TANDEM_SANITIZE "" CACHE STRING "With Clang, a sanitizer; address includes undefined behaviour and the fuzzers")
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -87,6 +87,9 @@ function(tandem_add_generator target source)
   add_executable(${target} ${source} ${Tandem_SOURCE_DIR}/ops/forms.cpp)
   target_link_libraries(${target} PRIVATE tandem tandem_options)
 endfunction()
+
+add_executable(result_bits EXCLUDE_FROM_ALL tools/result_bits.cpp)
+target_link_libraries(result_bits PRIVATE tandem tandem_options)
 
 include(cmake/Cuda.cmake)
 if(TANDEM_BUILD_EMULATOR OR TANDEM_BUILD_TESTS)

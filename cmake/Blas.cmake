@@ -6,7 +6,7 @@ if(NOT DEFINED BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
 endif()
 set(BLA_SIZEOF_INTEGER 4)
 find_package(LAPACK REQUIRED)
-find_path(TANDEM_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas blis REQUIRED)
+find_path(TANDEM_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas openblas-openmp blis REQUIRED)
 find_path(TANDEM_LAPACK_INCLUDE_DIR lapack.h PATH_SUFFIXES openblas REQUIRED)
 
 add_library(tandem_blas INTERFACE)

@@ -10,7 +10,8 @@ endif()
 set(TANDEM_FLAGS_scalar -DTND_SCALAR_TARGET)
 set(TANDEM_FLAGS_avx2 -march=haswell -maes -mtune=skylake)
 set(TANDEM_FLAGS_avx512 -march=skylake-avx512 -mprefer-vector-width=512)
-set(TANDEM_FLAGS_neon "")
+# Highway marks its NEON functions as needing this extension, though none that we call has its instructions.
+set(TANDEM_FLAGS_neon -march=armv8-a+crypto)
 
 # GCC emits each chain of dependent operations in one piece unless it schedules before it allocates registers, and the
 # special functions then run a third slower. It also rebuilds vector constants inside loops, where a load is cheaper.

@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2154
+# The checks of ./dev that need builds of their own, and take too long for CI.
+
+# Builds these targets with Clang and a sanitizer, in build/SANITIZER.
+make_sanitized() {
+  need_packages "${build_packages[@]}" "${test_packages[@]}" clang-19 libclang-rt-19-dev libomp-19-dev llvm-19
+  cmake -S "$root" -B "$root/build/$1" -G Ninja --log-level=WARNING -DTANDEM_SANITIZE="$1" -DTANDEM_BUILD_TESTS=ON \
+    -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" \
+    -DTANDEM_BUILD_CUDA=OFF -DTANDEM_BUILD_JAVA=OFF >/dev/null
+  cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${@:2}" >&2
+}
+
+run_sanitizers() {
+  make_sanitized address tests_cpu
+  "$root/build/address/bin/tests_cpu" --gtest_brief=1 "$@"
+}
+
+run_fuzzer() {
+  local name=${1:?./dev fuzz takes one of: files, shapeInfo, einsum, ops}
+  make_sanitized address "fuzz_$name"
+  local corpus=$root/build/address/corpus/$name
+  mkdir -p "$corpus"
+  OMP_NUM_THREADS=1 "$root/build/address/bin/fuzz_$name" -max_total_time="${2:-600}" -timeout=10 -max_len=256 \
+    -artifact_prefix="$corpus-" "$corpus"
+}
+
+# Unpacks Debian's AArch64 packages into a folder, and leaves the system's own state alone.
+need_aarch64_root() {
+  [[ -d $1 ]] && return
+  local state=$1.apt
+  mkdir -p "$state"/{lists,archives}/partial
+  touch "$state/status"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=1
+    -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
+  "${apt[@]}" update >&2
+  "${apt[@]}" -y --download-only --no-install-recommends install libhwy-dev libsleef-dev libopenblas-openmp-dev \
+    libzip-dev libboost-dev librandom123-dev nlohmann-json3-dev >&2
+  # The cross compiler has the C library's headers, which must not be mixed with another release's.
+  rm -f "$state"/archives/{libc6-dev,linux-libc-dev}_*.deb
+  for package in "$state"/archives/*.deb; do dpkg-deb -x "$package" "$state/root"; done
+  mv "$state/root" "$1"
+}
+
+compare_with_aarch64() {
+  need_packages g++-aarch64-linux-gnu qemu-user
+  configure_with_tests
+  make_targets result_bits
+  local cross=$root/build/aarch64 system=$root/build/aarch64-root
+  need_aarch64_root "$system"
+  cmake -S "$root" -B "$cross" -G Ninja --log-level=WARNING -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" \
+    -DCMAKE_PREFIX_PATH="$system/usr" -DCMAKE_LIBRARY_PATH="$system/usr/lib/aarch64-linux-gnu/openblas-openmp" \
+    -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
+    -DTANDEM_BUILD_CUDA=OFF -DTANDEM_BUILD_JAVA=OFF -DTANDEM_BUILD_EXAMPLES=OFF >/dev/null
+  cmake --build "$cross" --parallel "$(nproc)" --target result_bits >&2
+  TANDEM_DEVICE=cpu "$build/bin/result_bits" >"$cross/native.txt"
+  TANDEM_DEVICE=cpu qemu-aarch64 -L "$system" "$cross/bin/result_bits" >"$cross/emulated.txt"
+  diff "$cross/native.txt" "$cross/emulated.txt"
+  echo "All $(wc -l <"$cross/native.txt") results have the same bits."
+}
