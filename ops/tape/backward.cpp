@@ -55,10 +55,11 @@ void Recording::goBack(const Step& step) {
     if (slot.version == kUntracked) continue;
     Version& version = versions_[slot.version];
     BufferGradient gradient = version.isSource ? version.gradient : std::exchange(version.gradient, {});
-    dOuts[o] = gradient.at(slot.place);
+    std::optional<NDArray>& dOut = dOuts[o];
+    dOut = gradient.at(slot.place);
     if (!leadsToSource(slot.replaced)) continue;
     // A view would make clear() copy all of the gradient, for each row that was written.
-    if (dOuts[o] && !gradient.isOnlyAt(slot.place)) dOuts[o] = dOuts[o]->dup();
+    if (dOut && !gradient.isOnlyAt(slot.place)) dOut = dOut->dup();
     // What the op did not write has come through from before it.
     gradient.clear(slot.place);
     versions_[slot.replaced].gradient.merge(std::move(gradient));

@@ -46,8 +46,8 @@ std::unique_ptr<Outer> adapted(Inner* inner) {
 
 nb::object toCapsule(const Array& array, std::optional<uintptr_t> stream, bool isVersioned, bool isCopy) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the protocol passes a stream as an integer
-  const LaunchContext consumer =
-      stream ? LaunchContext::cuda(array.device, reinterpret_cast<void*>(*stream)) : contextOf(array.device);
+  void* handle = reinterpret_cast<void*>(stream.value_or(0));
+  const LaunchContext consumer = stream ? LaunchContext::cuda(array.device, handle) : contextOf(array.device);
   DLManagedTensorVersioned* tensor = io::toDlpack(array.values, consumer);
   if (isCopy) tensor->flags |= DLManagedTensorVersioned::kCopied;
   return isVersioned ? capsuleOf(tensor) : capsuleOf(adapted<DLManagedTensor>(tensor).release());

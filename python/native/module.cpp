@@ -36,7 +36,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     // A path in it may be any bytes.
-    const std::string_view text = error.what();
+    const std::string text = error.what();
     const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
     if (message) PyErr_SetObject(exceptionOf(error.status()), message.ptr());
   }
