@@ -85,12 +85,18 @@ final class FrameBlocks implements Iterator<Shard> {
       NDArray values = asFloats ? NDArray.of(Arrays.copyOf(floats, count)) : NDArray.of(Arrays.copyOf(integers, count));
       NDArray wide = values.reshape(-1, names.length);
       NDArray block = wide.castTo(type);
-      NDArray changed = Ops.notEquals(block, wide).max(0);
-      if (!asFloats && changed.max().getInt() != 0) {
-        throw new IllegalArgumentException(
-            name + ": " + type + " cannot hold all of " + names[changed.argMax().getInt()]);
+      if (!asFloats) {
+        requireUnchanged(name, block, wide);
       }
       return Shard.holding(name, block);
+    }
+  }
+
+  private void requireUnchanged(String name, NDArray block, NDArray wide) {
+    NDArray changed = Ops.notEquals(block, wide).max(0);
+    if (changed.max().getInt() != 0) {
+      throw new IllegalArgumentException(
+          name + ": " + type + " cannot hold all of " + names[changed.argMax().getInt()]);
     }
   }
 }
