@@ -54,6 +54,9 @@ TEST(LargeArrays, StreamedOutputsMatchCachedOnesAtAnyAlignment) {
         dx, [&](const Slice& rows) { return aligned.slice({rows}) * y.broadcastTo(aligned.shape()).slice({rows}); });
     EXPECT_TRUE(identical(dy, ops::multiply_bp(aligned, y, aligned, ops::Operand::Y)));
   }
+  const NDArray upright = aligned.reshape({2064, 2048}).transpose();
+  expectSameInPieces(aligned - upright,
+                     [&](const Slice& rows) { return aligned.slice({rows}) - upright.slice({rows}); });
   const NDArray integers = x.cast(INT64);
   expectSameInPieces(integers * 3, [&](const Slice& rows) { return x.slice({rows}).cast(INT64) * 3; });
   expectSameInPieces(ops::digamma(x), [&](const Slice& rows) { return ops::digamma(x.slice({rows})); });

@@ -133,6 +133,17 @@ struct ScanKernels {
   void (*merge)(std::byte* carry, std::byte* earlier, int64_t inner);
 };
 
+__extension__ using Uint128 = unsigned __int128;
+
+struct SortKernels {
+  /// The unsigned keys of `count` elements of a row.
+  void (*makeKeys)(const Sort&, int64_t row, int64_t first, int64_t count, void* keys);
+  /// Writes the results that a row's sorted keys [begin, end) stand for.
+  void (*write)(const Sort&, int64_t row, const void* keys, int64_t begin, int64_t end);
+  /// Sorts rows [begin, end), as many at once as a cache line has elements. It needs two lines for each of a row's.
+  void (*shortRows)(const Sort&, int64_t begin, int64_t end, std::byte* scratch);
+};
+
 struct TaskKernel {
   /// Runs the points numbered [begin, end), with k fastest.
   void (*run)(const void* task, TaskGrid grid, int64_t begin, int64_t end);
@@ -165,6 +176,8 @@ struct KernelTable {
   SumKernels sum[3];
   /// Sums and products, of the same three types.
   ScanKernels scan[2][3];
+  /// By the eighths of the bytes of an element and of a key.
+  SortKernels sort[2][3];
   const FoldKernels* (*fold)(Fold fold, DataType input);
   /// For float32 and float64.
   void (*normalizeRow[2])(const RowJob&);

@@ -58,6 +58,9 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow) : boxe
       const int64_t room =
           axis == 0 && keeps(plan, main, 1) && whole[1] < narrow ? kMaxTile / narrow : kMaxTile / tileCount;
       tile[axis] = std::min({whole[axis], wanted, room});
+      // A few boxes are made equal, and even in number, so that threads share them fairly.
+      if (const int64_t pieces = ceilDiv(whole[axis], tile[axis]); axis > 0 && pieces > 1 && pieces < 16)
+        tile[axis] = ceilDiv(whole[axis], roundUp(pieces, 2));
       tileCount *= tile[axis];
     }
     run *= tile[axis];

@@ -21,14 +21,28 @@ class RowRunner {
     for (int i = 0; i < kernel.inputs + kernel.outputs; ++i) run_.rowStride[i] = operands[i].rowStride;
   }
 
-  // Rows of whole chunks, which need none of the care that run() takes.
+  // Whether runWhole can do such rows. Doing some elements twice is harmless unless an output is also an input.
+  bool takesWhole(int64_t bytes) const {
+    const auto isAnInput = [&](const Block& output) {
+      return std::ranges::count(operands_, operands_ + kernel_.inputs, output.data, &Block::data) > 0;
+    };
+    const Block* outputs = operands_ + kernel_.inputs;
+    return (bytes & (kernel_.chunkBytes - 1)) == 0 ||
+           (bytes > kernel_.chunkBytes && std::none_of(outputs, outputs + kernel_.outputs, isAnInput));
+  }
+
+  // Rows in whole chunks, of which the last may overlap the one before. They need none of the care that run() takes.
   void runWhole(int64_t rows, int64_t bytes) {
-    run_.chunks = bytes / kernel_.chunkBytes;
     run_.stream = false;
     // A repeated value has to be spread out again for each row.
     run_.rows = std::count(run_.step, run_.step + kernel_.inputs, 0) == 0 ? rows : 1;
     for (int64_t row = 0; row < rows; row += run_.rows) {
       pointAt(row);
+      run_.chunks = bytes >> std::countr_zero(static_cast<unsigned>(kernel_.chunkBytes));
+      kernel_.run(run_);
+      if ((bytes & (kernel_.chunkBytes - 1)) == 0) continue;
+      advance(bytes - kernel_.chunkBytes);
+      run_.chunks = 1;
       kernel_.run(run_);
     }
   }
@@ -131,7 +145,7 @@ void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, b
   RowRunner runner(kernel, operands);
   if (size.rows == 1 || std::all_of(operands, operands + kernel.inputs + kernel.outputs, continuesAcrossRows)) {
     runner.run(0, size.rows * rowBytes, stream);
-  } else if (!stream && (rowBytes & (kernel.chunkBytes - 1)) == 0) {
+  } else if (!stream && runner.takesWhole(rowBytes)) {
     runner.runWhole(size.rows, rowBytes);
   } else {
     for (int64_t row = 0; row < size.rows; ++row) runner.run(row, rowBytes, stream);

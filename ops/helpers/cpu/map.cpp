@@ -101,6 +101,10 @@ class MapLoop {
     const auto isAnInput = [&](std::byte* output) {
       return std::count(plan_.data, plan_.data + kernel_.inputs, output) > 0;
     };
+    // The short rows of a transposition would start and end inside cache lines, which streaming makes slow.
+    for (int operand = kernel_.inputs; transposes_ && operand < plan_.operandCount; ++operand) {
+      if ((reinterpret_cast<uintptr_t>(plan_.data[operand]) | rows().stride[operand]) % kCacheLine != 0) return false;
+    }
     return (tiled_ >> kernel_.inputs) == 0 && outgrowsCache(plan_.length * kernel_.elementBytes) &&
            std::none_of(plan_.data + kernel_.inputs, plan_.data + plan_.operandCount, isAnInput);
   }

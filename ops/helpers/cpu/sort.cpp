@@ -1,11 +1,12 @@
-// Rows are sorted as unsigned keys by Highway's quicksort. For a stable order a key also has its element's position.
+// Short rows go through a sorting network, several at once. Long ones are sorted as unsigned keys by Highway's
+// quicksort.
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
-#include "ops/helpers/SortKeys.h"
 #include "ops/helpers/cpu/CpuHelpers.h"
 #include "ops/helpers/cpu/Team.h"
 #include "ops/helpers/cpu/blocks.h"
@@ -16,110 +17,61 @@ namespace {
 constexpr int kCost = 32;
 constexpr int kMaxBuckets = 16;
 
-__extension__ using Uint128 = unsigned __int128;
-
 template <class Key>
 void sortKeys(const hwy::Sorter& sorter, Key* keys, int64_t count) {
-  if (count > 8) {
-    using Lanes = std::conditional_t<sizeof(Key) == 16, hwy::uint128_t, Key>;
-    return sorter(reinterpret_cast<Lanes*>(keys), count, hwy::SortAscending());
-  }
-  // An insertion network, which has no branch to mispredict.
-  for (int64_t i = 1; i < count; ++i) {
-    for (int64_t j = i; j > 0; --j) {
-      const Key low = keys[j] < keys[j - 1] ? keys[j] : keys[j - 1];
-      keys[j] ^= keys[j - 1] ^ low;
-      keys[j - 1] = low;
-    }
-  }
+  using Lanes = std::conditional_t<sizeof(Key) == 16, hwy::uint128_t, Key>;
+  sorter(reinterpret_cast<Lanes*>(keys), count, hwy::SortAscending());
 }
 
-// The keys of one row, and what is written once they are in order.
-template <class Bits, class KeyType>
-struct Line {
-  using Key = KeyType;
-  static constexpr bool kHasPositions = sizeof(Key) > sizeof(Bits);
-  static constexpr int kPositionBits = 4 * sizeof(Key);
+struct Row {
+  const SortKernels& kernels;
+  const Sort& job;
+  int64_t number;
 
-  Line(const Sort& job, const SortKeys<Bits>& codes, int64_t row)
-      : coding(codes),
-        length(job.length),
-        from(reinterpret_cast<const Bits*>(job.from) + row * job.length),
-        values(job.values != nullptr ? reinterpret_cast<Bits*>(job.values) + row * job.kept : nullptr),
-        indices(job.indices != nullptr ? job.indices + row * job.kept : nullptr) {}
+  void makeKeys(int64_t first, int64_t count, void* keys) const { kernels.makeKeys(job, number, first, count, keys); }
+  void write(const void* keys, int64_t begin, int64_t end) const { kernels.write(job, number, keys, begin, end); }
 
-  Key keyAt(int64_t i) const {
-    if constexpr (kHasPositions) {
-      return Key{coding.encodeTied(from[i])} << kPositionBits | static_cast<Key>(i);
-    } else {
-      return coding.encode(from[i]);
+  // Calls `visit(keys, count)` for the keys from `first` on, a few at a time.
+  template <class Key, class Visitor>
+  void forEachBatch(int64_t first, const Visitor& visit) const {
+    constexpr int64_t kBatch = 512;
+    for (Key keys[kBatch]; first < job.length; first += kBatch) {
+      const int64_t count = std::min(kBatch, job.length - first);
+      makeKeys(first, count, keys);
+      visit(keys, count);
     }
   }
-
-  // Bare keys are sorted where the values go.
-  Key* room(std::byte* scratch) const {
-    return reinterpret_cast<Key*>(kHasPositions ? scratch : reinterpret_cast<std::byte*>(values));
-  }
-
-  void write(const Key* keys, int64_t begin, int64_t end) const {
-    const Line line = *this;
-    for (int64_t i = begin; i < end; ++i) {
-      if constexpr (kHasPositions) {
-        const int64_t position =
-            positionOf(static_cast<int64_t>(keys[i] << kPositionBits >> kPositionBits), line.length);
-        if (line.values != nullptr) line.values[i] = line.from[position];
-        if (line.indices != nullptr) line.indices[i] = position;
-      } else {
-        line.values[i] = line.coding.decode(keys[i]);
-      }
-    }
-  }
-
-  SortKeys<Bits> coding;
-  int64_t length;
-  const Bits* from;
-  Bits* values;
-  int64_t* indices;
 };
 
 // Keeps only keys that beat the last of the best so far, and sorts whenever `capacity` have gathered.
-template <class L>
-void sortRow(const hwy::Sorter& sorter, const L line, typename L::Key* keys, int64_t capacity, int64_t kept) {
-  for (int64_t i = 0; i < capacity; ++i) keys[i] = line.keyAt(i);
+template <class Key>
+void sortRow(const hwy::Sorter& sorter, const Row& row, Key* keys, int64_t capacity) {
+  const int64_t kept = row.job.kept;
+  row.makeKeys(0, capacity, keys);
   sortKeys(sorter, keys, capacity);
-  for (int64_t next = capacity; next < line.length;) {
-    const auto bar = keys[kept - 1];
-    int64_t count = kept;
-    for (; next < line.length && count < capacity; ++next) {
-      if (const auto key = line.keyAt(next); key < bar) keys[count++] = key;
+  int64_t gathered = kept;
+  row.forEachBatch<Key>(capacity, [&](const Key* batch, int64_t count) {
+    Key bar = keys[kept - 1];
+    for (int64_t i = 0; i < count; ++i) {
+      if (batch[i] >= bar) continue;
+      keys[gathered++] = batch[i];
+      if (gathered < capacity) continue;
+      sortKeys(sorter, keys, std::exchange(gathered, kept));
+      bar = keys[kept - 1];
     }
-    sortKeys(sorter, keys, count);
-  }
-  line.write(keys, 0, kept);
-}
-
-// Calls `visit(keys, count)` for the row's keys, a few at a time.
-template <class L, class Visitor>
-void forEachBatch(const L line, const Visitor& visit) {
-  constexpr int64_t kBatch = 512;
-  typename L::Key keys[kBatch];
-  for (int64_t first = 0; first < line.length; first += kBatch) {
-    const int64_t count = std::min(kBatch, line.length - first);
-    for (int64_t i = 0; i < count; ++i) keys[i] = line.keyAt(first + i);
-    visit(keys, count);
-  }
+  });
+  if (gathered > kept) sortKeys(sorter, keys, gathered);
+  row.write(keys, 0, kept);
 }
 
 // A sample sort. Each thread picks the keys between two pivots out of the whole row, without a branch, and sorts them.
-template <class L>
-void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, const L& line, typename L::Key* keys,
-                     int64_t kept) {
-  using Key = typename L::Key;
+template <class Key>
+void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, const Row& row, Key* keys) {
   constexpr int64_t kSample = 512;
   const int buckets = std::min(team.size(), kMaxBuckets);
   std::vector<Key> sample(kSample * buckets);
   for (size_t i = 0; i < sample.size(); ++i)
-    sample[i] = line.keyAt(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * line.length >> 64));
+    row.makeKeys(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * row.job.length >> 64), 1, &sample[i]);
   sortKeys(sorters[0], sample.data(), std::ssize(sample));
   // Past the last it is 0 again, and widths wrap.
   const auto pivot = [&](int64_t bucket) { return bucket % buckets == 0 ? 0 : sample[kSample * bucket]; };
@@ -127,21 +79,21 @@ void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, 
   std::array<int64_t, kMaxBuckets + 1> starts{};
   team.shareEvenly(buckets - 1, [&](int64_t begin, int64_t end, int /*member*/) {
     for (int64_t bucket = begin + 1; bucket <= end; ++bucket) {
-      forEachBatch(line, [&, low = pivot(bucket)](const Key* batch, int64_t count) {
+      row.forEachBatch<Key>(0, [&, low = pivot(bucket)](const Key* batch, int64_t count) {
         int below = 0;
         for (int64_t i = 0; i < count; ++i) below += batch[i] < low ? 1 : 0;
         starts[bucket] += below;
       });
     }
   });
-  starts[buckets] = line.length;
+  starts[buckets] = row.job.length;
   // The counts disagree if another thread has changed the row meanwhile.
   std::ranges::sort(starts.begin(), starts.begin() + buckets);
 
   team.shareEvenly(buckets, [&](int64_t begin, int64_t end, int member) {
-    for (int64_t bucket = begin; bucket < end && starts[bucket] < kept; ++bucket) {
+    for (int64_t bucket = begin; bucket < end && starts[bucket] < row.job.kept; ++bucket) {
       Key* next = keys + starts[bucket];
-      forEachBatch(line, [&](Key* batch, int64_t count) {
+      row.forEachBatch<Key>(0, [&](Key* batch, int64_t count) {
         const Key low = pivot(bucket);
         const Key last = pivot(bucket + 1) - low - 1;
         int64_t picked = 0;
@@ -153,42 +105,58 @@ void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const Team& team, 
         next = std::copy_n(batch, std::min(picked, keys + starts[bucket + 1] - next), next);
       });
       sortKeys(sorters[member], keys + starts[bucket], starts[bucket + 1] - starts[bucket]);
-      line.write(keys, starts[bucket], std::min(starts[bucket + 1], kept));
+      row.write(keys, starts[bucket], std::min(starts[bucket + 1], row.job.kept));
     }
   });
 }
 
-template <class Bits, class Key>
-void sortRows(const Sort& job) {
-  using L = Line<Bits, Key>;
-  const SortKeys<Bits> coding(job);
+template <class Key>
+void sortLongRows(const SortKernels& kernels, const Sort& job) {
   const int64_t capacity = job.kept > job.length / 16 ? job.length : std::min(job.length, 2 * job.kept + 64);
   const Team team(workOf(job.rows * job.length, kCost));
   const bool together =
       job.rows < team.size() && job.rows < kMaxBuckets / 2 && capacity > 1 << 15 && capacity == job.length;
-  const int64_t scratchBytes = L::kHasPositions ? roundUp(capacity * int64_t{sizeof(Key)}, kCacheLine) : 0;
+  // Bare keys are sorted where the values go.
+  const bool isBare = sizeof(Key) == sizeOf(job.type);
+  const int64_t scratchBytes = isBare ? 0 : roundUp(capacity * int64_t{sizeof(Key)}, kCacheLine);
   Scratch scratch((together ? 1 : team.size()) * scratchBytes);
+  const auto room = [&](int64_t row, int member) {
+    return isBare ? reinterpret_cast<Key*>(job.values) + row * job.length
+                  : reinterpret_cast<Key*>(scratch.data() + member * scratchBytes);
+  };
   const std::vector<hwy::Sorter> sorters(team.size());
-  for (int64_t row = 0; together && row < job.rows; ++row) {
-    const L line(job, coding, row);
-    sortRowTogether(sorters, team, line, line.room(scratch.data()), job.kept);
-  }
+  for (int64_t row = 0; together && row < job.rows; ++row)
+    sortRowTogether(sorters, team, {kernels, job, row}, room(row, 0));
   if (together) return;
   team.share(job.rows, [&](int64_t begin, int64_t end, int member) {
-    for (int64_t row = begin; row < end; ++row) {
-      const L line(job, coding, row);
-      sortRow(sorters[member], line, line.room(scratch.data() + member * scratchBytes), capacity, job.kept);
-    }
+    for (int64_t row = begin; row < end; ++row)
+      sortRow(sorters[member], {kernels, job, row}, room(row, member), capacity);
+  });
+}
+
+void sortShortRows(const SortKernels& kernels, const Sort& job, int64_t lanes) {
+  const Team team(workOf(job.rows * job.length, kCost / 4));
+  const int64_t scratchBytes = 2 * job.length * kCacheLine;
+  Scratch scratch(team.size() * scratchBytes);
+  team.share(ceilDiv(job.rows, lanes), [&](int64_t begin, int64_t end, int member) {
+    kernels.shortRows(job, begin * lanes, std::min(end * lanes, job.rows), scratch.data() + member * scratchBytes);
   });
 }
 
 }  // namespace
 
 void CpuHelpers::sort(const LaunchContext& /*context*/, const Sort& job) const {
-  const bool bare = job.indices == nullptr && job.kept == job.length;
-  if (sizeOf(job.type) == 8) return bare ? sortRows<uint64_t, uint64_t>(job) : sortRows<uint64_t, Uint128>(job);
-  if (bare) return sortRows<uint32_t, uint32_t>(job);
-  job.length <= UINT32_MAX ? sortRows<uint32_t, uint64_t>(job) : sortRows<uint32_t, Uint128>(job);
+  const int bytes = sizeOf(job.type);
+  const bool isBare = job.indices == nullptr && job.kept == job.length;
+  const int keyBytes = isBare ? bytes : job.length <= UINT32_MAX ? 2 * bytes : 16;
+  const SortKernels& chosen = kernels().sort[bytes / 8][keyBytes / 8];
+  // A network takes as long for one row as for a batch, and does not gain from keeping few results.
+  const int64_t lanes = kCacheLine / bytes;
+  const int64_t longest = job.rows < lanes / 2 ? 32 : job.rows < 4 * lanes || job.kept <= job.length / 16 ? 256 : 1024;
+  if (job.length <= longest) return sortShortRows(chosen, job, lanes);
+  (keyBytes == 4   ? sortLongRows<uint32_t>
+   : keyBytes == 8 ? sortLongRows<uint64_t>
+                   : sortLongRows<Uint128>)(chosen, job);
 }
 
 }  // namespace tandem::internal

@@ -55,6 +55,20 @@ struct GatherAlong : Gather::Task {
   Gather gather;
   Strides strides;
 
+  /// For the CPU: several j at once, where k is 0. A line is read in no order, so the next is fetched meanwhile.
+  template <class T>
+  void moveLine(int64_t i, int64_t first, int64_t last) const {
+    constexpr int64_t kPiece = 8;
+    const T* line = reinterpret_cast<const T*>(gather.from) + i * gather.strides.i;
+    const int64_t* places = gather.indices + i * strides.i;
+    T* target = reinterpret_cast<T*>(gather.to) + i * gather.grid.j;
+    for (; strides.j == 1 && gather.strides.j == 1 && first + kPiece <= last; first += kPiece) {
+      __builtin_prefetch(line + gather.strides.i + first, 0, 2);
+      for (int64_t j = first; j < first + kPiece; ++j) target[j] = line[positionOf(places[j], gather.extent)];
+    }
+    for (; first < last; ++first) at<T>(i, first, 0);
+  }
+
   template <class T>
   TND_INLINE void at(int64_t i, int64_t j, int64_t k) const {
     gather.move<T>(i, j, k, gather.indices[i * strides.i + j * strides.j + k * strides.k]);

@@ -79,6 +79,7 @@ struct Pack {
   TND_PARTWISE(Pack, operator/(Pack a, Pack b), hn::Div(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, operator&(Pack a, Pack b), hn::And(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, operator|(Pack a, Pack b), hn::Or(a.part[i], b.part[i]))
+  TND_PARTWISE(Pack, operator^(Pack a, Pack b), hn::Xor(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, operator-(Pack a), hn::Neg(a.part[i]))
   TND_PARTWISE(Mask, operator==(Pack a, Pack b), hn::Eq(a.part[i], b.part[i]))
   TND_PARTWISE(Mask, operator!=(Pack a, Pack b), hn::Not(hn::Eq(a.part[i], b.part[i])))

@@ -8,6 +8,50 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
+// Sums whole lines into a line's worth of doubles, and gives the elements that it took. Left to itself, the compiler
+// loads wide vectors of floats and spends a third of its time on splitting them.
+TND_INLINE int64_t addFloats(const float* values, int64_t count, bool prefetch, double* sums) {
+  constexpr int64_t kLine = kCacheLine / sizeof(float);
+  Four<double> parts[kLine / 4]{};
+  for (const float* line = values; line + kLine <= values + count; line += kLine) {
+    if (prefetch) prefetchAhead(line);
+    TND_UNROLL
+    for (int64_t i = 0; i < kLine; i += 4) parts[i / 4] += Four<double>{line[i], line[i + 1], line[i + 2], line[i + 3]};
+  }
+  std::memcpy(sums, parts, sizeof parts);
+  return count / kLine * kLine;
+}
+
+#ifndef TND_SCALAR_TARGET
+// The first place of the extreme of at least a cache line of floats, or -1 if their sum is NaN.
+template <bool kGreatest, class T>
+TND_INLINE int64_t firstPlaceOfExtreme(const T* values, int64_t count, bool prefetch) {
+  constexpr hn::ScalableTag<T> kTag;
+  constexpr int64_t kPart = hn::MaxLanes(kTag);
+  using V = LineOf<T>;
+  V best = load<V>(values + count - kLanes<V>);
+  V total = best;
+  for (int64_t at = 0; at + kLanes<V> < count; at += kLanes<V>) {
+    if (prefetch) prefetchAhead(values + at);
+    const V line = load<V>(values + at);
+    total = total + line;
+    TND_UNROLL
+    for (int i = 0; i < kLanes<V> / kPart; ++i)
+      best.part[i] = kGreatest ? hn::Max(best.part[i], line.part[i]) : hn::Min(best.part[i], line.part[i]);
+  }
+  if (any(total != total)) return -1;
+  auto extreme = best.part[0];
+  for (const auto part : best.part) extreme = kGreatest ? hn::Max(extreme, part) : hn::Min(extreme, part);
+  extreme = kGreatest ? hn::MaxOfLanes(kTag, extreme) : hn::MinOfLanes(kTag, extreme);
+  for (int64_t at = 0; at < count; at += kPart) {
+    const int64_t start = std::min(at, count - kPart);
+    if (const auto lane = hn::FindFirstTrue(kTag, hn::Eq(hn::LoadU(kTag, values + start), extreme)); lane >= 0)
+      return start + lane;
+  }
+  return -1;
+}
+#endif
+
 template <class R, class T>
 struct Folder {
   using Slot = typename R::Slot;
@@ -54,6 +98,7 @@ struct Folder {
       }
     };
     int64_t done = 0;
+    if constexpr (std::is_same_v<R, math::Mean<float>>) done = addFloats(values, count, prefetch, slots);
     for (; done + kWidth <= count; done += kWidth) {
       for (size_t line = 0; prefetch && line < kWidth; line += kCacheLine / sizeof(T))
         prefetchAhead(values + done + line);
@@ -69,6 +114,14 @@ struct Folder {
                                          bool prefetch) {
     constexpr int64_t kPiece = 512;
     const bool firstWins = step >= 0;
+#ifndef TND_SCALAR_TARGET
+    if constexpr (std::is_floating_point_v<T>) {
+      constexpr bool kGreatest = std::is_same_v<R, math::ArgGreatest<T>>;
+      const bool applies = firstWins && count >= kLanes<LineOf<T>> && count * sizeof(T) <= 8192;
+      if (const int64_t place = applies ? firstPlaceOfExtreme<kGreatest>(values, count, prefetch) : -1; place >= 0)
+        return {values[place], static_cast<Slot>(position + place * step), 0};
+    }
+#endif
     T best{};
     int64_t bestStart = 0;
     for (int64_t start = 0; start < count; start += kPiece) {

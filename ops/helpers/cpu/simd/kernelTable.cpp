@@ -14,6 +14,7 @@ const KernelTable& kernelTable() {
     addSumKernels(filled);
     addFoldKernels(filled);
     addScanKernels(filled);
+    addSortKernels(filled);
     addRowKernels(filled);
     addProductKernels(filled);
     addTaskKernels(filled);

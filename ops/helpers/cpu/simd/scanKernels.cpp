@@ -5,9 +5,6 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
-template <class T>
-using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
-
 template <class T, class Values>
 TND_INLINE void storeFour(T* to, Values values, [[maybe_unused]] bool stream) {
 #ifndef TND_SCALAR_TARGET

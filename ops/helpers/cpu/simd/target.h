@@ -37,6 +37,10 @@ using Vector = Pack<T, kVectors>;
 template <class T>
 using LineOf = Vector<T, kCacheLine / sizeof(Vector<T, 1>)>;
 
+/// Four of T on every target, for loops whose order of operations must not depend on the width of a vector.
+template <class T>
+using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
+
 template <class V>
 inline constexpr int kLanes = sizeof(V) / sizeof(math::ScalarOf<V>);
 
@@ -75,6 +79,7 @@ void addConvertKernels(KernelTable& table);
 void addSumKernels(KernelTable& table);
 void addFoldKernels(KernelTable& table);
 void addScanKernels(KernelTable& table);
+void addSortKernels(KernelTable& table);
 void addRowKernels(KernelTable& table);
 void addProductKernels(KernelTable& table);
 void addTaskKernels(KernelTable& table);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/helpers/cpu/simd/philox.h"
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/helpers/tasks/indexing.h"
 #include "ops/helpers/tasks/pivots.h"
@@ -19,15 +20,10 @@ TND_INLINE void forEachPiece(int64_t width, int64_t begin, int64_t end, const Vi
 
 template <class T, class Task>
 TND_INLINE void drawInBatches(const Task& task, int64_t first, int64_t last) {
-  constexpr int64_t kBatch = 64;
-  for (; first < last; first += kBatch) {
-    uint64_t words[2][kBatch];
-    const int64_t count = std::min(kBatch, last - first);
-    for (int64_t n = 0; n < count; ++n) {
-      const auto [low, high] = task.stream.bits(first + n);
-      words[0][n] = low;
-      words[1][n] = high;
-    }
+  for (; first < last; first += kDrawBatch) {
+    uint64_t words[2][kDrawBatch];
+    const int64_t count = std::min(kDrawBatch, last - first);
+    drawBits(task.stream, first, count, words);
     for (int64_t n = 0; n < count; ++n) task.template write<T>(first + n, words[0][n], words[1][n]);
   }
 }
@@ -52,6 +48,8 @@ void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
   forEachPiece(grid.j, begin, end, [&](int64_t i, int64_t first, int64_t last) {
     if constexpr (requires { task.template write<T>(0, 0, 0); }) {
       drawInBatches<T>(task, first, last);
+    } else if constexpr (std::is_same_v<Task, GatherAlong>) {
+      task.template moveLine<T>(i, first, last);
     } else if constexpr (requires { task.strides; }) {
       // Vector gathers are slower than scalar loads on most processors.
       for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);
