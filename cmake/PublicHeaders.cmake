@@ -1,9 +1,15 @@
-# Lays the public headers out in the build tree as users see them: tandem.h, and the rest under tandem/. The formulas
-# come too, as ops/helper.h includes them. They are links, so editing a header needs no new configuration.
+# Lays the public headers out in the build tree as users see them: tandem.h, and the rest under tandem/. They are
+# links, so editing a header needs no new configuration.
 set(TANDEM_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-function(tandem_link_headers root prefix pattern)
-  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/${pattern})
+# The formulas that ops/helper.h offers, and what they include.
+set(TANDEM_PUBLIC_FORMULAS
+  Pair coefficients digamma exp exponent lane lgamma log polygamma polynomial power trigamma)
+list(TRANSFORM TANDEM_PUBLIC_FORMULAS REPLACE ".+" "ops/math/\\0.h")
+
+function(tandem_link_headers root prefix)
+  list(TRANSFORM ARGN PREPEND ${root}/)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${root} ${ARGN})
   foreach(header IN LISTS headers)
     set(link ${TANDEM_INCLUDE_DIR}/${prefix}${header})
     cmake_path(GET link PARENT_PATH folder)
@@ -15,4 +21,4 @@ endfunction()
 file(REMOVE_RECURSE ${TANDEM_INCLUDE_DIR})
 tandem_link_headers(${PROJECT_SOURCE_DIR}/include "" *.h)
 tandem_link_headers(${PROJECT_SOURCE_DIR}/include tandem/ */*.h)
-tandem_link_headers(${PROJECT_SOURCE_DIR} tandem/ ops/math/*.h)
+tandem_link_headers(${PROJECT_SOURCE_DIR} tandem/ ${TANDEM_PUBLIC_FORMULAS})

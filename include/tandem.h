@@ -1,4 +1,5 @@
-// Tandem's everyday API. To write an op of your own, add <tandem/ops/helper.h>.
+// Tandem's everyday API. To write an op of your own, add <tandem/ops/helper.h>. Names in the namespaces `detail` and
+// `internal` are not part of it, and may change.
 #pragma once
 
 #include "tandem/array/NDArray.h"
@@ -6,23 +7,4 @@
 #include "tandem/array/counters.h"
 #include "tandem/io/dlpack.h"
 #include "tandem/io/files.h"
-#include "tandem/ops/OpRegistry.h"
-#include "tandem/ops/Tape.h"
-#include "tandem/ops/activations.h"
-#include "tandem/ops/arithmetic.h"
-#include "tandem/ops/copying.h"
-#include "tandem/ops/creation.h"
-#include "tandem/ops/elementwise.h"
-#include "tandem/ops/gradients.h"
-#include "tandem/ops/indexing.h"
-#include "tandem/ops/joining.h"
-#include "tandem/ops/linalg.h"
-#include "tandem/ops/logic.h"
-#include "tandem/ops/matrices.h"
-#include "tandem/ops/ordering.h"
-#include "tandem/ops/random.h"
-#include "tandem/ops/reductions.h"
-#include "tandem/ops/scans.h"
-#include "tandem/ops/special.h"
-#include "tandem/ops/threads.h"
-#include "tandem/ops/views.h"
+#include "tandem/ops/all.h"

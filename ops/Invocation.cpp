@@ -76,9 +76,7 @@ void Invocation::replay(List<const NDArray*> outputs, std::optional<DataType> pr
 std::vector<ShapeInfo> Invocation::inferShapes() {
   inContext([&] { declareOutputs(); });
   std::vector<ShapeInfo> shapes;
-  for (const NDArray* output : outputs_) {
-    shapes.push_back(ShapeInfo::strided(output->dataType(), output->shape(), output->strides(), output->ordering()));
-  }
+  for (const NDArray* output : outputs_) shapes.push_back(output->info());
   return shapes;
 }
 

@@ -12,6 +12,8 @@
 
 namespace tandem::internal {
 
+struct Step;
+
 struct Arguments {
   List<double> t{};
   List<int64_t> i{};
@@ -97,7 +99,11 @@ class Invocation final : public Context {
   bool ranAsSmallCall();
   void declareOutputs();
   bool acceptsGiven(const Shape& extents, DataType type);
+  struct Tracking;
   void runRecorded(const Recordings& tapes);
+  Tracking trackingOn(const Recordings& tapes);
+  Step stepBeforeWriting(const Tracking& tracking) const;
+  void record(Step step, const Tracking& tracking) const;
   bool isWritten(const NDArray& input) const;
   bool convertsTypes() const { return op_.convertsTypes && !bySteps_; }
   void runSteps() {

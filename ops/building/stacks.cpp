@@ -1,6 +1,6 @@
 #include "ops/building/stacks.h"
 
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include "array/fail.h"
 #include "array/layout.h"

@@ -1,5 +1,5 @@
 // Ops that make constant arrays, grids and masks.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include "array/fail.h"
 #include "ops/building/building.h"

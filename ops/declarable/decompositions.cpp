@@ -1,5 +1,5 @@
 // The orthogonal decompositions and what follows from them. They run on the host.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // einsum as views, sums and matrix products.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <algorithm>
 #include <bitset>

@@ -1,5 +1,5 @@
 // The explicit gradient ops, and stop_gradient.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <algorithm>
 

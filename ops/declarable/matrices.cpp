@@ -1,5 +1,5 @@
 // Products of vectors and matrices.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <cmath>
 

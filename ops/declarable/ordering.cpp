@@ -1,5 +1,5 @@
 // Sorting, and the ops that are built on it.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <bit>
 #include <iomanip>

@@ -1,6 +1,6 @@
 // The Cholesky and LU factorisations and what follows from them, on either side. They work on copies, so a matrix that
 // is refused leaves the outputs as they were.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include "array/fail.h"
 #include "ops/building/building.h"

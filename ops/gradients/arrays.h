@@ -1,7 +1,7 @@
 // What gradients are written with, beside the ops. All of it has gradients in turn.
 #pragma once
 
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include "ops/building/axes.h"
 #include "ops/building/compute.h"

@@ -1,6 +1,6 @@
 #include "ops/tape/BufferGradient.h"
 
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <algorithm>
 #include <numeric>

@@ -8,8 +8,7 @@ namespace tandem::internal {
 
 /// Where an array lies in its buffer, without keeping the buffer alive.
 struct Place {
-  explicit Place(const NDArray& array)
-      : info(ShapeInfo::strided(array.dataType(), extentsOf(array), stridesOf(array))), offset(array.offset()) {}
+  explicit Place(const NDArray& array) : info(array.info()), offset(array.offset()) {}
 
   friend bool operator==(const Place& a, const Place& b) {
     return a.offset == b.offset && sameValues(a.info.extents(), b.info.extents()) &&

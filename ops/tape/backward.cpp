@@ -1,5 +1,5 @@
 // The backward half of a Recording.
-#include <tandem.h>
+#include <tandem/ops/all.h>
 
 #include <algorithm>
 

@@ -31,17 +31,29 @@ void Invocation::runThroughDeclaredTypes() {
   owned_.splice_after(owned_.before_begin(), inner.owned_);
 }
 
-void Invocation::runRecorded(const Recordings& tapes) {
+// What the tapes know of a call's operands.
+struct Invocation::Tracking {
   struct Involved {
     Recording* tape;
     std::vector<int64_t> versions;
     size_t firstStep;
   };
+
   std::vector<Involved> involved;
-  std::vector<bool> tracked(inputs_.size());
-  bool tracksParameter = false;
+  // Whether any tape follows each input.
+  std::vector<bool> inputs;
+  bool followsParameter = false;
+
+  int64_t inputCount() const { return std::ranges::count(inputs, true); }
+  Keep kept(const Gradient& gradient) const {
+    return gradient.backward && inputCount() > 0 ? gradient.keep : Keep::NOTHING;
+  }
+};
+
+Invocation::Tracking Invocation::trackingOn(const Recordings& tapes) {
+  Tracking tracking{{}, std::vector<bool>(inputs_.size())};
   for (Recording* tape : tapes) {
-    Involved one{tape, std::vector<int64_t>(inputs_.size()), tape->stepCount()};
+    Tracking::Involved one{tape, std::vector<int64_t>(inputs_.size()), tape->stepCount()};
     bool matters = false;
     for (const NDArray* given : given_.value_or(List<const NDArray*>())) {
       if (given != nullptr && tape->versionBeneath(*given) != kUntracked) matters = overwritesTracked_ = true;
@@ -49,31 +61,16 @@ void Invocation::runRecorded(const Recordings& tapes) {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       one.versions[i] = tape->versionOf(*inputs_[i]);
       if (one.versions[i] == kUntracked) continue;
-      matters = tracked[i] = true;
-      tracksParameter |= declaredInput(i).role == InputRole::PARAMETER;
+      matters = tracking.inputs[i] = true;
+      tracking.followsParameter |= declaredInput(i).role == InputRole::PARAMETER;
     }
-    if (matters) involved.push_back(std::move(one));
+    if (matters) tracking.involved.push_back(std::move(one));
   }
-  const Gradient& gradient = op_.gradient;
-  bySteps_ = !involved.empty() && !gradient.backward && gradient.steps && !tracksParameter;
-  isRecordedCall_ = !involved.empty() && !bySteps_;
-  if (bySteps_) {
-    runSteps();
-    for (const Involved& one : involved) one.tape->attribute(one.firstStep, declared_);
-    // No step writes an empty output, which comes of the inputs all the same.
-    if (resultCount_ != 0 || !hasNothingToWrite()) return;
-  } else {
-    const Tape::Pause pause;
-    declareOutputs();
-    if (involved.empty()) return produceOutputs();
-    // A view of an input would share its version, and so its gradient.
-    for (size_t o = 0; o < resultCount_; ++o) {
-      const auto isViewed = [&](const NDArray* input) { return input->dataBuffer() == outputs_[o]->dataBuffer(); };
-      if (givenFor(o) == nullptr && std::ranges::any_of(inputs_, isViewed)) outputs_[o] = keep(outputs_[o]->dup());
-    }
-  }
-  if (!retyped_.empty()) return runThroughDeclaredTypes();
+  return tracking;
+}
 
+// What this call overwrites, or others may change unseen, is kept as a copy.
+Step Invocation::stepBeforeWriting(const Tracking& tracking) const {
   Step step{&declared_,
             {},
             {arguments_.t.begin(), arguments_.t.end()},
@@ -83,20 +80,19 @@ void Invocation::runRecorded(const Recordings& tapes) {
             {arguments_.s.begin(), arguments_.s.end()},
             {},
             {}};
-  const int64_t trackedCount = std::ranges::count(tracked, true);
-  const Keep kept = gradient.backward && trackedCount > 0 ? gradient.keep : Keep::NOTHING;
-  // What this call overwrites, or others may change unseen, is kept as a copy.
+  const Keep kept = tracking.kept(op_.gradient);
+  const int64_t trackedCount = tracking.inputCount();
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const NDArray& input = *inputs_[i];
     Slot& slot = step.inputs.emplace_back(input);
-    if (!keepsInput(kept, input, trackedCount - (tracked[i] ? 1 : 0))) continue;
+    if (!keepsInput(kept, input, trackedCount - (tracking.inputs[i] ? 1 : 0))) continue;
     slot.keep(input.dataBuffer()->isExposed() || isWritten(input) ? input.dup() : input);
   }
-  {
-    const Tape::Pause pause;
-    produceOutputs();
-  }
+  return step;
+}
 
+void Invocation::record(Step step, const Tracking& tracking) const {
+  const Keep kept = tracking.kept(op_.gradient);
   ArrayPointers results = outputs_;
   for (size_t o = 0; o < results.size(); ++o) {
     if (givenFor(o) != nullptr) results[o] = givenFor(o);
@@ -104,7 +100,7 @@ void Invocation::runRecorded(const Recordings& tapes) {
     if (kept == Keep::ALL || kept == Keep::OUTPUTS) slot.keep(*results[o]);
   }
   step.promoted = promoted_;
-  for (const auto& [tape, versions, firstStep] : involved) {
+  for (const auto& [tape, versions, firstStep] : tracking.involved) {
     for (size_t i = 0; i < versions.size(); ++i) step.inputs[i].version = versions[i];
     tape->add(step, listOf(results));
   }
@@ -112,8 +108,37 @@ void Invocation::runRecorded(const Recordings& tapes) {
   for (size_t o = 0; o < results.size(); ++o) {
     if (!step.outputs[o].kept || !results[o]->dataBuffer()->isExposed()) continue;
     const NDArray copy = results[o]->dup();
-    for (const Involved& one : involved) one.tape->keepInstead(*results[o], copy);
+    for (const Tracking::Involved& one : tracking.involved) one.tape->keepInstead(*results[o], copy);
   }
+}
+
+void Invocation::runRecorded(const Recordings& tapes) {
+  const Tracking tracking = trackingOn(tapes);
+  const bool isInvolved = !tracking.involved.empty();
+  bySteps_ = isInvolved && !op_.gradient.backward && op_.gradient.steps && !tracking.followsParameter;
+  isRecordedCall_ = isInvolved && !bySteps_;
+  if (bySteps_) {
+    runSteps();
+    for (const Tracking::Involved& one : tracking.involved) one.tape->attribute(one.firstStep, declared_);
+    // No step writes an empty output, which comes of the inputs all the same.
+    if (resultCount_ != 0 || !hasNothingToWrite()) return;
+  } else {
+    const Tape::Pause pause;
+    declareOutputs();
+    if (!isInvolved) return produceOutputs();
+    // A view of an input would share its version, and so its gradient.
+    for (size_t o = 0; o < resultCount_; ++o) {
+      const auto isViewed = [&](const NDArray* input) { return input->dataBuffer() == outputs_[o]->dataBuffer(); };
+      if (givenFor(o) == nullptr && std::ranges::any_of(inputs_, isViewed)) outputs_[o] = keep(outputs_[o]->dup());
+    }
+  }
+  if (!retyped_.empty()) return runThroughDeclaredTypes();
+  Step step = stepBeforeWriting(tracking);
+  {
+    const Tape::Pause pause;
+    produceOutputs();
+  }
+  record(std::move(step), tracking);
 }
 
 }  // namespace tandem::internal

@@ -1,0 +1,25 @@
+// Every op's typed call, the registry and the tape.
+#pragma once
+
+#include "../array/NDArrayFactory.h"
+// Tandem's everyday API. To write an op of your own, add <helper.h>.
+#include "OpRegistry.h"
+#include "Tape.h"
+#include "activations.h"
+#include "arithmetic.h"
+#include "copying.h"
+#include "creation.h"
+#include "elementwise.h"
+#include "gradients.h"
+#include "indexing.h"
+#include "joining.h"
+#include "linalg.h"
+#include "logic.h"
+#include "matrices.h"
+#include "ordering.h"
+#include "random.h"
+#include "reductions.h"
+#include "scans.h"
+#include "special.h"
+#include "threads.h"
+#include "views.h"
