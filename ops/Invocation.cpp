@@ -258,7 +258,8 @@ void Invocation::convertInputs() {
   }
 }
 
-// Where an output overlaps an input, the smaller of the two goes through a temporary.
+// Where an output overlaps an input, the smaller of the two goes through a temporary. A helper of several steps may run
+// out of memory between them, so for it that is the output, and the input is never lost.
 void Invocation::separateOutputs() {
   for (size_t o = 0; o < outputs_.size(); ++o) {
     // Exposed buffers are written back whole, so of two on the same memory the later would undo the earlier.
@@ -275,7 +276,7 @@ void Invocation::separateOutputs() {
       const NDArray& output = *outputs_[o];
       if (!mayShareMemory(input, output) || declaredInput(i).role == InputRole::PARAMETER) continue;
       if ((op_.inPlace && !bySteps_ && sameElements(input, output)) || !overlap(input, output)) continue;
-      if (input.lengthOf() <= output.lengthOf()) {
+      if (input.lengthOf() <= output.lengthOf() && !bySteps_ && !isComposite()) {
         inputs_[i] = keep(input.dup());
       } else {
         redirect(o, output.dataType());
@@ -296,7 +297,7 @@ void Invocation::runHelper() {
     fallback.emplace(context_);
     ++tally.hostFallbacks;
   }
-  if (!convertsTypes() && op_.cpu.target<CompositeHelper>() != nullptr) return op_.cpu(*this);
+  if (isComposite()) return op_.cpu(*this);
   ArrayPointers reads;
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const bool staysOnHost = convertsTypes() && inputs_[i]->isWeakScalar();

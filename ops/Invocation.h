@@ -106,6 +106,7 @@ class Invocation final : public Context {
   void record(Step step, const Tracking& tracking) const;
   bool isWritten(const NDArray& input) const;
   bool convertsTypes() const { return op_.convertsTypes && !bySteps_; }
+  bool isComposite() const { return !convertsTypes() && op_.cpu.target<CompositeHelper>() != nullptr; }
   void runSteps() {
     declareOutputs();
     produceOutputs();

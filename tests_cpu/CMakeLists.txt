@@ -44,9 +44,12 @@ add_test(NAME C.OnTheCpuAndTheEmulator COMMAND c_abi)
 set_tests_properties(C.OnTheCpuAndTheEmulator PROPERTIES
   ENVIRONMENT "TANDEM_DEVICE=cpu;TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>")
 
-add_executable(memory_checks memory_checks.cpp)
-target_link_libraries(memory_checks PRIVATE tandem_test_support GTest::gtest_main)
-gtest_discover_tests(memory_checks DISCOVERY_MODE PRE_TEST)
+# It has a malloc of its own, as a sanitizer does.
+if(NOT TANDEM_SANITIZE)
+  add_executable(memory_checks memory_checks.cpp)
+  target_link_libraries(memory_checks PRIVATE tandem_test_support GTest::gtest_main)
+  gtest_discover_tests(memory_checks DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endif()
 
 function(tandem_has_numpy result python)
   execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)

@@ -5,25 +5,35 @@
 #include <atomic>
 #include <fstream>
 
+#include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
 
 namespace {
 
 std::atomic<int64_t> allocations = 0;
+std::atomic<int64_t> liveBlocks = 0;
 constexpr int64_t kNever = INT64_MAX;
 std::atomic<int64_t> failFrom = kNever;
 size_t failedSize = 0;
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own name for its malloc
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names
 extern "C" void* __libc_malloc(size_t size);
+extern "C" void __libc_free(void* block);
 
 // The same request fails twice, as the library tries again after it has emptied its cache.
 extern "C" TND_API void* malloc(size_t size) noexcept {
   const int64_t since = allocations++ - failFrom;
   if (since == 0) failedSize = size;
-  return since == 0 || (since == 1 && size == failedSize) ? nullptr : __libc_malloc(size);
+  if (since == 0 || (since == 1 && size == failedSize)) return nullptr;
+  ++liveBlocks;
+  return __libc_malloc(size);
+}
+
+extern "C" TND_API void free(void* ptr) noexcept {
+  liveBlocks -= ptr != nullptr ? 1 : 0;
+  __libc_free(ptr);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -141,38 +151,19 @@ TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
   EXPECT_LE(mappedBytes() - before, int64_t{257} << 20);
 }
 
-TEST(Memory, AFailureOfAnyAllocationIsAnErrorThatWritesAndLeaksNothing) {
-  setThreadCount(1);
-  const NDArray x = counting({50, 50}, FLOAT16);
-  const NDArray row = counting({50}, INT16);
-  const NDArray out = NDArrayFactory::empty({50, 50});
-  const std::function<void()> calls[] = {
-      [&] { ops::add(x, row, out); },
-      [&] { ops::digamma(out.transpose(), out); },
-      [&] { ops::reduce_sum(out, {0}, false, out.slice({1})); },
-      [&] { ops::multiply_bp(x, row, out, out, out.slice({0}).dup()); },
-      [&] { ops::multiply_bp(x, row, x); },
+class EveryOpShortOfMemory : public RecordTest {};
+
+TEST_P(EveryOpShortOfMemory, SurvivesTheFailureOfAnyHostAllocation) {
+  const auto failing = [](int64_t nth, const std::function<void()>& action) {
+    failFrom = allocations + nth;
+    action();
+    return failFrom.exchange(kNever) < allocations;
   };
-  for (const auto& call : calls) {
-    int failures = 0;
-    for (int64_t nth = 0, made = allocationsOf(call); nth < made; ++nth) {
-      out.assign(x);
-      const int64_t live = counters().liveBuffers;
-      failFrom = allocations + nth;
-      try {
-        call();
-      } catch (const Error& error) {
-        failFrom = kNever;
-        ++failures;
-        EXPECT_EQ(error.status(), Status::OUT_OF_MEMORY) << error.what();
-        EXPECT_TRUE(holds(out, elementsOf(x)));
-      }
-      failFrom = kNever;
-      EXPECT_EQ(counters().liveBuffers, live);
-    }
-    EXPECT_GT(failures, 0);
-  }
+  checkAllocationFailures({{3, 5}, {2, 3, 4}, {9, 130}}, failing, [] { return liveBlocks.load(); });
 }
+
+INSTANTIATE_TEST_SUITE_P(Records, EveryOpShortOfMemory, ::testing::ValuesIn(recordedNames()),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace tandem::testing

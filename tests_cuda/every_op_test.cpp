@@ -1,5 +1,7 @@
 // The op records of tests_cpu on the device. Results have the CPU's very bits, except that sums need only meet their
 // bounds.
+#include <dlfcn.h>
+
 #include <set>
 
 #include "examples/dirichlet.h"
@@ -91,6 +93,22 @@ TEST_P(EveryOpOnDevice, WorksAsIfAnOutputDidNotOverlapAnInput) {
 
 TEST_P(EveryOpOnDevice, HasTheGradientOfItsFiniteDifferences) {
   onDevice([&] { checkGradient(); });
+}
+
+TEST_P(EveryOpOnDevice, SurvivesTheFailureOfAnyDeviceAllocation) {
+  if (!isEmulated()) GTEST_SKIP() << "only the emulator can fail on request";
+  void* emulator = dlopen(std::getenv("TANDEM_CUDA_BACKEND"), RTLD_NOW);
+  const auto limit = reinterpret_cast<int64_t (*)(int64_t)>(dlsym(emulator, "emulator_limit_allocations"));
+  const auto failing = [&](int64_t nth, const std::function<void()>& action) {
+    limit(nth);
+    onDevice(action);
+    return limit(INT64_MAX) < 0;
+  };
+  checkAllocationFailures({{3, 5}, {2, 3, 40}}, failing, [] {
+    LaunchContext::cuda().synchronize();
+    const LaunchContext::DeviceInfo info = LaunchContext::deviceInfo(0);
+    return info.totalBytes - info.freeBytes;
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpOnDevice, ::testing::ValuesIn(recordedNames()),

@@ -177,8 +177,9 @@ void nonzero(Context& context) {
 // Floats are added up in float64.
 void sumBySegment(const NDArray& data, const NDArray& segments, const NDArray& out) {
   const DataType type = computeTypeOf(out.dataType());
-  writeDense(out, isFloat(type) ? FLOAT64 : type,
-             [&](const NDArray& sums) { scatterInto(Scatter::ADD, sums.assign(0), segments, inType(data, type)); });
+  const NDArray sums = NDArrayFactory::empty(out.shape(), isFloat(type) ? FLOAT64 : type).assign(0);
+  scatterInto(Scatter::ADD, sums, segments, inType(data, type));
+  out.assign(sums);
 }
 
 void segmentSumShape(Context& context) {

@@ -135,8 +135,11 @@ void cross(const Context& context) {
   const auto part = [&](const NDArray& x, int i) { return narrowed(x, x.rankOf() + axis, i % 3, 1); };
   const NDArray x = inType(context.input(0), computeTypeOf(context.promotedType()));
   const NDArray y = inType(context.input(1), x.dataType());
+  const NDArray& out = context.output(0);
+  const NDArray result = NDArrayFactory::empty(out.shape(), x.dataType());
   for (int i = 0; i < 3; ++i)
-    ops::subtract(part(x, i + 1) * part(y, i + 2), part(x, i + 2) * part(y, i + 1), part(context.output(0), i));
+    ops::subtract(part(x, i + 1) * part(y, i + 2), part(x, i + 2) * part(y, i + 1), part(result, i));
+  out.assign(result);
 }
 
 const NDArray& matricesOf(const Context& context) {

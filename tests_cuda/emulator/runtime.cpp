@@ -61,6 +61,7 @@ struct Machine {
   std::set<void*> beingFreed;
   std::deque<std::vector<std::byte>> pinned;
   unsigned long long nextStreamId = 1;
+  int64_t allocationsLeft = INT64_MAX;
   // As on a GPU, a kernel's fault makes every later call fail.
   cudaError_t fault = cudaSuccess;
 };
@@ -107,6 +108,13 @@ bool isValid(const cudaLaunchConfig_t& config) {
 }
 
 }  // namespace
+
+/// For tests: lets only so many more allocations succeed. Gives what was left of the last limit, below 0 after a
+/// failure.
+extern "C" __attribute__((visibility("default"))) int64_t emulator_limit_allocations(int64_t count) {
+  const std::scoped_lock lock(machine.mutex);
+  return std::exchange(machine.allocationsLeft, count);
+}
 
 inline namespace emulated {
 
@@ -242,7 +250,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*kept*/) {
 
 cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
   return callOn(stream, [&] {
-    *memory = pool->memory.allocate(bytes);
+    *memory = machine.allocationsLeft-- > 0 ? pool->memory.allocate(bytes) : nullptr;
     return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
   });
 }

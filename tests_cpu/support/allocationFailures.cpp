@@ -1,0 +1,113 @@
+// An op that runs out of memory must say so, and leak nothing. It loses no input, and leaves each output untouched or
+// whole.
+#include <algorithm>
+#include <array>
+#include <new>
+#include <set>
+
+#include "tests_cpu/support/RecordTest.h"
+#include "tests_cpu/support/checks.h"
+
+namespace tandem::testing {
+namespace {
+
+using Values = std::vector<std::vector<long double>>;
+
+enum class Way : uint8_t { DENSE, PADDED, OVER_ITS_INPUT, ON_A_TAPE };
+
+// The exceptions that docs/arrays.md lists. They may leave part of an output written, unless it overlaps an input.
+const std::set<std::string> kWriteInSteps{
+    "concat",         "stack",        "pad",         "roll",        "eye",
+    "onehot",         "scatter_upd",  "scatter_add", "scatter_max", "boolean_mask_assign",
+    "cumsum",         "cumprod",      "softmax",     "log_softmax", "layer_norm",
+    "random_uniform", "random_normal"};
+
+Values valuesOf(const std::vector<NDArray>& arrays) {
+  Values values(arrays.size());
+  std::ranges::transform(arrays, values.begin(), elementsOf);
+  return values;
+}
+
+bool applies(Way way, const OpCall& call, const Expected& first) {
+  if (way == Way::DENSE || way == Way::PADDED) return true;
+  if (call.inputs.empty() || call.inputs[0].isWeakScalar()) return false;
+  const NDArray& x = call.inputs[0];
+  return way == Way::ON_A_TAPE ? x.dataType() == DataType::FLOAT64 && x.lengthOf() < 100
+                               : x.dataType() == first.type && x.shape() == first.extents;
+}
+
+// One call on arrays of its own.
+struct Attempt {
+  Attempt(const DeclarableOp& called, const OpCall& given, const std::vector<Expected>& expected, Way chosen)
+      : op(called), call(given), way(chosen) {
+    const Layout layout = way == Way::PADDED ? Layout::PADDED : Layout::C;
+    for (NDArray& input : call.inputs) input = inLayout(input, layout);
+    for (const Expected& output : expected) outputs.push_back(guarded(output.extents, output.type, layout));
+    if (way == Way::OVER_ITS_INPUT) outputs[0] = call.inputs[0];
+    std::ranges::copy(call.b, bools.begin());
+  }
+
+  // It makes no allocation of its own.
+  void operator()() {
+    const List<bool> b = std::span(bools).first(call.b.size());
+    try {
+      if (way != Way::ON_A_TAPE) return op.execute(call.inputs, outputs, call.t, call.i, b, call.d, call.s);
+      Tape tape;
+      tape.watch(call.inputs[0]);
+      tape.gradient(op.evaluate(call.inputs, call.t, call.i, b, call.d, call.s)[0], {call.inputs[0]}, 1);
+    } catch (const Error& error) {
+      status = error.status();
+    } catch (const std::bad_alloc&) {
+      status = Status::OUT_OF_MEMORY;
+    }
+  }
+
+  void check(const OpCall& original, const Values& before, const Values& whole) const {
+    EXPECT_TRUE(status == Status::OK || status == Status::OUT_OF_MEMORY) << static_cast<int>(status);
+    for (size_t i = way == Way::OVER_ITS_INPUT ? 1 : 0; i < call.inputs.size(); ++i)
+      EXPECT_TRUE(identical(call.inputs[i], original.inputs[i]));
+    if (status != Status::OK && way != Way::OVER_ITS_INPUT && kWriteInSteps.contains(op.name())) return;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      EXPECT_TRUE(holds(outputs[i], whole[i]) || (status != Status::OK && holds(outputs[i], before[i])))
+          << "output " << i << " is half written";
+    }
+  }
+
+  const DeclarableOp& op;
+  OpCall call;
+  Way way;
+  std::vector<NDArray> outputs;
+  std::array<bool, 8> bools{};
+  Status status = Status::OK;
+};
+
+}  // namespace
+
+void RecordTest::checkAllocationFailures(const std::vector<Shape>& shapes, const Failing& failing,
+                                         const std::function<int64_t()>& held) {
+  const DeclarableOp& op = OpRegistry::get(record_.name);
+  forEachCall(shapes, {DataType::INT16, DataType::FLOAT16, DataType::FLOAT64}, [&](const OpCall& call) {
+    const std::vector<Expected> expected = record_.reference(call);
+    for (const Way way : {Way::DENSE, Way::PADDED, Way::OVER_ITS_INPUT, Way::ON_A_TAPE}) {
+      if (!applies(way, call, expected[0])) continue;
+      SCOPED_TRACE("way " + std::to_string(static_cast<int>(way)));
+      // A run with no failure also fills every cache. On a tape it is refused if the op has no gradient.
+      Attempt plain(op, call, expected, way);
+      const Values before = valuesOf(plain.outputs);
+      failing(INT32_MAX, std::ref(plain));
+      if (way == Way::ON_A_TAPE && plain.status != Status::OK) continue;
+      ASSERT_EQ(plain.status, Status::OK);
+      const Values whole = valuesOf(plain.outputs);
+      const int64_t heldBefore = held();
+      for (int64_t nth = 0, reached = 1; reached != 0 && !HasFailure(); ++nth) {
+        SCOPED_TRACE("allocation " + std::to_string(nth));
+        Attempt attempt(op, call, expected, way);
+        reached = failing(nth, std::ref(attempt)) ? 1 : 0;
+        attempt.check(call, before, whole);
+      }
+      EXPECT_LE(held(), heldBefore) << "memory leaked";
+    }
+  });
+}
+
+}  // namespace tandem::testing
