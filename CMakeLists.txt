@@ -9,7 +9,7 @@ option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
 option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_BENCH "Build the benchmark's native half" OFF)
 set(TANDEM_SPARK_HOME "" CACHE PATH "Build tandem-spark.jar against the Spark in this folder")
-set(TANDEM_SANITIZE "" CACHE STRING "With Clang, a sanitizer; address includes undefined behaviour and the fuzzers")
+set(TANDEM_SANITIZE "" CACHE STRING "With Clang, thread or address; that includes undefined behaviour and the fuzzers")
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -27,7 +27,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(TANDEM_SANITIZE)
   string(REPLACE address address,undefined sanitizers ${TANDEM_SANITIZE})
-  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -O1 -gline-tables-only)
+  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -O1 -gline-tables-only -Wno-pass-failed)
   add_link_options(-fsanitize=${sanitizers})
 endif()
 

@@ -41,7 +41,8 @@ def check_agreement(row: Row, jobs: dict[str, Job], outputs: list[Array]) -> Non
                 raise SystemExit(f"{row.title}: {name} disagrees with Tandem")
 
 
-def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
+def contestants(native: Native, row: Row, dtype: str) -> tuple[dict[str, Job], list[Array], list[Array]]:
+    """Everyone's job, with Tandem's first, and the inputs and outputs, which must outlive the jobs."""
     inputs, outputs = arrays_of(row, dtype)
     tensors = [torch.from_numpy(array) for array in inputs + outputs]
     jobs: dict[str, Job] = {
@@ -51,6 +52,11 @@ def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
         "JAX": peers.JaxJob(row, inputs, outputs),
         "Eigen": native.job("eigen", row.work, tensors),
     }
+    return jobs, inputs, outputs
+
+
+def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
+    jobs, inputs, outputs = contestants(native, row, dtype)
     check_agreement(row, jobs, outputs)
     peer_names = list(jobs)[1:]
     probes = probe_jobs(native, n, dtype)

@@ -28,6 +28,11 @@ tandem_add_spark_jar(spark_examples ${examples} CLASS_PATH :${sparkJar} DEPENDS 
 if(TANDEM_BUILD_TESTS)
   set(tests ${CMAKE_CURRENT_BINARY_DIR}/tests.jar)
   file(GLOB sources CONFIGURE_DEPENDS tests/org/tandemnd/spark/tests/*.java)
+  set(page ${PROJECT_SOURCE_DIR}/docs/spark.md)
+  set(script ${PROJECT_SOURCE_DIR}/tests_cpu/docExamples.cmake)
+  add_custom_command(OUTPUT DocsTest.java VERBATIM DEPENDS ${script} ${page}
+    COMMAND ${CMAKE_COMMAND} -DPAGES=${page} -DLANGUAGE=spark -DOUTPUT=DocsTest.java -P ${script})
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/DocsTest.java)
   tandem_add_spark_jar(spark_tests ${tests} CLASS_PATH :${sparkJar}:${TANDEM_JAR_junit-jupiter-api}
     DEPENDS ${sparkJar} spark_examples SOURCES ${sources})
 
@@ -43,4 +48,5 @@ if(TANDEM_BUILD_TESTS)
   tandem_add_spark_test(Kryo --conf spark.serializer=org.apache.spark.serializer.KryoSerializer
     --conf spark.kryo.registrator=org.tandemnd.spark.TandemRegistrator)
   tandem_add_spark_test(Example)
+  tandem_add_spark_test(Docs)
 endif()

@@ -1,7 +1,8 @@
-# Turns each example in LANGUAGE (cpp or java) of the Markdown files in PAGES into a test, and writes them to OUTPUT. An
+# Turns each example in LANGUAGE (cpp, java or spark) of the Markdown files in PAGES into a test, and writes them to OUTPUT. An
 # example ends with the comment "Prints:" and what it must print.
 set(cppFence "cpp|c")
 set(javaFence java)
+set(sparkFence java)
 set(cppStart [[
 #include <gtest/gtest.h>
 #include <tandem.h>
@@ -32,6 +33,17 @@ Checks.assertPrints("""@printed@""", () -> {
 }
 ]])
 set(javaEnd "}\n")
+set(sparkStart [[
+package org.tandemnd.spark.tests;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.tandemnd.NDArray;
+import org.tandemnd.spark.DistributedArray;
+final class DocsTest {
+]])
+string(REPLACE Checks.assertPrints ExampleTest.assertPrints sparkTest "${javaTest}")
+set(sparkEnd "${javaEnd}")
 
 set(tests "${${LANGUAGE}Start}")
 foreach(page IN LISTS PAGES)

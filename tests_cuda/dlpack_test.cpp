@@ -92,13 +92,17 @@ TEST_P(Dlpack, ABadTensorStaysTheCallers) {
 INSTANTIATE_TEST_SUITE_P(OnHostAndDevice, Dlpack, ::testing::Bool());
 
 TEST(DlpackStreams, TheConsumersStreamWaitsAndItsWorkIsWaitedFor) {
-  const Stream consumer;
-  const NDArray array = onDevice([] { return counting({1}, INT32) + 5; });
-  const int64_t* info = onDevice([&] { return array.specialShapeInfo(); });
-  DLManagedTensorVersioned* tensor = io::toDlpack(array, consumer);
-  on(consumer, [&] { testKernels().increment(tensor->tensor.data, info, tensor->tensor.data, info); });
-  tensor->deleter(tensor);
-  EXPECT_TRUE(holds(array, {6}));
+  const Stream own;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle of the legacy default stream, which PyTorch works on
+  const LaunchContext legacy = LaunchContext::cuda(0, reinterpret_cast<void*>(1));
+  for (const LaunchContext& consumer : {static_cast<LaunchContext>(own), legacy}) {
+    const NDArray array = onDevice([] { return counting({1}, INT32) + 5; });
+    const int64_t* info = onDevice([&] { return array.specialShapeInfo(); });
+    DLManagedTensorVersioned* tensor = io::toDlpack(array, consumer);
+    on(consumer, [&] { testKernels().increment(tensor->tensor.data, info, tensor->tensor.data, info); });
+    tensor->deleter(tensor);
+    EXPECT_TRUE(holds(array, {6}));
+  }
 }
 
 }  // namespace

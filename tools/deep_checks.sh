@@ -10,9 +10,30 @@ make_sanitized() {
   cmake --build "$root/build/$1" --parallel "$(nproc)" --target "${@:2}" >&2
 }
 
+# Runs a GoogleTest program as one shard for each processor.
+run_in_shards() {
+  seq 0 $(($(nproc) - 1)) | GTEST_TOTAL_SHARDS=$(nproc) OMP_WAIT_POLICY=passive \
+    xargs -P 0 -I {} env GTEST_SHARD_INDEX={} "$@" --gtest_brief=1
+}
+
+# The suites of C, the CPU and the emulator under a sanitizer, with a filter for each of the last two.
+run_sanitized() {
+  make_sanitized "$1" c_abi tests_cpu tests_cuda
+  export TANDEM_DEVICE=cpu TANDEM_CUDA_BACKEND=$root/build/$1/lib/libtandem_cuda_emulator.so
+  "$root/build/$1/bin/c_abi"
+  run_in_shards "$root/build/$1/bin/tests_cpu" --gtest_filter="$2"
+  run_in_shards "$root/build/$1/bin/tests_cuda" --gtest_filter="$3"
+}
+
 run_sanitizers() {
-  make_sanitized address tests_cpu
-  "$root/build/address/bin/tests_cpu" --gtest_brief=1 "$@"
+  if [[ ${1:-} != address ]]; then
+    # Archer tells the sanitizer of OpenMP's barriers.
+    OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
+      TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1 \
+      run_sanitized thread "${2:-*Threads*:*misuseOfATape*}" "${2:-Protocol.*}"
+  fi
+  # The emulator's fibers switch stacks unseen.
+  [[ ${1:-} == thread ]] || ASAN_OPTIONS=detect_stack_use_after_return=0 run_sanitized address "${2:-*}" "${2:-*}"
 }
 
 run_fuzzer() {

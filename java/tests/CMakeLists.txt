@@ -10,6 +10,7 @@ add_executable(founding_ops founding_ops.cpp)
 target_link_libraries(founding_ops PRIVATE Tandem::tandem tandem_options)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/spark.md)
 set(script ${PROJECT_SOURCE_DIR}/tests_cpu/docExamples.cmake)
 add_custom_command(OUTPUT DocsTest.java VERBATIM DEPENDS ${script} ${pages}
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DLANGUAGE=java -DOUTPUT=DocsTest.java -P ${script})

@@ -88,6 +88,7 @@ def test_a_devices_array_goes_to_the_host_or_to_a_stream():
     shared = t.from_dlpack(Producer(x))
     shared += 1
     assert (shared.device, x.tolist()) == ("cuda:0", [1, 2, 3])
+    assert "dltensor" in repr(x.__dlpack__())  # for CUDA's legacy default stream
     with pytest.raises(BufferError, match="read-only"):
         t.from_dlpack(OnlyOldCapsules(t.asarray(b"read-only")), copy=False)
 

@@ -58,6 +58,7 @@ struct Machine {
   std::array<CUmemPoolHandle_st, kDevices> pools;
   std::map<cudaStream_t, std::shared_ptr<CUstream_st>> streams;
   std::vector<std::shared_ptr<CUstream_st>> destroyedStreams;
+  std::array<cudaStream_t, kDevices> legacyStreams{};
   std::set<void*> beingFreed;
   std::deque<std::vector<std::byte>> pinned;
   unsigned long long nextStreamId = 1;
@@ -86,9 +87,21 @@ cudaError_t call(const Action& action) {
   return result;
 }
 
+cudaStream_t createStream() {
+  const auto created = std::make_shared<CUstream_st>(CUstream_st{currentDevice, machine.nextStreamId++});
+  return machine.streams.emplace(created.get(), created).first->first;
+}
+
+// CUDA's handle 1 stands for the legacy default stream of the current device. It is replaced before the action runs.
 template <class Action>
-cudaError_t callOn(cudaStream_t stream, const Action& action) {
-  return call([&] { return machine.streams.contains(stream) ? action() : cudaErrorInvalidResourceHandle; });
+cudaError_t callOn(cudaStream_t& stream, const Action& action) {
+  return call([&] {
+    if (reinterpret_cast<uintptr_t>(stream) == 1) {
+      cudaStream_t& legacy = machine.legacyStreams[currentDevice];
+      stream = legacy = legacy != nullptr ? legacy : createStream();
+    }
+    return machine.streams.contains(stream) ? action() : cudaErrorInvalidResourceHandle;
+  });
 }
 
 cudaError_t defer(cudaStream_t stream, std::function<void()> work) {
@@ -180,10 +193,7 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return call([&] {
-    const auto created = std::make_shared<CUstream_st>(CUstream_st{currentDevice, machine.nextStreamId++});
-    machine.streams.emplace(*stream = created.get(), created);
-  });
+  return call([&] { *stream = createStream(); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -286,13 +296,14 @@ bool isDeviceMemory(cudaStream_t stream, const void* memory, size_t bytes) {
 }
 
 cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> thread) {
-  return callOn(config.stream, [&] {
+  cudaStream_t stream = config.stream;
+  return callOn(stream, [&] {
     if (!isValid(config)) return cudaErrorInvalidConfiguration;
-    if (config.stream->device != currentDevice) return cudaErrorInvalidResourceHandle;
-    return defer(config.stream, [config, thread = std::move(thread)] {
+    if (stream->device != currentDevice) return cudaErrorInvalidResourceHandle;
+    return defer(stream, [config, stream, thread = std::move(thread)] {
       if (machine.fault != cudaSuccess) return;
       if (!tandem::emulator::runGrid(config, thread)) machine.fault = cudaErrorLaunchFailure;
-      if (!memoryOf(config.stream).guardsAreIntact()) machine.fault = cudaErrorIllegalAddress;
+      if (!memoryOf(stream).guardsAreIntact()) machine.fault = cudaErrorIllegalAddress;
     });
   });
 }

@@ -32,7 +32,7 @@ bool hasAvx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
 
-bool hasAvx512() {
+[[maybe_unused]] bool hasAvx512() {
   return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd");
 }
@@ -42,7 +42,9 @@ constexpr Target kTargets[] = {
     {"scalar", [] { return true; }, scalar::kernelTable},
 #ifdef __x86_64__
     {"avx2", hasAvx2, avx2::kernelTable},
+#ifndef TND_WITHOUT_AVX512
     {"avx512", hasAvx512, avx512::kernelTable},
+#endif
 #else
     {"neon", [] { return true; }, neon::kernelTable},
 #endif

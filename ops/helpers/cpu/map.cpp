@@ -13,6 +13,8 @@ namespace {
 
 // The elements of a tile, chosen so that the tiles of all operands stay in L1.
 constexpr int64_t kTileElements = 1024;
+// Threads share a flat loop in pieces of this many elements, which are whole chunks of any kernel.
+constexpr int64_t kPiece = Run::kMaxChunkBytes;
 // A square that fits L1 transposes fastest, but another input that comes from memory needs longer rows.
 constexpr BlockSize kTransposeWide{64, 256};
 constexpr BlockSize kTransposeSquare{64, 64};
@@ -34,6 +36,10 @@ class MapLoop {
     if (tiled_ == 0 && plan_.rank <= 1) return runFlat(team);
     // Conversions and gathers can write the output themselves, unless it has to be streamed or transposed.
     copiesInOneStep_ = onlyCopies && !stream_ && !transposes_;
+    if (copiesInOneStep_ && plan_.rank == 1 && isFlat(blockAt(0, 0), {1, 1}) && isFlat(blockAt(1, 0), {1, 1}) &&
+        resultType_ == plan_.type[1]) {
+      return convertFlat(team);
+    }
 
     const BlockSize size = blockSize(team.size());
     Grid grid(blockRank(plan_));
@@ -52,7 +58,6 @@ class MapLoop {
 
  private:
   void runFlat(const Team& team) const {
-    constexpr int64_t kPiece = Run::kMaxChunkBytes;
     team.share(ceilDiv(plan_.length, kPiece),
                [this](int64_t begin, int64_t end, int /*member*/) {
                  Block blocks[LoopPlan::kMaxOperands];
@@ -62,6 +67,16 @@ class MapLoop {
                  if (stream_) kernels().finishStreaming();
                },
                {this, &plan_});
+  }
+
+  void convertFlat(const Team& team) const {
+    team.share(ceilDiv(plan_.length, kPiece),
+               [convert = kernels().convert[typeIndex(plan_.type[0])][typeIndex(plan_.type[1])], from = blockAt(0, 0),
+                to = blockAt(1, 0), length = plan_.length](int64_t begin, int64_t end, int /*member*/) {
+                 const int64_t first = begin * kPiece;
+                 convert(to.data + first * to.colStride, from.data + first * from.colStride,
+                         std::min(end * kPiece, length) - first, false);
+               });
   }
 
   const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
@@ -122,10 +137,6 @@ class MapLoop {
                                  : kTransposeSquare;
       const int64_t elements = best.rows * best.cols;
       return filling(shortRows_ ? kShortRow : std::max(best.cols, elements / rows().extent / 64 * 64), elements);
-    }
-    if (copiesInOneStep_ && plan_.rank == 1 && isFlat(blockAt(0, 0), {1, 1}) && isFlat(blockAt(1, 0), {1, 1}) &&
-        resultType_ == plan_.type[1]) {
-      return filling(8 * kTileElements, 8 * kTileElements);
     }
     if (tiled_ != 0) return filling(kTileElements, kTileElements);
     // With nothing in tiles, blocks serve only to share the work out evenly.
