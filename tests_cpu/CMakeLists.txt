@@ -39,6 +39,10 @@ set_target_properties(c_abi PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(c_abi PRIVATE -Wall -Wextra -pedantic-errors $<$<BOOL:${TANDEM_WERROR}>:-Werror>)
 target_compile_definitions(c_abi PRIVATE LIBRARIES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 target_link_libraries(c_abi PRIVATE Tandem::tandem Threads::Threads)
+if(TANDEM_SANITIZE)
+  # The library needs the C++ half of the sanitizer's runtime.
+  set_target_properties(c_abi PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 add_dependencies(c_abi test_plugin test_plugin_clashing tandem_cuda_emulator)
 add_test(NAME C.OnTheCpuAndTheEmulator COMMAND c_abi)
 set_tests_properties(C.OnTheCpuAndTheEmulator PROPERTIES

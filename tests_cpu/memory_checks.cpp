@@ -159,7 +159,7 @@ TEST_P(EveryOpShortOfMemory, SurvivesTheFailureOfAnyHostAllocation) {
     action();
     return failFrom.exchange(kNever) < allocations;
   };
-  checkAllocationFailures({{3, 5}, {2, 3, 4}, {9, 130}}, failing, [] { return liveBlocks.load(); });
+  EXPECT_GT(checkAllocationFailures({{3, 5}, {2, 3, 4}, {9, 130}}, failing, [] { return liveBlocks.load(); }), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpShortOfMemory, ::testing::ValuesIn(recordedNames()),

@@ -13,6 +13,9 @@ namespace {
 
 using enum DataType;
 
+const std::set<std::string> kOnHost{"igamma",  "igammac", "betainc",  "qr",   "svd",
+                                    "svdvals", "eigh",    "eigvalsh", "pinv", "lstsq"};
+
 class EveryOpOnDevice : public RecordTest {
  protected:
   // Runs the call into outputs of this layout, and of this dtype if one is given.
@@ -47,9 +50,7 @@ TEST_P(EveryOpOnDevice, MatchesItsReferenceOnEveryTypeAndShapeWithoutFallingBack
                 EXPECT_TRUE(matches(onDevice([&] { return record_.evaluate(call); }), record_.reference(call)));
                 compareWithCpu(call, Layout::C);
               });
-  const std::set<std::string> onHost{"igamma",  "igammac", "betainc",  "qr",   "svd",
-                                     "svdvals", "eigh",    "eigvalsh", "pinv", "lstsq"};
-  EXPECT_EQ(counters().hostFallbacks > fallbacks, onHost.contains(GetParam()));
+  EXPECT_EQ(counters().hostFallbacks > fallbacks, kOnHost.contains(GetParam()));
 }
 
 TEST_P(EveryOpOnDevice, MatchesTheCpuInEveryLayout) {
@@ -104,11 +105,12 @@ TEST_P(EveryOpOnDevice, SurvivesTheFailureOfAnyDeviceAllocation) {
     onDevice(action);
     return limit(INT64_MAX) < 0;
   };
-  checkAllocationFailures({{3, 5}, {2, 3, 40}}, failing, [] {
+  const int64_t failures = checkAllocationFailures({{3, 5}, {2, 3, 40}}, failing, [] {
     LaunchContext::cuda().synchronize();
     const LaunchContext::DeviceInfo info = LaunchContext::deviceInfo(0);
     return info.totalBytes - info.freeBytes;
   });
+  EXPECT_TRUE(failures > 0 || kOnHost.contains(GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpOnDevice, ::testing::ValuesIn(recordedNames()),

@@ -26,14 +26,19 @@ run_sanitized() {
 }
 
 run_sanitizers() {
+  [[ ${1:-thread} =~ ^(address|thread)$ ]] || { echo "./dev: the sanitizers are address and thread, not '$1'" >&2 && exit 2; }
+  need_packages llvm-19
   if [[ ${1:-} != address ]]; then
-    # Archer tells the sanitizer of OpenMP's barriers.
-    OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
+    # The sanitizer does not see accesses of more than 16 bytes. Archer tells it of OpenMP's barriers.
+    TANDEM_SIMD=scalar OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
       TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1 \
       run_sanitized thread "${2:-*Threads*:*misuseOfATape*}" "${2:-Protocol.*}"
   fi
-  # The emulator's fibers switch stacks unseen.
-  [[ ${1:-} == thread ]] || ASAN_OPTIONS=detect_stack_use_after_return=0 run_sanitized address "${2:-*}" "${2:-*}"
+  if [[ ${1:-} != thread ]]; then
+    # The emulator's fibers switch stacks unseen.
+    ASAN_OPTIONS=detect_stack_use_after_return=0 LSAN_OPTIONS=suppressions=$root/tests_cpu/known_leaks.txt \
+      run_sanitized address "${2:-*}" "${2:-*}"
+  fi
 }
 
 run_fuzzer() {

@@ -5,7 +5,10 @@ import sys
 from pathlib import Path
 
 # A path belongs to the longest of these that it starts with. The umbrella header brings the layers up to its place.
-LAYERS = ["array/", "blas/", "ops/math/", "ops/helpers/", "ops/", "io/", "tandem.h", "native/", "native/jni/"]
+LAYERS = [
+    *("array/", "array/cuda/", "blas/", "ops/math/", "ops/helpers/", "ops/helpers/cpu/", "ops/helpers/cuda/", "ops/"),
+    *("io/", "tandem.h", "native/", "native/jni/"),
+]
 # It declares functions of a layer before its own.
 PLACED = {"ops/threads.h": "ops/helpers/"}
 

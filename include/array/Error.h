@@ -25,7 +25,7 @@ enum class Status : int32_t {
   BAD_HANDLE = 104,  ///< In the C interface, a handle that was released or never existed.
 };
 
-/// The one exception that Tandem throws.
+/// What Tandem throws, but for std::bad_alloc from a small allocation outside an op.
 class TND_API Error : public std::runtime_error {
  public:
   Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../array/NDArrayFactory.h"
-// Tandem's everyday API. To write an op of your own, add <helper.h>.
 #include "OpRegistry.h"
 #include "Tape.h"
 #include "activations.h"

@@ -11,7 +11,6 @@ namespace tandem::internal {
 /// another view's is asked for, so that using an array whole, or row by row, costs no more than the rows do.
 class BufferGradient {
  public:
-  bool isZero() const { return parts_.empty(); }
   bool isOnlyAt(const Place& place) const { return parts_.size() == 1 && parts_[0].place == place; }
 
   /// `gradient` has the place's shape and dtype.

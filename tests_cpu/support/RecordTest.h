@@ -21,10 +21,10 @@ class RecordTest : public ::testing::TestWithParam<std::string> {
   void checkAliasing();
   void checkGradient();
   /// `failing(nth, action)` runs the action with its nth allocation failing, and gives whether it made so many.
-  /// `held()` is the memory in use, in any unit.
+  /// `held()` is the memory in use, in any unit. Gives the number of calls that failed.
   using Failing = std::function<bool(int64_t nth, const std::function<void()>& action)>;
-  void checkAllocationFailures(const std::vector<Shape>& shapes, const Failing& failing,
-                               const std::function<int64_t()>& held);
+  int64_t checkAllocationFailures(const std::vector<Shape>& shapes, const Failing& failing,
+                                  const std::function<int64_t()>& held);
   static std::vector<NDArray> outputsFor(const std::vector<Expected>& expected, Layout layout);
   Layout anyLayout() { return kLayouts[below(random_, std::size(kLayouts))]; }
 

@@ -1,5 +1,5 @@
-// An op that runs out of memory must say so, and leak nothing. It loses no input, and leaves each output untouched or
-// whole.
+// An op that runs out of memory must say so, and leak nothing. It leaves each output untouched or whole, and changes no
+// other input.
 #include <algorithm>
 #include <array>
 #include <new>
@@ -58,7 +58,7 @@ struct Attempt {
     } catch (const Error& error) {
       status = error.status();
     } catch (const std::bad_alloc&) {
-      status = Status::OUT_OF_MEMORY;
+      status = way == Way::ON_A_TAPE ? Status::OUT_OF_MEMORY : Status::KERNEL_FAILURE;
     }
   }
 
@@ -83,9 +83,10 @@ struct Attempt {
 
 }  // namespace
 
-void RecordTest::checkAllocationFailures(const std::vector<Shape>& shapes, const Failing& failing,
-                                         const std::function<int64_t()>& held) {
+int64_t RecordTest::checkAllocationFailures(const std::vector<Shape>& shapes, const Failing& failing,
+                                            const std::function<int64_t()>& held) {
   const DeclarableOp& op = OpRegistry::get(record_.name);
+  int64_t failures = 0;
   forEachCall(shapes, {DataType::INT16, DataType::FLOAT16, DataType::FLOAT64}, [&](const OpCall& call) {
     const std::vector<Expected> expected = record_.reference(call);
     for (const Way way : {Way::DENSE, Way::PADDED, Way::OVER_ITS_INPUT, Way::ON_A_TAPE}) {
@@ -104,10 +105,12 @@ void RecordTest::checkAllocationFailures(const std::vector<Shape>& shapes, const
         Attempt attempt(op, call, expected, way);
         reached = failing(nth, std::ref(attempt)) ? 1 : 0;
         attempt.check(call, before, whole);
+        failures += attempt.status == Status::OK ? 0 : 1;
       }
       EXPECT_LE(held(), heldBefore) << "memory leaked";
     }
   });
+  return failures;
 }
 
 }  // namespace tandem::testing

@@ -21,7 +21,8 @@ template <class T>
 std::vector<long double> read(const NDArray& array) {
   std::vector<long double> values(array.lengthOf());
   NDArray::preparePrimaryUse({}, {&array});
-  const T* data = array.bufferAsT<T>();
+  // An unwritten bool holds a guard byte.
+  const auto* data = static_cast<const std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>*>(array.buffer());
   forEachOffset(array, [&](int64_t index, int64_t offset) { values[index] = +data[offset]; });
   NDArray::registerPrimaryUse({}, {&array});
   return values;
