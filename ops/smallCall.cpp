@@ -6,13 +6,11 @@
 #include "array/Coherence.h"
 #include "array/layout.h"
 #include "ops/building/building.h"
+#include "ops/helpers/cpu/Team.h"
 #include "ops/helpers/cpu/blocks.h"
 
 namespace tandem::internal {
 namespace {
-
-// Too few elements for threads to pay, whatever the formula.
-constexpr int64_t kSmall = 512;
 
 List<int64_t> wordsOf(const NDArray& array) {
   return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf()));
@@ -26,12 +24,13 @@ class SmallCall {
         arguments.t.size() + arguments.i.size() + arguments.b.size() + arguments.d.size() + arguments.s.size();
     const DataType type = model.dataType();
     const bool isReal = type == DataType::FLOAT32 || type == DataType::FLOAT64;
-    if (argumentCount != 0 || model.lengthOf() > kSmall || model.isEmpty() || rowOf(type).size < 4) return false;
+    if (argumentCount != 0 || model.isEmpty() || rowOf(type).size < 4) return false;
     const auto* helper = op.cpu.target<FormulaHelper>();
     if (helper == nullptr || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
     if (!isReal && (helper->keepsIntegers || !op.inputs[0].types.contains(type))) return false;
     kernel_ = &kernels().map[helper->formula][typeIndex(type)];
     if (std::cmp_not_equal(inputs.size(), kernel_->inputs)) return false;
+    if (Team::paysFor(workOf(model.lengthOf(), kernel_->cost))) return false;
 
     bool hasArray = false;
     for (size_t i = 0; i < inputs.size(); ++i) {

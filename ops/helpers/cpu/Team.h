@@ -19,13 +19,16 @@ class Team {
   using Shared = std::array<const void*, 5>;
 
   explicit Team(int64_t work) : work_(work) {
-    if (work >= 2 * kWorkPerThread) recruit();
+    if (paysFor(work)) recruit();
   }
   ~Team() {
     if (size_ > 1) dismiss();
   }
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
+
+  /// Whether more than one thread would do this work.
+  static bool paysFor(int64_t work) { return work >= 2 * kWorkPerThread; }
 
   int size() const { return size_; }
 
