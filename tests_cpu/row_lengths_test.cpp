@@ -30,9 +30,11 @@ TEST(RowLengths, AreSortedStably) {
   });
 }
 
-TEST(RowLengths, HaveTheirFirstExtremeFound) {
+TEST(RowLengths, HaveTheirExtremesFound) {
   forEachLength([](Random& random, const NDArray& x) {
     for (const char* name : {"argmax", "argmin"}) checkInAnyLayout(random, name, {{x}, {}, {1}});
+    // Either zero may be the extreme, so adding one leaves only +0.
+    for (const char* name : {"reduce_max", "reduce_min"}) checkInAnyLayout(random, name, {{x + 0}, {}, {1}});
   });
 }
 

@@ -23,9 +23,9 @@ TND_INLINE int64_t addFloats(const float* values, int64_t count, bool prefetch, 
 }
 
 #ifndef TND_SCALAR_TARGET
-// The first place of the extreme of at least a cache line of floats, or -1 if their sum is NaN.
+// The extreme of at least a cache line of floats, or NaN if their sum is. The sign of a zero depends on the target.
 template <bool kGreatest, class T>
-TND_INLINE int64_t firstPlaceOfExtreme(const T* values, int64_t count, bool prefetch) {
+TND_INLINE T plainExtreme(const T* values, int64_t count, bool prefetch) {
   constexpr hn::ScalableTag<T> kTag;
   constexpr int64_t kPart = hn::MaxLanes(kTag);
   using V = LineOf<T>;
@@ -39,14 +39,21 @@ TND_INLINE int64_t firstPlaceOfExtreme(const T* values, int64_t count, bool pref
     for (int i = 0; i < kLanes<V> / kPart; ++i)
       best.part[i] = kGreatest ? hn::Max(best.part[i], line.part[i]) : hn::Min(best.part[i], line.part[i]);
   }
-  if (any(total != total)) return -1;
+  if (any(total != total)) return static_cast<T>(math::kNaN);
   auto extreme = best.part[0];
   for (const auto part : best.part) extreme = kGreatest ? hn::Max(extreme, part) : hn::Min(extreme, part);
-  extreme = kGreatest ? hn::MaxOfLanes(kTag, extreme) : hn::MinOfLanes(kTag, extreme);
+  return hn::GetLane(kGreatest ? hn::MaxOfLanes(kTag, extreme) : hn::MinOfLanes(kTag, extreme));
+}
+
+// The first place of a value among at least a vector of floats, or -1.
+template <class T>
+TND_INLINE int64_t firstPlaceOf(T value, const T* values, int64_t count) {
+  constexpr hn::ScalableTag<T> kTag;
+  constexpr int64_t kPart = hn::MaxLanes(kTag);
   for (int64_t at = 0; at < count; at += kPart) {
     const int64_t start = std::min(at, count - kPart);
-    if (const auto lane = hn::FindFirstTrue(kTag, hn::Eq(hn::LoadU(kTag, values + start), extreme)); lane >= 0)
-      return start + lane;
+    const auto lane = hn::FindFirstTrue(kTag, hn::Eq(hn::LoadU(kTag, values + start), hn::Set(kTag, value)));
+    if (lane >= 0) return start + lane;
   }
   return -1;
 }
@@ -86,6 +93,13 @@ struct Folder {
   }
 
   TND_INLINE static State foldRun(const T* values, int64_t count, double centre, bool prefetch) {
+#ifndef TND_SCALAR_TARGET
+    constexpr bool kGreatest = std::is_same_v<R, math::Greatest<T>>;
+    if constexpr (std::is_floating_point_v<T> && (kGreatest || std::is_same_v<R, math::Least<T>>)) {
+      const T extreme = count >= kLanes<LineOf<T>> ? plainExtreme<kGreatest>(values, count, prefetch) : 0;
+      if (extreme > 0 || extreme < 0) return {extreme, 0, 0};
+    }
+#endif
     alignas(kCacheLine) Slot slots[R::kSlots * kWidth];
     const States<R> lanes{slots, kWidth};
     lanes.start(kWidth);
@@ -117,9 +131,10 @@ struct Folder {
 #ifndef TND_SCALAR_TARGET
     if constexpr (std::is_floating_point_v<T>) {
       constexpr bool kGreatest = std::is_same_v<R, math::ArgGreatest<T>>;
-      const bool applies = firstWins && count >= kLanes<LineOf<T>> && count * sizeof(T) <= 8192;
-      if (const int64_t place = applies ? firstPlaceOfExtreme<kGreatest>(values, count, prefetch) : -1; place >= 0)
-        return {values[place], static_cast<Slot>(position + place * step), 0};
+      if (firstWins && count >= kLanes<LineOf<T>> && count * sizeof(T) <= 8192) {
+        const int64_t place = firstPlaceOf(plainExtreme<kGreatest>(values, count, prefetch), values, count);
+        if (place >= 0) return {values[place], static_cast<Slot>(position + place * step), 0};
+      }
     }
 #endif
     T best{};
