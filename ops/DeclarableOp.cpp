@@ -1,6 +1,7 @@
 #include <tandem/ops/DeclarableOp.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "array/fail.h"
@@ -55,7 +56,7 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration) : declaration_(std::move(d
 
 std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
                                             List<bool> bArgs, List<DataType> dArgs, List<std::string> sArgs,
-                                            std::optional<LaunchContext> context) const {
+                                            std::optional<LaunchContext> context) const try {
   const internal::Arguments arguments{tArgs, iArgs, bArgs, dArgs, sArgs, context};
   Invocation call(*this, listOf(pointersTo(inputs)), arguments);
   call.run(std::nullopt);
@@ -63,6 +64,8 @@ std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> t
   results.reserve(call.outputCount());
   for (int i = 0; i < call.outputCount(); ++i) results.push_back(call.takeResult(i));
   return results;
+} catch (const std::bad_alloc&) {
+  fail(Status::OUT_OF_MEMORY, name(), ": out of host memory");
 }
 
 std::vector<ShapeInfo> DeclarableOp::outputShapes(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
@@ -73,9 +76,11 @@ std::vector<ShapeInfo> DeclarableOp::outputShapes(List<NDArray> inputs, List<dou
 
 void DeclarableOp::execute(List<NDArray> inputs, List<NDArray> outputs, List<double> tArgs, List<int64_t> iArgs,
                            List<bool> bArgs, List<DataType> dArgs, List<std::string> sArgs,
-                           std::optional<LaunchContext> context) const {
+                           std::optional<LaunchContext> context) const try {
   const internal::Arguments arguments{tArgs, iArgs, bArgs, dArgs, sArgs, context};
   Invocation(*this, listOf(pointersTo(inputs)), arguments).run(listOf(pointersTo(outputs)));
+} catch (const std::bad_alloc&) {
+  fail(Status::OUT_OF_MEMORY, name(), ": out of host memory");
 }
 
 }  // namespace tandem

@@ -13,7 +13,7 @@ namespace {
 
 using Values = std::vector<std::vector<long double>>;
 
-enum class Way : uint8_t { DENSE, PADDED, OVER_ITS_INPUT, ON_A_TAPE };
+enum class Way : uint8_t { DENSE, PADDED, OVER_ITS_INPUT, NEW_OUTPUTS, ON_A_TAPE };
 
 // The exceptions that docs/arrays.md lists. They may leave part of an output written, unless it overlaps an input.
 const std::set<std::string> kWriteInSteps{
@@ -29,7 +29,7 @@ Values valuesOf(const std::vector<NDArray>& arrays) {
 }
 
 bool applies(Way way, const OpCall& call, const Expected& first) {
-  if (way == Way::DENSE || way == Way::PADDED) return true;
+  if (way == Way::DENSE || way == Way::PADDED || way == Way::NEW_OUTPUTS) return true;
   if (call.inputs.empty() || call.inputs[0].isWeakScalar()) return false;
   const NDArray& x = call.inputs[0];
   return way == Way::ON_A_TAPE ? x.dataType() == DataType::FLOAT64 && x.lengthOf() < 100
@@ -51,6 +51,7 @@ struct Attempt {
   void operator()() {
     const List<bool> b = std::span(bools).first(call.b.size());
     try {
+      if (way == Way::NEW_OUTPUTS) return void(op.evaluate(call.inputs, call.t, call.i, b, call.d, call.s));
       if (way != Way::ON_A_TAPE) return op.execute(call.inputs, outputs, call.t, call.i, b, call.d, call.s);
       Tape tape;
       tape.watch(call.inputs[0]);
@@ -89,7 +90,7 @@ int64_t RecordTest::checkAllocationFailures(const std::vector<Shape>& shapes, co
   int64_t failures = 0;
   forEachCall(shapes, {DataType::INT16, DataType::FLOAT16, DataType::FLOAT64}, [&](const OpCall& call) {
     const std::vector<Expected> expected = record_.reference(call);
-    for (const Way way : {Way::DENSE, Way::PADDED, Way::OVER_ITS_INPUT, Way::ON_A_TAPE}) {
+    for (const Way way : {Way::DENSE, Way::PADDED, Way::OVER_ITS_INPUT, Way::NEW_OUTPUTS, Way::ON_A_TAPE}) {
       if (!applies(way, call, expected[0])) continue;
       SCOPED_TRACE("way " + std::to_string(static_cast<int>(way)));
       // A run with no failure also fills every cache. On a tape it is refused if the op has no gradient.
