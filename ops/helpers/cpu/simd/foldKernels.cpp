@@ -39,7 +39,7 @@ TND_INLINE T plainExtreme(const T* values, int64_t count, bool prefetch) {
     for (int i = 0; i < kLanes<V> / kPart; ++i)
       best.part[i] = kGreatest ? hn::Max(best.part[i], line.part[i]) : hn::Min(best.part[i], line.part[i]);
   }
-  if (any(total != total)) return static_cast<T>(math::kNaN);
+  if (any(math::isNan(total))) return static_cast<T>(math::kNaN);
   auto extreme = best.part[0];
   for (const auto part : best.part) extreme = kGreatest ? hn::Max(extreme, part) : hn::Min(extreme, part);
   return hn::GetLane(kGreatest ? hn::MaxOfLanes(kTag, extreme) : hn::MinOfLanes(kTag, extreme));
