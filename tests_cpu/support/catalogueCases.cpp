@@ -109,6 +109,13 @@ void aLargeMeanCostsNothing() {
       }
     }
   }
+  // The longest row that is measured from its first element, with that as far from the mean as one can be.
+  constexpr int64_t kLongest = 1 << 17;
+  const NDArray outlier = ops::fill({kLongest}, 3.3F, FLOAT32);
+  outlier.slice({0}).assign(104857.7F);
+  const NDArray standardized = ops::layer_norm(outlier, 1, 0, {}, 0);
+  EXPECT_FLOAT_EQ(standardized.e<float>(0), std::sqrt(kLongest - 1.0));
+  EXPECT_FLOAT_EQ(standardized.e<float>(-1), -1 / std::sqrt(kLongest - 1.0));
   EXPECT_NEAR(ops::log_poch(1e15, 1e-3).e<double>(), 1e-3 * std::log(1e15), 1e-16);
   EXPECT_EQ(ops::cumsum(ops::fill({1 << 18}, 0.1F, FLOAT32)).e<float>(-1), 0.1F * (1 << 18));
 }

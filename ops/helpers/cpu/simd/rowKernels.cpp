@@ -40,26 +40,11 @@ class Row {
     }
   }
 
-  // Deviations are taken from the rounded mean, and then their own mean is taken off them.
   void layerNorm() {
-    const auto count = static_cast<double>(job_.length);
-    pad(job_.from, 0, last_);
-    Total sum;
-    forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
-    const auto centre = static_cast<T>(sum.value() / count);
-    pad(job_.from, centre, last_);
-    Total squares;
-    Total deviations;
-    forEachVector(
-        [&](int64_t at) {
-          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
-          const Wide deviation = wide(valuesAt(at)) - Wide(centre);
-          if constexpr (!math::kIsSingle<T>) deviations.add(at, deviation);
-          return deviation * deviation;
-        },
-        squares);
-    const double rest = math::kIsSingle<T> ? sum.value() / count - centre : deviations.value() / count;
-    const double inverse = 1 / math::sqrt(std::max(squares.value() / count - rest * rest, 0.0) + job_.epsilon);
+    const Moments moments = math::kIsSingle<T> ? momentsInOnePass() : momentsInTwoPasses();
+    const T centre = moments.centre;
+    const double rest = moments.rest;
+    const double inverse = 1 / math::sqrt(std::max(moments.variance, 0.0) + job_.epsilon);
     if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100))
       return standardizeWidely(centre + rest, inverse);
     const V scale(static_cast<T>(inverse));
@@ -77,6 +62,49 @@ class Row {
   using V = LineOf<T>;
   static constexpr int kWidth = kCacheLine / sizeof(T);
   static constexpr bool kIsScalar = kLanes<V> == 1;
+
+  // The mean is centre + rest.
+  struct Moments {
+    T centre;
+    double rest;
+    double variance;
+  };
+
+  // The mean of the deviations from a value, and their variance.
+  TND_INLINE math::Two<double> deviationsFrom(T origin) {
+    pad(job_.from, origin, last_);
+    Total deviations;
+    Total squares;
+    forEachVector(
+        [&](int64_t at) {
+          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
+          const Wide deviation = wide(valuesAt(at)) - Wide(origin);
+          squares.addSquare(at, deviation);
+          return deviation;
+        },
+        deviations);
+    const auto count = static_cast<double>(job_.length);
+    const double mean = deviations.value() / count;
+    return {mean, squares.value() / count - mean * mean};
+  }
+
+  // The square of an element's distance from the mean is at most the length times the variance. So measuring from one
+  // cancels at most 17 bits, which double can spare for float32.
+  TND_INLINE Moments momentsInOnePass() {
+    const T first = load<T>(job_.from);
+    const auto [mean, variance] = deviationsFrom(first);
+    const auto centre = static_cast<T>(first + mean);
+    return {centre, (double{first} - centre) + mean, variance};
+  }
+
+  TND_INLINE Moments momentsInTwoPasses() {
+    pad(job_.from, 0, last_);
+    Total sum;
+    forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
+    const auto centre = static_cast<T>(sum.value() / static_cast<double>(job_.length));
+    const auto [rest, variance] = deviationsFrom(centre);
+    return {centre, rest, variance};
+  }
 
   // For float32 rows whose deviations, or the inverse of their size, are out of its range.
   void standardizeWidely(double mean, double inverse) const {
@@ -107,6 +135,12 @@ class Row {
       math::Pair<Wide>& sum = sums_[kIsScalar ? at % kWidth : 0];
       const math::Pair<Wide> exact = math::exactSum(sum.high, term);
       sum = {exact.high, math::kIsSingle<T> ? sum.low : sum.low + exact.low};
+    }
+
+    TND_INLINE void addSquare(int64_t at, Wide term) {
+      if constexpr (!math::kIsSingle<T>) return add(at, term * term);
+      Wide& sum = sums_[kIsScalar ? at % kWidth : 0].high;
+      sum = mulAdd(term, term, sum);
     }
 
     TND_INLINE double value() const {
