@@ -20,6 +20,9 @@
 namespace tandem::internal {
 namespace {
 
+// A view of more axes keeps its shapeInfo on the heap.
+constexpr int kMaxInlineRank = 6;
+
 void checkOutputCount(size_t expected, size_t given) {
   if (given != expected)
     fail(Status::BAD_ARGUMENTS, "has ", expected, expected == 1 ? " output" : " outputs", ", but got ", given);
@@ -259,7 +262,8 @@ void Invocation::convertInputs() {
 }
 
 // Where an output overlaps an input, the smaller of the two goes through a temporary. A helper of several steps may run
-// out of memory between them, so for it that is the output, and the input is never lost.
+// out of memory between them, so for it that is the output, and the input is never lost. It is so too where each step
+// allocates, to be recorded or to make a view.
 void Invocation::separateOutputs() {
   for (size_t o = 0; o < outputs_.size(); ++o) {
     // Exposed buffers are written back whole, so of two on the same memory the later would undo the earlier.
@@ -271,12 +275,16 @@ void Invocation::separateOutputs() {
         std::ranges::any_of(std::span(outputs_.data(), o), mayUndo)) {
       redirect(o, outputs_[o]->dataType());
     }
+    if (outputs_[o] != nullptr && outputs_[o] == givenFor(o) &&
+        (bySteps_ || (outputs_[o]->rankOf() > kMaxInlineRank && !op_.inPlace && isComposite()))) {
+      redirect(o, outputs_[o]->dataType());
+    }
     for (size_t i = 0; i < inputs_.size() && outputs_[o] != nullptr; ++i) {
       const NDArray& input = *inputs_[i];
       const NDArray& output = *outputs_[o];
       if (!mayShareMemory(input, output) || declaredInput(i).role == InputRole::PARAMETER) continue;
-      if ((op_.inPlace && !bySteps_ && sameElements(input, output)) || !overlap(input, output)) continue;
-      if (input.lengthOf() <= output.lengthOf() && !bySteps_ && !isComposite()) {
+      if ((op_.inPlace && sameElements(input, output)) || !overlap(input, output)) continue;
+      if (input.lengthOf() <= output.lengthOf() && !isComposite()) {
         inputs_[i] = keep(input.dup());
       } else {
         redirect(o, output.dataType());

@@ -1,4 +1,5 @@
 // A program of its own, as it replaces malloc to count allocations and to make them fail.
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -16,6 +17,16 @@ constexpr int64_t kNever = INT64_MAX;
 std::atomic<int64_t> failFrom = kNever;
 size_t failedSize = 0;
 
+dl_find_object libraryWith(const char* symbol) {
+  dl_find_object library{};
+  _dl_find_object(dlsym(RTLD_DEFAULT, symbol), &library);
+  return library;
+}
+
+// OpenBLAS's AVX-512 kernels take scratch memory and do not check that they got it, which docs/arrays.md states as a
+// limit. So its own requests are not counted, and never fail.
+const dl_find_object kBlas = libraryWith("cblas_dgemm");
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names
@@ -24,9 +35,11 @@ extern "C" void __libc_free(void* block);
 
 // The same request fails twice, as the library tries again after it has emptied its cache.
 extern "C" TND_API void* malloc(size_t size) noexcept {
-  const int64_t since = allocations++ - failFrom;
-  if (since == 0) failedSize = size;
-  if (since == 0 || (since == 1 && size == failedSize)) return nullptr;
+  if (const void* caller = __builtin_return_address(0); caller < kBlas.dlfo_map_start || caller >= kBlas.dlfo_map_end) {
+    const int64_t since = allocations++ - failFrom;
+    if (since == 0) failedSize = size;
+    if (since == 0 || (since == 1 && size == failedSize)) return nullptr;
+  }
   ++liveBlocks;
   return __libc_malloc(size);
 }
@@ -159,7 +172,9 @@ TEST_P(EveryOpShortOfMemory, SurvivesTheFailureOfAnyHostAllocation) {
     action();
     return failFrom.exchange(kNever) < allocations;
   };
-  EXPECT_GT(checkAllocationFailures({{3, 5}, {2, 3, 4}, {9, 130}}, failing, [] { return liveBlocks.load(); }), 0);
+  // The last has views whose shapeInfo is on the heap.
+  const std::vector<Shape> shapes{{3, 5}, {2, 3, 4}, {9, 130}, {2, 1, 2, 1, 2, 1, 3}};
+  EXPECT_GT(checkAllocationFailures(shapes, failing, [] { return liveBlocks.load(); }), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpShortOfMemory, ::testing::ValuesIn(recordedNames()),

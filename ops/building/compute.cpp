@@ -7,6 +7,7 @@
 #include "array/Coherence.h"
 #include "array/DeviceBackend.h"
 #include "array/layout.h"
+#include "array/overlap.h"
 #include "array/typeTable.h"
 #include "ops/Invocation.h"
 #include "ops/building/building.h"
@@ -23,6 +24,12 @@ Span spanAs(const NDArray& ends) {
   return {static_cast<long double>(values.front()), static_cast<long double>(values.back())};
 }
 
+void writeThroughStandIn(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
+  const NDArray standIn = NDArrayFactory::empty(out.shape(), type);
+  write(standIn);
+  out.assign(standIn);
+}
+
 }  // namespace
 
 void runOnCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
@@ -32,6 +39,10 @@ void runOnCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
   Coherence use(context, writes, reads);
   context.isCpu() ? step(side) : deviceBackend().runOn(context, [&] { step(side); });
   use.commit();
+}
+
+void bringHere(List<const NDArray*> reads) {
+  for (const NDArray* array : reads) onCurrentSide({}, {unlessWeak(*array)}, [](const Side& /*side*/) {});
 }
 
 void applyFormula(int formula, DataType type, List<NDArray> inputs, const NDArray& out) {
@@ -72,10 +83,17 @@ NDArray denseAs(const NDArray& x, DataType type) {
 }
 
 void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
-  if (out.dataType() == type && out.isContiguous('c')) return write(out);
-  const NDArray standIn = NDArrayFactory::empty(out.shape(), type);
-  write(standIn);
-  out.assign(standIn);
+  out.dataType() == type&& out.isContiguous('c') ? write(out) : writeThroughStandIn(out, type, write);
+}
+
+bool writesCallersArray(const Context& context) {
+  return static_cast<const Invocation&>(context).givenFor(0) == &context.output(0);
+}
+
+void writeWhole(const Context& context, DataType type, const std::function<void(const NDArray&)>& write) {
+  const NDArray& out = context.output(0);
+  const bool isAtRisk = writesCallersArray(context) && !sameElements(context.input(0), out);
+  isAtRisk ? writeThroughStandIn(out, type, write) : writeDense(out, type, write);
 }
 
 Span spanOf(const NDArray& array) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tandem/array/NDArrayFactory.h>
+#include <tandem/ops/Context.h>
 
 #include <functional>
 
@@ -37,6 +38,10 @@ void onCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads, cons
   runOnCurrentSide(writes, reads, std::cref(step));
 }
 
+/// Brings arrays to the current side, so that steps which read them later cannot run out of memory with an output half
+/// written.
+void bringHere(List<const NDArray*> reads);
+
 void applyFormula(int formula, DataType type, List<NDArray> inputs, const NDArray& out);
 
 /// The inputs broadcast to `out`, which may be one of them.
@@ -58,6 +63,12 @@ inline NDArray inType(const NDArray& x, DataType type) { return x.dataType() == 
 NDArray denseAs(const NDArray& x, DataType type);
 /// Lets `write` fill `out` if that is C-contiguous and of this dtype, and otherwise such a stand-in.
 void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write);
+
+/// Whether the op's output is the caller's own array, which a failure must not leave half written.
+bool writesCallersArray(const Context& context);
+/// writeDense of the op's output, for steps that allocate after they have begun to write. They get the caller's own
+/// array only to update it in place.
+void writeWhole(const Context& context, DataType type, const std::function<void(const NDArray&)>& write);
 
 /// The least and greatest elements of an array that has some. A long double holds any element exactly.
 struct Span {

@@ -56,9 +56,9 @@ void byRows(RowJob job, const NDArray& x, const NDArray& out, const NDArray* gai
 }
 
 // Room for the steps before the last, which 16 bits are too few for.
-NDArray workFor(const NDArray& out) {
+NDArray workFor(const NDArray& out, bool mayUseOut) {
   const DataType type = computeTypeOf(out.dataType());
-  return type == out.dataType() ? out : NDArrayFactory::empty(out.shape(), type, out.ordering());
+  return type == out.dataType() && mayUseOut ? out : NDArrayFactory::empty(out.shape(), type, out.ordering());
 }
 
 template <bool kLogarithm>
@@ -70,7 +70,8 @@ void softmax(const Context& context) {
     return byRows({kLogarithm ? RowJob::LOG_SOFTMAX : RowJob::SOFTMAX, nullptr, nullptr, lines.grid.j}, lines.from,
                   lines.to);
   }
-  const NDArray work = workFor(out);
+  // The sums are allocated after `work` is written.
+  const NDArray work = workFor(out, !writesCallersArray(context));
   const DataType type = work.dataType();
   const NDArray top = folded(Fold::MAX, x, oneAxis(axis), type);
   apply<math::ExpBelow>(type, {x, top}, work);
@@ -130,7 +131,8 @@ void layerNorm(const Context& context) {
   // In float64, so that a large mean costs float32 data nothing.
   const NDArray scale = folded(Fold::VARIANCE, x, axes, DataType::FLOAT64) += context.tArg(0);
   ops::rsqrt(scale, scale);
-  const NDArray work = workFor(out);
+  const NDArray work = workFor(out, true);
+  bringHere({&gain, &bias});
   apply<math::Standardize>(DataType::FLOAT64, {x, folded(Fold::MEAN, x, axes, DataType::FLOAT64), scale}, work);
   apply<math::MultiplyAdd>(type, {work, gain, bias}, out);
 }

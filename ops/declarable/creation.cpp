@@ -43,6 +43,7 @@ OpDeclaration constantLike(const char* name, const char* alias, const char* doc,
 }
 
 void eye(const Context& context) {
+  const NDArray one = 1;
   const NDArray& out = context.output(0).assign(0);
   const int64_t k = context.iArg(2);
   if (k <= -out.sizeAt(0) || k >= out.sizeAt(1)) return;
@@ -50,7 +51,7 @@ void eye(const Context& context) {
   const Shape length{std::min(corner.sizeAt(0), corner.sizeAt(1))};
   out.view(ShapeInfo::strided(out.dataType(), length, {length[0] > 1 ? out.strideAt(0) + out.strideAt(1) : 1}),
            corner.offset())
-      .assign(1);
+      .assign(one);
 }
 
 // The mask is the same along each diagonal, so it is one vector, seen from one place further back in each row.
@@ -120,7 +121,7 @@ void onehot(const Context& context) {
   const NDArray places = context.input(0).reshape({grid.i, grid.k}).cast(INT64);
   if (grid.k > 1) (places *= grid.k) += ops::range(grid.k);
   places += ops::range(0, out.lengthOf(), grid.j * grid.k).reshape({-1, 1});
-  writeDense(out, out.dataType(), [&](const NDArray& to) {
+  writeWhole(context, out.dataType(), [&](const NDArray& to) {
     scatterInto(Scatter::REPLACE, to.assign(context.tArg(1)).reshape({-1}), places,
                 NDArray(context.tArg(0)).cast(to.dataType()));
   });

@@ -96,7 +96,7 @@ OpDeclaration scatterOp(const char* name, const std::string& what, Scatter::Mode
                      const DataType type = mode == Scatter::REPLACE ? out.dataType() : computeTypeOf(out.dataType());
                      const NDArray indices = apartFrom(out, context.input(1));
                      const NDArray updates = inType(inType(apartFrom(out, context.input(2)), out.dataType()), type);
-                     writeDense(out, type, [&](const NDArray& target) {
+                     writeWhole(context, type, [&](const NDArray& target) {
                        scatterInto(mode, target.assign(context.input(0)), indices, updates);
                      });
                    });
@@ -151,7 +151,7 @@ void maskAssign(const Context& context) {
                                out);
   }
   const NDArray places = nonzeroPlaces(mask);
-  writeDense(out, x.dataType(), [&](const NDArray& target) {
+  writeWhole(context, x.dataType(), [&](const NDArray& target) {
     scatterInto(Scatter::REPLACE, withLeadingMerged(target.assign(x), mask.rankOf()), places, values);
   });
 }

@@ -50,6 +50,7 @@ OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
                         }},
                    [=](const Context& context) {
                      const Joining joining(context, stacks);
+                     bringHere(listOf(pointersTo(joining.parts)));
                      for (int64_t start = 0; const NDArray& part : joining.parts) {
                        narrowed(context.output(0), joining.axis, start, part.sizeAt(joining.axis)).assign(part);
                        start += part.sizeAt(joining.axis);
@@ -190,6 +191,7 @@ void pad(const Context& context) {
   std::vector<NDArray> parts{context.output(0)};
   for (int axis = 0; axis < x.rankOf(); ++axis)
     parts.push_back(narrowed(parts.back(), axis, context.iArg(2 * axis), x.sizeAt(axis)));
+  const NDArray value = context.tArg(0);
   parts.back().assign(x);
   for (int axis = x.rankOf() - 1; axis >= 0; --axis) {
     const NDArray& part = parts[axis];
@@ -197,8 +199,8 @@ void pad(const Context& context) {
     const int64_t extent = x.sizeAt(axis);
     const int64_t rest = part.sizeAt(axis) - before;
     if (context.sArg(0) == "constant") {
-      narrowed(part, axis, 0, before).assign(context.tArg(0));
-      narrowed(part, axis, before + extent, rest - extent).assign(context.tArg(0));
+      narrowed(part, axis, 0, before).assign(value);
+      narrowed(part, axis, before + extent, rest - extent).assign(value);
     } else {
       const int64_t skip = context.sArg(0) == "reflect" && extent > 1 ? 1 : 0;
       mirror(narrowed(part, axis, before, rest), axis, extent, extent - skip, skip);

@@ -77,15 +77,20 @@ void uniform(const Context& context) {
   const NDArray low = bound(0);
   const NDArray high = bound(1);
   const bool isUnit = low.isWeakScalar() && high.isWeakScalar() && low.e<double>() == 0 && high.e<double>() == 1;
-  writeDense(out, type, [&](const NDArray& to) {
+  const auto draw = [&](const NDArray& to) {
     drawUniforms(streamOf(context), false, to);
     if (!isUnit) apply<math::UniformBetween>(type, {to, low, high}, to);
-  });
-  if (type != out.dataType()) ops::select(ops::equals(out, high), low, out, out);
+  };
+  bringHere({&low, &high});
+  if (type == out.dataType()) return writeDense(out, type, draw);
+  const NDArray rounded = NDArrayFactory::empty(out.shape(), out.dataType());
+  writeDense(rounded, type, draw);
+  ops::select(ops::equals(rounded, high), low, rounded, out);
 }
 
 void normal(const Context& context) {
   const DataType type = computeTypeOf(context.dArg(0));
+  bringHere({&context.input(0), &context.input(1)});
   writeDense(context.output(0), type, [&](const NDArray& to) {
     drawUniforms(streamOf(context), true, to);
     apply<math::NormalAround>(type, {to, context.input(0), context.input(1)}, to);

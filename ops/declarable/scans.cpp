@@ -28,6 +28,7 @@ void scanDense(const NDArray& from, const NDArray& to, TaskGrid grid, bool produ
   const int64_t step = reverse ? -grid.k : grid.k;
   const int64_t first = reverse ? (grid.j - 1) * grid.k : 0;
   const int64_t size = sizeOf(to.dataType());
+  const std::optional<NDArray> start = exclusive ? std::optional<NDArray>(product ? 1 : 0) : std::nullopt;
   if (grid.j > (exclusive ? 1 : 0)) {
     onCurrentSide({&to}, {&from}, [&](const Side& side) {
       side.helpers.scan(side.context, {to.dataType(), product, side.at(from) + first * size,
@@ -35,7 +36,7 @@ void scanDense(const NDArray& from, const NDArray& to, TaskGrid grid, bool produ
                                        grid.j - (exclusive ? 1 : 0), grid.k, grid.j * grid.k, step});
     });
   }
-  if (exclusive) to.reshape({grid.i, grid.j, grid.k}).slice({Slice{}, reverse ? -1 : 0}).assign(product ? 1 : 0);
+  if (start) to.reshape({grid.i, grid.j, grid.k}).slice({Slice{}, reverse ? -1 : 0}).assign(*start);
 }
 
 template <bool kProduct>

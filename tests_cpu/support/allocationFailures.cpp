@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <new>
-#include <set>
 
 #include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
@@ -14,13 +13,6 @@ namespace {
 using Values = std::vector<std::vector<long double>>;
 
 enum class Way : uint8_t { DENSE, PADDED, OVER_ITS_INPUT, NEW_OUTPUTS, ON_A_TAPE };
-
-// The exceptions that docs/arrays.md lists. They may leave part of an output written, unless it overlaps an input.
-const std::set<std::string> kWriteInSteps{
-    "concat",         "stack",        "pad",         "roll",        "eye",
-    "onehot",         "scatter_upd",  "scatter_add", "scatter_max", "boolean_mask_assign",
-    "cumsum",         "cumprod",      "softmax",     "log_softmax", "layer_norm",
-    "random_uniform", "random_normal"};
 
 Values valuesOf(const std::vector<NDArray>& arrays) {
   Values values(arrays.size());
@@ -67,7 +59,6 @@ struct Attempt {
     EXPECT_TRUE(status == Status::OK || status == Status::OUT_OF_MEMORY) << static_cast<int>(status);
     for (size_t i = way == Way::OVER_ITS_INPUT ? 1 : 0; i < call.inputs.size(); ++i)
       EXPECT_TRUE(identical(call.inputs[i], original.inputs[i]));
-    if (status != Status::OK && way != Way::OVER_ITS_INPUT && kWriteInSteps.contains(op.name())) return;
     for (size_t i = 0; i < outputs.size(); ++i) {
       EXPECT_TRUE(holds(outputs[i], whole[i]) || (status != Status::OK && holds(outputs[i], before[i])))
           << "output " << i << " is half written";

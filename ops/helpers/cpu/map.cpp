@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <exception>
 
 #include "ops/helpers/cpu/CpuHelpers.h"
 #include "ops/helpers/cpu/Grid.h"
@@ -18,6 +19,8 @@ constexpr int64_t kPiece = Run::kMaxChunkBytes;
 // A square that fits L1 transposes fastest, but another input that comes from memory needs longer rows.
 constexpr BlockSize kTransposeWide{64, 256};
 constexpr BlockSize kTransposeSquare{64, 64};
+// One thread's tiles of this many elements need no heap memory.
+constexpr int64_t kStackTile = 64;
 
 class MapLoop {
  public:
@@ -40,8 +43,16 @@ class MapLoop {
         resultType_ == plan_.type[1]) {
       return convertFlat(team);
     }
+    // Only the allocation of tiles throws. Ops that write in steps count on these loops never to run out of memory.
+    try {
+      runBlocks(team, blockSize(team.size()));
+    } catch (const std::exception&) {
+      runBlocks(Team(0), {1, std::min(cols().extent, kStackTile)});
+    }
+  }
 
-    const BlockSize size = blockSize(team.size());
+ private:
+  void runBlocks(const Team& team, BlockSize size) const {
     Grid grid(blockRank(plan_));
     for (int axis = 0; axis < blockRank(plan_); ++axis) {
       grid.setAxis(axis, plan_.axes[axis].extent, axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
@@ -56,7 +67,6 @@ class MapLoop {
                {this, &plan_, &grid, &memory});
   }
 
- private:
   void runFlat(const Team& team) const {
     team.share(ceilDiv(plan_.length, kPiece),
                [this](int64_t begin, int64_t end, int /*member*/) {
