@@ -1,9 +1,11 @@
 // Short rows go through a sorting network, several at once. Long ones are sorted as unsigned keys by Highway's
 // quicksort.
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -16,6 +18,16 @@ namespace {
 
 constexpr int kCost = 32;
 constexpr int kMaxBuckets = 16;
+
+// Zen 4 runs AVX-512's compressing stores from microcode, which makes the quicksort several times slower than with
+// AVX2. Later releases of Highway know that themselves.
+std::vector<hwy::Sorter> sortersFor(const Team& team) {
+#if defined(__x86_64__) && !defined(HWY_AVX3_ZEN4)
+  static std::once_flag once;
+  if (__builtin_cpu_is("amdfam19h")) std::call_once(once, hwy::DisableTargets, HWY_AVX3 | HWY_AVX3_DL);
+#endif
+  return std::vector<hwy::Sorter>(team.size());
+}
 
 template <class Key>
 void sortKeys(const hwy::Sorter& sorter, Key* keys, int64_t count) {
@@ -124,7 +136,7 @@ void sortLongRows(const SortKernels& kernels, const Sort& job) {
     return isBare ? reinterpret_cast<Key*>(job.values) + row * job.length
                   : reinterpret_cast<Key*>(scratch.data() + member * scratchBytes);
   };
-  const std::vector<hwy::Sorter> sorters(team.size());
+  const std::vector<hwy::Sorter> sorters = sortersFor(team);
   for (int64_t row = 0; together && row < job.rows; ++row)
     sortRowTogether(sorters, team, {kernels, job, row}, room(row, 0));
   if (together) return;
