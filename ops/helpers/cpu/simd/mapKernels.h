@@ -68,6 +68,10 @@ TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_s
   std::byte* second = run.out[Formula::kOutputs - 1] + row * run.rowStride[Formula::kInputs + Formula::kOutputs - 1];
   for (int64_t left = run.chunks; left > 0; --left) {
     for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) prefetchAhead(in[0] + line);
+    // A predicate's results go through a tile, so it never streams.
+    if constexpr (kTunedForZen4 && requires { requires Formula::kIsPredicate; }) {
+      for (size_t line = 0; line < sizeof(V); line += kCacheLine) (prefetchAhead(in[kInput] + line), ...);
+    }
     const auto result = apply<Formula>(std::type_identity<V>(), in[kInput]...);
     if constexpr (Formula::kOutputs == 2) {
       storeChunk(first, result.first, stream);

@@ -1,5 +1,7 @@
 // softmax, log_softmax and layer_norm of one contiguous row, which is read from memory once.
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/math/activations.h"
@@ -20,6 +22,18 @@ class Row {
     pad(job_.from, static_cast<T>(-math::kInfinity), last_);
     const T top = greatest();
     Total total;
+    // Two chains of operations at once, where a line is a single vector.
+    int64_t done = 0;
+    if constexpr (sizeof(Vector<T, 1>) == kCacheLine) {
+      using Lines = Vector<T, 2>;
+      for (; done + 2 * kWidth <= whole_; done += 2 * kWidth) {
+        __builtin_prefetch(job_.from + (job_.length + done) * sizeof(T), 0, 2);
+        __builtin_prefetch(job_.from + (job_.length + done + kWidth) * sizeof(T), 0, 2);
+        const Lines e = math::expBelow(load<Lines>(job_.from + done * sizeof(T)), Lines(top));
+        if constexpr (!kLogarithm) store(job_.work + done * sizeof(T), e);
+        for (const V line : std::bit_cast<std::array<V, 2>>(e)) total.add(0, wide(line));
+      }
+    }
     forEachVector(
         [&](int64_t at) {
           __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
@@ -27,7 +41,7 @@ class Row {
           if constexpr (!kLogarithm) store(job_.work + at * sizeof(T), e);
           return e;
         },
-        total);
+        total, done);
     if constexpr (kLogarithm) {
       const V logarithm(static_cast<T>(math::log(total.value())));
       write([&](int64_t at) { return (valuesAt(at) - V(top)) - logarithm; });
@@ -179,8 +193,7 @@ class Row {
   TND_INLINE V valuesAt(int64_t at) const { return vectorAt(job_.from, last_, at); }
 
   template <class Term>
-  TND_INLINE void forEachVector(const Term& term, Total& total) const {
-    int64_t at = 0;
+  TND_INLINE void forEachVector(const Term& term, Total& total, int64_t at = 0) const {
     for (; at < whole_; at += kLanes<V>) total.add(at, wide(term(at)));
     for (; at < job_.length; at += kLanes<V>) total.add(at, wide(term(at)));
   }

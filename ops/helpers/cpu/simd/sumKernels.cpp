@@ -69,7 +69,7 @@ struct Summer {
       const Lane first = narrowTree<Lane, kCount / 2>(leaves);
       return first + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
     } else if constexpr (kFactor == Factor::NONE) {
-      return load<Lane>(leaves.values.first);
+      return loadInOrder<Lane>(leaves.values.first);
     } else {
       const auto [value, factor] = leaf<Lane>(leaves);
       return value * factor;
@@ -188,15 +188,17 @@ struct Summer {
   static void alongRows(const SumBlock& block) {
     constexpr int64_t kBatch = 16;
     const int64_t whole = block.size.cols / kWidth * kWidth;
+    // Bursts of prefetches halve the speed of Zen 4.
+    const bool prefetch = block.prefetch && !kTunedForZen4;
     auto* sums = reinterpret_cast<double*>(block.sums);
     Lanes batch[kBatch];
     for (int64_t first = 0; first < block.size.rows; first += kBatch) {
       const Leaves rows = rowsOf(block).skip(first);
       const int64_t count = std::min(kBatch, block.size.rows - first);
-      if (kFactor == Factor::NONE && block.prefetch && count > 1 && whole % (kLeaves * kWidth) == 0) {
+      if (kFactor == Factor::NONE && prefetch && count > 1 && whole % (kLeaves * kWidth) == 0) {
         sumRowsInTurn(rows, count, whole / (kLeaves * kWidth), batch);
       } else {
-        for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, block.prefetch, batch[row]);
+        for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, prefetch, batch[row]);
       }
       fold<kWidth>(batch, count);
       for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
@@ -216,15 +218,35 @@ struct Summer {
     for (; col < count; ++col) addToMemory(sums + col, lowPlane, tree<T, kRows>(from<false>(rows, col)));
   }
 
+  // The additions of addRows<1> for each row, with a quarter of its traffic to the sums. Rows are whole lines.
+  static void addFourRowsInTurn(Leaves rows, int64_t count, double* __restrict sums, int64_t lowPlane) {
+    using Wide = decltype(tree<V, 1>({}));
+    for (int64_t col = 0; col < count; col += kLanes<V>) {
+      Pair<Wide> sum{load<Wide>(sums + col), kCompensated ? load<Wide>(sums + col + lowPlane) : Wide(0)};
+      TND_UNROLL
+      for (int row = 0; row < 4; ++row) {
+        const Leaves line = from<false>(rows.skip(row), col);
+        __builtin_prefetch(line.values.first + 1024, 0, 2);
+        __builtin_prefetch(line.factors.first + 1024, 0, 2);
+        add(sum, tree<V, 1>(line));
+      }
+      store(sums + col, sum.high);
+      if constexpr (kCompensated) store(sums + col + lowPlane, sum.low);
+    }
+  }
+
   static void downColumns(const SumBlock& block) {
     const Leaves rows = rowsOf(block);
     auto* sums = reinterpret_cast<double*>(block.sums);
     int64_t row = 0;
-    // Streaming to several rows in turn is much slower than to one.
+    // Streaming to several rows in turn is much slower than to one on Zen 3, and faster on Zen 4.
     if (block.sumRowStride == 0 && !block.stream) {
       for (; row + kLeaves <= block.size.rows; row += kLeaves)
         addRows<kLeaves>(rows.skip(row), block.size.cols, sums, block.lowPlane);
       for (; row + 2 <= block.size.rows; row += 2) addRows<2>(rows.skip(row), block.size.cols, sums, block.lowPlane);
+    } else if (kTunedForZen4 && kProduct == Factor::ROW && block.sumRowStride == 0 && block.size.cols % kWidth == 0) {
+      for (; row + 4 <= block.size.rows; row += 4)
+        addFourRowsInTurn(rows.skip(row), block.size.cols, sums, block.lowPlane);
     }
     for (; row < block.size.rows; ++row)
       addRows<1>(rows.skip(row), block.size.cols, sums + row * block.sumRowStride, block.lowPlane);

@@ -71,6 +71,23 @@ TND_INLINE void prefetchAhead(const void* address) {
   __builtin_prefetch(static_cast<const std::byte*>(address) + 4096, 0, 2);
 }
 
+/// Where processors want opposite things of memory, the AVX-512 kernels follow Zen 4 and the others Zen 3.
+#ifdef __AVX512F__
+inline constexpr bool kTunedForZen4 = true;
+#else
+inline constexpr bool kTunedForZen4 = false;
+#endif
+
+/// A load that the compiler does not move past another such. Zen 4's prefetcher wants lines in order.
+template <class V>
+TND_INLINE V loadInOrder(const void* from) {
+  V value = load<V>(from);
+#ifdef __AVX512F__
+  if constexpr (!std::is_arithmetic_v<V>) asm volatile("" : "+v"(value.part[0]));
+#endif
+  return value;
+}
+
 template <class Family>
 void addFamily(KernelTable& table);
 void addCopyKernels(KernelTable& table);
