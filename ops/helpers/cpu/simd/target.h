@@ -83,7 +83,7 @@ template <class V>
 TND_INLINE V loadInOrder(const void* from) {
   V value = load<V>(from);
 #ifdef __AVX512F__
-  if constexpr (!std::is_arithmetic_v<V>) asm volatile("" : "+v"(value.part[0]));
+  if constexpr (!std::is_arithmetic_v<V>) asm volatile("" : "+v"(value.part[0].raw));
 #endif
   return value;
 }
