@@ -83,7 +83,8 @@ NDArray denseAs(const NDArray& x, DataType type) {
 }
 
 void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
-  out.dataType() == type&& out.isContiguous('c') ? write(out) : writeThroughStandIn(out, type, write);
+  if (out.dataType() == type && out.isContiguous('c')) return write(out);
+  writeThroughStandIn(out, type, write);
 }
 
 bool writesCallersArray(const Context& context) {
@@ -92,8 +93,8 @@ bool writesCallersArray(const Context& context) {
 
 void writeWhole(const Context& context, DataType type, const std::function<void(const NDArray&)>& write) {
   const NDArray& out = context.output(0);
-  const bool isAtRisk = writesCallersArray(context) && !sameElements(context.input(0), out);
-  isAtRisk ? writeThroughStandIn(out, type, write) : writeDense(out, type, write);
+  if (!writesCallersArray(context) || sameElements(context.input(0), out)) return writeDense(out, type, write);
+  writeThroughStandIn(out, type, write);
 }
 
 Span spanOf(const NDArray& array) {
