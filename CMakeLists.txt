@@ -2,12 +2,15 @@ cmake_minimum_required(VERSION 3.25)
 project(Tandem VERSION 0.1.0 DESCRIPTION "N-dimensional arrays on the host and on CUDA devices" LANGUAGES CXX)
 
 option(TANDEM_BUILD_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(TANDEM_CUDA_COMMON_CARDS "Give the CUDA back end machine code for every common card, as packages need" OFF)
+option(TANDEM_HOST_SIMD_ONLY "Build the CPU kernels only for the best instruction set of this processor" OFF)
 option(TANDEM_BUILD_JAVA "Build tandem.jar, if a JDK is found" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_PYTHON "Build the Python package, for Python_EXECUTABLE" OFF)
 option(TANDEM_BUILD_EMULATOR "Build the back end that emulates CUDA for tests; the tests imply it" OFF)
 option(TANDEM_BUILD_TESTS "Build the tests and the accuracy sweep" OFF)
 option(TANDEM_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TANDEM_BUILD_BENCH "Build the benchmark's native half" OFF)
+set(TANDEM_BUNDLED_OPENBLAS "" CACHE FILEPATH "The OpenBLAS that packages carry, in place of a recent one that is downloaded")
 set(TANDEM_SPARK_HOME "" CACHE PATH "Build tandem-spark.jar against the Spark in this folder")
 set(TANDEM_SANITIZE "" CACHE STRING "With Clang, thread or address; that includes undefined behaviour and the fuzzers")
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
@@ -41,7 +44,6 @@ find_library(TANDEM_SLEEF sleef REQUIRED)
 find_path(TANDEM_SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_path(TANDEM_RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-include(cmake/Blas.cmake)
 include(cmake/Families.cmake)
 include(cmake/PublicHeaders.cmake)
 include(cmake/SimdTargets.cmake)
@@ -59,28 +61,31 @@ target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TAND
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp blas/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/tape/*.cpp
+  array/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/tape/*.cpp
   ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those.
 file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp ops/gradients/*.cpp)
 set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 add_library(tandem SHARED ${sources})
 add_library(Tandem::tandem ALIAS tandem)
+# The number in the soname grows with each release that a program built for the one before could misread.
+set_target_properties(tandem PROPERTIES SOVERSION 1)
 target_compile_features(tandem PUBLIC cxx_std_20)
 target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}>)
 target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
 # Dependencies that are shipped beside the library come first. The older kind of search path also serves theirs.
-set_target_properties(tandem PROPERTIES BUILD_RPATH $ORIGIN LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(tandem PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions LINKER:--disable-new-dtags
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_libraries(tandem PRIVATE
   $<BUILD_INTERFACE:tandem_options> OpenMP::OpenMP_CXX Boost::headers nlohmann_json::nlohmann_json
-  hwy::hwy_contrib tandem_blas ${TANDEM_SLEEF} ${TANDEM_ZIP} ${CMAKE_DL_LIBS})
+  hwy::hwy_contrib ${TANDEM_SLEEF} ${TANDEM_ZIP} ${CMAKE_DL_LIBS})
 target_include_directories(tandem SYSTEM PRIVATE ${TANDEM_ZIP_INCLUDE_DIR})
 if(TANDEM_SANITIZE STREQUAL address)
   target_compile_options(tandem PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 tandem_add_simd_kernels(tandem)
+include(cmake/Blas.cmake)
 
 # A program that writes code or text from the op declarations.
 function(tandem_add_generator target source)

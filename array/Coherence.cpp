@@ -1,18 +1,39 @@
 #include "array/Coherence.h"
 
-#include "array/DeviceCopies.h"
+#include <algorithm>
+#include <exception>
+
+#include "array/DeviceBackend.h"
+#include "array/PerThread.h"
 #include "array/fail.h"
-#include "array/layout.h"
-#include "array/overlap.h"
 #include "array/typeTable.h"
 
 namespace tandem {
 namespace internal {
 namespace {
 
-bool coversBuffer(const NDArray& array) {
-  return array.lengthOf() * rowOf(array.dataType()).size == array.dataBuffer()->bytes() && !overlapsItself(array);
+// The buffers that a program has prepared for the host on this thread, once for each use.
+using PreparedBuffers = std::vector<std::weak_ptr<DataBuffer>>;
+
+PreparedBuffers::iterator find(PreparedBuffers& prepared, const NDArray& array) {
+  return std::ranges::find_if(prepared, [&](const auto& buffer) {
+    return !buffer.owner_before(array.dataBuffer()) && !array.dataBuffer().owner_before(buffer);
+  });
 }
+
+void lendToAnyGraph(const LaunchContext& context, Coherence::Arrays writes, Coherence::Arrays reads) {
+  deviceBackend().releaseDestroyedGraphs();
+  if (deviceBackend().captureId(context) == 0) return;
+  if (isDefaultStream(context))
+    fail(Status::DEVICE_ERROR, "Tandem's default stream cannot be captured in a CUDA graph: use a stream of your own");
+  for (const Coherence::Arrays arrays : {writes, reads}) {
+    for (const NDArray* array : arrays) {
+      if (array != nullptr) DeviceCopies::lendToGraph(context, array->dataBuffer());
+    }
+  }
+}
+
+}  // namespace
 
 LaunchContext currentDevice() {
   const LaunchContext context = LaunchContext::current();
@@ -23,89 +44,133 @@ LaunchContext currentDevice() {
   return context;
 }
 
-}  // namespace
+LaunchContext Coherence::prepareOne(const LaunchContext& context, const NDArray& array, Access access, User user) {
+  DataBuffer& buffer = *array.dataBuffer();
+  if (context.isCpu()) {
+    buffer.primary();
+    if (user == User::PROGRAM) {
+      auto& prepared = perThread<PreparedBuffers>();
+      std::erase_if(prepared, [](const auto& abandoned) { return abandoned.expired(); });
+      prepared.push_back(array.dataBuffer());
+    }
+    if (access == Access::READ ? buffer.deviceCopies_ == nullptr : beginUnlockedWrite(buffer)) return context;
+  }
+  try {
+    return DeviceCopies::of(buffer).prepare(context, Region(array), access);
+  } catch (...) {
+    if (context.isCpu() && user == User::PROGRAM) perThread<PreparedBuffers>().pop_back();
+    throw;
+  }
+}
 
-void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays reads) {
-  const auto prepareOne = [&](const NDArray* array, bool write) {
-    if (array == nullptr || array->isEmpty()) return;
-    DataBuffer& buffer = *array->dataBuffer();
-    if (context.isCpu() && buffer.deviceCopies_.load(std::memory_order_acquire) == nullptr) {
-      buffer.primary();
-    } else {
-      buffer.deviceCopies().prepare(context, !write                 ? Access::READ
-                                             : coversBuffer(*array) ? Access::OVERWRITE
-                                                                    : Access::UPDATE);
+void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays reads, User user) {
+  const auto prepareAll = [&](Arrays arrays, size_t& done, Access access) {
+    for (; done < arrays.size(); ++done) {
+      if (arrays[done] != nullptr && !arrays[done]->isEmpty()) prepareOne(context, *arrays[done], access, user);
     }
   };
   for (const NDArray* array : writes) {
     if (array != nullptr && array->isReadOnly()) fail(Status::BAD_OUTPUT, "cannot write to a read-only array");
   }
+  if (!context.isCpu()) lendToAnyGraph(context, writes, reads);
   size_t readsDone = 0;
   size_t writesDone = 0;
   try {
-    for (; readsDone < reads.size(); ++readsDone) prepareOne(reads[readsDone], false);
-    for (; writesDone < writes.size(); ++writesDone) prepareOne(writes[writesDone], true);
+    prepareAll(reads, readsDone, Access::READ);
+    prepareAll(writes, writesDone, user == User::LIBRARY ? Access::OVERWRITE : Access::UPDATE);
   } catch (...) {
-    // Nothing was written, so all that was prepared ends as a read.
-    abandon(context, {}, reads.first(readsDone));
-    abandon(context, {}, writes.first(writesDone));
+    abandon(context, writes.first(writesDone), reads.first(readsDone), user, Outcome::UNSTARTED);
     throw;
   }
 }
 
-void Coherence::finish(const LaunchContext& context, Arrays writes, Arrays reads, bool succeeded) {
-  const auto finishOne = [&](const NDArray* array, bool wrote) {
-    if (array == nullptr) return;
-    DataBuffer& buffer = *array->dataBuffer();
-    if (wrote && !array->isEmpty()) countWrite(buffer);
-    if (DeviceCopies* copies = buffer.deviceCopies_.load(std::memory_order_acquire)) {
-      array->isEmpty() ? copies->finishEmpty(context) : copies->finish(context, wrote, succeeded);
-    }
-  };
-  for (const NDArray* array : reads) finishOne(array, false);
-  for (const NDArray* array : writes) finishOne(array, true);
+void Coherence::finishOne(const LaunchContext& context, const NDArray& array, bool wrote, User user, Outcome outcome) {
+  DataBuffer& buffer = *array.dataBuffer();
+  DeviceCopies* copies = buffer.deviceCopies_;
+  if (array.isEmpty()) {
+    if (copies != nullptr) copies->finishEmpty(context);
+    return;
+  }
+  if (context.isCpu() && user == User::PROGRAM) {
+    auto& prepared = perThread<PreparedBuffers>();
+    if (const auto found = find(prepared, array); found != prepared.end()) prepared.erase(found);
+  }
+  if (wrote && outcome != Outcome::UNSTARTED) buffer.countWrite();
+  if (copies != nullptr) {
+    copies->finish(context, Region(array), wrote, outcome);
+  } else if (wrote) {
+    buffer.endAnyUnlockedWrite();
+  }
 }
 
-void Coherence::abandon(const LaunchContext& context, Arrays writes, Arrays reads) noexcept {
+void Coherence::finish(const LaunchContext& context, Arrays writes, Arrays reads, User user, Outcome outcome) {
+  // Each use must end, whatever becomes of the others.
+  std::exception_ptr failure;
+  for (const bool wrote : {false, true}) {
+    for (const NDArray* array : wrote ? writes : reads) {
+      try {
+        if (array != nullptr) finishOne(context, *array, wrote, user, outcome);
+      } catch (...) {
+        if (!failure) failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Coherence::abandon(const LaunchContext& context, Arrays writes, Arrays reads, User user,
+                        Outcome outcome) noexcept {
   try {
-    finish(context, writes, reads, false);
+    finish(context, writes, reads, user, outcome);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the failure being unwound is the one to report
   }
+}
+
+void Coherence::writeSparsely(const LaunchContext& context, const NDArray& array,
+                              const std::function<void(const LaunchContext&)>& write) {
+  if (isCapturing(context)) return write(context);
+  // This use writes nothing. While it is open the buffer's home stays where it is.
+  const NDArray* const held[] = {&array};
+  const LaunchContext side = prepareOne(context, array, Access::SPARSE, User::LIBRARY);
+  try {
+    write(side);
+  } catch (...) {
+    abandon(side, held, {}, User::LIBRARY, Outcome::UNSTARTED);
+    throw;
+  }
+  finish(side, held, {}, User::LIBRARY, Outcome::UNSTARTED);
+}
+
+std::byte* Coherence::address(const LaunchContext& context, const NDArray& array) {
+  DataBuffer& buffer = *array.dataBuffer();
+  std::byte* first = context.isCpu() ? buffer.primary() : DeviceCopies::of(buffer).address(context, false);
+  return first + array.offset() * rowOf(array.dataType()).size;
 }
 
 }  // namespace internal
 
 using internal::Coherence;
-
-void NDArray::preparePrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads) {
-  Coherence::prepare(LaunchContext::cpu(), writes, reads);
-}
-
-void NDArray::registerPrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads) {
-  Coherence::finish(LaunchContext::cpu(), writes, reads, true);
-}
-
-void NDArray::prepareSpecialUse(List<const NDArray*> writes, List<const NDArray*> reads) {
-  Coherence::prepare(internal::currentDevice(), writes, reads);
-}
-
-void NDArray::registerSpecialUse(List<const NDArray*> writes, List<const NDArray*> reads) {
-  Coherence::finish(internal::currentDevice(), writes, reads, true);
-}
+using internal::DeviceCopies;
 
 void* NDArray::buffer() const {
-  internal::DeviceCopies* copies = buffer_->deviceCopies_.load(std::memory_order_acquire);
-  std::byte* first = copies != nullptr ? copies->address(LaunchContext::cpu()) : buffer_->primary();
-  return first + offset_ * internal::rowOf(dataType()).size;
+  if (!isEmpty() && !buffer_->borrowed_ && !buffer_->hasEscaped_) {
+    auto& prepared = internal::perThread<internal::PreparedBuffers>();
+    if (internal::find(prepared, *this) == prepared.end()) {
+      buffer_->exposeForGood();
+      if (!isReadOnly() && !isWeakScalar()) buffer_->countWrite();
+    }
+  }
+  return Coherence::address(LaunchContext::cpu(), *this);
 }
 
 void* NDArray::specialBuffer() const {
-  return buffer_->deviceCopies().address(internal::currentDevice()) + offset_ * internal::rowOf(dataType()).size;
+  return DeviceCopies::of(*buffer_).address(internal::currentDevice(), !isEmpty()) +
+         offset_ * internal::rowOf(dataType()).size;
 }
 
 const int64_t* NDArray::specialShapeInfo() const {
-  return buffer_->deviceCopies().shapeInfo(internal::currentDevice(),
-                                           std::span(shapeInfo(), shape::shapeInfoLength(rankOf())));
+  return DeviceCopies::of(*buffer_).shapeInfo(internal::currentDevice(),
+                                              std::span(shapeInfo(), shape::shapeInfoLength(rankOf())));
 }
 
 }  // namespace tandem

@@ -47,11 +47,10 @@ std::byte* DataBuffer::allocatePrimary() {
   return primary_.compare_exchange_strong(winner, block.get()) ? block.release() : winner;
 }
 
-DeviceCopies& DataBuffer::deviceCopies() {
-  DeviceCopies* winner = deviceCopies_;
-  if (winner != nullptr) return *winner;
-  auto created = std::make_unique<DeviceCopies>(*this);
-  return deviceCopies_.compare_exchange_strong(winner, created.get()) ? *created.release() : *winner;
+void DataBuffer::endAnyUnlockedWrite() {
+  for (uint64_t seen = writes_; seen % kOneWrite != 0;) {
+    if (writes_.compare_exchange_weak(seen, seen - 1)) return;
+  }
 }
 
 bool DataBuffer::isPrimaryCurrent() const {
@@ -66,16 +65,26 @@ bool DataBuffer::isSpecialCurrent(int device) const {
 
 void* DataBuffer::map(bool willWrite) {
   if (willWrite && readOnly_) fail(Status::BAD_OUTPUT, "cannot map a read-only buffer for writing");
-  if (isExposedOnDevice())
-    fail(Status::BAD_INPUT, "the memory is shared on a device, so it cannot be shared on the host too: use a copy");
   std::byte* memory = primary();
-  if (DeviceCopies* copies = deviceCopies_) copies->prepare(LaunchContext::cpu(), internal::Access::READ);
   maps_ += 2;
+  try {
+    if (DeviceCopies* copies = deviceCopies_) copies->exposeOnHost();
+  } catch (...) {
+    maps_ -= 2;
+    throw;
+  }
   if (willWrite) {
     maps_ |= 1;
-    ++writes_;
+    countWrite();
   }
   return memory;
+}
+
+void DataBuffer::exposeForGood() {
+  if (borrowed_ || hasEscaped_) return;
+  map(false);
+  hasEscaped_ = true;
+  unmap();
 }
 
 void DataBuffer::unmap() {
@@ -84,7 +93,7 @@ void DataBuffer::unmap() {
     if (maps == 0) fail(Status::BAD_INPUT, "cannot unmap a buffer that is not mapped");
     if (maps % 2 == 1) {
       if (DeviceCopies* copies = deviceCopies_) copies->distrustSpecialCopies();
-      ++writes_;
+      countWrite();
     }
   } while (!maps_.compare_exchange_strong(maps, maps < 4 ? 0 : maps - 2));
 }

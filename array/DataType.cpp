@@ -1,7 +1,9 @@
 #include <tandem/array/DataType.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <iomanip>
 #include <ostream>
 
 #include "array/fail.h"
@@ -27,6 +29,15 @@ void convertOne(const void* from, void* to) {
   std::memcpy(&stored, from, sizeof stored);
   const To value = convert<To>(static_cast<From>(stored));
   std::memcpy(to, &value, sizeof value);
+}
+
+// A long double holds any element exactly.
+long double exactValueOf(DataType type, const void* element) {
+  const auto as = [&]<class T>(T value) -> long double {
+    internal::convertElement(type, element, dataTypeOf<T>, &value);
+    return value;
+  };
+  return isFloat(type) ? as(0.0) : type == DataType::UINT64 ? as(uint64_t{}) : as(int64_t{});
 }
 
 }  // namespace
@@ -62,6 +73,17 @@ void failUnknownType(DataType type) {
 
 void convertElement(DataType fromType, const void* from, DataType toType, void* to) {
   TND_BUILD_DOUBLE_SELECTOR(fromType, toType, convertOne, (from, to), TND_ALL_TYPES, TND_ALL_TYPES);
+}
+
+bool convertIfItFits(DataType fromType, const void* from, DataType toType, void* to) {
+  convertElement(fromType, from, toType, to);
+  return fromType == toType || !isInteger(toType) ||
+         std::trunc(exactValueOf(fromType, from)) == exactValueOf(toType, to);
+}
+
+void failToFit(DataType fromType, const void* from, DataType toType) {
+  fail(Status::BAD_INPUT, "the value ", std::setprecision(20), exactValueOf(fromType, from), " is out of range for ",
+       toType, ": only a cast narrows");
 }
 
 }  // namespace internal

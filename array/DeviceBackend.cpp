@@ -11,9 +11,7 @@
 namespace tandem::internal {
 namespace {
 
-std::string backendPath() {
-  const char* chosen = std::getenv("TANDEM_CUDA_BACKEND");
-  if (chosen != nullptr && *chosen != '\0') return chosen;
+std::string ownBackendPath() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&deviceBackend), &self);
   return std::filesystem::path(self.dli_fname).replace_filename("libtandem_cuda.so");
@@ -25,11 +23,16 @@ struct Loaded {
 };
 
 Loaded load() {
-  const std::string path = backendPath();
+  const char* chosen = std::getenv("TANDEM_CUDA_BACKEND");
+  const std::string path = chosen != nullptr && *chosen != '\0' ? chosen : ownBackendPath();
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr)
+  if (library == nullptr && path == ownBackendPath() && !std::filesystem::exists(path)) {
     fail(Status::DEVICE_ERROR,
-         "CUDA is unavailable: the back end, which is built only where nvcc is found, did not load: ", dlerror());
+         "CUDA is unavailable: this Tandem was built without its CUDA back end, which needs nvcc ",
+         "from the CUDA Toolkit, 12 or newer. Put nvcc on PATH or set CUDA_HOME, and build again; with pip, add ",
+         "--force-reinstall --no-cache-dir. The missing file is ", path);
+  }
+  if (library == nullptr) fail(Status::DEVICE_ERROR, "CUDA is unavailable: the back end did not load: ", dlerror());
   const auto entry = reinterpret_cast<decltype(&tnd_device_backend)>(dlsym(library, "tnd_device_backend"));
   if (entry == nullptr) fail(Status::DEVICE_ERROR, path, " is not a Tandem back end");
   DeviceBackend* backend = entry(DeviceBackend::kVersion);
@@ -46,6 +49,11 @@ const Loaded& loaded() {
 }  // namespace
 
 DeviceBackend& deviceBackend() { return *loaded().backend; }
+
+std::vector<std::string>& pythonPackageFolders() {
+  static std::vector<std::string> folders;
+  return folders;
+}
 
 void* deviceBackendSymbol(const char* name) {
   void* symbol = dlsym(loaded().library, name);

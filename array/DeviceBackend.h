@@ -1,9 +1,12 @@
 #pragma once
 
 #include <tandem/array/LaunchContext.h>
+#include <tandem/array/List.h>
 
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace tandem::internal {
 
@@ -11,7 +14,7 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 5;
+  static constexpr int kVersion = 7;
 
   virtual int deviceCount() = 0;
   virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;
@@ -21,12 +24,26 @@ class DeviceBackend {
   /// Calls `launches` with the context's device as the thread's current one.
   virtual void runOn(const LaunchContext& context, const std::function<void()>& launches) = 0;
 
+  /// Tells apart the captures of CUDA graphs, and is 0 for a stream that is in none. While a stream is captured, its
+  /// allocations and uploads are done at once, and what it frees stays with the graph.
+  virtual uint64_t captureId(const LaunchContext& context) = 0;
+  /// Has releaseDestroyedGraphs() call `release`, once the graph that the stream is capturing can run no more.
+  virtual void keepWithGraph(const LaunchContext& context, std::function<void()> release) = 0;
+  virtual void releaseDestroyedGraphs() = 0;
+
   /// Memory that is usable from this point of the stream on.
   virtual void* allocate(const LaunchContext& context, int64_t bytes) = 0;
   /// Frees memory once the stream reaches this point.
   virtual void release(const LaunchContext& context, void* memory) = 0;
   /// Queues a copy to the device. `host` may be changed or freed as soon as this returns.
   virtual void upload(const LaunchContext& context, void* device, const void* host, int64_t bytes) = 0;
+  struct Run {
+    int64_t onDevice;
+    int32_t onHost;
+    int32_t bytes;
+  };
+  /// The same for many short runs of bytes, whose places count from `device` and from the start of `host`.
+  virtual void uploadRuns(const LaunchContext& context, void* device, List<Run> runs, List<std::byte> host) = 0;
   /// Queues a copy to the host and waits for it.
   virtual void download(const LaunchContext& context, void* host, const void* device, int64_t bytes) = 0;
 
@@ -34,6 +51,8 @@ class DeviceBackend {
   virtual void* recordEvent(const LaunchContext& context) = 0;
   /// Makes later work on the stream wait for the event. The host does not wait.
   virtual void waitForEvent(const LaunchContext& context, void* event) = 0;
+  /// Makes the host wait for the event.
+  virtual void synchronizeEvent(int device, void* event) = 0;
   virtual void destroyEvent(void* event) noexcept = 0;
   virtual void synchronize(const LaunchContext& context) = 0;
   /// Waits for all the device's streams.
@@ -48,6 +67,18 @@ class DeviceBackend {
 DeviceBackend& deviceBackend();
 /// Another entry point of the same library, for the layers above this one.
 void* deviceBackendSymbol(const char* name);
+
+inline bool isDefaultStream(const LaunchContext& context) {
+  return context.stream() == deviceBackend().defaultStream(context.device());
+}
+
+/// Whether work on the context goes into a CUDA graph.
+inline bool isCapturing(const LaunchContext& context) {
+  return !context.isCpu() && !isDefaultStream(context) && deviceBackend().captureId(context) != 0;
+}
+
+/// The folders where pip may have put NVIDIA's libraries. The Python module fills it in as it is imported.
+TND_API std::vector<std::string>& pythonPackageFolders();
 
 }  // namespace tandem::internal
 

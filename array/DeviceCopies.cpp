@@ -4,7 +4,8 @@
 
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
-#include "array/tally.h"
+#include "array/hostMemory.h"
+#include "array/transfers.h"
 
 namespace tandem::internal {
 namespace {
@@ -42,7 +43,16 @@ void DeviceCopies::Copy::releaseShapeInfos(const LaunchContext& context) {
   while (!shapeInfos.empty()) deviceBackend().release(context, shapeInfos.extract(shapeInfos.begin()).mapped());
 }
 
-DeviceCopies::DeviceCopies(DataBuffer& buffer) : buffer_(buffer) { primary_.current = buffer.primary_ != nullptr; }
+DeviceCopies& DeviceCopies::of(DataBuffer& buffer) {
+  DeviceCopies* winner = buffer.deviceCopies_;
+  if (winner != nullptr) return *winner;
+  auto created = std::make_unique<DeviceCopies>(buffer);
+  const std::scoped_lock lock(created->mutex_);
+  if (!buffer.deviceCopies_.compare_exchange_strong(winner, created.get())) return *winner;
+  // Only now, as a thread that has not seen this state may just have made the host's copy.
+  created->primary_.current = buffer.primary_ != nullptr;
+  return *created.release();
+}
 
 DeviceCopies::~DeviceCopies() {
   for (auto& [device, copy] : special_) {
@@ -59,58 +69,12 @@ DeviceCopies::~DeviceCopies() {
   }
 }
 
-std::shared_ptr<DataBuffer> DeviceCopies::wrap(const LaunchContext& context, std::byte* memory, int64_t bytes,
-                                               bool readOnly, std::function<void()> release) {
-  std::shared_ptr<DataBuffer> buffer = DataBuffer::create(bytes);
-  DeviceCopies& copies = buffer->deviceCopies();
-  Copy& copy = copies.special_[context.device()];
-  copy.lastWrite = Fence(context);
-  copy.memory = memory;
-  copy.borrowed = copy.current = true;
-  copies.exposedDevice_ = context.device();
-  buffer->deviceExposures_ = 1;
-  buffer->readOnly_ = readOnly;
-  buffer->release_ = std::move(release);
-  return buffer;
-}
-
 bool DeviceCopies::isCurrent(int device) {
   const std::scoped_lock lock(mutex_);
   if (buffer_.isExposedOnDevice()) return device == exposedDevice_;
   if (device < 0) return primary_.current;
   const auto found = special_.find(device);
   return found != special_.end() && found->second.current && !buffer_.isExposed();
-}
-
-std::byte* DeviceCopies::expose(const LaunchContext& context) {
-  const std::scoped_lock lock(mutex_);
-  if (buffer_.isExposedOnHost() || isExposedElsewhere(context))
-    fail(Status::BAD_INPUT, "the memory is shared elsewhere, so it cannot be shared on this device too: use a copy");
-  prepareLocked(context, Access::UPDATE);
-  Copy& copy = allocated(context);
-  --copy.openUses;
-  copy.recordWrite(context);
-  makeOnlyCurrent(copy);
-  exposedDevice_ = context.device();
-  ++buffer_.deviceExposures_;
-  ++buffer_.writes_;
-  return copy.memory;
-}
-
-void DeviceCopies::endExposure() {
-  const std::scoped_lock lock(mutex_);
-  if (special_[exposedDevice_].current) makeOnlyCurrent(special_[exposedDevice_]);
-  ++buffer_.writes_;
-  --buffer_.deviceExposures_;
-  primary_.openUses = 0;
-  deviceBackend().synchronizeDevice(exposedDevice_);
-}
-
-const std::byte* DeviceCopies::exposedAddress(const DataBuffer& buffer) {
-  if (!buffer.isExposedOnDevice()) return nullptr;
-  DeviceCopies& copies = *buffer.deviceCopies_;
-  const std::scoped_lock lock(copies.mutex_);
-  return copies.special_[copies.exposedDevice_].memory;
 }
 
 DeviceCopies::Copy& DeviceCopies::allocated(const LaunchContext& context) {
@@ -120,37 +84,75 @@ DeviceCopies::Copy& DeviceCopies::allocated(const LaunchContext& context) {
   }
   Copy& copy = special_[context.device()];
   if (copy.memory == nullptr) {
-    copy.memory = static_cast<std::byte*>(deviceBackend().allocate(context, std::max<int64_t>(buffer_.bytes(), 1)));
+    copy.device = context.device();
+    const auto allocate = [&] {
+      return static_cast<std::byte*>(deviceBackend().allocate(context, std::max<int64_t>(buffer_.bytes(), 1)));
+    };
+    try {
+      copy.memory = allocate();
+    } catch (const Error& error) {
+      if (error.status() != Status::OUT_OF_MEMORY || !Reclaimer::run()) throw;
+      copy.memory = allocate();
+    }
     copy.lastWrite = Fence(context);
   }
   return copy;
 }
 
-void DeviceCopies::refreshPrimary() {
-  if (primary_.current) return;
-  for (auto& [device, source] : special_) {
-    if (!source.current) continue;
-    const LaunchContext context = LaunchContext::cuda(device);
-    if (source.lastWrite) source.lastWrite->orderBefore(context);
-    deviceBackend().download(context, buffer_.primary(), source.memory, buffer_.bytes());
-    ++tally.downloads;
-    ++tally.waits;
-    tally.downloadedBytes += buffer_.bytes();
-    primary_.current = true;
-    return;
+DeviceCopies::Copy* DeviceCopies::exposedCopy() {
+  return buffer_.isExposedOnDevice() ? &special_[exposedDevice_] : buffer_.isExposedOnHost() ? &primary_ : nullptr;
+}
+
+// Null for a buffer that was never written.
+DeviceCopies::Copy* DeviceCopies::anyCurrent() {
+  if (home_ != nullptr && home_->current) return home_;
+  if (primary_.current) return &primary_;
+  const auto found = std::ranges::find_if(special_, [](const auto& entry) { return entry.second.current; });
+  return found != special_.end() ? &found->second : nullptr;
+}
+
+bool DeviceCopies::isBeingWritten() const {
+  return buffer_.hasUnlockedWriters() || !primary_.writes.empty() ||
+         std::ranges::any_of(special_, [](const auto& entry) { return !entry.second.writes.empty(); });
+}
+
+DeviceCopies::Copy* DeviceCopies::settleHome() {
+  if (!isBeingWritten()) home_ = nullptr;
+  if (Copy* exposed = exposedCopy()) {
+    refresh(exposed->side(), *exposed);
+    home_ = exposed;
+  } else if (home_ == nullptr && primary_.current && buffer_.hasUnlockedWriters()) {
+    home_ = &primary_;
   }
+  return home_;
+}
+
+// It spares what is being written in the target, unless it brings a finished write back to the home: that must arrive
+// even inside the region of an open sparse write. Between two devices the bytes pass through the host's copy, which is
+// not the home then.
+void DeviceCopies::transfer(const Region& region, Copy& from, const LaunchContext& context, Copy& to,
+                            bool isWriteBack) {
+  const auto writesOf = [&](const Copy& copy) {
+    return std::span(copy.writes.data(), isWriteBack && &copy == &to ? 0 : copy.writes.size());
+  };
+  if (&from != &primary_) {
+    if (from.lastWrite) from.lastWrite->orderBefore(from.side());
+    downloadRegion(from.side(), buffer_.primary(), from.memory, region, writesOf(primary_));
+  }
+  if (&to == &primary_) return;
+  // The gaps in a region may go along if nothing can be lost by that, and one run is the fastest.
+  const bool takesGaps = &from == &primary_ && &to != home_ && !isBeingWritten();
+  to.orderAllBefore(context);
+  uploadRegion(context, to.memory, buffer_.primary(), takesGaps ? Region(region.first(), region.span()) : region,
+               writesOf(to));
+  to.recordWrite(context);
 }
 
 void DeviceCopies::refresh(const LaunchContext& context, Copy& copy) {
   if (copy.current) return;
-  refreshPrimary();
-  // With no current copy the buffer was never written, and any contents will do.
-  if (!context.isCpu() && primary_.current) {
-    copy.orderAllBefore(context);
-    deviceBackend().upload(context, copy.memory, buffer_.primary(), buffer_.bytes());
-    ++tally.uploads;
-    tally.uploadedBytes += buffer_.bytes();
-    copy.recordWrite(context);
+  if (Copy* source = anyCurrent()) {
+    transfer({0, buffer_.bytes()}, *source, context, copy);
+    primary_.current |= primary_.writes.empty() && !buffer_.isExposedOnDevice();
   }
   copy.current = true;
 }
@@ -161,50 +163,79 @@ void DeviceCopies::makeOnlyCurrent(Copy& copy) {
   copy.current = true;
 }
 
-void DeviceCopies::prepare(const LaunchContext& context, Access access) {
+LaunchContext DeviceCopies::prepare(const LaunchContext& wanted, const Region& region, Access access) {
   const std::scoped_lock lock(mutex_);
-  prepareLocked(context, access);
-}
-
-void DeviceCopies::prepareLocked(const LaunchContext& context, Access access) {
+  Copy* home = settleHome();
+  // Copying a region back would undo the other threads' elements in it.
+  const LaunchContext context =
+      access == Access::SPARSE && home != nullptr && home->device != wanted.device() ? home->side() : wanted;
+  waitForGraphs(context);
+  orderWithSharers(context, true);
   Copy& copy = allocated(context);
-  if (buffer_.isExposedOnHost()) {
-    refreshPrimary();
-    if (!context.isCpu()) copy.current = false;
-  } else if (isExposedElsewhere(context)) {
-    // A transfer would undo what a use that is still open has written.
-    if (copy.openUses == 0 && primary_.openUses == 0) makeOnlyCurrent(special_[exposedDevice_]);
-    if (context.isCpu()) ++copy.openUses;
+  // A copy that is being read is not replaced whole.
+  if (home == nullptr && !copy.current && access != Access::SPARSE &&
+      (copy.reads > 0 || (!primary_.current && primary_.reads > 0)))
+    home = anyCurrent();
+
+  if (home == nullptr || home == &copy) {
+    if (access != Access::OVERWRITE || region != Region(0, buffer_.bytes())) refresh(context, copy);
+  } else {
+    const auto meets = [&](const Region& open) { return open.spansMeet(region); };
+    if (buffer_.isExposed() || (home->current && std::ranges::any_of(home->writes, meets))) copy.current = false;
+    Copy* source = anyCurrent();
+    if (!copy.current && access != Access::OVERWRITE && source != nullptr) transfer(region, *source, context, copy);
   }
-  if (access != Access::OVERWRITE) refresh(context, copy);
-  copy.awaitsOverwrite = access == Access::OVERWRITE;
-  if (context.isCpu()) return;
-  if (access != Access::READ) {
+
+  if (access == Access::READ) {
+    if (copy.lastWrite) copy.lastWrite->orderBefore(context);
+    ++copy.reads;
+  } else {
     copy.orderAllBefore(context);
-  } else if (copy.lastWrite) {
-    copy.lastWrite->orderBefore(context);
+    copy.writes.push_back(region);
+    home_ = home != nullptr ? home : &copy;
   }
-  ++copy.openUses;
+  return context;
 }
 
-void DeviceCopies::finish(const LaunchContext& context, bool wrote, bool succeeded) {
+void DeviceCopies::finishWrite(const LaunchContext& context, Copy& copy, const Region& region, Outcome outcome) {
+  Copy* home = exposedCopy();
+  if (home == nullptr) home = home_ != nullptr ? home_ : &copy;
+  if (const auto open = std::ranges::find(copy.writes, region); open != copy.writes.end()) {
+    copy.writes.erase(open);
+  } else if (context.isCpu()) {
+    buffer_.endAnyUnlockedWrite();
+  }
+  if (outcome == Outcome::UNSTARTED) return;
+  // Fences are made under the lock, so that a later one is never replaced by an earlier.
+  if (!context.isCpu()) copy.recordWrite(context);
+  if (outcome == Outcome::FAILED) {
+    if (home != &copy || (&copy != &primary_ && primary_.current)) copy.current = false;
+    if (copy.current) makeOnlyCurrent(copy);
+    return;
+  }
+  if (home != &copy) {
+    refresh(home->side(), *home);
+    home_ = home;
+    transfer(region, copy, home->side(), *home, true);
+    if (buffer_.isExposedOnDevice()) home->side().synchronize();
+  }
+  makeOnlyCurrent(*home);
+}
+
+void DeviceCopies::finish(const LaunchContext& context, const Region& region, bool wrote, Outcome outcome) {
   const std::scoped_lock lock(mutex_);
   Copy& copy = allocated(context);
-  copy.awaitsOverwrite = false;
-  if (wrote && !succeeded && &copy != &primary_ && primary_.current) copy.current = false;
-  if (wrote && (succeeded || copy.current)) makeOnlyCurrent(copy);
-  copy.openUses = std::max(copy.openUses - 1, 0);
-  if (!context.isCpu()) {
-    // Fences are made under the lock, so that a later one is never replaced by an earlier.
-    wrote ? copy.recordWrite(context) : copy.recordRead(context);
-    if (copy.openUses == 0 && copy.shapeInfos.size() > kMaxShapeInfos) copy.releaseShapeInfos(context);
-    if (buffer_.isExposedOnHost()) refreshPrimary();
+  if (wrote) {
+    finishWrite(context, copy, region, outcome);
+    if (!isBeingWritten()) home_ = nullptr;
+  } else {
+    copy.reads = std::max(copy.reads - 1, 0);
   }
-  if (wrote && isExposedElsewhere(context)) {
-    const LaunchContext home = LaunchContext::cuda(exposedDevice_);
-    refresh(home, special_[exposedDevice_]);
-    home.synchronize();
-  }
+  if (context.isCpu()) return;
+  if (!wrote) copy.recordRead(context);
+  if (!copy.isInUse() && copy.shapeInfos.size() > kMaxShapeInfos && graphs_.empty()) copy.releaseShapeInfos(context);
+  if (mayRaceWithGraph(context)) context.synchronize();
+  if (context.device() == exposedDevice_) orderWithSharers(context, false);
 }
 
 void DeviceCopies::finishEmpty(const LaunchContext& context) {
@@ -212,16 +243,23 @@ void DeviceCopies::finishEmpty(const LaunchContext& context) {
   if (const auto found = special_.find(context.device()); found != special_.end()) found->second.recordRead(context);
 }
 
+void DeviceCopies::exposeOnHost() {
+  const std::scoped_lock lock(mutex_);
+  if (buffer_.isExposedOnDevice())
+    fail(Status::BAD_INPUT, "the memory is shared on a device, so it cannot be shared on the host too: use a copy");
+  settleHome();
+}
+
 void DeviceCopies::distrustSpecialCopies() {
   const std::scoped_lock lock(mutex_);
-  refreshPrimary();
   makeOnlyCurrent(primary_);
 }
 
-std::byte* DeviceCopies::address(const LaunchContext& context) {
+std::byte* DeviceCopies::address(const LaunchContext& context, bool mustBeInUse) {
   const std::scoped_lock lock(mutex_);
   Copy& copy = allocated(context);
-  if (!copy.awaitsOverwrite) refresh(context, copy);
+  if (mustBeInUse && !copy.isInUse())
+    fail(Status::BAD_INPUT, "specialBuffer: call prepareSpecialUse first, or a kernel's writes would be lost");
   return copy.memory;
 }
 

@@ -9,22 +9,30 @@ std::shared_ptr<void> recordEvent(const LaunchContext& context) {
   return {deviceBackend().recordEvent(context), [](void* event) { deviceBackend().destroyEvent(event); }};
 }
 
-constexpr uint64_t kDefaultStream = UINT64_MAX;
-
-uint64_t identify(const LaunchContext& context) {
-  return context.stream() == deviceBackend().defaultStream(context.device()) ? kDefaultStream
-                                                                             : deviceBackend().streamId(context);
-}
-
 }  // namespace
 
+Fence::Identity Fence::identify(const LaunchContext& context) {
+  if (isDefaultStream(context)) return {};
+  if (const uint64_t capture = deviceBackend().captureId(context); capture != 0) return {.capture = capture};
+  return {.id = deviceBackend().streamId(context)};
+}
+
 Fence::Fence(const LaunchContext& context) : context_(context), stream_(identify(context)) {
-  if (stream_ != kDefaultStream) event_ = recordEvent(context);
+  if (!isDefaultStream(context)) event_ = recordEvent(context);
 }
 
 void Fence::orderBefore(const LaunchContext& waiter) const {
-  if (waiter == context_ && identify(waiter) == stream_) return;
-  deviceBackend().waitForEvent(waiter, (event_ ? event_ : recordEvent(context_)).get());
+  const Identity waiting = identify(waiter);
+  if (waiter == context_ && waiting == stream_) return;
+  // Work in another graph runs when that is launched, which DeviceCopies allows for.
+  if (stream_.capture != 0 && stream_.capture != waiting.capture) return;
+  const std::shared_ptr<void> event = event_ ? event_ : recordEvent(context_);
+  if (stream_.capture == waiting.capture) {
+    deviceBackend().waitForEvent(waiter, event.get());
+  } else {
+    // A graph cannot depend on work outside it, so that work ends before the graph exists.
+    deviceBackend().synchronizeEvent(context_.device(), event.get());
+  }
 }
 
 }  // namespace tandem::internal

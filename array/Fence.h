@@ -13,16 +13,23 @@ class Fence {
   /// The present end of the context's stream.
   explicit Fence(const LaunchContext& context);
 
-  const LaunchContext& context() const { return context_; }
-  bool isOnStreamOf(const Fence& other) const {
-    return context_.device() == other.context_.device() && stream_ == other.stream_;
-  }
+  bool isOnStreamOf(const Fence& other) const { return context_ == other.context_ && stream_ == other.stream_; }
   /// Makes later work on `waiter` follow this point.
   void orderBefore(const LaunchContext& waiter) const;
 
  private:
+  // Tells a stream from a later one that has the same handle. CUDA gives no id for a stream while it is captured.
+  struct Identity {
+    uint64_t id = 0;
+    uint64_t capture = 0;
+
+    friend bool operator==(const Identity&, const Identity&) = default;
+  };
+
+  static Identity identify(const LaunchContext& context);
+
   LaunchContext context_;
-  uint64_t stream_;
+  Identity stream_;
   // A user's stream may be gone by the time another must wait, so its event is recorded at once. Default streams last
   // for ever and get theirs on demand, which keeps events out of programs that use one stream.
   std::shared_ptr<void> event_;

@@ -1,10 +1,12 @@
 #include <tandem/array/NDArray.h>
 
+#include <cstring>
 #include <utility>
 
 #include "array/Coherence.h"
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/overlap.h"
 #include "array/typeTable.h"
 
 namespace tandem {
@@ -85,7 +87,7 @@ NDArray NDArray::weakScalar(DataType type, const void* value) {
     if (magnitude > INT64_MAX) widest = type;
   }
   NDArray scalar(DataBuffer::create(rowOf(widest).size), ShapeInfo(widest, {}));
-  internal::convertElement(type, value, widest, scalar.buffer());
+  internal::convertElement(type, value, widest, scalar.newMemory());
   scalar.weak_ = true;
   return scalar;
 }
@@ -95,6 +97,8 @@ bool NDArray::isContiguous(char order) const {
   if (order == ordering() && shape::elementWiseStride(shapeInfo()) == 1) return true;
   return isEmpty() || internal::uniformStride(info_.extents(), info_.strides(), order) == 1;
 }
+
+void* NDArray::newMemory() const { return buffer_->primary(); }
 
 void NDArray::requireType(DataType type) const {
   if (type != dataType()) fail(Status::BAD_DATA_TYPE, "the array holds ", dataType(), ", not ", type);
@@ -117,20 +121,32 @@ int64_t NDArray::offsetOf(List<int64_t> indices) const {
   return shape::coords2index(rankOf(), info_.strides().data(), coords);
 }
 
+NDArray NDArray::elementAt(List<int64_t> indices) const {
+  return view(ShapeInfo(dataType(), {}), offset_ + offsetOf(indices));
+}
+
 void NDArray::readElement(List<int64_t> indices, DataType type, void* value) const {
-  const int64_t at = offsetOf(indices) * rowOf(dataType()).size;
-  const NDArray* const self[] = {this};
-  Coherence use(LaunchContext::cpu(), {}, self);
-  internal::convertElement(dataType(), static_cast<const std::byte*>(buffer()) + at, type, value);
+  const auto read = [&](const std::byte* element) {
+    if (!internal::convertIfItFits(dataType(), element, type, value)) internal::failToFit(dataType(), element, type);
+  };
+  if (const std::byte* memory = Coherence::hostOnlyAddress(*buffer_))
+    return read(memory + (offset_ + offsetOf(indices)) * rowOf(dataType()).size);
+  const NDArray element = elementAt(indices);
+  const NDArray* const reads[] = {&element};
+  Coherence use(LaunchContext::cpu(), {}, reads);
+  read(Coherence::address(LaunchContext::cpu(), element));
   use.commit();
 }
 
 void NDArray::writeElement(List<int64_t> indices, DataType type, const void* value) const {
-  const int64_t at = offsetOf(indices) * rowOf(dataType()).size;
-  const NDArray* const self[] = {this};
-  // The array is also read, as its other elements must survive.
-  Coherence use(LaunchContext::cpu(), self, self);
-  internal::convertElement(type, value, dataType(), static_cast<std::byte*>(buffer()) + at);
+  const NDArray element = elementAt(indices);
+  if (internal::overlapsItself(*this))
+    fail(Status::BAD_OUTPUT, "the array overlaps itself: it has shape ", shape(), " and strides ", strides());
+  uint64_t bits = 0;
+  if (!internal::convertIfItFits(type, value, dataType(), &bits)) internal::failToFit(type, value, dataType());
+  const NDArray* const writes[] = {&element};
+  Coherence use(LaunchContext::cpu(), writes, {});
+  std::memcpy(Coherence::address(LaunchContext::cpu(), element), &bits, rowOf(dataType()).size);
   use.commit();
 }
 

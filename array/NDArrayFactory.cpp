@@ -23,7 +23,7 @@ NDArray NDArrayFactory::empty(const Shape& extents, DataType type, char order) {
 
 NDArray NDArrayFactory::zeros(const Shape& extents, DataType type, char order) {
   NDArray array = empty(extents, type, order);
-  std::memset(array.buffer(), 0, array.dataBuffer()->bytes());
+  std::memset(array.newMemory(), 0, array.dataBuffer()->bytes());
   return array;
 }
 

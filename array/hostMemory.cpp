@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <utility>
 
 #include "array/fail.h"
 
@@ -104,10 +105,21 @@ std::byte* tryToAllocate(int64_t bytes) {
 
 }  // namespace
 
+bool Reclaimer::run() {
+  const Reclaimer own = std::exchange(reclaimer, {});
+  if (own.reclaim != nullptr) own.reclaim(own.user);
+  reclaimer = own;
+  return own.reclaim != nullptr;
+}
+
 std::byte* allocateHost(int64_t bytes) {
   if (std::byte* memory = tryToAllocate(bytes)) return memory;
   cache.clear();
   if (std::byte* memory = tryToAllocate(bytes)) return memory;
+  if (Reclaimer::run()) {
+    cache.clear();
+    if (std::byte* memory = tryToAllocate(bytes)) return memory;
+  }
   fail(Status::OUT_OF_MEMORY, "cannot allocate ", bytes, " bytes of host memory");
 }
 

@@ -8,6 +8,16 @@ namespace tandem::internal {
 
 inline constexpr int kHostAlignment = 64;
 
+/// What the calling thread tries once when host or device memory has run out; it may be empty.
+struct Reclaimer {
+  void (*reclaim)(void*) = nullptr;
+  void* user = nullptr;
+
+  /// False if there is none.
+  static bool run();
+};
+inline constinit thread_local Reclaimer reclaimer;
+
 /// Aligned host memory. Throws OUT_OF_MEMORY.
 std::byte* allocateHost(int64_t bytes);
 /// `bytes` must be what the block was allocated with.

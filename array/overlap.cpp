@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <optional>
+#include <vector>
 
 #include "array/Coherence.h"
 #include "array/DeviceCopies.h"
@@ -65,11 +66,6 @@ std::optional<int64_t> distance(const NDArray& a, const NDArray& b) {
   const DataBuffer& second = *b.dataBuffer();
   int64_t betweenBuffers = 0;
   if (&first != &second) {
-    // CUDA's addresses and the host's are in one space.
-    const auto addressOf = [](const DataBuffer& buffer) {
-      return reinterpret_cast<intptr_t>(buffer.isExposedOnDevice() ? DeviceCopies::exposedAddress(buffer)
-                                                                   : Coherence::hostAddress(buffer));
-    };
     const intptr_t from = addressOf(first);
     const intptr_t to = addressOf(second);
     betweenBuffers = to - from;
@@ -79,7 +75,51 @@ std::optional<int64_t> distance(const NDArray& a, const NDArray& b) {
   return betweenBuffers + b.offset() * rowOf(b.dataType()).size - a.offset() * rowOf(a.dataType()).size;
 }
 
+// The place of an array that overlaps another, found by marking the bytes of those whose spans meet.
+std::optional<size_t> anyThatOverlaps(List<const NDArray*> arrays) {
+  struct Placed {
+    // Null for exposed memory, which several buffers may share.
+    const DataBuffer* buffer;
+    intptr_t base;
+    Region region;
+    size_t index;
+
+    intptr_t first() const { return base + region.first(); }
+  };
+  std::vector<Placed> all;
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    if (arrays[i] == nullptr || arrays[i]->isEmpty()) continue;
+    const DataBuffer& buffer = *arrays[i]->dataBuffer();
+    all.push_back(
+        {buffer.isExposed() ? nullptr : &buffer, buffer.isExposed() ? addressOf(buffer) : 0, Region(*arrays[i]), i});
+  }
+  std::ranges::sort(all, {},
+                    [](const Placed& one) { return std::pair(reinterpret_cast<intptr_t>(one.buffer), one.first()); });
+  for (auto group = all.begin(), end = group; group != all.end(); group = end) {
+    intptr_t reach = group->first() + 1;
+    for (; end != all.end() && end->buffer == group->buffer && end->first() < reach; ++end)
+      reach = std::max(reach, end->first() + end->region.span());
+    if (end - group == 1) continue;
+    std::vector<bool> isTaken(reach - group->first());
+    for (auto one = group; one != end; ++one) {
+      bool meets = false;
+      one->region.forEachRun([&](int64_t first, int64_t bytes) {
+        const auto start = isTaken.begin() + (one->base + first - group->first());
+        meets |= std::find(start, start + bytes, true) != start + bytes;
+        std::fill_n(start, bytes, true);
+      });
+      if (meets) return one->index;
+    }
+  }
+  return {};
+}
+
 }  // namespace
+
+intptr_t addressOf(const DataBuffer& buffer) {
+  return reinterpret_cast<intptr_t>(buffer.isExposedOnDevice() ? DeviceCopies::exposedAddress(buffer)
+                                                               : Coherence::hostAddress(buffer));
+}
 
 bool overlapsItself(const NDArray& array) {
   if (shape::elementWiseStride(array.shapeInfo()) != 0 || array.isEmpty()) return false;
@@ -116,6 +156,18 @@ bool overlap(const NDArray& a, const NDArray& b) {
   const int64_t lowest = reachOf(extentsOf(a), stridesOf(a)).lowest * rowOf(a.dataType()).size;
   const int64_t highest = (reachOf(extentsOf(b), stridesOf(b)).highest + 1) * rowOf(b.dataType()).size - 1;
   return equation.mayReach(*gap + highest - lowest);
+}
+
+std::optional<std::pair<size_t, size_t>> firstOverlap(List<const NDArray*> arrays) {
+  constexpr size_t kFew = 64;
+  const std::optional<size_t> suspect = arrays.size() > kFew ? anyThatOverlaps(arrays) : 0;
+  if (!suspect) return {};
+  for (size_t i = *suspect; i < arrays.size(); ++i) {
+    for (size_t other = 0; other < arrays.size() && arrays[i] != nullptr; ++other) {
+      if (other != i && arrays[other] != nullptr && overlap(*arrays[i], *arrays[other])) return std::minmax(i, other);
+    }
+  }
+  return {};
 }
 
 bool sameElements(const NDArray& a, const NDArray& b) {

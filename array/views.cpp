@@ -117,7 +117,10 @@ NDArray NDArray::broadcastTo(const Shape& extents) const {
     newStrides.push_back(axis >= 0 && info_.extents()[axis] == extent ? info_.strides()[axis] : 0);
     ++axis;
   }
-  return view(ShapeInfo::strided(dataType(), extents, newStrides, ordering()), offset_);
+  NDArray result = view(ShapeInfo::strided(dataType(), extents, newStrides, ordering()), offset_);
+  // A write to one row of it would change them all.
+  result.readOnly_ |= result.lengthOf() > lengthOf();
+  return result;
 }
 
 NDArray NDArray::asReadOnly() const {

@@ -21,8 +21,8 @@ ROW_MAJOR, PLAIN, TRANSPOSED = 101, 111, 112
 
 
 def _direct(folder: Path, a: Any, b: Any, out: Any) -> Job:
-    """Looking a function up in libtandem.so finds it in the BLAS that it links."""
-    blas = ctypes.CDLL(str(folder / "libtandem.so"))
+    """Looking a function up in libtandem_blas.so finds it in the BLAS that it links."""
+    blas = ctypes.CDLL(str(folder / "libtandem_blas.so"))
     prefix, real = ("s", ctypes.c_float) if out.dtype == np.float32 else ("d", ctypes.c_double)
 
     def operand(x: Any) -> tuple[ctypes.c_void_p, int]:

@@ -39,13 +39,6 @@ class Native:
         weakref.finalize(run, self._tandem.bench_release, handle)
         return run
 
-    def synchronize(self) -> None:
-        self._tandem.bench_synchronize()
-
-    def fetch_results(self) -> None:
-        """Copies the arrays of Tandem's latest job from the device into its host tensors."""
-        self._tandem.bench_fetch_results()
-
     def small_calls(self, count: int) -> dict[str, Job]:
         """Loops of additions of 8 elements, in C++."""
         libraries = {"Tandem": self._tandem, "libtorch": self._load("torch")}

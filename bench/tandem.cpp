@@ -18,10 +18,6 @@ NDArray wrap(const Array& array) {
   return {DataBuffer::wrap(array.data, array.length() * array.itemSize), ShapeInfo::strided(type, extents, strides)};
 }
 
-// The latest job's arrays: the caller's, and those that it works on. On a device these are tracked copies.
-std::vector<NDArray> borrowed;
-std::vector<NDArray> working;
-
 // The inputs are arrays of Tandem's own, as a tape would copy borrowed ones. The last array takes the last gradient.
 Job tapeJob(std::string_view work, std::vector<NDArray> a) {
   for (size_t i = 0; i + 1 < a.size(); ++i) a[i] = a[i].dup();
@@ -44,13 +40,8 @@ Job tapeJob(std::string_view work, std::vector<NDArray> a) {
 }
 
 Job jobOf(std::string_view work, Arrays arrays) {
-  borrowed.clear();
-  working.clear();
-  for (const Array& array : arrays) {
-    borrowed.push_back(wrap(array));
-    working.push_back(LaunchContext::current().isCpu() ? borrowed.back() : borrowed.back().dup());
-  }
-  const std::vector<NDArray> a = working;
+  std::vector<NDArray> a;
+  for (const Array& array : arrays) a.push_back(wrap(array));
   if (work.starts_with("tape_")) return tapeJob(work, a);
   if (work == "logspace") return [=] { ops::logspace(kLogspaceStart, kLogspaceStop, a[0].lengthOf(), 10, a[0]); };
   if (work == "copy") return [=] { a[1].assign(a[0]); };
@@ -69,13 +60,6 @@ extern "C" {
 
 bench::Job* bench_tandem(const char* work, const bench::Array* arrays, int64_t count) {
   return new bench::Job(bench::jobOf(work, bench::Arrays(arrays, count)));
-}
-
-TND_API void bench_synchronize() { tandem::LaunchContext::current().synchronize(); }
-
-TND_API void bench_fetch_results() {
-  const tandem::LaunchContext::Scope onHost(tandem::LaunchContext::cpu());
-  for (size_t i = 0; i < bench::working.size(); ++i) bench::borrowed[i].assign(bench::working[i]);
 }
 
 TND_API void bench_run(const bench::Job* job) { (*job)(); }

@@ -1,4 +1,4 @@
-"""Each piece of work in PyTorch, on whichever device its tensors are."""
+"""Each piece of work in PyTorch."""
 
 import functools
 from collections.abc import Sequence

@@ -12,6 +12,7 @@
 #include <lapack.h>
 
 #include "array/fail.h"
+#include "blas/scratch.h"
 
 // The header's names are macros, which add the hidden lengths of Fortran's strings.
 #define TND_LAPACK(T, routine, ...)         \
@@ -71,6 +72,29 @@ void fillWithNan(std::initializer_list<Stack> stacks, int64_t index) {
   }
 }
 
+// Plain elimination with partial pivoting. It gives the status.
+template <class T>
+int32_t luByDivision(T* a, int64_t rows, int64_t cols, int32_t* pivots) {
+  int32_t status = 0;
+  for (int64_t k = 0; k < std::min(rows, cols); ++k) {
+    T* column = a + k * rows;
+    const int64_t pivot =
+        std::ranges::max_element(column + k, column + rows, {}, [](T x) { return std::abs(x); }) - column;
+    pivots[k] = static_cast<int32_t>(pivot + 1);
+    for (int64_t col = 0; col < cols; ++col) std::swap(a[col * rows + k], a[col * rows + pivot]);
+    if (column[k] == 0) {
+      if (status == 0) status = static_cast<int32_t>(k + 1);
+      continue;
+    }
+    for (int64_t row = k + 1; row < rows; ++row) column[row] /= column[k];
+    for (T* other = column + rows; other != a + cols * rows; other += rows) {
+      const T factor = other[k];
+      for (int64_t row = k + 1; row < rows; ++row) other[row] -= column[row] * factor;
+    }
+  }
+  return status;
+}
+
 template <class Run>
 void withType(DataType type, const Run& run) {
   type == DataType::FLOAT32 ? run(0.0F) : run(0.0);
@@ -87,12 +111,16 @@ void cholesky(const Stack& a, int32_t* statuses) {
   });
 }
 
-void lu(const Stack& a, int32_t* pivots) {
+void lu(const Stack& a, int32_t* pivots, int32_t* statuses) {
   const Sizes sizes(a);
   withType(a.type, [&]<class T>(T) {
+    std::vector<T> original;
     for (int64_t i = 0; i < a.count; ++i) {
-      lapack_int firstZero = 0;
-      TND_LAPACK(T, getrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, pivots + i * sizes.k, &firstZero);
+      original.assign(a.at<T>(i), a.at<T>(i) + a.rows * a.cols);
+      TND_LAPACK(T, getrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, pivots + i * sizes.k, statuses + i);
+      if (!a.hasSubnormalPivot<T>(i)) continue;
+      std::ranges::copy(original, a.at<T>(i));
+      statuses[i] = luByDivision(a.at<T>(i), a.rows, a.cols, pivots + i * sizes.k);
     }
   });
 }
@@ -117,6 +145,7 @@ void qr(const Stack& a, const Stack& q) {
     factoring.fit();
     form(0);
     forming.fit();
+    requireScratch(scratchBytesOf(a));
     for (int64_t i = 0; i < a.count; ++i) {
       factor(i);
       std::copy_n(a.at<T>(i), a.rows * sizes.k, q.at<T>(i));
@@ -138,6 +167,7 @@ void svd(const Stack& a, const Stack& u, const Stack& values, const Stack& vh, i
     };
     run(0);
     work.fit();
+    requireScratch(scratchBytesOf(a));
     for (int64_t i = 0; i < a.count; ++i) {
       statuses[i] = 0;
       isFinite<T>(a, i, false) ? run(i) : fillWithNan<T>({u, values, vh}, i);
@@ -157,6 +187,7 @@ void eigh(const Stack& a, const Stack& values, bool vectors, int32_t* statuses) 
     run(0);
     work.fit();
     integers.fit();
+    requireScratch(scratchBytesOf(a));
     for (int64_t i = 0; i < a.count; ++i) {
       statuses[i] = 0;
       isFinite<T>(a, i, true) ? run(i) : fillWithNan<T>({a, values}, i);

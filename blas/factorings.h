@@ -11,8 +11,9 @@ inline constexpr int64_t kMaxSpectrum = 23000;
 /// Reads and writes the lower triangle.
 void cholesky(const Stack& a, int32_t* statuses);
 
-/// There are a.shorter() pivots for each matrix: the rows, counted from 1, that were exchanged with each in turn.
-void lu(const Stack& a, int32_t* pivots);
+/// There are a.shorter() pivots for each matrix: the rows, counted from 1, that were exchanged with each in turn. The
+/// status of a singular matrix is the column, counted from 1, of its first pivot that is 0.
+void lu(const Stack& a, int32_t* pivots, int32_t* statuses);
 
 /// Leaves R in a's upper triangle. q has a's rows, and from a.shorter() to that many columns.
 void qr(const Stack& a, const Stack& q);

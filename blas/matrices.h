@@ -3,6 +3,7 @@
 
 #include <tandem/array/DataType.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -50,6 +51,15 @@ struct Stack {
     return {type, data == nullptr ? nullptr : data + begin * stride * sizeOf(type), end - begin, rows, cols, stride};
   }
   int64_t shorter() const { return rows < cols ? rows : cols; }
+
+  /// Libraries multiply by a pivot's reciprocal, which for a subnormal one may overflow.
+  template <class T>
+  bool hasSubnormalPivot(int64_t index) const {
+    for (int64_t i = 0; i < shorter(); ++i) {
+      if (std::fpclassify(at<T>(index)[i * (rows + 1)]) == FP_SUBNORMAL) return true;
+    }
+    return false;
+  }
 };
 
 /// Which part of a square matrix is used, and how.

@@ -27,6 +27,17 @@ void gemv(const Gemm& p, int64_t length, const Operand& matrix, std::byte* x, in
   });
 }
 
+template <class T>
+void substituteByDivision(const T* a, int64_t n, Triangle triangle, T* x) {
+  const bool forwards = triangle.lower != triangle.transposed;
+  const auto at = [&](int64_t row, int64_t col) { return triangle.transposed ? a[row * n + col] : a[col * n + row]; };
+  for (int64_t step = 0; step < n; ++step) {
+    const int64_t k = forwards ? step : n - 1 - step;
+    x[k] /= at(k, k);
+    for (int64_t row = forwards ? k + 1 : 0; row < (forwards ? n : k); ++row) x[row] -= at(row, k) * x[k];
+  }
+}
+
 }  // namespace
 
 void multiply(const Gemm& p) {
@@ -44,6 +55,11 @@ void multiply(const Gemm& p) {
 void solveTriangular(const Stack& a, Triangle triangle, const Stack& b) {
   inPrecision(a.type, cblas_strsm, cblas_dtrsm, [&]<class T>(T, const auto& function) {
     for (int64_t i = 0; i < b.count; ++i) {
+      if (!triangle.unitDiagonal && a.hasSubnormalPivot<T>(i)) {
+        for (int64_t col = 0; col < b.cols; ++col)
+          substituteByDivision(a.at<T>(i), a.rows, triangle, b.at<T>(i) + col * b.rows);
+        continue;
+      }
       function(CblasColMajor, CblasLeft, triangle.lower ? CblasLower : CblasUpper, transposeIf(triangle.transposed),
                triangle.unitDiagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), 1, a.at<T>(i),
                narrow(a.rows), b.at<T>(i), narrow(b.rows));

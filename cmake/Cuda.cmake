@@ -39,8 +39,16 @@ target_compile_options(tandem_options INTERFACE
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
 target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
-# cuBLAS and cuSOLVER are looked for in the usual places, and then beside the toolkit.
-set_target_properties(tandem_cuda PROPERTIES BUILD_RPATH ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
+if(TANDEM_CUDA_COMMON_CARDS)
+  # Machine code also runs on later cards of the same major version, as that for 8.6 does on 8.9.
+  set(cards 75-real 80-real 86-real)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
+    list(APPEND cards 90)
+  else()
+    list(APPEND cards 90-real 100-real 120)
+  endif()
+  set_target_properties(tandem_cuda PROPERTIES CUDA_ARCHITECTURES "${cards}")
+endif()
 # ptxas warns of any kernel of ours that spills or keeps an array in local memory. CUDA's libm and CUB do both.
 set(ours ${TANDEM_CUDA_SOURCES})
 list(FILTER ours EXCLUDE REGEX "/(Libm|cub)[.]cu$")

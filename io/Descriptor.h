@@ -14,7 +14,8 @@ namespace tandem::internal {
 
 /// Throws FILE_ERROR with the reason in errno.
 [[noreturn]] inline void failTo(std::string_view action) {
-  fail(Status::FILE_ERROR, "cannot ", action, ": ", std::generic_category().message(errno));
+  const int number = errno;
+  throw Error(Status::FILE_ERROR, text("cannot ", action, ": ", std::generic_category().message(number)), number);
 }
 
 inline const char* systemPath(const std::filesystem::path& path) {
@@ -33,8 +34,11 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
 
   void open(const std::filesystem::path& path, int flags, mode_t mode = 0) {
+    if (!tryToOpen(path, flags, mode)) failTo((flags & O_CREAT) != 0 ? "create it" : "open it");
+  }
+  bool tryToOpen(const std::filesystem::path& path, int flags, mode_t mode) {
     number_ = ::open(systemPath(path), flags | O_CLOEXEC, mode);
-    if (number_ < 0) failTo((flags & O_CREAT) != 0 ? "create it" : "open it");
+    return number_ >= 0;
   }
   int number() const { return number_; }
 

@@ -7,6 +7,8 @@
 #include <bit>
 #include <cstring>
 
+#include "array/Coherence.h"
+
 namespace tandem::internal {
 namespace {
 
@@ -56,11 +58,12 @@ NDArray Input::readArray(DataType type, const Shape& extents, char order, bool b
   const int64_t bytes = array.dataBuffer()->bytes();
   const std::string what = text("the data of ", type, " ", extents);
   require(bytes, what);
-  read(array.buffer(), bytes, what);
+  std::byte* elements = Coherence::address(LaunchContext::cpu(), array);
+  read(elements, bytes, what);
   if (const int size = sizeOf(type); bigEndian && size > 1) {
     (size == 2   ? swapBytes<uint16_t>
      : size == 4 ? swapBytes<uint32_t>
-                 : swapBytes<uint64_t>)(array.buffer(), array.lengthOf());
+                 : swapBytes<uint64_t>)(elements, array.lengthOf());
   }
   return array;
 }
@@ -75,11 +78,29 @@ Contents::Contents(const io::Source& source, bool keeps) {
     file_.open(std::get<std::filesystem::path>(source), O_RDONLY | O_NONBLOCK);
     struct stat status{};
     if (fstat(descriptor(), &status) != 0) failTo("open it");
-    if (!S_ISREG(status.st_mode))
-      fail(Status::FILE_ERROR, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    if (S_ISDIR(status.st_mode)) throw Error(Status::FILE_ERROR, "it is a folder", EISDIR);
+    if (!S_ISREG(status.st_mode)) fail(Status::FILE_ERROR, "it is not a regular file");
     size_ = status.st_size;
+    modified_ = status.st_mtim;
   }
   if (size_ == 0) fail(Status::FILE_ERROR, "the file is empty");
+  if (size_ < 1024 && from(0).readText(size_, "the file").starts_with("version https://git-lfs"))
+    fail(Status::FILE_ERROR, "it is a Git LFS pointer, and not the file itself: run `git lfs pull`");
+}
+
+// Timestamps come from a clock that ticks every few milliseconds.
+void Contents::awaitNewTimestamp() const {
+  for (timespec now{}; clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 && now.tv_sec == modified_.tv_sec &&
+                       now.tv_nsec == modified_.tv_nsec;)
+    usleep(500);
+}
+
+void Contents::checkUnchanged() const {
+  struct stat now{};
+  if (descriptor() < 0) return;
+  if (fstat(descriptor(), &now) != 0) failTo("read it");
+  if (now.st_size != size_ || now.st_mtim.tv_sec != modified_.tv_sec || now.st_mtim.tv_nsec != modified_.tv_nsec)
+    fail(Status::FILE_ERROR, "the file was changed after it was opened: open it again");
 }
 
 Input Contents::from(int64_t offset) const {
@@ -95,7 +116,8 @@ Input Contents::from(int64_t offset) const {
 
 std::shared_ptr<const std::byte> Contents::mapped() const {
   if (descriptor() < 0) return memory_;
-  void* pages = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor(), 0);
+  // PyTorch ignores that a tensor is read-only. Its writes go to private copies of the pages.
+  void* pages = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor(), 0);
   if (pages == MAP_FAILED) failTo("map it");
   return {static_cast<std::byte*>(pages), [size = size_](std::byte* first) { munmap(first, size); }};
 }

@@ -4,6 +4,7 @@
 #include <tandem/io/files.h>
 
 #include <cstdint>
+#include <ctime>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -43,6 +44,10 @@ class Contents {
   Input from(int64_t offset) const;
   /// All the bytes, for as long as the pointer lives. A file is mapped.
   std::shared_ptr<const std::byte> mapped() const;
+  /// For a file that stays open: makes sure that checkUnchanged() will see any later write.
+  void awaitNewTimestamp() const;
+  /// Throws if the file has been written since it was opened. A save that replaces it does not write it.
+  void checkUnchanged() const;
 
  private:
   // Negative for bytes in memory.
@@ -51,6 +56,7 @@ class Contents {
   Descriptor file_;
   std::shared_ptr<const std::byte> memory_;
   int64_t size_ = 0;
+  timespec modified_{};
 };
 
 }  // namespace tandem::internal

@@ -87,9 +87,13 @@ void readDescr(Scanner& scanner, NpyHeader& header) {
   const std::string_view descr = scanner.string();
   header.bigEndian = descr.starts_with('>');
   std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  if (code == "?") code = "b1";
-  const auto* row = std::ranges::find(kTypeTable, code, typeCode);
-  if (code.empty() || row == kTypeTable.end()) {
+  // NumPy also takes a dtype's name, and the letter of its C type.
+  constexpr std::string_view kLetters[] = {"?", "b", "h", "i", "lqp", "B", "H", "I", "LQP", "e", "", "f", "d"};
+  const auto* row = std::ranges::find_if(kTypeTable, [&](const TypeRow& one) {
+    return code == typeCode(one) || descr == one.name ||
+           (code.size() == 1 && kLetters[typeIndex(one.type)].find(code) != std::string_view::npos);
+  });
+  if (row == kTypeTable.end() || row->type == DataType::BFLOAT16) {
     fail(Status::BAD_DATA_TYPE, "dtype ", excerpt(descr),
          " is not supported; only bools, integers and floats of up to 64 bits are");
   }

@@ -1,10 +1,9 @@
 #include "io/Output.h"
 
-#include <sys/stat.h>
+#include <linux/magic.h>
+#include <sys/statfs.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <random>
 
 #include "array/Coherence.h"
 
@@ -27,34 +26,38 @@ Output::Output(const io::Target& target) : target_(target) {
 void Output::open(const std::filesystem::path& path) {
   struct stat old{};
   const bool exists = stat(systemPath(path), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) return file_.open(path, O_WRONLY);
-  if (exists && access(path.c_str(), W_OK) != 0) failTo("replace it");
   if (!exists && errno != ENOENT) failTo("create it");
   // A symbolic link stays, and its target is replaced or made. A loop of them has been refused.
-  std::filesystem::path temporary = path;
-  while (std::filesystem::is_symlink(temporary))
-    temporary = temporary.parent_path() / std::filesystem::read_symlink(temporary);
-  target_ = temporary;
-  std::random_device random;
-  temporary.replace_filename(text(".tandem-", std::hex, random(), random()));
-  file_.open(temporary, O_WRONLY | O_CREAT | O_EXCL, exists ? S_IRUSR | S_IWUSR : 0666);
-  temporary_ = std::move(temporary);
-  if (exists) fchmod(file_.number(), old.st_mode & 0777);
+  std::filesystem::path resolved = path;
+  bool isDirect = exists && !S_ISREG(old.st_mode);
+  for (; !isDirect && std::filesystem::is_symlink(resolved);
+       resolved = resolved.parent_path() / std::filesystem::read_symlink(resolved)) {
+    // A link of /proc stands for an open file, whose holder must see the bytes.
+    struct statfs system{};
+    isDirect = statfs((resolved.parent_path() / ".").c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+  }
+  if (isDirect) {
+    file_.open(path, O_WRONLY | O_TRUNC);
+    descriptor_ = file_.number();
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) failTo("replace it");
+  descriptor_ = replacement_.emplace(resolved, exists ? std::optional(old) : std::nullopt).descriptor();
 }
 
-Output::~Output() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+void Output::allowSeeking() {
+  if (descriptor_ >= 0 && !replacement_) descriptor_ = -1;
 }
 
 void Output::write(const void* from, int64_t bytes) {
   const auto* first = static_cast<const std::byte*>(from);
-  if (file_.number() < 0) {
+  if (descriptor_ < 0) {
     const int64_t replaced = std::min(bytes, size_ - position_);
     std::copy_n(first, replaced, memory_.begin() + position_);
     memory_.insert(memory_.end(), first + replaced, first + bytes);
   }
-  for (int64_t done = 0; done < bytes && file_.number() >= 0;) {
-    const ssize_t count = ::write(file_.number(), first + done, bytes - done);
+  for (int64_t done = 0; done < bytes && descriptor_ >= 0;) {
+    const ssize_t count = ::write(descriptor_, first + done, bytes - done);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) failTo("write it");
     done += count;
@@ -68,7 +71,7 @@ void Output::writeElements(const NDArray& array) {
   if (array.isContiguous()) {
     const NDArray* const reads[] = {&array};
     Coherence use(LaunchContext::cpu(), {}, reads);
-    write(array.buffer(), bytes);
+    write(Coherence::address(LaunchContext::cpu(), array), bytes);
     use.commit();
   } else if (bytes <= kPieceBytes) {
     writeElements(array.dup('c'));
@@ -81,16 +84,18 @@ void Output::writeElements(const NDArray& array) {
 }
 
 void Output::seek(int64_t position) {
-  if (file_.number() >= 0 && lseek(file_.number(), position, SEEK_SET) < 0) failTo("go back in it");
+  if (descriptor_ >= 0 && lseek(descriptor_, position, SEEK_SET) < 0) failTo("go back in it");
   position_ = position;
 }
 
 void Output::commit() {
-  if (file_.number() < 0) *std::get<1>(target_) = std::move(memory_);
-  if (temporary_.empty()) return;
-  if (fsync(file_.number()) != 0) failTo("write it");
-  if (std::rename(temporary_.c_str(), std::get<0>(target_).c_str()) != 0) failTo("replace it");
-  temporary_.clear();
+  if (replacement_) return replacement_->commit();
+  if (file_.number() < 0) {
+    *std::get<1>(target_) = std::move(memory_);
+  } else if (descriptor_ < 0) {
+    descriptor_ = file_.number();
+    write(memory_.data(), std::ssize(memory_));
+  }
 }
 
 }  // namespace tandem::internal

@@ -1,5 +1,6 @@
 #include <tandem/array/NDArrayFactory.h>
 #include <tandem/io/dlpack.h>
+#include <tandem/ops/Tape.h>
 
 #include <algorithm>
 #include <memory>
@@ -83,6 +84,7 @@ NDArray imported(DLManagedTensorVersioned* managed) {
 }
 
 DLManagedTensorVersioned* exported(const NDArray& array, const LaunchContext& consumer) {
+  Tape::requireUnfollowed(array, "export");
   auto shared = std::make_unique<Export>(Export{array, array.shape(), array.strides()});
   const auto [code, bits] = codeOf(internal::rowOf(array.dataType()));
   DataBuffer& buffer = *array.dataBuffer();

@@ -25,7 +25,7 @@ auto namingFailures(const char* function, const std::string& place, const Action
     const LaunchContext::Scope onHost(LaunchContext::cpu());
     return action();
   } catch (const Error& error) {
-    fail(error.status(), function, ": ", place, error.what());
+    throw Error(error.status(), internal::text(function, ": ", place, error.what()), error.errorNumber());
   } catch (const std::bad_alloc&) {
     fail(Status::OUT_OF_MEMORY, function, ": ", place, "out of host memory");
   } catch (const std::exception& error) {
@@ -37,7 +37,9 @@ NDArray loadWith(const char* function, const Source& source, NDArray (*read)(int
   return namingFailures(function, placeOf(source), [&] {
     const internal::Contents contents(source);
     internal::Input input = contents.from(0);
-    return read(input);
+    NDArray array = read(input);
+    contents.checkUnchanged();
+    return array;
   });
 }
 
@@ -60,19 +62,18 @@ Reader openWith(const char* function, const Source& source, Reader (*open)(const
   return namingFailures(function, placeOf(source), [&] {
     Reader reader = open(source);
     reader->place = placeOf(source);
-    for (const std::string& name : reader->names) {
-      if (!reader->indices.emplace(name, reader->indices.size()).second)
-        fail(Status::FILE_ERROR, "two arrays are named '", name, "'");
-    }
+    reader->indexNames();
     return reader;
   });
 }
 
-NDArray arrayNamed(internal::ArchiveReader& reader, std::string_view name, bool mapped) {
-  return namingFailures(mapped ? "map" : "load", internal::text(reader.place, '\'', name, "': "), [&] {
+template <class Result>
+Result ofArray(const char* function, internal::ArchiveReader& reader, std::string_view name,
+               Result (internal::ArchiveReader::*method)(size_t)) {
+  return namingFailures(function, internal::text(reader.place, '\'', name, "': "), [&] {
     const auto found = reader.indices.find(name);
     if (found == reader.indices.end()) fail(Status::BAD_INPUT, "there is no such array");
-    return mapped ? reader.map(found->second) : reader.load(found->second);
+    return (reader.*method)(found->second);
   });
 }
 
@@ -101,13 +102,22 @@ void saveSafetensors(const Target& target, const NamedArrays& arrays, const Meta
 Archive Archive::openNpz(const Source& source) { return Archive(openWith("openNpz", source, internal::openNpz)); }
 
 Archive Archive::openSafetensors(const Source& source) {
-  return Archive(openWith("openSafetensors", source, internal::openSafetensors));
+  const auto* path = std::get_if<std::filesystem::path>(&source);
+  const bool isIndex = path != nullptr && path->extension() == ".json";
+  return Archive(openWith("openSafetensors", source, isIndex ? internal::openCheckpoint : internal::openSafetensors));
 }
 
 const std::vector<std::string>& Archive::names() const { return reader_->names; }
 const Metadata& Archive::metadata() const { return reader_->metadata; }
-NDArray Archive::load(std::string_view name) const { return arrayNamed(*reader_, name, false); }
-NDArray Archive::map(std::string_view name) const { return arrayNamed(*reader_, name, true); }
+NDArray Archive::load(std::string_view name) const {
+  return ofArray("load", *reader_, name, &internal::ArchiveReader::load);
+}
+NDArray Archive::map(std::string_view name) const {
+  return ofArray("map", *reader_, name, &internal::ArchiveReader::map);
+}
+bool Archive::isMappable(std::string_view name) const {
+  return ofArray("isMappable", *reader_, name, &internal::ArchiveReader::isMappable);
+}
 
 NamedArrays Archive::loadAll() const {
   NamedArrays arrays;

@@ -26,6 +26,14 @@ class ArchiveReader {
 
   virtual NDArray load(size_t index) = 0;
   virtual NDArray map(size_t index) { return load(index).asReadOnly(); }
+  virtual bool isMappable(size_t /*index*/) { return false; }
+
+  /// Fills `indices`, once the names are complete.
+  void indexNames() {
+    for (const std::string& name : names) {
+      if (!indices.emplace(name, indices.size()).second) fail(Status::FILE_ERROR, "two arrays are named '", name, "'");
+    }
+  }
 
   std::vector<std::string> names;
   io::Metadata metadata;
@@ -49,6 +57,8 @@ std::shared_ptr<ArchiveReader> openNpz(const io::Source& source);
 void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress);
 
 std::shared_ptr<ArchiveReader> openSafetensors(const io::Source& source);
+/// The source is the path of a sharded checkpoint's index.
+std::shared_ptr<ArchiveReader> openCheckpoint(const io::Source& source);
 void writeSafetensors(Output& output, const io::NamedArrays& arrays, const io::Metadata& metadata);
 
 }  // namespace tandem::internal

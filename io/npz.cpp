@@ -1,12 +1,14 @@
 // A .npz file is a zip archive with a .npy file for each array.
 #include <zip.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <exception>
 #include <list>
-#include <mutex>
 #include <utility>
 
+#include "array/Coherence.h"
 #include "io/formats.h"
 
 namespace tandem::internal {
@@ -72,54 +74,65 @@ class ZipFile {
   std::exception_ptr failure_;
 };
 
-class NpzReader final : public ArchiveReader, ZipFile {
+// One reader's way into an archive. libzip's handles serve one thread at a time.
+class ZipInput final : public ZipFile {
  public:
-  explicit NpzReader(const io::Source& source) : contents_(source, true) {
-    zip_ = open(ZIP_RDONLY);
-    for (int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {
-      zip_stat_t entry;
-      if (zip_stat_index(zip_.get(), i, ZIP_FL_ENC_RAW, &entry) != 0) failZip(zip_get_error(zip_.get()));
-      // macOS's archiver adds a file of attributes for each one.
-      const std::string_view name = entry.name;
-      if (!name.ends_with(kSuffix) || name.starts_with("__MACOSX/")) continue;
-      names.emplace_back(name.substr(0, name.size() - kSuffix.size()));
-      entries_.push_back(entry);
+  explicit ZipInput(const Contents& contents) : contents_(contents), zip_(open(ZIP_RDONLY)) {}
+
+  // Names are decoded as the format says, which is how NumPy reads them.
+  std::vector<zip_stat_t> entries() {
+    std::vector<zip_stat_t> all(zip_get_num_entries(zip_.get(), 0));
+    for (size_t i = 0; i < all.size(); ++i) {
+      const auto stat = [&](zip_flags_t encoding) {
+        if (zip_stat_index(zip_.get(), i, encoding, &all[i]) != 0) failWith(zip_get_error(zip_.get()));
+      };
+      // libzip's table of CP437 would turn ASCII's control characters into pictures.
+      stat(ZIP_FL_ENC_RAW);
+      if (std::ranges::any_of(std::string_view(all[i].name), [](uint8_t c) { return c > 127; }))
+        stat(ZIP_FL_ENC_STRICT);
     }
-    if (names.empty() && zip_get_num_entries(zip_.get(), 0) > 0)
-      fail(Status::FILE_ERROR, "it is a zip archive, but has no .npy file");
+    return all;
   }
 
-  NDArray load(size_t index) override {
-    const zip_stat_t& entry = entries_[index];
-    if (entry.comp_method != ZIP_CM_STORE && entry.comp_method != ZIP_CM_DEFLATE)
-      fail(Status::FILE_ERROR, "it is neither stored nor deflated, but has method ", entry.comp_method);
+  NDArray load(const zip_stat_t& entry) {
     const uint64_t held = std::min<uint64_t>(entry.comp_size, contents_.size());
-    if (entry.size > held * (entry.comp_method == ZIP_CM_STORE ? 1 : kMaxDeflateRatio))
+    const bool isBounded = entry.comp_method == ZIP_CM_STORE || entry.comp_method == ZIP_CM_DEFLATE;
+    if (entry.size > (isBounded ? held * (entry.comp_method == ZIP_CM_STORE ? 1 : kMaxDeflateRatio) : INT64_MAX))
       fail(Status::FILE_ERROR, "it claims ", entry.size, " bytes, which ", held, " in the archive cannot hold");
-
-    const std::scoped_lock lock(mutex_);
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), entry.index, 0),
-                                                                 zip_fclose);
-    if (!file) failWith(zip_get_error(zip_.get()));
-    // Some releases of libzip keep the size of a read in 32 bits.
-    const auto readSome = [&](char* to, int64_t bytes) {
-      const int64_t count = zip_fread(file.get(), to, std::min<int64_t>(bytes, 1 << 30));
-      if (count < 0) failWith(zip_file_get_error(file.get()));
-      return count;
-    };
+    const File file = openEntry(entry);
     Input input(static_cast<int64_t>(entry.size), [&](void* to, int64_t bytes) {
       for (int64_t done = 0, count = 0; done < bytes; done += count) {
-        count = readSome(static_cast<char*>(to) + done, bytes - done);
+        count = readSome(file, static_cast<char*>(to) + done, bytes - done);
         if (count == 0) fail(Status::FILE_ERROR, "it is shorter than the archive claims");
       }
     });
     NDArray array = readNpy(input);
     // The checksum is compared when the end is read.
-    if (char beyond = 0; readSome(&beyond, 1) != 0) fail(Status::FILE_ERROR, "more bytes follow the data");
+    if (char beyond = 0; readSome(file, &beyond, 1) != 0) fail(Status::FILE_ERROR, "more bytes follow the data");
     return array;
   }
 
+  bool beginsAsNpy(const zip_stat_t& entry) {
+    char first = 0;
+    return readSome(openEntry(entry), &first, 1) == 1 && first == '\x93';
+  }
+
  private:
+  using File = std::unique_ptr<zip_file_t, int (*)(zip_file_t*)>;
+
+  File openEntry(const zip_stat_t& entry) {
+    File file(zip_fopen_index(zip_.get(), entry.index, 0), zip_fclose);
+    if (!file) failWith(zip_get_error(zip_.get()));
+    return file;
+  }
+
+  // Some releases of libzip keep the size of a read in 32 bits.
+  int64_t readSome(const File& file, char* to, int64_t bytes) {
+    const int64_t count = zip_fread(file.get(), to, std::min<int64_t>(bytes, 1 << 30));
+    if (count < 0) failWith(zip_file_get_error(file.get()));
+    return count;
+  }
+
   // The position is our own, as forked processes would share that of the descriptor.
   zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command) override {
     switch (command) {
@@ -148,10 +161,51 @@ class NpzReader final : public ArchiveReader, ZipFile {
   }
 
   int64_t position_ = 0;
-  Contents contents_;
+  const Contents& contents_;
   Zip zip_;
+};
+
+class NpzReader final : public ArchiveReader {
+ public:
+  explicit NpzReader(const io::Source& source) : contents_(source, true) {
+    contents_.awaitNewTimestamp();
+    auto input = std::make_unique<ZipInput>(contents_);
+    const std::vector<zip_stat_t> all = input->entries();
+    std::map<std::string_view, size_t> places;
+    for (const zip_stat_t& entry : all) {
+      // macOS's archiver adds a file of attributes for each one.
+      const std::string_view name = entry.name;
+      if (!name.ends_with(kSuffix) || (name.starts_with("__MACOSX/") && !input->beginsAsNpy(entry))) continue;
+      // An entry that was appended takes the place of an earlier one of its name.
+      const auto [place, isNew] = places.emplace(name, names.size());
+      if (isNew) names.emplace_back(name.substr(0, name.size() - kSuffix.size()));
+      entries_.resize(names.size());
+      entries_[place->second] = entry;
+    }
+    if (names.empty() && !all.empty()) fail(Status::FILE_ERROR, "it is a zip archive, but has no .npy file");
+    idle_[0] = input.release();
+  }
+
+  ~NpzReader() override {
+    for (ZipInput* input : idle_) delete input;
+  }
+
+  // A load takes an idle input or opens one. There is no lock, which a forked child could inherit.
+  NDArray load(size_t index) override {
+    contents_.checkUnchanged();
+    std::unique_ptr<ZipInput> input;
+    for (size_t i = 0; i < idle_.size() && !input; ++i) input.reset(idle_[i].exchange(nullptr));
+    if (!input) input = std::make_unique<ZipInput>(contents_);
+    NDArray array = input->load(entries_[index]);
+    for (size_t i = 0; i < idle_.size() && input; ++i) input.reset(idle_[i].exchange(input.release()));
+    contents_.checkUnchanged();
+    return array;
+  }
+
+ private:
+  Contents contents_;
   std::vector<zip_stat_t> entries_;
-  std::mutex mutex_;
+  std::array<std::atomic<ZipInput*>, 16> idle_{};
 };
 
 class ZipOutput final : public ZipFile {
@@ -189,11 +243,10 @@ void addEntry(zip_t* zip, const std::string& name, NpyParts& parts, bool compres
   if (name.find('\0') != std::string::npos || name.size() > kMaxNameBytes)
     fail(Status::BAD_INPUT, "the name ", excerpt(name), " has a NUL character, or over ", kMaxNameBytes, " bytes");
   NDArray& elements = parts.elements;
-  // libzip reads when the archive is closed, and the host's copy of memory that a device shares may not last so long.
-  if (!elements.isContiguous() || elements.dataBuffer()->isExposedOnDevice()) elements = elements.dup('c');
+  if (!elements.isContiguous()) elements = elements.dup('c');
   const std::array<zip_buffer_fragment_t, 2> fragments{
       {{reinterpret_cast<uint8_t*>(parts.header.data()), parts.header.size()},
-       {static_cast<uint8_t*>(elements.buffer()),
+       {reinterpret_cast<uint8_t*>(Coherence::address(LaunchContext::cpu(), elements)),
         static_cast<uint64_t>(elements.lengthOf()) * sizeOf(elements.dataType())}}};
   zip_source_t* source = zip_source_buffer_fragment(zip, fragments.data(), elements.isEmpty() ? 1 : 2, 0);
   const int64_t index =
@@ -214,12 +267,18 @@ std::shared_ptr<ArchiveReader> openNpz(const io::Source& source) { return std::m
 void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress) {
   // libzip writes nothing for an archive with no entries, which is its end record alone.
   if (arrays.empty()) return output.write("PK\5\6" + std::string(18, '\0'));
+  output.allowSeeking();
   ZipOutput file(output);
   std::list<NpyParts> parts;
   Zip zip = file.open(ZIP_CREATE);
   for (const auto& [name, array] : arrays) addEntry(zip.get(), name, parts.emplace_back(array), compress);
+  // libzip reads the elements when the archive is closed.
+  std::vector<const NDArray*> reads;
+  for (const NpyParts& part : parts) reads.push_back(&part.elements);
+  Coherence use(LaunchContext::cpu(), {}, reads);
   if (zip_close(zip.get()) != 0) file.failWith(zip_get_error(zip.get()));
   std::ignore = zip.release();
+  use.commit();
 }
 
 }  // namespace tandem::internal

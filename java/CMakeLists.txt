@@ -35,7 +35,7 @@ function(tandem_add_java_classes target)
   add_custom_target(${target} ALL DEPENDS classes.stamp)
 endfunction()
 
-set(libraries tandem_jni tandem)
+set(libraries tandem_jni tandem tandem_blas)
 if(TANDEM_HAS_CUDA)
   list(APPEND libraries tandem_cuda)
 endif()
@@ -50,11 +50,11 @@ file(CONFIGURE OUTPUT manifest CONTENT "Automatic-Module-Name: org.tandemnd\nImp
 
 file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
 add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} Ops.java ${libraries} stageLibraries.cmake pom.xml
-  ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake
+  ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake ${TANDEM_BUNDLE_SCRIPT}
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
   COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} Ops.java
   COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}
-    -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
+    -DBUNDLE_SCRIPT=${TANDEM_BUNDLE_SCRIPT} -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .
   # The sources, for an IDE to show their documentation.
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/src sources

@@ -1,6 +1,6 @@
 # Copies LIBRARIES, and what they need, into FOLDER, with an index of the names.
 cmake_minimum_required(VERSION 3.25)
-include(${CMAKE_CURRENT_LIST_DIR}/../cmake/Bundle.cmake)
+include(${BUNDLE_SCRIPT})
 cmake_path(ABSOLUTE_PATH FOLDER)
 file(REMOVE_RECURSE ${FOLDER})
 file(COPY ${LIBRARIES} DESTINATION ${FOLDER})

@@ -1,6 +1,7 @@
 // The C interface to arrays.
 #include <tandem/array/NDArrayFactory.h>
 #include <tandem/array/selectors.h>
+#include <tandem/ops/Tape.h>
 
 #include <cstring>
 #include <memory>
@@ -87,6 +88,7 @@ int32_t tnd_array_map(tnd_array a, int32_t will_write, void** data) {
   return guarded([&] {
     const Pin array(a);
     required(data, "data");
+    Tape::requireUnfollowed(*array, "map");
     if (will_write != 0 && array->isReadOnly()) fail(Status::BAD_OUTPUT, "cannot map a read-only array for writing");
     *data = static_cast<std::byte*>(array->dataBuffer()->map(will_write != 0)) +
             array->offset() * sizeOf(array->dataType());
@@ -149,6 +151,10 @@ int32_t tnd_array_sync(tnd_array a, tnd_context context) {
 
 int32_t tnd_array_release(tnd_array a) {
   return guarded([&] { releaseHandle(a); });
+}
+
+int32_t tnd_array_is_weak(tnd_array a, int32_t* is_weak) {
+  return guarded([&] { *required(is_weak, "is_weak") = Pin(a)->isWeakScalar() ? 1 : 0; });
 }
 
 int32_t tnd_scalar_int(int64_t value, tnd_array* out) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "array/PerThread.h"
+#include "array/hostMemory.h"
 #include "array/threadContext.h"
 #include "native/LastingHandles.h"
 #include "native/arrayHandles.h"
@@ -93,6 +94,10 @@ int32_t tnd_set_threads(int32_t threads) {
 
 int32_t tnd_get_threads(int32_t* threads) {
   return guarded([&] { *required(threads, "threads") = threadCount(); });
+}
+
+int32_t tnd_set_reclaimer(void (*reclaim)(void*), void* user) {
+  return guarded([&] { reclaimer = {reclaim, user}; });
 }
 
 int32_t tnd_counter(const char* name, int64_t* value) {

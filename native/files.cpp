@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "array/lockAcrossForks.h"
 #include "native/LastingHandles.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
@@ -64,6 +65,8 @@ class Archives {
   }
 
  private:
+  Archives() { lockAcrossForks<Archives>(mutex_); }
+
   std::mutex mutex_;
   std::map<tnd_archive, std::shared_ptr<OpenArchive>> open_;
   tnd_archive latest_ = static_cast<tnd_archive>(HandleKind::ARCHIVE);
@@ -148,6 +151,13 @@ int32_t tnd_archive_load(tnd_archive archive, const char* name, int32_t mapped, 
   return giveArray(out, [&] {
     const std::shared_ptr<OpenArchive> open = Archives::instance().get(archive);
     return mapped != 0 ? open->archive.map(required(name, "name")) : open->archive.load(required(name, "name"));
+  });
+}
+
+int32_t tnd_archive_is_mappable(tnd_archive archive, const char* name, int32_t* is_mappable) {
+  return guarded([&] {
+    *required(is_mappable, "is_mappable") =
+        Archives::instance().get(archive)->archive.isMappable(required(name, "name")) ? 1 : 0;
   });
 }
 

@@ -1,11 +1,14 @@
-// The C interface to gradients. A tape belongs to its thread, and so does its handle.
+// The C interface to gradients. A tape belongs to its thread, but any may close it.
 #include <tandem/ops/Tape.h>
 
-#include <atomic>
+#include <algorithm>
 #include <deque>
 #include <map>
+#include <memory>
+#include <mutex>
 
 #include "array/PerThread.h"
+#include "array/lockAcrossForks.h"
 #include "native/LastingHandles.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
@@ -15,16 +18,50 @@ using namespace tandem::internal;
 
 namespace {
 
+class Tapes {
+ public:
+  /// Never destroyed, as threads may still make calls while the process exits.
+  static Tapes& instance() {
+    static auto* const tapes = new Tapes;
+    return *tapes;
+  }
+
+  tnd_tape open() {
+    auto tape = std::make_shared<Tape>();
+    const std::scoped_lock lock(mutex_);
+    return open_.emplace(++latest_, std::move(tape)).first->first;
+  }
+
+  /// Null if it is not open.
+  std::shared_ptr<Tape> find(tnd_tape handle, bool closes = false) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = open_.find(handle);
+    return found == open_.end() ? nullptr : closes ? open_.extract(found).mapped() : found->second;
+  }
+
+ private:
+  Tapes() { lockAcrossForks<Tapes>(mutex_); }
+
+  std::mutex mutex_;
+  std::map<tnd_tape, std::shared_ptr<Tape>> open_;
+  tnd_tape latest_ = static_cast<tnd_tape>(HandleKind::TAPE);
+};
+
+// What ends with its thread.
 struct Held {
-  std::map<tnd_tape, Tape> tapes;
+  ~Held() {
+    for (const tnd_tape tape : tapes) Tapes::instance().find(tape, true);
+  }
+
+  std::vector<tnd_tape> tapes;
   std::deque<Tape::Pause> pauses;
 };
 
-Tape& tapeOf(tnd_tape handle) {
-  auto& tapes = perThread<Held>().tapes;
-  const auto found = tapes.find(handle);
-  if (found == tapes.end()) fail(Status::BAD_HANDLE, handle, " is not the handle of a tape that this thread has open");
-  return found->second;
+std::shared_ptr<Tape> tapeOf(tnd_tape handle, bool closes = false) {
+  const bool isAllowed = closes || std::ranges::count(perThread<Held>().tapes, handle) > 0;
+  std::shared_ptr<Tape> tape = isAllowed ? Tapes::instance().find(handle, closes) : nullptr;
+  if (tape == nullptr) fail(Status::BAD_HANDLE, handle, " is not the handle of a tape that this thread has open");
+  return tape;
 }
 
 std::vector<NDArray> arraysOf(const tnd_array* handles, int32_t count, const char* role) {
@@ -60,14 +97,17 @@ class NewHandles {
 
 int32_t tnd_tape_open(tnd_tape* out) {
   return guarded([&] {
-    static std::atomic<tnd_tape> next = static_cast<uint64_t>(HandleKind::TAPE);
     required(out, "out");
-    *out = perThread<Held>().tapes.try_emplace(next++).first->first;
+    std::vector<tnd_tape>& own = perThread<Held>().tapes;
+    if (own.size() == own.capacity())
+      std::erase_if(own, [](tnd_tape tape) { return Tapes::instance().find(tape) == nullptr; });
+    own.emplace_back();
+    *out = own.back() = Tapes::instance().open();
   });
 }
 
 int32_t tnd_tape_watch(tnd_tape tape, tnd_array a) {
-  return guarded([&] { tapeOf(tape).watch(*Pin(a)); });
+  return guarded([&] { tapeOf(tape)->watch(*Pin(a)); });
 }
 
 int32_t tnd_tape_gradient(tnd_tape tape, tnd_array target, tnd_array seed, const tnd_array* sources, int32_t count,
@@ -77,15 +117,12 @@ int32_t tnd_tape_gradient(tnd_tape tape, tnd_array target, tnd_array seed, const
     listAt(gradients, count, "gradients");
     const LaunchContext::Scope scope(contextOf(context));
     const auto weights = seed != 0 ? std::optional(*Pin(seed, "the seed")) : std::nullopt;
-    NewHandles(tapeOf(tape).gradient(*Pin(target, "the target"), watched, weights)).handOver(gradients);
+    NewHandles(tapeOf(tape)->gradient(*Pin(target, "the target"), watched, weights)).handOver(gradients);
   });
 }
 
 int32_t tnd_tape_close(tnd_tape tape) {
-  return guarded([&] {
-    tapeOf(tape);
-    perThread<Held>().tapes.erase(tape);
-  });
+  return guarded([&] { tapeOf(tape, true); });
 }
 
 int32_t tnd_tape_pause(void) {

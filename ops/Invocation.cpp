@@ -3,7 +3,9 @@
 #include <tandem/array/NDArrayFactory.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
+#include <unordered_set>
 
 #include "array/Coherence.h"
 #include "array/DeviceBackend.h"
@@ -13,6 +15,8 @@
 #include "array/tally.h"
 #include "array/typeTable.h"
 #include "ops/arguments.h"
+#include "ops/building/building.h"
+#include "ops/building/compute.h"
 #include "ops/helpers/FloatEnvironment.h"
 #include "ops/promotion.h"
 #include "ops/smallCall.h"
@@ -22,6 +26,14 @@ namespace {
 
 // A view of more axes keeps its shapeInfo on the heap.
 constexpr int kMaxInlineRank = 6;
+
+// Its message begins with the op's name, which an op that calls itself does not repeat.
+struct OpError : Error {
+  OpError(const OpDeclaration& failed, Status status, const char* cause)
+      : Error(status, failed.name + ": " + cause), op(&failed) {}
+
+  const OpDeclaration* op;
+};
 
 void checkOutputCount(size_t expected, size_t given) {
   if (given != expected)
@@ -43,26 +55,29 @@ void Invocation::inContext(const Steps& steps) {
     std::optional<LaunchContext::Scope> scope;
     if (arguments_.context) scope.emplace(context_);
     steps();
+  } catch (const OpError& error) {
+    if (error.op == &op_) throw;
+    throw OpError(op_, error.status(), error.what());
   } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with(op_.name + ": ")) throw;
-    fail(error.status(), op_.name, ": ", error.what());
+    throw OpError(op_, error.status(), error.what());
   } catch (const std::bad_alloc&) {
-    fail(Status::OUT_OF_MEMORY, op_.name, ": out of host memory");
+    throw OpError(op_, Status::OUT_OF_MEMORY, "out of host memory");
   } catch (const std::exception& error) {
-    fail(Status::KERNEL_FAILURE, op_.name, ": ", error.what());
+    throw OpError(op_, Status::KERNEL_FAILURE, error.what());
   }
 }
 
 void Invocation::run(std::optional<List<const NDArray*>> outputs) {
   given_ = outputs;
   inContext([&] {
-    if (isRecording()) return runRecorded(activeRecordings());
+    if (openTapeCount.load(std::memory_order_relaxed) != 0) return runBesideTapes();
     if (!context_.isCpu() || !ranAsSmallCall()) runSteps();
   });
 }
 
 bool Invocation::ranAsSmallCall() {
-  if (given_ && given_->size() != 1) return false;
+  // A user's op may borrow a built-in's helper, but with dtypes and a shape function of its own.
+  if (!declared_.isBuiltIn_ || (given_ && given_->size() != 1)) return false;
   if (const NDArray* out = givenFor(0)) return trySmallCall(op_, listOf(inputs_), *out, arguments_);
   small_ = trySmallCall(op_, listOf(inputs_), arguments_);
   if (small_) outputs_.push_back(&*small_);
@@ -93,6 +108,8 @@ void Invocation::declareOutputs() {
     fail(Status::KERNEL_FAILURE, "its shape function declared ", outputs_.size(), " of ", op_.outputs.size(),
          " outputs");
   }
+  if (const auto pair = given_ && given_->size() > 1 ? firstOverlap(*given_) : std::nullopt)
+    fail(Status::BAD_OUTPUT, "outputs ", outputName(pair->first), " and ", outputName(pair->second), " overlap");
   if (resultCount_ != outputs_.size() && (resultCount_ != 0 || !op_.cpu)) {
     fail(Status::KERNEL_FAILURE, "its shape function gave ", resultCount_, " of ", outputs_.size(), " results");
   }
@@ -113,15 +130,26 @@ void Invocation::produceOutputs() {
   }
   if (!given_ || owned_.empty()) return;
   for (size_t o = 0; o < outputs_.size(); ++o) {
-    if (const NDArray* given = givenFor(o); given != nullptr && given != outputs_[o]) given->assign(*outputs_[o]);
+    if (const NDArray* given = givenFor(o); given != nullptr && narrowsIntegers(outputs_[o]->dataType(), *given))
+      checkValuesFit(*outputs_[o], given->dataType());
+  }
+  for (size_t o = 0; o < outputs_.size(); ++o) {
+    if (const NDArray* given = givenFor(o); given != nullptr && given != outputs_[o]) castInto(*given, *outputs_[o]);
   }
 }
 
 // Copying one result to its output must not change another that is a view of the same memory.
 void Invocation::separateResults(List<const NDArray*> outputs) {
+  std::unordered_set<const DataBuffer*> written;
+  bool writesExposed = false;
+  for (const NDArray* given : outputs) {
+    if (given == nullptr) continue;
+    written.insert(given->dataBuffer().get());
+    writesExposed |= given->dataBuffer()->isExposed();
+  }
   for (const NDArray*& result : outputs_) {
-    const auto spoils = [&](const NDArray* given) { return given != nullptr && mayShareMemory(*given, *result); };
-    if (std::ranges::any_of(outputs, spoils)) result = keep(result->dup());
+    const DataBuffer& buffer = *result->dataBuffer();
+    if (written.contains(&buffer) || (writesExposed && buffer.isExposed())) result = keep(result->dup());
   }
 }
 
@@ -179,18 +207,25 @@ void Invocation::promoteAndCheckTypes() {
   }
 }
 
+// Whether an output may be too narrow for its result. Elementwise ops are left to wrap, as `x += y` does in NumPy.
+bool Invocation::narrowsIntegers(DataType result, const NDArray& given) const {
+  return isInteger(given.dataType()) && promoteTypes(result, given.dataType()) != given.dataType() &&
+         !isElementwise(op_);
+}
+
 // Checks the caller's array for the next output, and takes it if there is one.
 bool Invocation::acceptsGiven(const Shape& extents, DataType type) {
   const size_t index = outputs_.size();
   if (index == op_.outputs.size() && !op_.anyOutputCount) {
     fail(Status::KERNEL_FAILURE, "its shape function declared too many outputs");
   }
+  if (index == 0) returnsBools_ = type == DataType::BOOL;
   const NDArray* given = givenFor(index);
   if (given != nullptr) checkOutput(index, *given, extents, type);
   outputs_.push_back(given);
   if (given != nullptr && given->dataType() != type) {
     if (isRecordedCall_) retyped_.emplace_back(index, type);
-    if (!convertsTypes()) redirect(index, type);
+    if (!convertsTypes() || narrowsIntegers(type, *given)) redirect(index, type);
   }
   return given != nullptr || !wants(static_cast<int>(index));
 }
@@ -221,14 +256,10 @@ void Invocation::checkOutput(size_t index, const NDArray& given, const Shape& ex
   if (given.dataType() != type && !canStoreAs(type, given.dataType())) {
     refuse(Status::BAD_DATA_TYPE, " has dtype ", given.dataType(), ", which cannot take a result of ", type);
   }
-  if (given.isReadOnly()) refuse(Status::BAD_OUTPUT, " is read-only");
   if (overlapsItself(given)) {
     refuse(Status::BAD_OUTPUT, " overlaps itself: it has shape ", given.shape(), " and strides ", given.strides());
   }
-  for (size_t earlier = 0; earlier < index; ++earlier) {
-    if (const NDArray* other = givenFor(earlier); other != nullptr && overlap(given, *other))
-      fail(Status::BAD_OUTPUT, "outputs ", outputName(earlier), " and ", outputName(index), " overlap");
-  }
+  if (given.isReadOnly()) refuse(Status::BAD_OUTPUT, " is read-only");
 }
 
 // In the memory order of the largest input that has the same rank; or in order 'f' if that of the largest input is.
@@ -254,11 +285,30 @@ void Invocation::convertInputs() {
     if (input.dataType() == type || declaredInput(i).role != InputRole::OPERAND) continue;
     if (!convertsTypes()) {
       inputs_[i] = keep(input.cast(type));
-    } else if (input.isWeakScalar() && (type == DataType::FLOAT16 || type == DataType::BFLOAT16)) {
-      // Converting helpers go straight to their compute type, which would not round the scalar to 16 bits first.
-      inputs_[i] = keep(type == DataType::FLOAT16 ? float{input.e<float16>()} : float{input.e<bfloat16>()});
+    } else if (input.isWeakScalar() && isFloat(type)) {
+      inputs_[i] = scalarFor(input, type);
     }
   }
+}
+
+// Converting helpers go straight to their compute type, which would not round a scalar to 16 bits first. An integer
+// keeps its value instead, and so does a number that is out of the dtype's range, in a wider type.
+const NDArray* Invocation::scalarFor(const NDArray& scalar, DataType type) {
+  const auto rounded = [&] {
+    return type == DataType::FLOAT16    ? float{scalar.e<float16>()}
+           : type == DataType::BFLOAT16 ? float{scalar.e<bfloat16>()}
+                                        : scalar.e<float>();
+  };
+  // An element equals the number that it was made from, even a subnormal one.
+  const bool compares = returnsBools_;
+  if (isInNormalRange(scalar, type))
+    return sizeOf(type) == 2 && (compares || isFloat(scalar.dataType())) ? keep(rounded()) : &scalar;
+  if (compares && rounded() != 0 && std::isfinite(rounded())) return keep(rounded());
+  if ((compares || op_.cpu.target<FormulaHelper>() != nullptr) && !isInNormalRange(scalar, DataType::FLOAT32)) {
+    if (!compares && outputs_[0]->dataType() != type) redirect(0, type);
+    promoted_ = DataType::FLOAT64;
+  }
+  return &scalar;
 }
 
 // Where an output overlaps an input, the smaller of the two goes through a temporary. A helper of several steps may run
@@ -266,15 +316,6 @@ void Invocation::convertInputs() {
 // allocates, to be recorded or to make a view.
 void Invocation::separateOutputs() {
   for (size_t o = 0; o < outputs_.size(); ++o) {
-    // Exposed buffers are written back whole, so of two on the same memory the later would undo the earlier.
-    const auto mayUndo = [&](const NDArray* earlier) {
-      return earlier != nullptr && earlier->dataBuffer() != outputs_[o]->dataBuffer() &&
-             mayShareMemory(*earlier, *outputs_[o]);
-    };
-    if (outputs_[o] != nullptr && (!context_.isCpu() || outputs_[o]->dataBuffer()->isExposedOnDevice()) &&
-        std::ranges::any_of(std::span(outputs_.data(), o), mayUndo)) {
-      redirect(o, outputs_[o]->dataType());
-    }
     if (outputs_[o] != nullptr && outputs_[o] == givenFor(o) &&
         (bySteps_ || (outputs_[o]->rankOf() > kMaxInlineRank && !op_.inPlace && isComposite()))) {
       redirect(o, outputs_[o]->dataType());
@@ -301,6 +342,7 @@ void Invocation::runHelper() {
   if (bySteps_) return op_.gradient.steps(*this);
   std::optional<LaunchContext::Scope> fallback;
   if (!context_.isCpu() && !op_.cuda) {
+    if (isCapturing(context_)) fail(Status::DEVICE_ERROR, "it runs on the host, so a CUDA graph cannot capture it");
     context_ = LaunchContext::cpu();
     fallback.emplace(context_);
     ++tally.hostFallbacks;
@@ -311,7 +353,7 @@ void Invocation::runHelper() {
     const bool staysOnHost = convertsTypes() && inputs_[i]->isWeakScalar();
     if (declaredInput(i).role != InputRole::PARAMETER && !staysOnHost) reads.push_back(inputs_[i]);
   }
-  Coherence use(context_, listOf(outputs_), listOf(reads));
+  Coherence use(context_, listOf(outputs_), listOf(reads), declared_.isBuiltIn_ ? User::LIBRARY : User::PROGRAM);
   if (context_.isCpu()) {
     op_.cpu(*this);
   } else {

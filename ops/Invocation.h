@@ -100,8 +100,11 @@ class Invocation final : public Context {
   void declareOutputs();
   bool acceptsGiven(const Shape& extents, DataType type);
   struct Tracking;
-  void runRecorded(const Recordings& tapes);
-  Tracking trackingOn(const Recordings& tapes);
+  bool isStopGradient() const;
+  void runBesideTapes();
+  void markAsLost(List<const NDArray*> inputs);
+  void runRecorded(List<Recording*> tapes);
+  Tracking trackingOn(List<Recording*> tapes);
   Step stepBeforeWriting(const Tracking& tracking) const;
   void record(Step step, const Tracking& tracking) const;
   bool isWritten(const NDArray& input) const;
@@ -118,7 +121,9 @@ class Invocation final : public Context {
   void checkCounts() const;
   void promoteAndCheckTypes();
   void checkOutput(size_t index, const NDArray& given, const Shape& extents, DataType type) const;
+  bool narrowsIntegers(DataType result, const NDArray& given) const;
   void convertInputs();
+  const NDArray* scalarFor(const NDArray& scalar, DataType type);
   void separateOutputs();
   void redirect(size_t output, DataType type);
   void runHelper();
@@ -133,6 +138,7 @@ class Invocation final : public Context {
   bool bySteps_ = false;
   bool isRecordedCall_ = false;
   bool overwritesTracked_ = false;
+  bool returnsBools_ = false;
   size_t resultCount_ = 0;
   std::optional<List<const NDArray*>> given_;
   // The outputs that were given in another dtype, and the one that was declared.

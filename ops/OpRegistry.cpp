@@ -1,5 +1,6 @@
 #include <tandem/ops/OpRegistry.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,11 +8,13 @@
 #include <utility>
 
 #include "array/fail.h"
+#include "ops/builtInOps.h"
 #include "ops/declarable/families.h"
 
 namespace tandem {
 
 using internal::fail;
+using internal::kBuiltInPrefix;
 
 class [[gnu::visibility("hidden")]] OpRegistry::Table {
  public:
@@ -22,53 +25,67 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
   }
 
   const DeclarableOp& get(std::string_view name) {
-    const std::shared_lock lock(mutex_);
-    const auto found = byName_.find(name);
-    if (found == byName_.end()) fail(Status::BAD_ARGUMENTS, "there is no op named '", name, "'");
+    const bool isQualified = name.starts_with(kBuiltInPrefix);
+    if (!isQualified) {
+      const std::shared_lock lock(mutex_);
+      if (const auto found = userOps_.find(name); found != userOps_.end()) return *found->second;
+    }
+    const auto found = builtInOps_.find(name.substr(isQualified ? kBuiltInPrefix.size() : 0));
+    if (found == builtInOps_.end()) fail(Status::BAD_ARGUMENTS, "there is no op named '", name, "'");
     return *found->second;
   }
 
   std::vector<const DeclarableOp*> list() {
     const std::shared_lock lock(mutex_);
     std::vector<const DeclarableOp*> ops;
-    for (const auto& [name, op] : byName_) {
-      if (name == op->name()) ops.push_back(op.get());
+    for (const OpsByName* table : {&builtInOps_, &userOps_}) {
+      for (const auto& [name, op] : *table) {
+        if (name == op->name()) ops.push_back(op.get());
+      }
     }
+    std::ranges::stable_sort(ops, {}, &DeclarableOp::name);
     return ops;
   }
 
-  void add(std::vector<OpDeclaration> declarations) {
+  void addUserOps(std::vector<OpDeclaration> declarations) {
     const std::scoped_lock lock(mutex_);
-    Names added;
-    for (OpDeclaration& declaration : declarations) {
-      const std::shared_ptr<const DeclarableOp> op(new DeclarableOp(std::move(declaration)));
-      claim(op->name(), op, added);
-      for (const std::string& alias : op->declaration().aliases) claim(alias, op, added);
-    }
-    byName_.merge(added);
+    add(std::move(declarations), userOps_);
   }
 
  private:
-  using Names = std::map<std::string, std::shared_ptr<const DeclarableOp>, std::less<>>;
+  using OpsByName = std::map<std::string, std::shared_ptr<const DeclarableOp>, std::less<>>;
 
   Table() {
     for (const internal::Family& family : internal::kFamilies) {
       std::vector<OpDeclaration> declarations = family.declare();
       for (OpDeclaration& declaration : declarations) declaration.family = family.title;
-      add(std::move(declarations));
+      add(std::move(declarations), builtInOps_);
     }
   }
 
-  void claim(const std::string& name, const std::shared_ptr<const DeclarableOp>& op, Names& added) const {
-    const auto taken = byName_.find(name);
-    const auto& owner = (taken != byName_.end() ? *taken : *added.emplace(name, op).first).second;
-    if (owner == op) return;
-    fail(Status::BAD_ARGUMENTS, "cannot register op '", op->name(), "': the name '", name, "' is taken by ",
-         owner->name());
+  // Adds all of the ops to `table`, or throws and adds none.
+  void add(std::vector<OpDeclaration> declarations, OpsByName& table) {
+    OpsByName added;
+    for (OpDeclaration& declaration : declarations) {
+      const std::shared_ptr<DeclarableOp> op(new DeclarableOp(std::move(declaration)));
+      op->isBuiltIn_ = &table == &builtInOps_;
+      const auto claim = [&](const std::string& name) {
+        const auto taken = table.find(name);
+        const auto& owner = (taken != table.end() ? *taken : *added.emplace(name, op).first).second;
+        if (owner == op) return;
+        fail(Status::BAD_ARGUMENTS, "cannot register op '", op->name(), "': the name '", name, "' is taken by ",
+             owner->name());
+      };
+      claim(op->name());
+      std::ranges::for_each(op->declaration().aliases, claim);
+    }
+    table.merge(added);
   }
 
+  // This never changes after the constructor, so it needs no lock.
+  OpsByName builtInOps_;
   std::shared_mutex mutex_;
-  Names byName_;
+  OpsByName userOps_;
 };
 
 const DeclarableOp& OpRegistry::get(std::string_view name) { return Table::instance().get(name); }
@@ -81,6 +98,8 @@ const DeclarableOp& OpRegistry::add(OpDeclaration declaration) {
   return get(name);
 }
 
-void OpRegistry::addAll(std::vector<OpDeclaration> declarations) { Table::instance().add(std::move(declarations)); }
+void OpRegistry::addAll(std::vector<OpDeclaration> declarations) {
+  Table::instance().addUserOps(std::move(declarations));
+}
 
 }  // namespace tandem

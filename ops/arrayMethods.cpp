@@ -5,6 +5,7 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "ops/building/compute.h"
 
 namespace tandem {
 
@@ -16,8 +17,6 @@ NDArray NDArray::cast(DataType type) const { return ops::cast(*this, type); }
 
 NDArray NDArray::denseAs(DataType type) const {
   const LaunchContext::Scope onHost(LaunchContext::cpu());
-  preparePrimaryUse({}, {this});
-  registerPrimaryUse({}, {this});
   // A bool array may hold other bytes than 0 and 1, which a C++ bool must not.
   const NDArray source = type == DataType::BOOL && dataType() == type ? cast(DataType::UINT8) : asReadOnly();
   return source.dataType() == type && isContiguous('c') ? source : NDArrayFactory::empty(shape(), type).assign(source);

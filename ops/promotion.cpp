@@ -2,6 +2,7 @@
 
 #include <tandem/array/selectors.h>
 
+#include <cmath>
 #include <utility>
 
 #include "array/fail.h"
@@ -37,6 +38,15 @@ bool weakScalarFits(const NDArray& scalar, DataType type) {
 
 void checkWeakScalarFits(const NDArray& scalar, DataType type) {
   if (!weakScalarFits(scalar, type)) fail(Status::BAD_INPUT, "the scalar ", scalar, " is out of range for ", type);
+}
+
+bool isInNormalRange(const NDArray& scalar, DataType type) {
+  if (type == DataType::FLOAT64 || (type != DataType::FLOAT16 && scalar.dataType() != DataType::FLOAT64)) return true;
+  const double size = std::abs(scalar.e<double>());
+  const auto [least, overflows] = type == DataType::FLOAT16    ? std::pair(0x1p-14, 0x1.ffep15)
+                                  : type == DataType::BFLOAT16 ? std::pair(0x1p-126, 0x1.ffp127)
+                                                               : std::pair(0x1p-126, 0x1.ffffffp127);
+  return (size >= least && size < overflows) || size == 0 || !std::isfinite(size);
 }
 
 bool canStoreAs(DataType from, DataType to) { return rowOf(from).kind <= rowOf(to).kind; }

@@ -22,6 +22,9 @@ class TypePromoter {
 bool weakScalarFits(const NDArray& scalar, DataType type);
 void checkWeakScalarFits(const NDArray& scalar, DataType type);
 
+/// False if rounding a weak scalar to the float dtype would make it infinite, subnormal or 0, which it is not.
+bool isInNormalRange(const NDArray& scalar, DataType type);
+
 /// NumPy's `same_kind` rule.
 bool canStoreAs(DataType from, DataType to);
 

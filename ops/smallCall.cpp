@@ -8,6 +8,7 @@
 #include "ops/building/building.h"
 #include "ops/helpers/cpu/Team.h"
 #include "ops/helpers/cpu/blocks.h"
+#include "ops/promotion.h"
 
 namespace tandem::internal {
 namespace {
@@ -27,7 +28,8 @@ class SmallCall {
     if (argumentCount != 0 || model.isEmpty() || rowOf(type).size < 4) return false;
     const auto* helper = op.cpu.target<FormulaHelper>();
     if (helper == nullptr || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
-    if (!isReal && (helper->keepsIntegers || !op.inputs[0].types.contains(type))) return false;
+    if (!isReal && (helper->keepsIntegers || helper->checkIntegers != nullptr || !op.inputs[0].types.contains(type)))
+      return false;
     kernel_ = &kernels().map[helper->formula][typeIndex(type)];
     if (std::cmp_not_equal(inputs.size(), kernel_->inputs)) return false;
     if (Team::paysFor(workOf(model.lengthOf(), kernel_->cost))) return false;
@@ -40,7 +42,7 @@ class SmallCall {
       if (!input.isWeakScalar()) {
         if (!sameValues(wordsOf(input), wordsOf(model))) return false;
         hasArray = true;
-      } else if (isReal) {
+      } else if (isReal && isInNormalRange(input, type)) {
         convertElement(input.dataType(), blocks_[i].data, type, &scalars_[i]);
         blocks_[i] = {reinterpret_cast<std::byte*>(&scalars_[i]), type, 0, 0};
       } else {
@@ -57,8 +59,9 @@ class SmallCall {
       return input.colStride != 0 && gap != 0 && gap < out.lengthOf() * kernel_->elementBytes;
     };
     if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_->inputs, isInTheWay)) return false;
+    if (!Coherence::beginUnlockedWrite(*out.dataBuffer())) return false;
     runKernel(*kernel_, blocks_, {1, out.lengthOf()}, false);
-    Coherence::countWrite(*out.dataBuffer());
+    Coherence::endUnlockedWrite(out);
     return true;
   }
 
@@ -83,14 +86,13 @@ bool trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const ND
 }
 
 std::optional<NDArray> trySmallCall(const OpDeclaration& op, List<const NDArray*> inputs, const Arguments& arguments) {
-  const auto* shape = op.shape.target<void (*)(Context&)>();
-  if (inputs.empty() || shape == nullptr || *shape != declareElementwise) return {};
+  if (inputs.empty() || !isElementwise(op)) return {};
   const NDArray& model = *(inputs.front()->isWeakScalar() ? inputs.back() : inputs.front());
   SmallCall call;
   if (!call.accepts(op, inputs, model, arguments)) return {};
   std::optional<NDArray> out(std::in_place, DataBuffer::create(model.lengthOf() * rowOf(model.dataType()).size),
                              model.info());
-  out->buffer();
+  Coherence::address(LaunchContext::cpu(), *out);
   call.runInto(*out);
   return out;
 }

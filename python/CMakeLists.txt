@@ -1,16 +1,26 @@
 # The package `tandem`, in this build folder. nanobind comes from the Python that it is built for.
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# nanobind builds for the stable ABI if this target exists. CMake 3.25 lacks it, and on Linux it is only the headers.
+if(NOT TARGET Python::SABIModule)
+  add_library(Python::SABIModule INTERFACE IMPORTED)
+  target_link_libraries(Python::SABIModule INTERFACE Python::Module)
+endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tandem)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+# From Python 3.12 on, one module serves every later version.
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE tandem tandem_options Boost::headers)
 target_compile_definitions(_core PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
-set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+foreach(library IN ITEMS nanobind-static nanobind-static-abi3)
+  if(TARGET ${library})
+    set_target_properties(${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endforeach()
 
 tandem_add_generator(write_python_ops generator/write_ops.cpp)
 add_custom_command(OUTPUT ${package}/ops.py COMMAND write_python_ops ${package}/ops.py DEPENDS write_python_ops tandem)

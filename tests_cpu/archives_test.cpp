@@ -112,10 +112,11 @@ TEST(Archives, AnNpzThatClaimsTooMuchIsRefused) {
 }
 
 TEST(Archives, SafetensorsNamesWhatIsWrong) {
-  EXPECT_ERROR(FILE_ERROR, "not a safetensors file", Archive::openSafetensors(from("version https://git-lfs")));
+  EXPECT_ERROR(FILE_ERROR, "not a safetensors file", Archive::openSafetensors(from("<!DOCTYPE html><html>")));
+  EXPECT_ERROR(FILE_ERROR, "a Git LFS pointer", Archive::openSafetensors(from("version https://git-lfs")));
   EXPECT_ERROR(FILE_ERROR, "no JSON object", safetensorsWith("{\"a\":"));
   EXPECT_ERROR(FILE_ERROR, "no JSON object", safetensorsWith(std::string(1e6, '[') + std::string(1e6, ']')));
-  EXPECT_ERROR(FILE_ERROR, "more brackets", safetensorsWith(std::string(4e6, '[')));
+  EXPECT_ERROR(FILE_ERROR, "no JSON object", safetensorsWith(std::string(4e6, '[')));
   EXPECT_EQ(safetensorsWith(R"({"__metadata__":{"\"":")" + std::string(4e6, '[') + "\"}}").metadata().size(), 1);
   EXPECT_ERROR(FILE_ERROR, "not all text", safetensorsWith(R"({"__metadata__":{"a":1}})"));
   EXPECT_ERROR(FILE_ERROR, "'a' has no list", safetensorsWith(R"({"a":1})"));

@@ -12,6 +12,10 @@ INSTANTIATE_TEST_SUITE_P(Cases, Catalogue, ::testing::ValuesIn(catalogueCases())
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Tapes, Catalogue, ::testing::ValuesIn(tapeCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(LostGradients, Catalogue, ::testing::ValuesIn(lostGradientCases()),
+                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Ranges, Catalogue, ::testing::ValuesIn(rangeCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, Catalogue, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

@@ -1,5 +1,6 @@
 // Each op's record, crossed with dtypes, shapes, layouts, aliasing, thread counts and instruction sets.
 #include <algorithm>
+#include <set>
 
 #include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
@@ -69,6 +70,10 @@ TEST_P(EveryMixingOp, PromotesMixedTypes) {
 }
 
 TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
+  // Elementwise ops wrap, except those that store a given bound.
+  const std::set<std::string> elementwise{"Arithmetic", "Elementary functions", "Comparisons and bits", "Activations"};
+  const bool wraps =
+      elementwise.contains(OpRegistry::get(record_.name).declaration().family) && !record_.name.starts_with("clip");
   forEachCall({{5, 140}}, {INT8, UINT32, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& call) {
     const std::vector<NDArray> plain = record_.evaluate(call);
     for (const DataType type : {INT16, INT64, BFLOAT16, FLOAT32, FLOAT64}) {
@@ -78,6 +83,13 @@ TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
         outputs.push_back(guarded(result.shape(), type, result.isContiguous() ? Layout::C : Layout::FORTRAN));
       if (isFloat(plain[0].dataType()) && !isFloat(type)) {
         EXPECT_ERROR(BAD_DATA_TYPE, "cannot take a result", record_.execute(call, outputs));
+        continue;
+      }
+      const auto fits = [&](const NDArray& result) {
+        return isFloat(type) || ops::all(ops::equals(result.cast(type), result)).e<bool>();
+      };
+      if (!wraps && !std::ranges::all_of(plain, fits)) {
+        EXPECT_ERROR(BAD_INPUT, "only a cast narrows", record_.execute(call, outputs));
         continue;
       }
       record_.execute(call, outputs);
@@ -106,6 +118,7 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
   forEachCall({{4, 6}}, {FLOAT32, INT32}, [&](const OpCall& call) {
     const std::vector<NDArray> outputs = outputsFor(record_.reference(call), Layout::C);
     const std::vector<long double> before = elementsOf(outputs[0]);
+    const uint64_t writes = outputs[0].dataBuffer()->writeCount();
     const auto refuses = [&](Status status, std::string_view words,
                              const std::function<void(OpCall&, std::vector<NDArray>&)>& spoil) {
       OpCall bad = call;
@@ -114,7 +127,7 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
       EXPECT_TRUE(fails(status, record_.name + ": ", [&] { record_.execute(bad, badOutputs); }));
       EXPECT_TRUE(fails(status, words, [&] { record_.execute(bad, badOutputs); }));
       EXPECT_TRUE(holds(outputs[0], before));
-      EXPECT_EQ(outputs[0].dataBuffer()->writeCount(), 0);
+      EXPECT_EQ(outputs[0].dataBuffer()->writeCount(), writes);
     };
     const OpDeclaration& op = OpRegistry::get(record_.name).declaration();
     const auto refusesSurplus = [&](const char* kind, const auto& declared, auto member, auto value) {

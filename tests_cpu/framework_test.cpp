@@ -86,12 +86,54 @@ TEST(UsersOp, HasItsMistakesReportedByName) {
   EXPECT_ERROR(BAD_ARGUMENTS, "must be a letter followed by", run("test \"quoted\"", [](OpDeclaration&) {}));
 }
 
+TEST(UsersOp, CopiedFromABuiltInChecksTheSameAtEverySize) {
+  OpDeclaration copy = OpRegistry::get("exp").declaration();
+  copy.name = "test_exp_of_float64_matrices";
+  copy.family = "";
+  copy.inputs[0].types = {FLOAT64};
+  copy.shape = [shape = copy.shape](Context& context) {
+    if (context.input(0).rankOf() != 2) throw Error(Status::BAD_SHAPE, "x must be a matrix");
+    shape(context);
+  };
+  const DeclarableOp& op = OpRegistry::add(copy);
+  for (const int64_t length : {8, 100000}) {
+    const NDArray floats = NDArrayFactory::zeros({1, length}, FLOAT32);
+    const NDArray vector = NDArrayFactory::zeros({length}, FLOAT64);
+    EXPECT_ERROR(BAD_DATA_TYPE, "x has dtype float32", op.evaluate({floats}));
+    EXPECT_ERROR(BAD_DATA_TYPE, "x has dtype float32", op.execute({floats}, {floats}));
+    EXPECT_ERROR(BAD_SHAPE, "x must be a matrix", op.execute({vector}, {vector}));
+    EXPECT_EQ(op.evaluate({floats.cast(FLOAT64)})[0].e<double>(length - 1), 1);
+  }
+}
+
 TEST(Registry, RefusesATakenNameAndKeepsNoPartOfTheOp) {
   OpDeclaration op = minimal("test_clash");
-  op.aliases = {"sum"};
-  EXPECT_ERROR(BAD_ARGUMENTS, "the name 'sum' is taken by reduce_sum", OpRegistry::add(op));
+  op.aliases = {usersOp().declaration().aliases[0]};
+  EXPECT_ERROR(BAD_ARGUMENTS, "the name 'test_alias' is taken by test_reversed_digamma", OpRegistry::add(op));
   EXPECT_ERROR(BAD_ARGUMENTS, "there is no op named 'test_clash'", OpRegistry::get("test_clash"));
-  EXPECT_EQ(&OpRegistry::get("astype"), &OpRegistry::get("cast"));
+  EXPECT_ERROR(BAD_ARGUMENTS, "there is no op named 'tandem.test_alias'", OpRegistry::get("tandem.test_alias"));
+  EXPECT_EQ(&OpRegistry::get("astype"), &OpRegistry::get("tandem.cast"));
+}
+
+// Gives every built-in's name to a user's op, and returns whether only calls by name have changed.
+bool onlyCallsByNameFindUsersOps() {
+  for (const DeclarableOp* builtIn : OpRegistry::list()) {
+    if (builtIn->declaration().family.empty()) continue;
+    const DeclarableOp* added = &OpRegistry::add(minimal(builtIn->name()));
+    if (&OpRegistry::get(builtIn->name()) != added || &OpRegistry::get("tandem." + builtIn->name()) != builtIn)
+      return false;
+  }
+  const NDArray x = vectorOf({1.0, 3.0});
+  Tape tape;
+  tape.watch(x);
+  return holds(tape.gradient(ops::reduce_max(x * x), {x})[0], {0, 6}) &&
+         holds(ops::reduce_variance_bp(x, 1.0), {-1, 1});
+}
+
+TEST(Registry, FindsAUsersOpBeforeABuiltInOfTheSameName) {
+  // Ops cannot be removed again, so this runs in a process of its own.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::_Exit(onlyCallsByNameFindUsersOps() ? 0 : 1), ::testing::ExitedWithCode(0), "");
 }
 
 TEST(Errors, NameTheOpTheRuleAndWhatCame) {

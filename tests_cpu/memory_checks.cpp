@@ -1,9 +1,11 @@
 // A program of its own, as it replaces malloc to count allocations and to make them fail.
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cstring>
 #include <fstream>
 
 #include "tests_cpu/support/RecordTest.h"
@@ -17,15 +19,12 @@ constexpr int64_t kNever = INT64_MAX;
 std::atomic<int64_t> failFrom = kNever;
 size_t failedSize = 0;
 
-dl_find_object libraryWith(const char* symbol) {
-  dl_find_object library{};
-  _dl_find_object(dlsym(RTLD_DEFAULT, symbol), &library);
-  return library;
+// OpenBLAS does not check what malloc returns, so Tandem tries for the room first. A failure that is injected between
+// the two could not be survived, so OpenBLAS's own requests are not counted and never fail.
+bool isInOpenBlas(void* code) {
+  dl_find_object library;
+  return _dl_find_object(code, &library) == 0 && std::strstr(library.dlfo_link_map->l_name, "openblas") != nullptr;
 }
-
-// OpenBLAS's AVX-512 kernels take scratch memory and do not check that they got it, which docs/arrays.md states as a
-// limit. So its own requests are not counted, and never fail.
-const dl_find_object kBlas = libraryWith("cblas_dgemm");
 
 }  // namespace
 
@@ -35,7 +34,7 @@ extern "C" void __libc_free(void* block);
 
 // The same request fails twice, as the library tries again after it has emptied its cache.
 extern "C" TND_API void* malloc(size_t size) noexcept {
-  if (const void* caller = __builtin_return_address(0); caller < kBlas.dlfo_map_start || caller >= kBlas.dlfo_map_end) {
+  if (!isInOpenBlas(__builtin_return_address(0))) {
     const int64_t since = allocations++ - failFrom;
     if (since == 0) failedSize = size;
     if (since == 0 || (since == 1 && size == failedSize)) return nullptr;
@@ -135,7 +134,8 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
 }
 
 TEST(Memory, MatmulCopiesOnlyWhatBlasCannotAddress) {
-  const NDArray x = NDArrayFactory::ones({2, 40, 40});
+  // Neither 48 nor 30 rows leave a remainder that BLAS takes scratch memory for.
+  const NDArray x = NDArrayFactory::ones({2, 48, 48});
   const NDArray out = x.dup();
   const auto layoutsOf = [](const NDArray& a) {
     const NDArray padded = a.slice({Index::ellipsis(), Slice{0, 30}, Slice{0, 30}});
@@ -152,6 +152,28 @@ TEST(Memory, MatmulCopiesOnlyWhatBlasCannotAddress) {
   EXPECT_EQ(allocationsFor(x.slice({0}), x, out), 0);
   EXPECT_EQ(allocationsFor(x.slice({0}), x.slice({1, Slice{}, 3}), out.slice({0, Slice{}, 5})), 0);
   EXPECT_GT(allocationsFor(ops::reverse(x), x, out), 0);
+}
+
+TEST(Memory, ASmallProductThrowsIfBlasHasNoRoomForItsScratch) {
+  for (const DataType type : {FLOAT32, FLOAT64}) {
+    const NDArray a = NDArrayFactory::ones({4, 60000}, type);
+    const NDArray b = NDArrayFactory::ones({60000, 4}, type);
+    const NDArray out = ops::matmul(a, b);
+    out.assign(7);
+    dropCachedBlocks();
+    {
+      std::vector<std::unique_ptr<void, void (*)(void*)>> heap;
+      heap.reserve(1 << 16);
+      const AddressLimit limit(0);
+      while (heap.emplace_back(std::malloc(256 << 10), std::free) != nullptr) {
+      }
+      // This leaves room for the message.
+      if (heap.size() > 1) heap.front().reset();
+      EXPECT_ERROR(OUT_OF_MEMORY, "BLAS needs", ops::matmul(a, b, out));
+    }
+    EXPECT_EQ(ops::reduce_max(out).e<double>(), 7);
+    EXPECT_EQ(ops::reduce_min(ops::matmul(a, b, out)).e<double>(), 60000);
+  }
 }
 
 TEST(Memory, FreedBlocksAreReusedButNotHoarded) {

@@ -34,6 +34,12 @@ tandem_add_run(UserOp.OnTheEmulator user_op_emulated "on cuda:1 it agrees" TANDE
 tandem_add_run(Device.ABadNameIsAnError user_op_emulated "must be cpu, cuda or cuda:N, not 'gpu'" TANDEM_DEVICE=gpu)
 tandem_add_run(Device.AMissingBackEndIsNamed user_op_emulated "CUDA is unavailable.*/missing.so"
   TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND=/missing.so)
+# A copy of the library that has no back end beside it.
+set(alone ${CMAKE_CURRENT_BINARY_DIR}/without_back_end)
+add_custom_command(TARGET user_op_emulated POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory ${alone}
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:tandem> ${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
+tandem_add_run(Device.ABuildWithoutNvccSaysHowToGetCuda user_op_emulated "built without its CUDA back end.*nvcc on PATH"
+  TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= LD_PRELOAD=${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
 if(TANDEM_HAS_CUDA)
   tandem_add_run(Device.AMissingDriverOrCardIsNamed user_op_emulated "no NVIDIA driver|cannot find a CUDA device"
     TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= CUDA_VISIBLE_DEVICES=-1)

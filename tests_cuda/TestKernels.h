@@ -20,6 +20,14 @@ struct TestKernels {
   void (*diverge)();
   /// Tries to launch too many threads, and gives CUDA's message.
   const char* (*launchTooMany)();
+
+  /// A capture is in CUDA's strictest mode. Its end gives the executable graph, or null if it has failed.
+  void (*beginCapture)(void* stream);
+  void* (*endCapture)(void* stream);
+  void (*launchGraph)(void* graph, void* stream);
+  void (*destroyGraph)(void* graph);
+  /// Makes later work on one stream follow what is queued on another.
+  void (*follow)(void* later, void* earlier);
 };
 
 }  // namespace tandem::testing

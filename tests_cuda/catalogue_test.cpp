@@ -13,6 +13,10 @@ INSTANTIATE_TEST_SUITE_P(Cases, CatalogueOnDevice, ::testing::ValuesIn(catalogue
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Tapes, CatalogueOnDevice, ::testing::ValuesIn(tapeCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(LostGradients, CatalogueOnDevice, ::testing::ValuesIn(lostGradientCases()),
+                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Ranges, CatalogueOnDevice, ::testing::ValuesIn(rangeCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, CatalogueOnDevice, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 
@@ -28,11 +32,11 @@ TEST(OnDevice, AProductMovesNothingAndASolveOneWord) {
     const Transfers transfers;
     const NDArray x = ops::random_normal({1, 0}, 0, 1, {3, 40, 50});
     const NDArray gram = ops::einsum("bij,bkj->bik", {x, x});
-    ops::matrix_determinant(gram);
     EXPECT_EQ(transfers.count(), Counts(0, 0));
+    ops::matrix_determinant(gram);
     ops::solve(gram, x);
     ops::cholesky(gram);
-    EXPECT_EQ(transfers.count(), Counts(0, 2));
+    EXPECT_EQ(transfers.count(), Counts(0, 3));
   });
 }
 

@@ -105,5 +105,28 @@ TEST(DlpackStreams, TheConsumersStreamWaitsAndItsWorkIsWaitedFor) {
   }
 }
 
+TEST(DlpackStreams, LaterWorkOfBothLibrariesIsOrderedWithNoCallByTheUser) {
+  const Stream own;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+  const LaunchContext legacy = LaunchContext::cuda(0, reinterpret_cast<void*>(1));
+  for (const LaunchContext& consumer : {static_cast<LaunchContext>(own), legacy}) {
+    const NDArray array = onDevice([] { return counting({1}, INT32) + 5; });
+    const int64_t* info = onDevice([&] { return array.specialShapeInfo(); });
+    Foreign foreign(array, consumer);
+    const auto increment = [&] {
+      on(consumer,
+         [&] { testKernels().increment(foreign.managed.tensor.data, info, foreign.managed.tensor.data, info); });
+    };
+    const NDArray doubled = consumer == legacy ? io::fromDlpack(&foreign.managed) : array;
+    increment();
+    onDevice([&] { doubled *= 2; });
+    increment();
+    EXPECT_EQ(doubled.e<int>(), 13);
+    doubled.p(0, 20);
+    increment();
+    EXPECT_TRUE(holds(onDevice([&] { return array + 0; }), {21}));
+  }
+}
+
 }  // namespace
 }  // namespace tandem::testing

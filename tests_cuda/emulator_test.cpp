@@ -31,15 +31,24 @@ class Emulator : public ::testing::Test {
   const LaunchContext::Scope scope_{LaunchContext::cuda()};
 };
 
+// A pointer that is kept past its use, to break the protocol with.
+void* keptPointerOf(const NDArray& x) {
+  NDArray::prepareSpecialUse({}, {&x});
+  void* pointer = x.specialBuffer();
+  NDArray::registerSpecialUse({}, {&x});
+  return pointer;
+}
+
 TEST_F(Emulator, CatchesASkippedUpload) {
   for (const bool uploads : {true, false}) {
     const NDArray x = counting({3}, INT32, 5);
     const NDArray z = NDArrayFactory::empty({3}, INT32);
-    // An array that is only said to be written is not uploaded.
-    uploads ? NDArray::prepareSpecialUse({&z}, {&x}) : NDArray::prepareSpecialUse({&z, &x}, {});
-    testKernels().increment(x.specialBuffer(), x.specialShapeInfo(), z.specialBuffer(), z.specialShapeInfo());
-    NDArray::registerSpecialUse({&z}, {&x});
-    EXPECT_EQ(static_cast<bool>(holds(z, {6, 7, 8})), uploads);
+    const void* from = keptPointerOf(x);
+    x.p(0, 0);
+    NDArray::prepareSpecialUse({&z}, {uploads ? &x : nullptr});
+    testKernels().increment(from, x.specialShapeInfo(), z.specialBuffer(), z.specialShapeInfo());
+    NDArray::registerSpecialUse({&z}, {uploads ? &x : nullptr});
+    EXPECT_EQ(static_cast<bool>(holds(z, {1, 7, 8})), uploads);
   }
 }
 
@@ -47,10 +56,11 @@ TEST_F(Emulator, CatchesAMissingStreamWait) {
   for (const bool waits : {true, false}) {
     const Stream producer;
     const NDArray x = NDArrayFactory::empty({1}, INT32).assign(0);
+    void* pointer = keptPointerOf(x);
     LaunchContext::current().synchronize();
     on(producer, [&] {
       if (waits) NDArray::prepareSpecialUse({&x}, {});
-      testKernels().writeOne(x.specialBuffer(), 0);
+      testKernels().writeOne(pointer, 0);
       if (waits) NDArray::registerSpecialUse({&x}, {});
     });
     EXPECT_EQ(static_cast<bool>(holds(x + 1, {2})), waits);
@@ -73,7 +83,7 @@ TEST_F(Emulator, CatchesAMissingBarrier) {
 TEST_F(Emulator, CatchesAWriteOutOfBounds) {
   const NDArray x = NDArrayFactory::empty({3}, INT32);
   const auto writeAt = [&](int64_t index) {
-    exitWithErrorOf([&] { testKernels().writeOne(x.specialBuffer(), index); });
+    exitWithErrorOf([&] { testKernels().writeOne(keptPointerOf(x), index); });
   };
   EXPECT_EXIT(writeAt(2), ::testing::ExitedWithCode(0), "");
   EXPECT_EXIT(writeAt(3), ::testing::ExitedWithCode(1), "wrote out of bounds");

@@ -61,6 +61,26 @@ const tandem::testing::TestKernels* test_kernels() {
       [](void* data, int64_t index) { launch(1, writeOne, static_cast<int32_t*>(data), index); },
       [] { launch(kThreads, diverge); },
       [] { return cudaGetErrorString(launch(2048, diverge)); },
+      [](void* stream) { cudaStreamBeginCapture(static_cast<cudaStream_t>(stream), cudaStreamCaptureModeGlobal); },
+      [](void* stream) -> void* {
+        cudaGraph_t graph = nullptr;
+        cudaGraphExec_t executable = nullptr;
+        if (cudaStreamEndCapture(static_cast<cudaStream_t>(stream), &graph) != cudaSuccess) return nullptr;
+        cudaGraphInstantiate(&executable, graph);
+        cudaGraphDestroy(graph);
+        return executable;
+      },
+      [](void* graph, void* stream) {
+        cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), static_cast<cudaStream_t>(stream));
+      },
+      [](void* graph) { cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(graph)); },
+      [](void* later, void* earlier) {
+        cudaEvent_t event = nullptr;
+        cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+        cudaEventRecord(event, static_cast<cudaStream_t>(earlier));
+        cudaStreamWaitEvent(static_cast<cudaStream_t>(later), event, 0);
+        cudaEventDestroy(event);
+      },
   };
   return &kKernels;
 }

@@ -113,7 +113,8 @@ class Model {
 
     need(x.of, context.device());
     if (!byHand) need(y.of, context.device());
-    if (rows < kSide) need(target, context.device());
+    // Only the library knows that it writes every element.
+    if (rows < kSide || byHand) need(target, context.device());
     const std::vector<long double> a = x.values();
     const std::vector<long double> b = y.values();
     for (size_t i = 0; const int64_t place : out.places()) {

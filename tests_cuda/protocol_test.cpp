@@ -175,7 +175,7 @@ TEST_F(Protocol, BorrowedMemoryIsUploadedEveryTimeAndWrittenBackAtOnce) {
   const NDArray second = x * 2;
   x.slice({1}).assign(-1);
   EXPECT_EQ(std::tuple(data[0], data[1], data[2]), std::tuple(10, -1, 3));
-  EXPECT_EQ(transfers_.count(), Counts(3, 1));
+  EXPECT_EQ(transfers_.count(), Counts(2, 1));
   EXPECT_TRUE(holds(first, {2, 4, 6}) && holds(second, {20, 4, 6}));
   EXPECT_FALSE(x.dup().dataBuffer()->isExposed());
 }
@@ -209,6 +209,23 @@ TEST_F(Protocol, AnOpWithoutACudaHelperFallsBackAndIsCounted) {
   const int64_t before = counters().hostFallbacks;
   EXPECT_TRUE(holds(OpRegistry::add(copyingOp("test_host_only")).evaluate({counting({2}) + 1})[0] * 2, {2, 4}));
   EXPECT_EQ(counters().hostFallbacks, before + 1);
+}
+
+TEST_F(Protocol, ACudaHelperMayCallAnOpThatFallsBackToTheHost) {
+  OpDeclaration op = copyingOp("test_calls_host_only");
+  const DeclarableOp& hostOnly = OpRegistry::add(copyingOp("test_inner_host_only"));
+  op.cpu = op.cuda = [&](const Context& call) {
+    hostOnly.execute({call.input(0) * 2}, {call.output(0)});
+    ops::add(call.output(0), 1, call.output(0));
+    ops::igamma(1.0, call.output(0), call.output(0));
+  };
+  const DeclarableOp& outer = OpRegistry::add(op);
+  const NDArray x = counting({3}, FLOAT64) + 0;
+  const NDArray wanted = ops::igamma(1.0, vectorOf({1.0, 3.0, 5.0}));
+  EXPECT_TRUE(identical(outer.evaluate({x})[0] + 0, wanted));
+  const NDArray columns = NDArrayFactory::zeros({3, 2}, FLOAT64) + 7;
+  outer.execute({x}, {columns.slice({Slice{}, 1})});
+  EXPECT_TRUE(identical(columns.slice({Slice{}, 1}), wanted) && holds(columns.slice({Slice{}, 0}), {7, 7, 7}));
 }
 
 TEST_F(Protocol, AFailedLaunchNamesTheOpAndTheHostsDataSurvives) {

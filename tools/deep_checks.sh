@@ -32,7 +32,7 @@ run_sanitizers() {
     # The sanitizer does not see accesses of more than 16 bytes. Archer tells it of OpenMP's barriers.
     TANDEM_SIMD=scalar OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
       TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1 \
-      run_sanitized thread "${2:-*Threads*:*misuseOfATape*}" "${2:-Protocol.*}"
+      run_sanitized thread "${2:-*Threads*:*misuseOfATape*}" "${2:-Protocol.*:*OnThreads*}"
   fi
   if [[ ${1:-} != thread ]]; then
     # The emulator's fibers switch stacks unseen.

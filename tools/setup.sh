@@ -65,13 +65,31 @@ need_java() {
     need_packages default-jdk-headless
 }
 
-# Makes build/FOLDER-venv hold what FOLDER/requirements.txt lists.
+# Makes build/NAME-venv hold what a folder's requirements.txt lists. Usage: need_venv NAME [FOLDER PYTHON]
 need_venv() {
-  local venv=$root/build/$1-venv requirements=$root/$1/requirements.txt
+  local venv=$root/build/$1-venv requirements=$root/${2:-$1}/requirements.txt
   cmp -s "$requirements" "$venv/requirements.txt" && return
   need_packages python3-venv
-  echo "./dev: installing $1/requirements.txt into build/$1-venv" >&2
-  python3 -m venv "$venv"
+  echo "./dev: installing ${2:-$1}/requirements.txt into build/$1-venv" >&2
+  "${3:-python3}" -m venv "$venv"
   "$venv/bin/pip" install --quiet --requirement "$requirements" >&2
   cp "$requirements" "$venv/requirements.txt"
+}
+
+# build/abi3-venv is as build/python-venv, with a Python whose modules have the stable ABI: 3.12 or newer.
+need_abi3_venv() {
+  local python own=$root/build/python3.12
+  for python in "$own/bin/python" python3.12 python3.13 python3.14 python3; do
+    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null; then
+      need_venv abi3 python "$python"
+      return
+    fi
+  done
+  if ! command -v micromamba >/dev/null; then
+    echo "./dev: this needs Python 3.12 or newer on PATH, or micromamba to install one" >&2
+    exit 1
+  fi
+  echo "./dev: installing Python 3.12 from conda-forge into build/python3.12" >&2
+  micromamba create --quiet --yes --prefix "$own" --channel conda-forge python=3.12 >&2
+  need_venv abi3 python "$own/bin/python"
 }

@@ -1,8 +1,11 @@
 #include <dlfcn.h>
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
+#include "array/cuda/Allocator.h"
+#include "array/cuda/GraphResources.h"
 #include "array/cuda/Uploader.h"
 #include "array/cuda/runtime.h"
 #include "array/fail.h"
@@ -32,28 +35,15 @@ Function* driverFunction(const char* name) {
 
 // What the library keeps for one device, from its first use to the end of the process.
 struct Device {
-  std::once_flag started;
-  cudaStream_t stream = nullptr;
-  cudaMemPool_t pool = nullptr;
-  int multiprocessors = 0;
-  Uploader uploader;
-
-  void start(int number) {
-    const DeviceScope scope(number);
+  explicit Device(int number) : allocator(number) {
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, number), "query the device");
-    // The pool is our own, so that its settings do not touch other users of the device. It keeps up to half the card.
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = number;
-    check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
-    size_t available = 0;
-    size_t total = 0;
-    check(cudaMemGetInfo(&available, &total), "query the device's memory");
-    uint64_t kept = total / 2;
-    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "configure the memory pool");
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
   }
+
+  cudaStream_t stream = nullptr;
+  int multiprocessors = 0;
+  Allocator allocator;
+  Uploader uploader;
 };
 
 class CudaBackend final : public DeviceBackend {
@@ -64,8 +54,11 @@ class CudaBackend final : public DeviceBackend {
   }
 
   Device& device(int number) {
-    std::call_once(devices_[number].started, &Device::start, &devices_[number], number);
-    return devices_[number];
+    if (Device* started = devices_[number].load(std::memory_order_acquire)) return *started;
+    const std::scoped_lock lock(starting_);
+    const DeviceScope scope(number);
+    if (devices_[number] == nullptr) devices_[number] = new Device(number);
+    return *devices_[number];
   }
 
   int deviceCount() override { return static_cast<int>(devices_.size()); }
@@ -94,30 +87,43 @@ class CudaBackend final : public DeviceBackend {
     launches();
   }
 
-  void* allocate(const LaunchContext& context, int64_t bytes) override {
+  uint64_t captureId(const LaunchContext& context) override {
     const DeviceScope scope(context.device());
-    cudaMemPool_t pool = device(context.device()).pool;
+    cudaStreamCaptureStatus status{};
+    unsigned long long id = 0;
+    check(cudaStreamGetCaptureInfo(streamOf(context), &status, &id), "query the stream's capture");
+    if (status == cudaStreamCaptureStatusInvalidated)
+      fail(Status::DEVICE_ERROR, "the stream's capture of a CUDA graph has failed: end it with cudaStreamEndCapture");
+    return status == cudaStreamCaptureStatusActive ? id + 1 : 0;
+  }
+
+  void keepWithGraph(const LaunchContext& context, std::function<void()> release) override {
+    const DeviceScope scope(context.device());
+    graphResources_.keep(streamOf(context), std::move(release));
+  }
+
+  void releaseDestroyedGraphs() override { graphResources_.releaseDestroyed(); }
+
+  void* allocate(const LaunchContext& context, int64_t bytes) override {
     void* memory = nullptr;
-    cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, pool, streamOf(context));
-    if (result == cudaErrorMemoryAllocation) {
-      // Frees that are still queued, on any stream, may make room.
-      cudaGetLastError();
-      check(cudaDeviceSynchronize(), "wait for the device");
-      check(cudaMemPoolTrimTo(pool, 0), "trim the memory pool");
-      result = cudaMallocFromPoolAsync(&memory, bytes, pool, streamOf(context));
-    }
-    if (result != cudaSuccess) check(result, text("allocate ", bytes, " bytes on cuda:", context.device()).c_str());
+    outsideGraphs(context, [&](Device& on, cudaStream_t stream) { memory = on.allocator.allocate(stream, bytes); });
     return memory;
   }
 
   void release(const LaunchContext& context, void* memory) override {
     const DeviceScope scope(context.device());
-    check(cudaFreeAsync(memory, streamOf(context)), "free device memory");
+    if (!isCaptured(context)) return device(context.device()).allocator.release(streamOf(context), memory);
+    keepWithGraph(context, [this, memory, number = context.device()] { release(LaunchContext::cuda(number), memory); });
   }
 
   void upload(const LaunchContext& context, void* to, const void* host, int64_t bytes) override {
-    const DeviceScope scope(context.device());
-    device(context.device()).uploader.upload(streamOf(context), to, host, bytes);
+    outsideGraphs(context, [&](Device& on, cudaStream_t stream) { on.uploader.upload(stream, to, host, bytes); });
+  }
+
+  void uploadRuns(const LaunchContext& context, void* to, List<Run> runs, List<std::byte> host) override {
+    outsideGraphs(context, [&](Device& /*on*/, cudaStream_t stream) {
+      cuda::uploadRuns(LaunchContext::cuda(context.device(), stream), to, runs, host);
+    });
   }
 
   void download(const LaunchContext& context, void* host, const void* from, int64_t bytes) override {
@@ -141,6 +147,11 @@ class CudaBackend final : public DeviceBackend {
     check(cudaStreamWaitEvent(streamOf(context), static_cast<cudaEvent_t>(event), 0), "order two streams");
   }
 
+  void synchronizeEvent(int number, void* event) override {
+    const DeviceScope scope(number);
+    check(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "wait for an event");
+  }
+
   void destroyEvent(void* event) noexcept override { cudaEventDestroy(static_cast<cudaEvent_t>(event)); }
 
   void synchronize(const LaunchContext& context) override {
@@ -156,7 +167,26 @@ class CudaBackend final : public DeviceBackend {
  private:
   CudaBackend() : devices_(countDevices()) {}
 
-  std::vector<Device> devices_;
+  bool isCaptured(const LaunchContext& context) {
+    if (streamOf(context) == device(context.device()).stream) return false;
+    cudaStreamCaptureStatus status{};
+    check(cudaStreamGetCaptureInfo(streamOf(context), &status), "query the stream's capture");
+    return status != cudaStreamCaptureStatusNone;
+  }
+
+  // For work that is done once, and not at each launch of a graph: during a capture it is finished on our own stream.
+  template <class Work>
+  void outsideGraphs(const LaunchContext& context, const Work& work) {
+    const DeviceScope scope(context.device());
+    Device& on = device(context.device());
+    if (!isCaptured(context)) return work(on, streamOf(context));
+    work(on, on.stream);
+    check(cudaStreamSynchronize(on.stream), "finish the work on a stream");
+  }
+
+  std::vector<std::atomic<Device*>> devices_;
+  std::mutex starting_;
+  GraphResources graphResources_;
 };
 
 }  // namespace
@@ -164,21 +194,29 @@ class CudaBackend final : public DeviceBackend {
 void check(cudaError_t result, const char* action, Status status) {
   if (result == cudaSuccess) return;
   cudaGetLastError();  // Reported here, it must not be found again by a later call.
+  if (result == cudaErrorUnsupportedPtxVersion || result == cudaErrorNoKernelImageForDevice) {
+    fail(status, "cannot ", action, ": this build has no machine code for the card, and no PTX that the driver can ",
+         "compile for it. Use a driver for CUDA ", CUDART_VERSION / 1000, '.', CUDART_VERSION % 1000 / 10,
+         " or newer, or build Tandem on this machine");
+  }
   fail(result == cudaErrorMemoryAllocation ? Status::OUT_OF_MEMORY : status, "cannot ", action, ": ",
        cudaGetErrorString(result));
 }
 
 DeviceScope::DeviceScope(int device) : device_(device) {
   check(cudaGetDevice(&outer_), "find the current device");
-  if (outer_ == device) return;
-  static const auto getContext = driverFunction<int(void**)>("cuCtxGetCurrent");
-  void* context = nullptr;
-  outerHadContext_ = getContext == nullptr || getContext(&context) != 0 || context != nullptr;
-  check(cudaSetDevice(device), "select the device");
+  if (outer_ != device) {
+    static const auto getContext = driverFunction<int(void**)>("cuCtxGetCurrent");
+    void* context = nullptr;
+    outerHadContext_ = getContext == nullptr || getContext(&context) != 0 || context != nullptr;
+    check(cudaSetDevice(device), "select the device");
+  }
+  cudaThreadExchangeStreamCaptureMode(&captureMode_);
 }
 
 // A thread that never chose a device is said to be on device 0, and selecting that one would start a context on it.
 DeviceScope::~DeviceScope() {
+  cudaThreadExchangeStreamCaptureMode(&captureMode_);
   if (outer_ == device_) return;
   static const auto setContext = driverFunction<int(void*)>("cuCtxSetCurrent");
   if (outerHadContext_ || setContext == nullptr) {

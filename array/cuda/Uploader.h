@@ -26,4 +26,7 @@ class Uploader {
   size_t next_ = 0;
 };
 
+/// See DeviceBackend::uploadRuns.
+void uploadRuns(const LaunchContext& context, void* device, List<DeviceBackend::Run> runs, List<std::byte> host);
+
 }  // namespace tandem::internal::cuda

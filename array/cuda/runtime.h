@@ -17,7 +17,8 @@ void check(cudaError_t result, const char* action, Status status = Status::DEVIC
 
 inline cudaStream_t streamOf(const LaunchContext& context) { return static_cast<cudaStream_t>(context.stream()); }
 
-/// Makes a device the thread's current one, and puts back the one that other code in the process had chosen.
+/// Makes a device the thread's current one, and puts back the one that other code in the process had chosen. It also
+/// relaxes the thread's capture mode, or allocating and waiting would spoil any capture of a graph in the process.
 class DeviceScope {
  public:
   explicit DeviceScope(int device);
@@ -29,6 +30,7 @@ class DeviceScope {
   int device_;
   int outer_ = 0;
   bool outerHadContext_ = true;
+  cudaStreamCaptureMode captureMode_ = cudaStreamCaptureModeRelaxed;
 };
 
 DeviceBackend& backend();
@@ -40,7 +42,10 @@ class Scratch {
   Scratch(const LaunchContext& context, int64_t bytes)
       : context_(context), memory_(bytes > 0 ? backend().allocate(context, bytes) : nullptr) {}
   ~Scratch() {
-    if (memory_ != nullptr) cudaFreeAsync(memory_, streamOf(context_));
+    try {
+      if (memory_ != nullptr) backend().release(context_, memory_);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lost device has taken its memory with it
+    }
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -57,6 +62,7 @@ class Scratch {
 
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kWarpLanes = 32;
+inline constexpr unsigned kWholeWarp = 0xffffffffU;
 
 /// Every kernel is launched here, in blocks of kBlockThreads. The context's device must be the current one.
 template <class... Parameters, class... Arguments>
@@ -83,5 +89,10 @@ void launchOver(const LaunchContext& context, void (*kernel)(Parameters...), int
 
 inline __device__ int64_t firstOfThread() { return int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; }
 inline __device__ int64_t threadsInGrid() { return int64_t{gridDim.x} * kBlockThreads; }
+
+/// The same for a kernel that gives each item to a warp, which is launched over kWarpLanes times the items.
+inline __device__ int64_t firstOfWarp() { return firstOfThread() / kWarpLanes; }
+inline __device__ int64_t warpsInGrid() { return threadsInGrid() / kWarpLanes; }
+inline __device__ int laneInWarp() { return static_cast<int>(threadIdx.x) % kWarpLanes; }
 
 }  // namespace tandem::internal::cuda

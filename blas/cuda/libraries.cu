@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <map>
 #include <string>
@@ -13,10 +14,19 @@
 namespace tandem::internal::cuda {
 namespace {
 
-void* load(const std::string& file) {
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(Status::DEVICE_ERROR, "cannot load ", file, ": ", dlerror());
-  return library;
+// A copy that the process has loaded comes first, and then pip's, as PyTorch would load that beside ours. NVIDIA's
+// wheels for CUDA 13 share a folder, and those for CUDA 12 each have their own.
+void* load(const char* name, const std::string& file) {
+  constexpr int kMajor = CUDART_VERSION / 1000;
+  if (void* loaded = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
+  std::string path = file;
+  for (const std::string& packages : pythonPackageFolders()) {
+    const std::string inWheel = text(packages, "/nvidia/", kMajor == 12 ? name : text("cu", kMajor), "/lib/", file);
+    if (path == file && access(inWheel.c_str(), F_OK) == 0) path = inWheel;
+  }
+  if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  fail(Status::DEVICE_ERROR, "cannot load ", file, ": ", dlerror(), ". It comes with the CUDA ", kMajor,
+       " Toolkit, and for Python with `pip install nvidia-", name, kMajor == 12 ? "-cu12`" : "`");
 }
 
 struct Handles {
@@ -42,10 +52,10 @@ Handles& handlesOf(const LaunchContext& context, std::unique_lock<std::mutex>& l
 void* symbolIn(Library library, const char* name) {
   void* symbol = nullptr;
   if (library == Library::CUBLAS) {
-    static void* const cublas = load(TND_LIBRARY_FILE("cublas", CUBLAS_VER_MAJOR));
+    static void* const cublas = load("cublas", TND_LIBRARY_FILE("cublas", CUBLAS_VER_MAJOR));
     symbol = dlsym(cublas, name);
   } else {
-    static void* const cusolver = load(TND_LIBRARY_FILE("cusolver", CUSOLVER_VER_MAJOR));
+    static void* const cusolver = load("cusolver", TND_LIBRARY_FILE("cusolver", CUSOLVER_VER_MAJOR));
     symbol = dlsym(cusolver, name);
   }
   if (symbol == nullptr) fail(Status::DEVICE_ERROR, "cannot find ", name, ": ", dlerror());
@@ -73,6 +83,8 @@ BlasHandle::BlasHandle(const LaunchContext& context) {
 }
 
 SolverHandle::SolverHandle(const LaunchContext& context) : stream_(streamOf(context)) {
+  // A graph's launches could not take turns with the handle's other users.
+  if (backend().captureId(context) != 0) fail(Status::DEVICE_ERROR, "a CUDA graph cannot capture a call of cuSOLVER");
   Handles& handles = handlesOf(context, lock_);
   if (handles.lastUse == nullptr)
     check(cudaEventCreateWithFlags(&handles.lastUse, cudaEventDisableTiming), "create an event");

@@ -127,18 +127,16 @@ void cholesky(const LaunchContext& context, const Stack& a, int32_t* statuses) {
               });
 }
 
-void lu(const LaunchContext& context, const Stack& a, int32_t* pivots) {
+void lu(const LaunchContext& context, const Stack& a, int32_t* pivots, int32_t* statuses) {
   const int m = narrow(a.rows);
   const int n = narrow(a.cols);
-  const Scratch firstZeros(context, a.count * int64_t{sizeof(int)});
   if (suitsBatch(a)) {
     const BlasHandle handle(context);
     const Addresses matrices(context, a);
     return inPrecision(a.type, TND_LIBRARY(cublasSgetrfBatched), TND_LIBRARY(cublasDgetrfBatched),
                        [&]<class T>(T, const auto& function) {
                          inBatches(a.count, [&](int64_t first, int count) {
-                           function(handle, n, matrices.from<T>(first), n, pivots + first * n, firstZeros.as<int>(),
-                                    count);
+                           function(handle, n, matrices.from<T>(first), n, pivots + first * n, statuses + first, count);
                          });
                        });
   }
@@ -150,7 +148,7 @@ void lu(const LaunchContext& context, const Stack& a, int32_t* pivots) {
   inPrecision(a.type, TND_LIBRARY(cusolverDnSgetrf), TND_LIBRARY(cusolverDnDgetrf),
               [&]<class T>(T, const auto& function) {
                 for (int64_t i = 0; i < a.count; ++i)
-                  function(handle, m, n, a.at<T>(i), m, work.as<T>(), pivots + i * a.shorter(), firstZeros.as<int>());
+                  function(handle, m, n, a.at<T>(i), m, work.as<T>(), pivots + i * a.shorter(), statuses + i);
               });
 }
 

@@ -12,6 +12,6 @@ namespace tandem::internal::cuda {
 void multiplyFloats(const LaunchContext& context, const blas::Gemm& product, blas::Repeat repeat);
 void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle, const blas::Stack& b);
 void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses);
-void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots);
+void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses);
 
 }  // namespace tandem::internal::cuda

@@ -13,6 +13,7 @@ namespace tandem {
 namespace internal {
 class Coherence;
 class DeviceCopies;
+class TapeMark;
 }  // namespace internal
 
 /// The storage behind arrays: a primary (host) copy and a special copy on each device that uses it. Each is allocated
@@ -38,12 +39,12 @@ class TND_API DataBuffer {
   int64_t bytes() const { return bytes_; }
   bool isReadOnly() const { return readOnly_; }
   /// Grows with every registered write.
-  uint64_t writeCount() const { return writes_.load(std::memory_order_relaxed); }
+  uint64_t writeCount() const { return writes_.load(std::memory_order_relaxed) / kOneWrite; }
   bool isPrimaryCurrent() const;
   bool isSpecialCurrent(int device) const;
 
-  /// Whether others can touch one copy unseen: the host's, or through DLPack a device's. If so it is transferred before
-  /// every use elsewhere, and written back before the call returns.
+  /// Whether others can touch one copy unseen: the host's, or through DLPack a device's. If so, a use elsewhere copies
+  /// its elements in, and writes them back before it returns.
   bool isExposed() const { return isExposedOnHost() || isExposedOnDevice(); }
   bool isExposedOnDevice() const { return deviceExposures_.load(std::memory_order_acquire) > 0; }
   /// Makes the host copy current and gives its first byte. The buffer is exposed until the matching unmap().
@@ -54,23 +55,33 @@ class TND_API DataBuffer {
   friend class NDArray;
   friend class internal::Coherence;
   friend class internal::DeviceCopies;
+  friend class internal::TapeMark;
   static constexpr int kSmallBytes = 64;
 
-  bool isExposedOnHost() const { return borrowed_ || maps_.load(std::memory_order_acquire) > 0; }
+  static constexpr uint64_t kOneWrite = 1 << 20;
+
+  bool isExposedOnHost() const { return borrowed_ || hasEscaped_ || maps_ > 0; }
+  void exposeForGood();
+  void countWrite() { writes_.fetch_add(kOneWrite, std::memory_order_relaxed); }
+  bool hasUnlockedWriters() const { return writes_ % kOneWrite != 0; }
+  void endAnyUnlockedWrite();
   std::byte* primary() {
     std::byte* memory = primary_.load(std::memory_order_acquire);
     return memory != nullptr ? memory : allocatePrimary();
   }
   std::byte* allocatePrimary();
-  internal::DeviceCopies& deviceCopies();
 
   int64_t bytes_;
   bool readOnly_ = false;
   bool borrowed_ = false;
+  // A raw pointer to the host's copy was taken outside a prepared use.
+  std::atomic<bool> hasEscaped_ = false;
   // Twice the open maps, plus 1 if there has been one for writing since there were none.
   std::atomic<int32_t> maps_ = 0;
   std::atomic<int32_t> deviceExposures_ = 0;
+  // kOneWrite for each write, plus the writes under way that began before a device had used the buffer.
   std::atomic<uint64_t> writes_ = 0;
+  std::atomic<uint64_t> tapeMark_ = 0;
   std::atomic<std::byte*> primary_ = nullptr;
   // Null until a device uses the buffer, so that host-only programs take no lock.
   std::atomic<internal::DeviceCopies*> deviceCopies_ = nullptr;

@@ -28,12 +28,16 @@ enum class Status : int32_t {
 /// What Tandem throws, but for std::bad_alloc from a small allocation outside an op.
 class TND_API Error : public std::runtime_error {
  public:
-  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  Error(Status status, const std::string& message, int errorNumber = 0)
+      : std::runtime_error(message), status_(status), errorNumber_(errorNumber) {}
 
   Status status() const noexcept { return status_; }
+  /// The errno of a file's failure, or 0.
+  int errorNumber() const noexcept { return errorNumber_; }
 
  private:
   Status status_;
+  int errorNumber_;
 };
 
 }  // namespace tandem

@@ -97,8 +97,13 @@ class TND_API NDArray {
   template <Element T>
   std::vector<T> toVector() const {
     const NDArray dense = denseAs(dataTypeOf<T>);
+    std::vector<T> values;
+    values.reserve(lengthOf());
+    preparePrimaryUse({}, {&dense});
     const T* first = dense.bufferAsT<T>();
-    return std::vector<T>(first, first + lengthOf());
+    values.assign(first, first + lengthOf());
+    registerPrimaryUse({}, {&dense});
+    return values;
   }
 
   /// The text that NumPy's `print` gives.
@@ -114,6 +119,7 @@ class TND_API NDArray {
   /// The elements in C order under a new shape, of which one extent may be -1. It is a view where the strides allow
   /// one, and otherwise a copy.
   NDArray reshape(const Shape& extents) const;
+  /// The view is read-only if it repeats elements.
   NDArray broadcastTo(const Shape& extents) const;
   NDArray asReadOnly() const;
   /// Any other view of the same buffer and dtype; `offset` counts from the buffer's start. All views are made here.
@@ -135,7 +141,8 @@ class TND_API NDArray {
 
   // Raw memory. Put code that uses it between the prepare and register calls of its side.
 
-  /// Element [0,...,0] of the host copy.
+  /// Element [0,...,0] of the host copy. Between this thread's preparePrimaryUse and registerPrimaryUse, or in an op's
+  /// helper, it is valid until that use ends. Elsewhere it stays valid, so the buffer is exposed from then on.
   void* buffer() const;
   /// buffer(), checked to hold T.
   template <Element T>
@@ -143,13 +150,12 @@ class TND_API NDArray {
     requireType(dataTypeOf<T>);
     return static_cast<T*>(buffer());
   }
-  /// Element [0,...,0] of the copy on the current context's device.
+  /// Element [0,...,0] of the copy on the current context's device, in a use that was prepared there.
   void* specialBuffer() const;
   /// shapeInfo() on the current context's device, valid until the work queued before registerSpecialUse is done.
   const int64_t* specialShapeInfo() const;
 
-  /// Brings the host copies of `reads` up to date, and those of `writes` that do not cover their whole buffer. Null
-  /// entries are skipped.
+  /// Brings the host copies of the arrays up to date. Null entries are skipped.
   static void preparePrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads);
   /// Records that the host copies of `writes` are now the only current ones.
   static void registerPrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads);
@@ -158,8 +164,13 @@ class TND_API NDArray {
   static void registerSpecialUse(List<const NDArray*> writes, List<const NDArray*> reads);
 
  private:
+  friend class NDArrayFactory;
+
   static NDArray weakScalar(DataType type, const void* value);
+  // The memory of a new array, which no device has seen.
+  void* newMemory() const;
   void requireType(DataType type) const;
+  NDArray elementAt(List<int64_t> indices) const;
   int64_t offsetOf(List<int64_t> indices) const;
   void readElement(List<int64_t> indices, DataType type, void* value) const;
   void writeElement(List<int64_t> indices, DataType type, const void* value) const;

@@ -16,7 +16,7 @@ class TND_API NDArrayFactory {
   template <Element T>
   static NDArray create(const Shape& extents, const std::vector<T>& values) {
     NDArray array = forValues(extents, dataTypeOf<T>, values.size());
-    std::copy(values.begin(), values.end(), array.bufferAsT<T>());
+    std::copy(values.begin(), values.end(), static_cast<T*>(array.newMemory()));
     return array;
   }
 
@@ -29,7 +29,7 @@ class TND_API NDArrayFactory {
   template <Element T>
   static NDArray full(const Shape& extents, T value, char order = 'c') {
     NDArray array = empty(extents, dataTypeOf<T>, order);
-    std::fill_n(array.bufferAsT<T>(), array.lengthOf(), value);
+    std::fill_n(static_cast<T*>(array.newMemory()), array.lengthOf(), value);
     return array;
   }
 

@@ -41,6 +41,37 @@ TND_INLINE float toFloatOdd(T value) {
   }
 }
 
+// These two convert between the bits of float32 and of float16, and may leave the sign bit clear, as CUDA's
+// instructions do for a NaN. Their callers set it.
+TND_INLINE uint32_t narrowMagnitude(uint32_t word) {
+#ifdef __CUDA_ARCH__
+  uint16_t bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(bitCast<float>(word)));
+  return bits;
+#else
+  const uint32_t magnitude = word & 0x7fffffffU;
+  // Adding 0.5 leaves the multiple of 2^-24 in the low bits, rounded by the hardware.
+  const uint32_t subnormal = bitCast<uint32_t>(bitCast<float>(magnitude) + 0.5F) - 0x3f000000U;
+  const uint32_t normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13) & 1U)) >> 13;
+  const uint32_t beyond = magnitude > 0x7f800000U ? 0x7e00U | ((magnitude >> 13) & 0x3ffU) : 0x7c00U;
+  const uint32_t finite = magnitude < 0x38800000U ? subnormal : normal;
+  return magnitude >= 0x47800000U ? beyond : finite;
+#endif
+}
+
+TND_INLINE uint32_t widenMagnitude(uint16_t bits) {
+#ifdef __CUDA_ARCH__
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return bitCast<uint32_t>(value);
+#else
+  const uint32_t magnitude = bits & 0x7fffU;
+  const auto subnormal = bitCast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
+  const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
+  return magnitude < 0x400U ? subnormal : normal;
+#endif
+}
+
 }  // namespace detail
 
 /// IEEE binary16. It converts to float implicitly; making one rounds once, to nearest even.
@@ -52,31 +83,12 @@ struct float16 {
   template <class T>
     requires std::is_arithmetic_v<T>
   TND_INLINE explicit float16(T value) {
-#ifdef __CUDA_ARCH__
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(detail::toFloatOdd(value)));
-#else
     const auto word = detail::bitCast<uint32_t>(detail::toFloatOdd(value));
-    const uint32_t magnitude = word & 0x7fffffffU;
-    // Adding 0.5 leaves the multiple of 2^-24 in the low bits, rounded by the hardware.
-    const uint32_t subnormal = detail::bitCast<uint32_t>(detail::bitCast<float>(magnitude) + 0.5F) - 0x3f000000U;
-    const uint32_t normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13) & 1U)) >> 13;
-    const uint32_t beyond = magnitude > 0x7f800000U ? 0x7e00U | ((magnitude >> 13) & 0x3ffU) : 0x7c00U;
-    const uint32_t finite = magnitude < 0x38800000U ? subnormal : normal;
-    bits = static_cast<uint16_t>(((word >> 16) & 0x8000U) | (magnitude >= 0x47800000U ? beyond : finite));
-#endif
+    bits = static_cast<uint16_t>(((word >> 16) & 0x8000U) | detail::narrowMagnitude(word));
   }
 
   TND_INLINE operator float() const {
-#ifdef __CUDA_ARCH__
-    float value;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-    return value;
-#else
-    const uint32_t magnitude = bits & 0x7fffU;
-    const auto subnormal = detail::bitCast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
-    const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U);
-    return detail::bitCast<float>(((bits & 0x8000U) << 16) | (magnitude < 0x400U ? subnormal : normal));
-#endif
+    return detail::bitCast<float>(((bits & 0x8000U) << 16) | detail::widenMagnitude(bits));
   }
 };
 

@@ -43,6 +43,7 @@ TND_API void saveSafetensors(const Target& target, const NamedArrays& arrays, co
 class TND_API Archive {
  public:
   static Archive openNpz(const Source& source);
+  /// A path that ends in .json is the index of a sharded checkpoint, whose shards then make one archive.
   static Archive openSafetensors(const Source& source);
 
   Archive(const Archive&) = default;
@@ -55,9 +56,11 @@ class TND_API Archive {
 
   NDArray load(std::string_view name) const;
   NamedArrays loadAll() const;
-  /// A read-only array that may outlive the archive. In a safetensors file it lies on the file's own pages if it is
-  /// aligned there, and the file must then not be shortened.
+  /// A read-only array that may outlive the archive. If it is mappable it lies on the file's own pages, and the file
+  /// must then not be written in place. Otherwise it is a copy.
   NDArray map(std::string_view name) const;
+  /// True in a safetensors file whose writer aligned the array for its dtype.
+  bool isMappable(std::string_view name) const;
 
  private:
   explicit Archive(std::shared_ptr<internal::ArchiveReader> reader) : reader_(std::move(reader)) {}

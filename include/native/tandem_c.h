@@ -19,7 +19,7 @@ typedef uint64_t tnd_array;
 typedef uint64_t tnd_op;
 /* A device and a stream, valid for the life of the process. 0 is the thread's current one. */
 typedef uint64_t tnd_context;
-/* Valid on the thread that opened it, until it is closed or that thread ends. */
+/* Valid until it is closed or the thread that opened it ends. Any thread may close it, and only that one use it. */
 typedef uint64_t tnd_tape;
 /* An open file of named arrays, valid until it is closed. */
 typedef uint64_t tnd_archive;
@@ -99,11 +99,11 @@ int32_t tnd_array_shape_info(tnd_array a, const int64_t** shape_info, int32_t* w
 /* What a shapeInfo leaves out: the offset in elements, the size of the buffer, and the flags. Each may be NULL. */
 int32_t tnd_array_storage(tnd_array a, int64_t* offset, int64_t* buffer_bytes, uint32_t* flags);
 /* Makes the host copy current and points at element [0,...,0]. The memory is exposed, and the pointer valid, until the
-   matching unmap or the release of the handle. */
+   matching unmap or the release of the handle. It refuses an array that a tape of this thread follows. */
 int32_t tnd_array_map(tnd_array a, int32_t will_write, void** data);
 int32_t tnd_array_unmap(tnd_array a);
 /* Reads or writes one element, as a value of `dtype`. One index counts elements in C order, and several are
-   coordinates. */
+   coordinates. Here and in tnd_array_read, a value that is out of an integer dtype's range is an error. */
 int32_t tnd_array_get(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, void* value);
 int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, const void* value);
 /* Copies all the elements, in C order and as `dtype`, to exactly `bytes` of the caller's memory. Unlike a map, it
@@ -118,12 +118,15 @@ int32_t tnd_array_release(tnd_array a);
 /* Weak scalars, which take the other operand's dtype as a literal does in NumPy. */
 int32_t tnd_scalar_int(int64_t value, tnd_array* out);
 int32_t tnd_scalar_float(double value, tnd_array* out);
+/* A scalar stops being weak when it is written. */
+int32_t tnd_array_is_weak(tnd_array a, int32_t* is_weak);
 
 /* Ops */
 
 /* Every op's declaration: [{"name": ..., "aliases": [...], "cuda": true, "gradient": true, ...}]. The text is valid
    for the life of the process. */
 int32_t tnd_op_list(const char** json);
+/* A plug-in's op is found before a built-in of the same name. "tandem.NAME" always means the built-in. */
 int32_t tnd_op_find(const char* name, tnd_op* out);
 /* -1 if the count depends on the call, when tnd_op_output_shapes tells it. */
 int32_t tnd_op_output_count(tnd_op op, int32_t* count);
@@ -177,6 +180,9 @@ int32_t tnd_context_synchronize(tnd_context context);
 
 int32_t tnd_set_threads(int32_t threads);
 int32_t tnd_get_threads(int32_t* threads);
+/* For this thread: when the memory for an array runs out, `reclaim` is called with `user`, and the allocation tried
+   once more. It may release arrays, and must not run ops. NULL ends that. */
+int32_t tnd_set_reclaimer(void (*reclaim)(void*), void* user);
 /* "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "host_fallbacks", "live_buffers",
    "live_bytes" or "live_handles". */
 int32_t tnd_counter(const char* name, int64_t* value);
@@ -196,8 +202,10 @@ int32_t tnd_archive_open(int32_t format, const char* path, const void* data, int
 /* The texts are valid until the archive is closed. */
 int32_t tnd_archive_names(tnd_archive archive, const char* const** names, int32_t* count);
 int32_t tnd_archive_metadata(tnd_archive archive, const char* const** metadata, int32_t* count);
-/* A `mapped` array is read-only. In a safetensors file it lies on the file's own pages if it is aligned there. */
+/* A `mapped` array is read-only. It lies on the file's own pages if it is mappable, and is otherwise a copy. */
 int32_t tnd_archive_load(tnd_archive archive, const char* name, int32_t mapped, tnd_array* out);
+/* An array is mappable in a safetensors file whose writer aligned it for its dtype. */
+int32_t tnd_archive_is_mappable(tnd_archive archive, const char* name, int32_t* is_mappable);
 /* Its arrays stay valid. */
 int32_t tnd_archive_close(tnd_archive archive);
 

@@ -10,6 +10,10 @@
 
 namespace tandem {
 
+namespace internal {
+class Invocation;
+}
+
 /// A registered op. It lives as long as the process, and any number of threads may call it at once.
 class TND_API DeclarableOp {
  public:
@@ -37,9 +41,11 @@ class TND_API DeclarableOp {
 
  private:
   friend class OpRegistry;
+  friend class internal::Invocation;
   explicit DeclarableOp(OpDeclaration declaration);
 
   OpDeclaration declaration_;
+  bool isBuiltIn_ = false;
 };
 
 }  // namespace tandem

@@ -13,14 +13,15 @@ class TND_API OpRegistry {
  public:
   OpRegistry() = delete;
 
-  /// The op with this name or alias. Throws if there is none.
+  /// Returns the op with this name or alias, and throws if there is none. A user's op is found before a built-in of the
+  /// same name. With the prefix "tandem.", as in "tandem.exp", a name always means the built-in.
   static const DeclarableOp& get(std::string_view name);
-  /// Every op, sorted by name.
+  /// Returns every op, sorted by name. A built-in comes before a user's op of the same name.
   static std::vector<const DeclarableOp*> list();
-  /// Registers an op. Throws if the declaration is malformed, or its name or an alias is taken.
+  /// Registers an op and returns it. Throws if the declaration is malformed, or if another user's op has its name or
+  /// one of its aliases.
   static const DeclarableOp& add(OpDeclaration declaration);
-  /// Registers the ops of a plug-in (see plugin.h): all of them, or if one cannot be, none. Loading it again does
-  /// nothing.
+  /// Registers all the ops of a plug-in (see plugin.h), or throws and registers none. Loading it again does nothing.
   static void loadPlugin(const std::filesystem::path& path);
 
  private:

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -34,6 +35,10 @@ class TND_API Tape {
   /// The gradient of `target` with respect to each watched source, as new arrays of the sources' shapes and dtypes. The
   /// target has one element; or else `seed`, which broadcasts to it, weights its elements. It ends the tape.
   std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed = {});
+
+  /// Throws if one of this thread's tapes follows the array. Call it before you hand the values to code that a tape
+  /// cannot see. `action` is a verb for the message.
+  static void requireUnfollowed(const NDArray& array, std::string_view action);
 
  private:
   std::shared_ptr<internal::Recording> recording_;

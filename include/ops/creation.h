@@ -18,14 +18,15 @@ TND_API NDArray logspace(double start, double stop, int64_t num, double base = 1
 /// The dtype is out's.
 TND_API void logspace(double start, double stop, int64_t num, double base, const NDArray& out);
 
-TND_API NDArray lin_space(double start, double stop, int64_t num, DataType type = DataType::FLOAT32,
+TND_API NDArray lin_space(const NDArray& start, const NDArray& stop, int64_t num, DataType type = DataType::FLOAT32,
                           bool endpoint = true, Out out = {});
 
 /// start, start + step and so on, short of `limit`. Integers are exact and give int64; with any float it is float32.
 template <Element Start, Element Limit, Element Step = int>
 NDArray range(Start start, Limit limit, Step step = 1, std::optional<DataType> type = {}, Out out = {}) {
   if constexpr (std::is_integral_v<decltype(start + limit + step)>) {
-    return detail::range({}, {convert<int64_t>(start), convert<int64_t>(limit), convert<int64_t>(step)},
+    // e() refuses an unsigned number that is too large.
+    return detail::range({}, {NDArray(start).e<int64_t>(), NDArray(limit).e<int64_t>(), NDArray(step).e<int64_t>()},
                          type.value_or(DataType::INT64), out);
   } else {
     return detail::range({convert<double>(start), convert<double>(limit), convert<double>(step)}, {},

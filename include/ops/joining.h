@@ -15,7 +15,7 @@ TND_API NDArray tile(const NDArray& x, List<int64_t> counts, Out out = {});
 TND_API NDArray repeat(const NDArray& x, const NDArray& counts, std::optional<int64_t> axis = {}, Out out = {});
 TND_API NDArray roll(const NDArray& x, int64_t shift, std::optional<int64_t> axis = {}, Out out = {});
 /// There is a width before and one after each axis. The mode is "constant", "reflect" or "symmetric".
-TND_API NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode = "constant", double value = 0,
-                    Out out = {});
+TND_API NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode = "constant",
+                    const NDArray& value = 0, Out out = {});
 
 }  // namespace tandem::ops

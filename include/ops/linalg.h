@@ -35,8 +35,8 @@ TND_API NDArray svdvals(const NDArray& a, Out out = {});
 TND_API std::pair<NDArray, NDArray> eigh(const NDArray& a, Out values = {}, Out vectors = {});
 TND_API NDArray eigvalsh(const NDArray& a, Out out = {});
 
-/// In these two, singular values up to `rtol` times the greatest count as 0. By default that is the dtype's epsilon
-/// times the longer side.
+/// In these two, singular values up to `rtol` times the greatest count as 0. Without it, those do that rounding
+/// errors could account for.
 TND_API NDArray pinv(const NDArray& a, std::optional<double> rtol = {}, Out out = {});
 /// The shortest x that minimises |a x - b|^2 + l2 |x|^2.
 TND_API NDArray lstsq(const NDArray& a, const NDArray& b, double l2 = 0, std::optional<double> rtol = {}, Out out = {});

@@ -14,17 +14,15 @@ struct Draw {
   int64_t counter;
 };
 
-/// A seed, and a counter that advances. It is not thread-safe: give each thread a split of its own.
+/// A seed, and a counter that advances. Threads that share one never get the same Draw, but in no fixed order: for
+/// repeatable results give each a split of its own.
 class TND_API Generator {
  public:
   explicit Generator(int64_t seed, int64_t counter = 0) : state_{seed, counter} {}
 
-  Draw next() {
-    return {state_.seed,
-            std::exchange(state_.counter, static_cast<int64_t>(static_cast<uint64_t>(state_.counter) + 1))};
-  }
+  Draw next() { return {state_.seed, __atomic_fetch_add(&state_.counter, 1, __ATOMIC_RELAXED)}; }
   /// What next() will give. A Generator made from it carries on from here.
-  Draw state() const { return state_; }
+  Draw state() const { return {state_.seed, __atomic_load_n(&state_.counter, __ATOMIC_RELAXED)}; }
   /// An independent generator, whose seed is this one's next draw.
   Generator split();
 

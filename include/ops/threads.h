@@ -10,7 +10,8 @@ namespace tandem {
 /// Sets how many threads a CPU op may use, from 1 to 1024, for the whole process. Only the results of BLAS and
 /// LAPACK may depend on it.
 TND_API void setThreadCount(int threads);
-/// Until it is set, OpenMP's default: OMP_NUM_THREADS, or the processors that the process may run on.
+/// Until it is set, OpenMP's count for the calling thread at this moment: that of omp_set_num_threads or
+/// OMP_NUM_THREADS, or the processors that the process may run on. It is never above OMP_THREAD_LIMIT.
 TND_API int threadCount();
 
 /// The instruction sets that this processor has kernels for, best last.

@@ -49,7 +49,7 @@ class OpWriter {
   OpWriter(std::ostream& out, const OpDeclaration& op) : out_(out), op_(op) {}
 
   void write() const {
-    out_ << "\n  private static final long " << handle() << " = Op.find(\"" << op_.name << "\");\n";
+    out_ << "\n  private static final long " << handle() << " = Op.findBuiltIn(\"" << op_.name << "\");\n";
     if (op_.outputs.size() > 1) writeRecord();
     Words names = op_.aliases;
     names.insert(names.begin(), op_.name);
@@ -130,6 +130,8 @@ class OpWriter {
     if (single && parameters.size() <= 3 && std::ranges::all_of(parameters, isOneInput)) {
       Words arguments{handle(), into ? "out" : "null", std::to_string(parameters.size())};
       for (size_t i = 0; i < 3; ++i) arguments.push_back(i < parameters.size() ? parameters[i].name : "null");
+      for (const Parameter& input : parameters)
+        out_ << "    Require.nonNull(" << input.name << ", \"" << op_.name << ": " << input.name << "\");\n";
       out_ << "    return Op.call(" << joined(arguments) << ");\n";
     } else {
       writeBuilderCall(parameters, into, single);

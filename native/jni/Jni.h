@@ -5,6 +5,7 @@
 #include <jni.h>
 #include <tandem/native/tandem_c.h>
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <cstring>
@@ -12,6 +13,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace tandem::jni {
 
@@ -74,6 +76,27 @@ class Jni {
     return array;
   }
 
+  /// The texts of a byte[][]. Null is an empty list.
+  std::vector<std::string> texts(jobjectArray array) const {
+    std::vector<std::string> all(array != nullptr ? env_->GetArrayLength(array) : 0);
+    for (size_t i = 0; i < all.size(); ++i) {
+      jobject element = env_->GetObjectArrayElement(array, static_cast<jsize>(i));
+      all[i] = text(static_cast<jbyteArray>(element));
+      env_->DeleteLocalRef(element);
+    }
+    return all;
+  }
+  jobjectArray textArray(std::span<const char* const> texts) const {
+    jobjectArray array =
+        made(env_->NewObjectArray(static_cast<jsize>(texts.size()), made(env_->FindClass("[B")), nullptr));
+    for (size_t i = 0; i < texts.size(); ++i) {
+      jbyteArray element = bytes(texts[i]);
+      env_->SetObjectArrayElement(array, static_cast<jsize>(i), element);
+      env_->DeleteLocalRef(element);
+    }
+    return array;
+  }
+
   jlongArray longArray(std::span<const int64_t> values) const {
     jlongArray array = made(env_->NewLongArray(static_cast<jsize>(values.size())));
     env_->SetLongArrayRegion(array, 0, static_cast<jsize>(values.size()), values.data());
@@ -83,6 +106,12 @@ class Jni {
  private:
   JNIEnv* env_;
 };
+
+inline std::vector<const char*> pointersTo(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
+  return pointers;
+}
 
 template <class T>
 int32_t countOf(const T& values) {

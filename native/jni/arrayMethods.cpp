@@ -61,6 +61,12 @@ jboolean isReadOnly(Jni jni, jlong array) {
   return (flags & TND_READ_ONLY) != 0;
 }
 
+jboolean isWeak(Jni jni, jlong array) {
+  int32_t answer = 0;
+  jni.check(tnd_array_is_weak(array, &answer));
+  return answer != 0;
+}
+
 // The array is dense, and the caller alone has its handle.
 void* mapped(Jni jni, jlong array, bool willWrite) {
   void* data = nullptr;
@@ -126,6 +132,7 @@ std::span<const JNINativeMethod> arrayMethods() {
       method<shapeInfo>("shapeInfo", "(J)[J"),
       method<bufferBytes>("bufferBytes", "(J)J"),
       method<isReadOnly>("isReadOnly", "(J)Z"),
+      method<isWeak>("isWeak", "(J)Z"),
       method<map>("map", "(JIZ)Ljava/nio/ByteBuffer;"),
       method<write>("write", "(JLjava/lang/Object;J)V"),
       method<read>("read", "(JILjava/lang/Object;JJ)V"),

@@ -6,16 +6,15 @@
 namespace tandem::jni {
 namespace {
 
-// A call's arguments. Its sArgs come as one text, in which each ends with a zero byte.
 class Arguments {
  public:
-  Arguments(Jni jni, jdoubleArray t, jlongArray i, jbooleanArray b, jintArray d, jbyteArray s, jlong context)
+  Arguments(Jni jni, jdoubleArray t, jlongArray i, jbooleanArray b, jintArray d, jobjectArray s, jlong context)
       : t_(jni.read<double>(t, &JNIEnv::GetDoubleArrayRegion)),
         i_(jni.longs(i)),
         b_(jni.read<uint8_t>(b, &JNIEnv::GetBooleanArrayRegion)),
         d_(jni.read<int32_t>(d, &JNIEnv::GetIntArrayRegion)),
-        text_(jni.text(s)) {
-    for (size_t at = 0; at < text_.size(); at += std::strlen(s_.back()) + 1) s_.push_back(&text_[at]);
+        texts_(jni.texts(s)),
+        s_(pointersTo(texts_)) {
     args_ = {i_.data(),
              t_.data(),
              b_.data(),
@@ -36,8 +35,8 @@ class Arguments {
   Jni::Vector<int64_t> i_;
   Jni::Vector<uint8_t> b_;
   Jni::Vector<int32_t> d_;
-  std::string text_;
-  Jni::Vector<const char*> s_;
+  std::vector<std::string> texts_;
+  std::vector<const char*> s_;
   tnd_args args_;
 };
 
@@ -64,7 +63,7 @@ jlong call(Jni jni, jlong op, jint inputCount, jlong x, jlong y, jlong z, jlong 
 }
 
 void execute(Jni jni, jlong op, jlongArray inputs, jlongArray outputs, jdoubleArray t, jlongArray i, jbooleanArray b,
-             jintArray d, jbyteArray s, jlong context) {
+             jintArray d, jobjectArray s, jlong context) {
   const auto in = jni.handles(inputs);
   auto out = jni.handles(outputs);
   jni.check(tnd_op_execute(op, in.data(), countOf(in), out.data(), countOf(out),
@@ -74,7 +73,7 @@ void execute(Jni jni, jlong op, jlongArray inputs, jlongArray outputs, jdoubleAr
 
 // The shapeInfos, one after the other.
 jlongArray outputShapes(Jni jni, jlong op, jlongArray inputs, jdoubleArray t, jlongArray i, jbooleanArray b,
-                        jintArray d, jbyteArray s, jlong context) {
+                        jintArray d, jobjectArray s, jlong context) {
   const auto in = jni.handles(inputs);
   const int64_t* const* infos = nullptr;
   int32_t count = 0;
@@ -141,8 +140,8 @@ std::span<const JNINativeMethod> callMethods() {
       method<findOp>("findOp", "([B)J"),
       method<outputCount>("outputCount", "(J)I"),
       method<call>("call", "(JIJJJJJ)J"),
-      method<execute>("execute", "(J[J[J[D[J[Z[I[BJ)V"),
-      method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[BJ)[J"),
+      method<execute>("execute", "(J[J[J[D[J[Z[I[[BJ)V"),
+      method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[[BJ)[J"),
       method<opList>("opList", "()[B"),
       method<loadPlugin>("loadPlugin", "([B)V"),
       method<number<tnd_device_count>>("deviceCount", "()I"),

@@ -1,4 +1,4 @@
-// The native methods for files. A source is a path or else bytes, and a list of texts has a NUL after each.
+// The native methods for files. A source is a path or else bytes.
 #include <vector>
 
 #include "native/jni/Jni.h"
@@ -16,33 +16,31 @@ jlong fromSource(Jni jni, jint format, jbyteArray path, jbyteArray bytes) {
   return static_cast<jlong>(handle);
 }
 
-std::vector<const char*> textsIn(const std::string& list) {
-  std::vector<const char*> texts;
-  for (size_t at = 0; at < list.size(); at += std::strlen(texts.back()) + 1) texts.push_back(&list[at]);
-  return texts;
-}
-
 // With no path it gives the contents as an array.
-jlong save(Jni jni, jint format, jbyteArray path, jbyteArray names, jlongArray arrays, jbyteArray metadata) {
-  const std::string nameList = jni.text(names);
-  const std::string metadataList = jni.text(metadata);
-  const std::vector<const char*> pairs = textsIn(metadataList);
+jlong save(Jni jni, jint format, jbyteArray path, jobjectArray names, jlongArray arrays, jobjectArray metadata) {
+  const std::vector<std::string> nameList = jni.texts(names);
+  const std::vector<std::string> metadataList = jni.texts(metadata);
+  const std::vector<const char*> pairs = pointersTo(metadataList);
   const auto handles = jni.handles(arrays);
   tnd_array contents = 0;
-  jni.check(tnd_save(format, path != nullptr ? jni.text(path).c_str() : nullptr, textsIn(nameList).data(),
+  jni.check(tnd_save(format, path != nullptr ? jni.text(path).c_str() : nullptr, pointersTo(nameList).data(),
                      handles.data(), countOf(handles), pairs.data(), countOf(pairs),
                      path != nullptr ? nullptr : &contents));
   return static_cast<jlong>(contents);
 }
 
 // The caller alone has the handle.
-jbyteArray archiveTexts(Jni jni, jlong archive, jboolean ofMetadata) {
+jobjectArray archiveTexts(Jni jni, jlong archive, jboolean ofMetadata) {
   const char* const* texts = nullptr;
   int32_t count = 0;
   jni.check((ofMetadata ? tnd_archive_metadata : tnd_archive_names)(archive, &texts, &count));
-  std::string list;
-  for (const char* text : std::span(texts, count)) list.append(text).push_back('\0');
-  return jni.bytes(list);
+  return jni.textArray(std::span(texts, count));
+}
+
+jboolean isMappable(Jni jni, jlong archive, jbyteArray name) {
+  int32_t answer = 0;
+  jni.check(tnd_archive_is_mappable(archive, jni.text(name).c_str(), &answer));
+  return answer != 0;
 }
 
 jlong loadNamed(Jni jni, jlong archive, jbyteArray name, jboolean mapped) {
@@ -58,9 +56,10 @@ void closeArchive(Jni jni, jlong archive) { jni.check(tnd_archive_close(archive)
 std::span<const JNINativeMethod> fileMethods() {
   static const JNINativeMethod kMethods[] = {
       method<fromSource<tnd_load>>("load", "(I[B[B)J"),
-      method<save>("save", "(I[B[B[J[B)J"),
+      method<save>("save", "(I[B[[B[J[[B)J"),
       method<fromSource<tnd_archive_open>>("openArchive", "(I[B[B)J"),
-      method<archiveTexts>("archiveTexts", "(JZ)[B"),
+      method<archiveTexts>("archiveTexts", "(JZ)[[B"),
+      method<isMappable>("isMappable", "(J[B)Z"),
       method<loadNamed>("loadNamed", "(J[BZ)J"),
       method<closeArchive>("closeArchive", "(J)V"),
   };

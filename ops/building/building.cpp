@@ -75,6 +75,7 @@ void FormulaHelper::operator()(const Context& context) const {
     copyArray(context, context.input(0), context.promotedType(), context.output(0));
     return;
   }
+  if (checkIntegers != nullptr && !isFloat(context.promotedType())) checkIntegers(context);
   const int count = context.inputCount();
   const NDArray* operands[LoopPlan::kMaxOperands];
   for (int i = 0; i < count; ++i) operands[i] = &context.input(i);

@@ -49,11 +49,19 @@ void sumArrays(const Context& context, const Shape& extents, List<const NDArray*
 /// The shape function of an op whose inputs broadcast, and whose result has their promoted dtype.
 void declareElementwise(Context& context);
 
+/// Returns whether that is the op's shape function.
+inline bool isElementwise(const OpDeclaration& op) {
+  const auto* shape = op.shape.target<void (*)(Context&)>();
+  return shape != nullptr && *shape == declareElementwise;
+}
+
 /// The helper of an op that applies one formula.
 struct FormulaHelper {
   int formula;
   /// Integers and bools are copied instead.
   bool keepsIntegers;
+  /// Throws for integer operands that have no result; may be null.
+  void (*checkIntegers)(const Context&) = nullptr;
 
   void operator()(const Context& context) const;
 };

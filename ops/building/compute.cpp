@@ -1,13 +1,17 @@
 #include "ops/building/compute.h"
 
+#include <tandem/ops/all.h>
+
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <numeric>
 
 #include "array/Coherence.h"
 #include "array/DeviceBackend.h"
+#include "array/fail.h"
 #include "array/layout.h"
-#include "array/overlap.h"
+#include "array/tally.h"
 #include "array/typeTable.h"
 #include "ops/Invocation.h"
 #include "ops/building/building.h"
@@ -20,14 +24,13 @@ const NDArray* unlessWeak(const NDArray& input) { return input.isWeakScalar() ? 
 
 template <class T>
 Span spanAs(const NDArray& ends) {
-  const std::vector<T> values = ends.toVector<T>();
-  return {static_cast<long double>(values.front()), static_cast<long double>(values.back())};
+  return {static_cast<long double>(ends.e<T>(0)), static_cast<long double>(ends.e<T>(ends.lengthOf() - 1))};
 }
 
 void writeThroughStandIn(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
   const NDArray standIn = NDArrayFactory::empty(out.shape(), type);
   write(standIn);
-  out.assign(standIn);
+  castInto(out, standIn);
 }
 
 }  // namespace
@@ -39,6 +42,17 @@ void runOnCurrentSide(List<const NDArray*> writes, List<const NDArray*> reads,
   Coherence use(context, writes, reads);
   context.isCpu() ? step(side) : deviceBackend().runOn(context, [&] { step(side); });
   use.commit();
+}
+
+void onTargetsSide(const NDArray& target, List<const NDArray*> reads, const std::function<void(const Side&)>& step) {
+  const LaunchContext wanted = LaunchContext::current();
+  Coherence::writeSparsely(wanted, target, [&](const LaunchContext& side) {
+    if (side.isCpu() && !wanted.isCpu()) ++tally.hostFallbacks;
+    const LaunchContext::Scope scope(side);
+    ArrayPointers all(reads.begin(), reads.end());
+    all.push_back(&target);
+    runOnCurrentSide({&target}, listOf(all), step);
+  });
 }
 
 void bringHere(List<const NDArray*> reads) {
@@ -78,8 +92,22 @@ NDArray folded(Fold fold, const NDArray& x, AxisSet axes, DataType type) {
   return result;
 }
 
+std::optional<NDArray> rangeScalesOf(const NDArray& x, AxisSet axes, bool scalesUp) {
+  const NDArray reach =
+      ops::maximum(folded(Fold::MAX, x, axes, DataType::FLOAT64), -folded(Fold::MIN, x, axes, DataType::FLOAT64));
+  const NDArray isTiny = ops::logical_and(ops::less(reach, scalesUp ? 0x1p-400 : 0), reach);
+  NDArray scales = ops::select(ops::greater(reach, 0x1p400), 0x1p-600, ops::select(isTiny, 0x1p600, 1.0));
+  if (!isCapturing(LaunchContext::current()) && ops::all(ops::equals(scales, 1)).e<bool>()) return {};
+  return scales;
+}
+
+void castInto(const NDArray& out, const NDArray& x) { ops::cast(x, out.dataType(), out); }
+
 NDArray denseAs(const NDArray& x, DataType type) {
-  return x.dataType() == type && x.isContiguous('c') ? x : NDArrayFactory::empty(x.shape(), type).assign(x);
+  if (x.dataType() == type && x.isContiguous('c')) return x;
+  NDArray dense = NDArrayFactory::empty(x.shape(), type);
+  castInto(dense, x);
+  return dense;
 }
 
 void writeDense(const NDArray& out, DataType type, const std::function<void(const NDArray&)>& write) {
@@ -93,7 +121,7 @@ bool writesCallersArray(const Context& context) {
 
 void writeWhole(const Context& context, DataType type, const std::function<void(const NDArray&)>& write) {
   const NDArray& out = context.output(0);
-  if (!writesCallersArray(context) || sameElements(context.input(0), out)) return writeDense(out, type, write);
+  if (!writesCallersArray(context)) return writeDense(out, type, write);
   writeThroughStandIn(out, type, write);
 }
 
@@ -112,6 +140,25 @@ Span spanOf(const NDArray& array) {
 Span spanOf(DataType type) {
   const long double count = std::ldexp(1.0L, 8 * sizeOf(type));
   return rowOf(type).kind == TypeKind::SIGNED ? Span{-count / 2, count / 2 - 1} : Span{0, count - 1};
+}
+
+void checkValuesFit(const NDArray& values, DataType type) {
+  const DataType from = values.dataType();
+  if (from == type || !isInteger(type) || values.isEmpty() || promoteTypes(from, type) == type) return;
+  const Span allowed = spanOf(type);
+  const auto [least, greatest] = spanOf(values);
+  for (const long double value : {greatest, least}) {
+    if (value > allowed.least - 1 && value < allowed.greatest + 1) continue;
+    fail(Status::BAD_INPUT, "the value ", std::setprecision(20), value, " is out of range for ", type,
+         ": only a cast narrows");
+  }
+}
+
+void checkArgumentFits(double value, const char* name, DataType type) {
+  checkValuesFit(value, type);
+  if (!isInteger(type) || std::abs(value) < 0x1p53) return;
+  fail(Status::BAD_PARAMS, name,
+       " is a double of 2^53 or more, which cannot name an integer exactly: give an array instead");
 }
 
 Lines linesOf(const NDArray& x, const NDArray& out, int axis) {

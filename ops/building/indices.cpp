@@ -1,7 +1,6 @@
 #include "ops/building/indices.h"
 
-#include <tandem/ops/logic.h>
-#include <tandem/ops/scans.h>
+#include <tandem/ops/all.h>
 
 #include <iomanip>
 
@@ -100,7 +99,7 @@ void scatterInto(Scatter::Mode mode, const NDArray& target, const NDArray& indic
   const NDArray rows =
       updates.broadcastTo(spliced(target.shape(), 0, 1, indices.shape())).reshape({places.lengthOf(), inner});
   const DataType type = mode == Scatter::REPLACE || rows.dataType() == BOOL ? bitsOf(rows.dataType()) : rows.dataType();
-  onCurrentSide({&target}, {&target, &places, &rows}, [&](const Side& side) {
+  onTargetsSide(target, {&places, &rows}, [&](const Side& side) {
     side.helpers.scatter(
         side.context, {rows.dataType() == BOOL && mode == Scatter::ADD ? Scatter::MAX : mode, type,
                        rows.dataType() != target.dataType(), side.at(target), side.at<int64_t>(places), side.at(rows),
@@ -108,10 +107,55 @@ void scatterInto(Scatter::Mode mode, const NDArray& target, const NDArray& indic
   });
 }
 
+void scatterInPlace(Scatter::Mode mode, const NDArray& target, int indexedAxes, const NDArray& places,
+                    const NDArray& updates) {
+  if (places.isEmpty()) return;
+  const DataType type = target.dataType();
+  const bool isRounded = mode != Scatter::REPLACE && computeTypeOf(type) != type;
+  if (target.isContiguous() && !isRounded)
+    return scatterInto(mode, withLeadingMerged(target, indexedAxes), places, updates);
+
+  // Other layouts are addressed element by element, in a vector that spans their memory.
+  const Reach reach = reachOf(extentsOf(target), stridesOf(target));
+  const Shape row = spliced(target.shape(), 0, indexedAxes, {});
+  const NDArray memory = target.isContiguous() ? withLeadingMerged(target, indexedAxes)
+                                               : target.view(ShapeInfo(type, {reach.highest - reach.lowest + 1}),
+                                                             target.offset() + reach.lowest);
+  const int64_t count = target.lengthOf() / ShapeInfo(type, row).length();
+  NDArray rest = ops::floormod(inType(places, INT64), count);
+  NDArray offsets = target.isContiguous() ? rest : NDArray(-reach.lowest);
+  for (int axis = indexedAxes - 1; axis >= 0 && !target.isContiguous(); --axis) {
+    offsets = offsets + ops::floormod(rest, target.sizeAt(axis)) * target.strideAt(axis);
+    rest = ops::floordiv(rest, target.sizeAt(axis));
+  }
+  offsets = offsets.broadcastTo(places.shape());
+  for (int axis = indexedAxes; axis < target.rankOf() && !target.isContiguous(); ++axis)
+    offsets = withAxes(offsets, oneAxis(offsets.rankOf())) + ops::range(target.sizeAt(axis)) * target.strideAt(axis);
+  if (!isRounded) return scatterInto(mode, memory, offsets, updates);
+
+  // All the updates of a place meet in float32, in the first of its copies.
+  const NDArray sorted = ops::sort(offsets.reshape({-1}));
+  const NDArray slots = ops::searchsorted(sorted, offsets);
+  const NDArray wide = denseAs(ops::gather(memory, sorted), FLOAT32);
+  scatterInto(mode, wide, slots, updates.cast(FLOAT32));
+  scatterInto(Scatter::REPLACE, memory, offsets, ops::gather(wide, slots).cast(type));
+}
+
+void fillMasked(const NDArray& target, const NDArray& mask, const NDArray& row) {
+  const NDArray flags = denseAs(mask, BOOL);
+  const NDArray values = denseAs(row.broadcastTo(spliced(target.shape(), 0, mask.rankOf(), {})), target.dataType());
+  onTargetsSide(target, {&flags, &values}, [&](const Side& side) {
+    side.run(
+        FillMasked{
+            {bitsOf(target.dataType())}, side.at<uint8_t>(flags), side.at(values), side.at(target), values.lengthOf()},
+        {.j = flags.lengthOf(), .k = values.lengthOf()});
+  });
+}
+
 NDArray nonzeroPlaces(const NDArray& x) {
   if (x.isEmpty()) return NDArrayFactory::empty({0}, INT64);
   const NDArray mask = denseAs(x, BOOL);
-  const int64_t size = LaunchContext::current().isCpu() ? 4096 : 32;
+  const int64_t size = LaunchContext::current().isCpu() ? 4096 : Chunks::kOnDevice;
   const auto chunksOn = [&](const Side& side) { return Chunks{side.at<uint8_t>(mask), mask.lengthOf(), size}; };
   const TaskGrid grid{.j = ceilDiv(mask.lengthOf(), size)};
   const NDArray counts = NDArrayFactory::empty({grid.j}, INT64);

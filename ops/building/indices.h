@@ -29,6 +29,14 @@ void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const N
 /// Both have one dtype, except that float32 may be added into float64.
 void scatterInto(Scatter::Mode mode, const NDArray& target, const NDArray& indices, const NDArray& updates);
 
+/// The same for a target in any layout, whose first `indexedAxes` axes the places count through in C order. The updates
+/// have its dtype. It writes no element that is not addressed, as another thread may be writing that.
+void scatterInPlace(Scatter::Mode mode, const NDArray& target, int indexedAxes, const NDArray& places,
+                    const NDArray& updates);
+
+/// Writes a row, which broadcasts, where a mask of the first axes of a C-contiguous target is true, and nowhere else.
+void fillMasked(const NDArray& target, const NDArray& mask, const NDArray& row);
+
 /// The places, in C order, of the elements that are not zero.
 NDArray nonzeroPlaces(const NDArray& x);
 

@@ -110,7 +110,7 @@ class Layout {
 
 // The CPU's BLAS has no 16-bit floats, and the kernels for integers have two widths.
 DataType productTypeOf(DataType type) {
-  if (isFloat(type)) return LaunchContext::current().isCpu() ? computeTypeOf(type) : type;
+  if (isFloat(type)) return storageTypeOn(LaunchContext::current(), type);
   return sizeOf(type) < 4 ? INT32 : type;
 }
 
@@ -140,7 +140,8 @@ Matmul::Matmul(const Context& context)
 }
 
 void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const ops::MatmulOptions& options) {
-  if (a.isEmpty()) {
+  // As in BLAS, an alpha of 0 leaves the operands unread.
+  if (a.isEmpty() || options.alpha == 0) {
     const NDArray beta = isFloat(out.dataType()) ? NDArray(options.beta)
                                                  : NDArray(static_cast<int64_t>(options.beta)).cast(out.dataType());
     options.beta == 0 ? out.assign(0) : out.assign(out * beta);
@@ -159,7 +160,7 @@ void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const 
         side.context,
         Layout(left, right, result).products(type, {side.at(left), side.at(right), side.at(result)}, options));
   });
-  if (!direct) out.assign(result);
+  if (!direct) castInto(out, result);
 }
 
 }  // namespace tandem::internal

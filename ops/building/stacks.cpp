@@ -74,13 +74,23 @@ NDArray solutionOf(const Context& context) {
   return context.input(1).rankOf() == 1 ? asColumn(context.output(0)) : context.output(0);
 }
 
-NDArray countingValues(const Context& context, const NDArray& s, int rtolIndex) {
-  const NDArray& a = context.input(0);
-  const double epsilon = s.dataType() == DataType::FLOAT32 ? 0x1p-23 : 0x1p-52;
-  const double rtol = std::ssize(context.tArgs()) > rtolIndex
-                          ? context.tArg(rtolIndex)
-                          : epsilon * static_cast<double>(std::max(a.sizeAt(-2), a.sizeAt(-1)));
-  return ops::greater(s, narrowed(s, s.rankOf() - 1, 0, 1) * rtol);
+NDArray countingValues(const Context& context, int rtolIndex, const NDArray& a, const NDArray& u, const NDArray& s,
+                       const NDArray& vh) {
+  const NDArray greatest = narrowed(s, s.rankOf() - 1, 0, 1);
+  if (std::ssize(context.tArgs()) > rtolIndex) return ops::greater(s, greatest * context.tArg(rtolIndex));
+  // Rounding a matrix, and the QR that starts the SVD of a tall one, err in each column by a share of that column's
+  // length. So the noise in a singular value is in proportion to the columns that its vector combines, and a short
+  // column, such as a line fit's intercept, counts beside a long one. For a wide matrix the same holds of the rows.
+  const auto [shorter, longer] = std::minmax({a.sizeAt(-2), a.sizeAt(-1)});
+  const bool isTall = a.sizeAt(-2) == longer;
+  const NDArray lengths = asRow(ops::reduce_norm2(a, {isTall ? -2 : -1}));
+  const NDArray combined = ops::minimum(ops::vecdot(ops::abs(isTall ? vh : turned(u)), lengths), greatest);
+  const double share =
+      std::max(0x1p-52 * static_cast<double>(longer),
+               context.promotedType() == DataType::FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorter));
+  // The SVD of what the QR leaves errs by a share of the greatest value.
+  const double floor = 0x1p-52 * static_cast<double>(std::min(longer, 8 * shorter));
+  return ops::greater(s, ops::maximum(combined * share, greatest * floor));
 }
 
 void refuseWhere(const NDArray& failed, const char* what) {

@@ -38,8 +38,10 @@ void declareSolution(Context& context);
 /// The output of such an op, as matrices.
 NDArray solutionOf(const Context& context);
 
-/// Which singular values of input 0 count, by the rtol at this place among the tArgs or else by its default.
-NDArray countingValues(const Context& context, const NDArray& s, int rtolIndex);
+/// Which singular values of input 0 count, by the rtol at this place among the tArgs or else by the default rule.
+/// u, s and vh are the reduced SVD in float64 of `a`, which is that input or a multiple of it.
+NDArray countingValues(const Context& context, int rtolIndex, const NDArray& a, const NDArray& u, const NDArray& s,
+                       const NDArray& vh);
 
 /// Throws if any element of a batch-shaped array is not zero, and names the first. On a device it waits for one word.
 void refuseWhere(const NDArray& failed, const char* what);

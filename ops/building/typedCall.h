@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "ops/Invocation.h"
+#include "ops/builtInOps.h"
 
 namespace tandem::internal {
 
@@ -19,7 +20,7 @@ struct OpName {
 /// A built-in op, looked up once.
 template <OpName kName>
 const DeclarableOp& builtIn() {
-  static const DeclarableOp& op = OpRegistry::get(kName.text);
+  static const DeclarableOp& op = builtInOp(kName.text);
   return op;
 }
 

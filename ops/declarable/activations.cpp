@@ -4,11 +4,11 @@
 #include "array/layout.h"
 #include "ops/building/building.h"
 #include "ops/building/compute.h"
+#include "ops/building/rows.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
 #include "ops/gradients/declared.h"
 #include "ops/gradients/elementwise.h"
-#include "ops/helpers/cpu/rows.h"
 #include "ops/math/coefficients.h"
 
 namespace tandem {
@@ -39,22 +39,6 @@ NDArray geluByTanhSlope(const NDArray& given) {
   return ops::sigmoid(u) * (1 + x * ops::sigmoid(-u) * (math::fitted::kGeluLinear + 3 * bend));
 }
 
-bool takesRows(int64_t length) { return LaunchContext::current().isCpu() && RowJob::suits(length); }
-
-void byRows(RowJob job, const NDArray& x, const NDArray& out, const NDArray* gain = nullptr,
-            const NDArray* bias = nullptr) {
-  const DataType type = computeTypeOf(out.dataType());
-  const NDArray from = denseAs(x, type);
-  writeDense(out, type, [&](const NDArray& to) {
-    onCurrentSide({&to}, {&from, gain, bias}, [&](const Side& side) {
-      job.from = side.at(from);
-      job.to = side.at(to);
-      if (gain != nullptr) job.gain = side.at(*gain), job.bias = side.at(*bias);
-      normalizeRows(job, type, to.lengthOf() / job.length);
-    });
-  });
-}
-
 // Room for the steps before the last, which 16 bits are too few for.
 NDArray workFor(const NDArray& out, bool mayUseOut) {
   const DataType type = computeTypeOf(out.dataType());
@@ -66,21 +50,19 @@ void softmax(const Context& context) {
   const NDArray& x = context.input(0);
   const NDArray& out = context.output(0);
   const int axis = shape::normalizeAxis(context.iArg(0), x.rankOf());
-  if (const Lines lines = linesOf(x, out, axis); lines.grid.k == 1 && takesRows(lines.grid.j)) {
-    return byRows({kLogarithm ? RowJob::LOG_SOFTMAX : RowJob::SOFTMAX, nullptr, nullptr, lines.grid.j}, lines.from,
-                  lines.to);
-  }
+  if (softmaxByRows(kLogarithm, x, axis, out)) return;
   // The sums are allocated after `work` is written.
   const NDArray work = workFor(out, !writesCallersArray(context));
   const DataType type = work.dataType();
   const NDArray top = folded(Fold::MAX, x, oneAxis(axis), type);
   apply<math::ExpBelow>(type, {x, top}, work);
-  const NDArray sums = ops::reduce_sum(work, {axis}, true);
   if constexpr (kLogarithm) {
-    ops::log(sums, sums);
-    apply<math::LessBoth>(type, {x, top, sums}, out);
+    // The terms that are 1 are counted apart, so that the others are not lost beside them.
+    const NDArray isOne = ops::equals(work, 1);
+    const NDArray excess = ops::reduce_sum(work -= isOne, {axis}, true) += ops::count_nonzero(isOne, {axis}, true) - 1;
+    apply<math::LessBoth>(type, {x, top, ops::log1p(excess)}, out);
   } else {
-    apply<math::Divide>(type, {work, sums}, out);
+    apply<math::Divide>(type, {work, ops::reduce_sum(work, {axis}, true)}, out);
   }
 }
 
@@ -111,25 +93,21 @@ void layerNormShape(Context& context) {
 }
 
 void layerNorm(const Context& context) {
-  const NDArray& x = context.input(0);
+  NDArray x = context.input(0);
   const NDArray& gain = context.input(1);
   const NDArray bias = context.inputCount() > 2 ? context.input(2) : NDArray(0.0);
   const NDArray& out = context.output(0);
   const AxisSet axes = normalizedAxes(context);
-  const int first = x.rankOf() - static_cast<int>(axes.count());
-  const Shape row = spliced(x.shape(), 0, first, {});
-  const int64_t length = ShapeInfo(x.dataType(), row).length();
+  if (layerNormByRows(x, gain, bias, axes, context.tArg(0), out)) return;
   const DataType type = computeTypeOf(out.dataType());
-  if ((axes & allAxes(first)).none() && takesRows(length) && broadcastsTo(extentsOf(gain), row) &&
-      broadcastsTo(extentsOf(bias), row)) {
-    const NDArray gains = denseAs(gain.broadcastTo(row), type);
-    const NDArray biases = denseAs(bias.broadcastTo(row), type);
-    return byRows(
-        {.kind = RowJob::LAYER_NORM, .from = nullptr, .to = nullptr, .length = length, .epsilon = context.tArg(0)}, x,
-        out, &gains, &biases);
+  NDArray epsilon = context.tArg(0);
+  if (const auto scales =
+          type == DataType::FLOAT64 ? rangeScalesOf(x, axes, context.tArg(0) <= 0x1p-800) : std::nullopt) {
+    x = x * *scales;
+    epsilon = ops::maximum(epsilon * *scales * *scales, std::min(context.tArg(0), 0x1p-1000));
   }
   // In float64, so that a large mean costs float32 data nothing.
-  const NDArray scale = folded(Fold::VARIANCE, x, axes, DataType::FLOAT64) += context.tArg(0);
+  const NDArray scale = folded(Fold::VARIANCE, x, axes, DataType::FLOAT64) += epsilon;
   ops::rsqrt(scale, scale);
   const NDArray work = workFor(out, true);
   bringHere({&gain, &bias});
@@ -158,15 +136,14 @@ std::vector<OpDeclaration> activationOps() {
       withGradient(softmaxOp("softmax", "exp(x) over its sum along the axis. Each line is shifted by its own maximum.",
                              {6, 8}, softmax<false>),
                    gradients::softmax(false)),
-      withGradient(softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4, "of 1 at least"}, softmax<true>),
+      withGradient(softmaxOp("log_softmax", "The logarithm of softmax.", {4, 4}, softmax<true>),
                    gradients::softmax(true)),
       withGradient(
           composite(
               {.name = "layer_norm",
                .doc = "(x - mean) / sqrt(variance + epsilon) over the axes, or the last, times gain plus bias.",
                .accuracy = {6, 8,
-                            "of the bias and the gain at least; in float64 also of gain times mean over deviation, "
-                            "and while squares are in range"},
+                            "of the bias and the gain at least; in float64 also of gain times mean over deviation"},
                .inputs = {{"x", kFloats}, {"gain", kFloats}, {"bias", kFloats, Arity::OPTIONAL}},
                .tArgs = {{"epsilon", 1e-5}},
                .iArgs = {{.name = "axes", .arity = Arity::ANY}},

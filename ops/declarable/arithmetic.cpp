@@ -1,9 +1,11 @@
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/reductions.h>
 
 #include <cmath>
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/typeTable.h"
 #include "ops/building/building.h"
 #include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
@@ -42,6 +44,13 @@ OpDeclaration clipByValueOp() {
       fail(Status::BAD_PARAMS, "min ", call.tArg(0), " must not be above max ", call.tArg(1));
     if (!isFloat(call.promotedType()) && std::ceil(call.tArg(0)) > call.tArg(1))
       fail(Status::BAD_PARAMS, "no integer is from min ", call.tArg(0), " to max ", call.tArg(1));
+    for (int i = 0; i < 2 && !isFloat(call.promotedType()); ++i) {
+      // A bound that is beyond the dtype's range on its own side limits nothing.
+      const Span range = spanOf(call.promotedType());
+      if (i == 0 ? call.tArg(0) > range.least : call.tArg(1) < range.greatest)
+        checkArgumentFits(i == 0 ? std::ceil(call.tArg(0)) : std::floor(call.tArg(1)), i == 0 ? "min" : "max",
+                          call.promotedType());
+    }
     call.declareOutput(call.input(0).shape(), call.promotedType());
   };
   return withHelper(std::move(op), clipByValue);
@@ -76,6 +85,24 @@ OpDeclaration clipOp() {
     apply<math::Clip>(type, {clipOperand(call, 0, type), clipOperand(call, 1, type), clipOperand(call, 2, type)},
                       call.output(0));
   });
+}
+
+void checkDivisors(const Context& context) {
+  const NDArray& y = context.input(1);
+  if (!(y.lengthOf() == 1 ? y : ops::all(y)).e<bool>()) fail(Status::BAD_INPUT, "an integer is divided by zero");
+}
+
+void checkExponents(const Context& context) {
+  const NDArray& y = context.input(1);
+  if (rowOf(y.dataType()).kind == TypeKind::SIGNED && (y.lengthOf() == 1 ? y : ops::reduce_min(y)).e<int64_t>() < 0)
+    fail(Status::BAD_INPUT, "an integer to a negative integer power is no integer: make one of them a float");
+}
+
+template <class Formula>
+OpDeclaration checkedOp(void (*check)(const Context&), const char* name, const char* doc, const Accuracy& accuracy = {},
+                        List<const char*> aliases = {}) {
+  return withHelper(elementwiseOp<Formula, Integers::COMPUTE_BUT_NOT_BOOL>(name, {"x", "y"}, doc, accuracy, aliases),
+                    FormulaHelper{math::AllFormulas::indexOf<Formula>(), false, check});
 }
 
 OpDeclaration positiveOp() {
@@ -118,23 +145,23 @@ std::vector<OpDeclaration> arithmeticOps() {
                    gradients::multiply()),
       withPartials(elementwiseOp<math::Divide>("divide", {"x", "y"}, "x / y, as true division."), Keep::INPUTS,
                    {gradients::kDivide.ofX, gradients::kDivide.ofY}, "divide_bp"),
-      withZeroGradient(elementwiseOp<math::FloorDivide, COMPUTE_BUT_NOT_BOOL>(
-          "floordiv", {"x", "y"}, "The floor of the exact x / y. For integers, dividing by 0 gives 0.",
+      withZeroGradient(checkedOp<math::FloorDivide>(
+          checkDivisors, "floordiv",
+          "The floor of the exact x / y. Dividing an integer by 0 is an error, here and in the other divisions of "
+          "integers.",
           {.note = "while the quotient is below 2^22 in float32 and 2^51 in float64"}, {"floor_divide"})),
       withPartials(
-          elementwiseOp<math::FloorMod, COMPUTE_BUT_NOT_BOOL>(
-              "floormod", {"x", "y"}, "The remainder of floordiv, which has y's sign.", {}, {"mod", "remainder"}),
+          checkedOp<math::FloorMod>(checkDivisors, "floormod", "The remainder of floordiv, which has y's sign.", {},
+                                    {"mod", "remainder"}),
           Keep::ALL, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
-      withZeroGradient(elementwiseOp<math::TruncateDivide, COMPUTE_BUT_NOT_BOOL>(
-          "truncatediv", {"x", "y"}, "x / y with its fraction dropped.",
-          {.note = "the division, before the fraction is dropped"})),
+      withZeroGradient(checkedOp<math::TruncateDivide>(checkDivisors, "truncatediv", "x / y with its fraction dropped.",
+                                                       {.note = "the division, before the fraction is dropped"})),
+      withPartials(checkedOp<math::Fmod>(checkDivisors, "fmod", "The remainder that has x's sign."), Keep::ALL,
+                   {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
       withPartials(
-          elementwiseOp<math::Fmod, COMPUTE_BUT_NOT_BOOL>("fmod", {"x", "y"}, "The remainder that has x's sign."),
-          Keep::ALL, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
-      withPartials(
-          elementwiseOp<math::Pow, COMPUTE_BUT_NOT_BOOL>(
-              "pow", {"x", "y"},
-              "x to the power y, with C's special cases. A negative integer power of an integer is truncated.", {2, 2}),
+          checkedOp<math::Pow>(
+              checkExponents, "pow",
+              "x to the power y, with C's special cases. A negative integer power of an integer is an error.", {2, 2}),
           Keep::INPUTS, {gradients::kPow.ofX, gradients::kPow.ofY}, "pow_bp"),
       withPartials(
           elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),

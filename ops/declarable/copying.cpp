@@ -5,6 +5,7 @@
 #include "array/fail.h"
 #include "array/layout.h"
 #include "ops/building/building.h"
+#include "ops/building/compute.h"
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
 #include "ops/gradients/elementwise.h"
@@ -49,6 +50,7 @@ void assignShape(Context& context) {
   if (!broadcastsTo(extents, extentsOf(x)))
     fail(Status::BAD_SHAPE, "y ", y.shape(), " does not broadcast to x ", x.shape());
   checkWeakScalarFits(y, x.dataType());
+  if (!x.isEmpty()) checkValuesFit(y, x.dataType());
   context.declareOutput(x.shape(), x.dataType());
 }
 
@@ -56,7 +58,8 @@ OpDeclaration assignOp() {
   return withHelper(
       {
           .name = "assign",
-          .doc = "y, broadcast to x's shape and cast to its dtype.",
+          .doc = "y, broadcast to x's shape and in its dtype. A fraction is dropped, but a value that is out of an "
+                 "integer's range is an error.",
           .inputs = {{.name = "x", .role = InputRole::PARAMETER}, {"y"}},
           .inPlace = true,
           .shape = assignShape,

@@ -19,12 +19,16 @@ using enum DataType;
 void fillShape(Context& context) {
   if (context.inputCount() + context.tArgs().size() != 1)
     fail(Status::BAD_ARGUMENTS, "takes its value as one input, or as one tArg");
-  if (context.inputCount() == 0)
-    return context.declareOutput(context.iArgs(), context.dArgs().empty() ? FLOAT32 : context.dArg(0), 'c');
+  if (context.inputCount() == 0) {
+    const DataType type = context.dArgs().empty() ? FLOAT32 : context.dArg(0);
+    checkArgumentFits(context.tArg(0), "value", type);
+    return context.declareOutput(context.iArgs(), type, 'c');
+  }
   const NDArray& value = context.input(0);
   if (value.rankOf() != 0) fail(Status::BAD_RANK, "value must be 0-d, but has shape ", value.shape());
   const DataType type = context.dArgs().empty() ? value.dataType() : context.dArg(0);
   checkWeakScalarFits(value, type);
+  checkValuesFit(value, type);
   context.declareOutput(context.iArgs(), type, 'c');
 }
 
@@ -112,6 +116,8 @@ void onehotShape(Context& context) {
   if (context.iArg(0) < 0) fail(Status::BAD_PARAMS, "depth must not be negative, but is ", context.iArg(0));
   const Shape extents = spliced(context.input(0).shape(), onehotAxis(context), 0, {context.iArg(0)});
   checkBelow(context.input(0), context.iArg(0), "indices");
+  checkArgumentFits(context.tArg(0), "on", context.dArg(0));
+  checkArgumentFits(context.tArg(1), "off", context.dArg(0));
   context.declareOutput(extents, context.dArg(0), 'c');
 }
 

@@ -24,8 +24,9 @@ int64_t shorterSide(const NDArray& a) { return std::min(a.sizeAt(-2), a.sizeAt(-
 void setToIdentity(const NDArray& x) { x.assign(ops::eye(x.sizeAt(-2), x.sizeAt(-1), 0, x.dataType())); }
 
 // Gives `run` parts of the batch of `a` and of each output that is not null, and their statuses.
-void decompose(const NDArray& a, List<const NDArray*> outputs,
-               const std::function<void(const Stack&, const std::array<Stack, 3>&, int32_t*)>& run) {
+void decompose(
+    const NDArray& a, List<const NDArray*> outputs,
+    const std::function<void(const blas::Routines&, const Stack&, const std::array<Stack, 3>&, int32_t*)>& run) {
   const NDArray statuses = NDArrayFactory::zeros(batchOf(a), INT32);
   ArrayPointers written(outputs.begin(), outputs.end());
   written.insert(written.end(), {&a, &statuses});
@@ -37,10 +38,10 @@ void decompose(const NDArray& a, List<const NDArray*> outputs,
     }
     auto* const first = side.at<int32_t>(statuses);
     shareMatrices(whole.count, 16 * workOfCube(whole.rows, whole.cols, whole.shorter()),
-                  [&](int64_t begin, int64_t end) {
+                  [&](const blas::Routines& library, int64_t begin, int64_t end) {
                     std::array<Stack, 3> parts = results;
                     for (Stack& part : parts) part = part.part(begin, end);
-                    run(whole.part(begin, end), parts, first + begin);
+                    run(library, whole.part(begin, end), parts, first + begin);
                   });
   });
   refuseWhere(statuses, "has a decomposition that does not converge");
@@ -77,7 +78,9 @@ void qr(const Context& context) {
   if (context.input(0).isEmpty()) return setToIdentity(context.output(0));
   const NDArray a = workingCopy(context.input(0));
   const NDArray q = columnMajor(context.output(0).shape(), a.dataType());
-  decompose(a, {&q}, [](const Stack& part, const auto& results, int32_t*) { blas::qr(part, results[0]); });
+  decompose(a, {&q}, [](const blas::Routines& library, const Stack& part, const auto& results, int32_t*) {
+    library.qr(part, results[0]);
+  });
   context.output(0).assign(q);
   ops::triu(narrowed(a, a.rankOf() - 2, 0, q.sizeAt(-1)), 0, context.output(1));
 }
@@ -96,8 +99,8 @@ struct Svd {
     u = columnMajor(batchOf(a, {rows, isFull ? rows : shorterSide(a)}), a.dataType());
     vh = columnMajor(batchOf(a, {isFull ? cols : shorterSide(a), cols}), a.dataType());
     decompose(a, {vectors == Vectors::NONE ? nullptr : &u, &values, vectors == Vectors::NONE ? nullptr : &vh},
-              [](const Stack& part, const auto& results, int32_t* statuses) {
-                blas::svd(part, results[0], results[1], results[2], statuses);
+              [](const blas::Routines& library, const Stack& part, const auto& results, int32_t* statuses) {
+                library.svd(part, results[0], results[1], results[2], statuses);
               });
   }
 
@@ -127,9 +130,10 @@ void eigh(const Context& context) {
   const NDArray a = workingCopy(context.input(0));
   const NDArray values = columnMajor(batchOf(a, {a.sizeAt(-1), 1}), a.dataType());
   const bool vectors = context.outputCount() > 1;
-  decompose(a, {&values}, [&](const Stack& part, const auto& results, int32_t* statuses) {
-    blas::eigh(part, results[0], vectors, statuses);
-  });
+  decompose(a, {&values},
+            [&](const blas::Routines& library, const Stack& part, const auto& results, int32_t* statuses) {
+              library.eigh(part, results[0], vectors, statuses);
+            });
   asColumn(context.output(0)).assign(values);
   if (vectors) context.output(1).assign(a);
 }
@@ -140,16 +144,38 @@ void checkNotNegative(const Context& context) {
   }
 }
 
+// Matrices in float64, each multiplied by a power of two if it is so large or small that its SVD could leave the range.
+struct InRange {
+  explicit InRange(const NDArray& given) : values(inType(given, FLOAT64)) {
+    if (given.dataType() != FLOAT64) return;
+    const auto found = rangeScalesOf(given, oneAxis(given.rankOf() - 2) | oneAxis(given.rankOf() - 1), true);
+    if (found) values = given * *(scales = found);
+  }
+
+  NDArray values;
+  std::optional<NDArray> scales;
+};
+
 // out = V f(S) U^T b, where f inverts the values that count, damped by l2. A null b is the identity.
+// In float32 the SVD's own error would grow with the rows, and hide values that count.
 void applyPseudoInverse(const Context& context, const NDArray* b, double l2, int rtolIndex, const NDArray& out) {
-  const NDArray& a = context.input(0);
-  if (a.isEmpty()) {
+  if (context.input(0).isEmpty()) {
     out.assign(0);
     return;
   }
-  const auto [u, s, vh] = Svd(a, Vectors::REDUCED);
-  const NDArray inverses = asColumn(ops::select(countingValues(context, s, rtolIndex), 1 / (s + l2 / s), 0));
-  ops::matmul(turned(vh), inverses * (b == nullptr ? turned(u) : ops::matmul(turned(u), *b)), out);
+  const InRange a(context.input(0));
+  const std::optional<InRange> sides = b != nullptr ? std::optional<InRange>(*b) : std::nullopt;
+  const auto [u, s, vh] = Svd(a.values, Vectors::REDUCED);
+  const NDArray counts = countingValues(context, rtolIndex, a.values, u, s, vh);
+  const NDArray damping = a.scales ? l2 * *a.scales / asColumn(s) * *a.scales : l2 / asColumn(s);
+  const NDArray inverses = ops::select(asColumn(counts), 1 / (asColumn(s) + damping), 0);
+  NDArray x = ops::matmul(turned(vh), inverses * (sides ? ops::matmul(turned(u), sides->values) : turned(u)));
+  if (const std::optional<NDArray> ofSides = sides ? sides->scales : std::nullopt; a.scales || ofSides) {
+    // The ratio of the scales may be out of range itself, so its root is applied twice.
+    const NDArray root = ops::sqrt(a.scales.value_or(1.0)) / ops::sqrt(ofSides.value_or(1.0));
+    x = x * root * root;
+  }
+  out.assign(x);
 }
 
 OpDeclaration onHost(OpDeclaration op, List<const char*> inputs, void (*helper)(const Context&)) {
@@ -203,8 +229,8 @@ std::vector<OpDeclaration> decompositionOps() {
           gradients::eigh()),
       withGradient(
           onHost({.name = "pinv",
-                  .doc = "The pseudo-inverse. Singular values up to rtol times the greatest count as 0, and by default "
-                         "rtol is the epsilon of float32 or float64 times the longer side.",
+                  .doc = "The pseudo-inverse. Singular values up to rtol times the greatest count as 0. Without rtol, "
+                         "those do that rounding errors could account for.",
                   .tArgs = {rtol},
                   .shape =
                       [](Context& call) {

@@ -66,12 +66,15 @@ void checkValues(const NDArray& values, const char* name, const Shape& extents, 
   if (!weakInteger && !canStoreAs(values.dataType(), type))
     fail(Status::BAD_DATA_TYPE, name, " of ", values.dataType(), " cannot be stored as ", type);
   checkWeakScalarFits(values, type);
+  checkValuesFit(values, type);
 }
 
 // An op that works in place on its first input must not write over its others.
 NDArray apartFrom(const NDArray& out, const NDArray& input) {
   return mayShareMemory(input, out) && overlap(input, out) ? input.dup() : input;
 }
+
+bool worksInPlace(const Context& context) { return sameElements(context.input(0), context.output(0)); }
 
 void scatterShape(Context& context) {
   const NDArray& ref = context.input(0);
@@ -95,9 +98,10 @@ OpDeclaration scatterOp(const char* name, const std::string& what, Scatter::Mode
                      const NDArray& out = context.output(0);
                      const DataType type = mode == Scatter::REPLACE ? out.dataType() : computeTypeOf(out.dataType());
                      const NDArray indices = apartFrom(out, context.input(1));
-                     const NDArray updates = inType(inType(apartFrom(out, context.input(2)), out.dataType()), type);
+                     const NDArray updates = inType(apartFrom(out, context.input(2)), out.dataType());
+                     if (worksInPlace(context)) return scatterInPlace(mode, out, 1, indices, updates);
                      writeWhole(context, type, [&](const NDArray& target) {
-                       scatterInto(mode, target.assign(context.input(0)), indices, updates);
+                       scatterInto(mode, target.assign(context.input(0)), indices, inType(updates, type));
                      });
                    });
 }
@@ -146,6 +150,10 @@ void maskAssign(const Context& context) {
   const NDArray& out = context.output(0);
   const NDArray mask = apartFrom(out, context.input(1));
   const NDArray values = inType(apartFrom(out, context.input(2)), x.dataType());
+  if (worksInPlace(context)) {
+    if (fillsMask(context) && out.isContiguous()) return fillMasked(out, mask, values);
+    return scatterInPlace(Scatter::REPLACE, out, mask.rankOf(), nonzeroPlaces(mask), values);
+  }
   if (fillsMask(context)) {
     return apply<math::Select>(x.dataType(), {withAxes(mask, allAxes(x.rankOf()) & ~allAxes(mask.rankOf())), values, x},
                                out);

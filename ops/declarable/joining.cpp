@@ -172,6 +172,13 @@ void padShape(Context& context) {
       fail(Status::BAD_SHAPE, "axis ", i / 2, " of ", x.shape(), " has nothing to mirror");
     extents[i / 2] = grown(1, widths[i], extents[i / 2], "a width");
   }
+  if (context.inputCount() == 1) {
+    checkArgumentFits(context.tArg(0), "value", x.dataType());
+  } else if (context.input(1).rankOf() != 0 || !context.tArgs().empty()) {
+    fail(Status::BAD_ARGUMENTS, "takes its value as one 0-d input, or as one tArg");
+  } else {
+    checkValuesFit(context.input(1), x.dataType());
+  }
   context.declareOutput(extents, x.dataType());
 }
 
@@ -191,7 +198,8 @@ void pad(const Context& context) {
   std::vector<NDArray> parts{context.output(0)};
   for (int axis = 0; axis < x.rankOf(); ++axis)
     parts.push_back(narrowed(parts.back(), axis, context.iArg(2 * axis), x.sizeAt(axis)));
-  const NDArray value = context.tArg(0);
+  const NDArray value = context.inputCount() > 1 ? context.input(1) : NDArray(context.tArg(0));
+  bringHere({&value});
   parts.back().assign(x);
   for (int axis = x.rankOf() - 1; axis >= 0; --axis) {
     const NDArray& part = parts[axis];
@@ -244,11 +252,11 @@ std::vector<OpDeclaration> joiningOps() {
           {.name = "pad",
            .doc = "x with margins, of a width before and one after each axis. They hold the value; or in mode "
                   "reflect or symmetric, x's mirror image without or with its edge.",
-           .inputs = {{"x"}},
+           .inputs = {{"x"}, {.name = "value", .arity = Arity::OPTIONAL}},
            .tArgs = {{"value", 0.0}},
            .iArgs = {{.name = "widths", .arity = Arity::ANY}},
            .sArgs = {{"mode", "constant"}},
-           .forms = {"in.x i.widths | s.mode t.value"},
+           .forms = {"in.x i.widths | s.mode t.value", "in.x i.widths s.mode in.value"},
            .shape = padShape},
           pad)),
   };
@@ -280,8 +288,8 @@ NDArray roll(const NDArray& x, int64_t shift, std::optional<int64_t> axis, Out o
   return call(builtIn<"roll">(), {&x}, {.i = internal::joined({shift}, listOf(axis))}, out);
 }
 
-NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode, double value, Out out) {
-  return call(builtIn<"pad">(), {&x}, {.t = {value}, .i = widths, .s = {mode}}, out);
+NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode, const NDArray& value, Out out) {
+  return call(builtIn<"pad">(), {&x, &value}, {.i = widths, .s = {mode}}, out);
 }
 
 }  // namespace ops

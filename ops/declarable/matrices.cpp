@@ -27,8 +27,9 @@ void matmulShape(Context& context) {
   if (const int64_t longest = std::max({a.sizeAt(-2), a.sizeAt(-1), b.sizeAt(-1)}); longest > blas::kMaxExtent)
     fail(Status::BAD_SHAPE, "a matrix's extent of ", longest, " is above BLAS's limit of 2^31 - 1");
   for (const double factor : {options.alpha, options.beta}) {
-    if (!isFloat(context.promotedType()) && !(factor == std::trunc(factor) && std::abs(factor) < 0x1p63))
-      fail(Status::BAD_PARAMS, "alpha and beta must be integers for ", context.promotedType(), ", but one is ", factor);
+    if (!isFloat(context.promotedType()) && !(factor == std::trunc(factor) && std::abs(factor) < 0x1p53))
+      fail(Status::BAD_PARAMS, "alpha and beta must be integers below 2^53 for ", context.promotedType(),
+           ", but one is ", factor);
   }
   if (options.beta != 0 && static_cast<const Invocation&>(context).overwritesTracked())
     fail(Status::BAD_ARGUMENTS, "it has no gradient with respect to the output that beta scales: add that with an op");
@@ -44,8 +45,16 @@ void matmul(const Context& context) {
   const NDArray& out = context.output(0);
   const NDArray* given = static_cast<const Invocation&>(context).givenFor(0);
   if (given == nullptr) product.options.beta = 0;
-  if (product.options.beta != 0 && given != &out) out.assign(*given);
-  multiplyInto(product.a, product.b, product.dropped.none() ? out : withAxes(out, product.dropped), product.options);
+  if (product.options.beta != 0 && given != &out) castInto(out, *given);
+  const NDArray matrices = product.dropped.none() ? out : withAxes(out, product.dropped);
+  // BLAS takes alpha and beta as floats for all narrower dtypes.
+  const auto fitsFloat = [](double factor) { return factor == 0 || std::isnormal(static_cast<float>(factor)); };
+  if (!isFloat(out.dataType()) || sizeOf(out.dataType()) == 8 ||
+      (fitsFloat(product.options.alpha) && fitsFloat(product.options.beta)))
+    return multiplyInto(product.a, product.b, matrices, product.options);
+  const NDArray wide = matrices.cast(DataType::FLOAT64);
+  multiplyInto(product.a.cast(DataType::FLOAT64), product.b.cast(DataType::FLOAT64), wide, product.options);
+  castInto(matrices, wide);
 }
 
 // a with its free axes and then its summed ones, and b the other way round.

@@ -10,6 +10,7 @@
 #include "ops/building/typedCall.h"
 #include "ops/declarable/families.h"
 #include "ops/gradients/declared.h"
+#include "ops/promotion.h"
 
 namespace tandem {
 namespace internal {
@@ -21,7 +22,9 @@ NDArray withAxesLast(const NDArray& x, AxisSet axes) { return x.permute(orderWit
 
 // Either output may be null. They take the first elements of each sorted line.
 void sortLines(const NDArray& x, int axis, bool descending, const NDArray* values, const NDArray* indices) {
-  const DataType type = sizeOf(x.dataType()) >= 4 ? x.dataType() : isFloat(x.dataType()) ? FLOAT32 : INT32;
+  const DataType type = isFloat(x.dataType())       ? storageTypeOn(LaunchContext::current(), x.dataType())
+                        : sizeOf(x.dataType()) >= 4 ? x.dataType()
+                                                    : INT32;
   const NDArray rows = denseAs(withAxesLast(x, oneAxis(axis)), type);
   const int64_t kept = (values != nullptr ? values : indices)->sizeAt(axis);
   const auto into = [&](const NDArray* out, DataType outType, const std::function<void(const NDArray*)>& write) {
@@ -80,8 +83,26 @@ void searchShape(Context& context) {
 }
 
 void searchSorted(const Context& context) {
-  searchRows(withAxes(context.input(0), oneAxis(0)), context.input(1).reshape({1, -1}), context.promotedType(),
-             context.bArg(0), context.output(0));
+  const NDArray& sorted = context.input(0);
+  const NDArray& values = context.input(1);
+  const NDArray& out = context.output(0);
+  const auto search = [&](DataType type, const NDArray& places) {
+    searchRows(withAxes(inType(sorted, type), oneAxis(0)), inType(values, type).reshape({1, -1}), type, context.bArg(0),
+               places);
+  };
+  TypePromoter promoter;
+  promoter.add(sorted);
+  promoter.add(values);
+  DataType type = promoter.result().value_or(sorted.dataType());
+  if (!weakScalarFits(values, type) || !weakScalarFits(sorted, type))
+    type = promoteTypes(sorted.dataType(), values.dataType());
+  if (!isFloat(type) || isFloat(sorted.dataType()) || isFloat(values.dataType())) return search(type, out);
+  // Only uint64 with a signed integer promotes to a float, which would round them.
+  const bool isUnsigned = sorted.dataType() == UINT64;
+  const NDArray places = NDArrayFactory::empty(out.shape(), INT64);
+  search(isUnsigned ? UINT64 : INT64, places);
+  ops::select(isUnsigned ? ops::less(values, 0) : ops::greater(values, INT64_MAX), isUnsigned ? 0 : sorted.lengthOf(),
+              places, out);
 }
 
 void unique(Context& context) {
@@ -201,7 +222,6 @@ std::vector<OpDeclaration> orderingOps() {
                  .doc = "Where each value belongs in a sorted vector: before its equals, or with right after them.",
                  .inputs = {{"sorted"}, {"values"}},
                  .bArgs = {{"right", false}},
-                 .promotion = Promotion::WIDENED,
                  .shape = searchShape},
                 searchSorted),
       {.name = "unique",

@@ -1,5 +1,8 @@
-#include <tandem/ops/reductions.h>
+#include <tandem/ops/all.h>
 
+#include <cfloat>
+
+#include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/layout.h"
 #include "ops/building/building.h"
@@ -70,6 +73,26 @@ OpDeclaration declare(const Description& reduction, int lastFlag, std::function<
   return withHelper(std::move(op), std::move(helper));
 }
 
+// The sums and squares of doubles can leave their range where the result does not. Then it is computed again, scaled.
+NDArray foldDoubles(Fold fold, const NDArray& x, AxisSet axes, double correction, bool root) {
+  const auto foldOf = [&](const NDArray& values) {
+    NDArray result = NDArrayFactory::empty(reducedShape(x.shape(), axes, true), FLOAT64, x.ordering());
+    foldArray(fold, values, axes, FLOAT64, result, correction, root);
+    return result;
+  };
+  const double least = fold == Fold::MEAN ? -DBL_MAX : root ? 0x1p-450 : 0x1p-900;
+  NDArray plain = foldOf(x);
+  if (!isCapturing(LaunchContext::current())) {
+    const Span span = spanOf(plain);
+    if (span.least >= least && span.greatest <= DBL_MAX) return plain;
+  }
+  const std::optional<NDArray> scales = rangeScalesOf(x, axes);
+  if (!scales) return plain;
+  NDArray rescaled = foldOf(x * *scales) / *scales;
+  if (fold == Fold::VARIANCE && !root) rescaled /= *scales;
+  return ops::select(ops::logical_and(ops::greater_equal(plain, least), ops::isfinite(plain)), plain, rescaled);
+}
+
 OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false) {
   const bool isVariance = fold == Fold::VARIANCE;
   const int lastFlag = isVariance ? 2 : 1;
@@ -78,7 +101,13 @@ OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false)
     const DataType type = reduction.resultType(x.dataType());
     const AxisSet axes = reducedAxes(context, lastFlag);
     if (x.isEmpty()) return copyArray(context, reduction.ofNothing.value_or(0), type, context.output(0));
-    foldArray(fold, x, axes, type, outputWithKeptDims(context, axes), isVariance ? correctionOf(context) : 0, root);
+    const double correction = isVariance ? correctionOf(context) : 0;
+    const NDArray out = outputWithKeptDims(context, axes);
+    if (x.dataType() != FLOAT64 || (!isVariance && fold != Fold::MEAN))
+      return foldArray(fold, x, axes, type, out, correction, root);
+    const NDArray result = foldDoubles(fold, x, axes, correction, root);
+    onCurrentSide({}, {&result},
+                  [&](const Side& /*side*/) { copyArray(context, result.reshape(out.shape()), type, out); });
   });
   op.gradient = gradients::fold(fold, root);
   if (isVariance) {
@@ -93,7 +122,7 @@ OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false)
 std::vector<OpDeclaration> reductionOps() {
   using enum Fold;
   const Accuracy sums{2, 4, "of the same result for the sizes, whose sum must be finite in float64"};
-  const Accuracy spreads{1, 4, "while the sum and the squares are in float64's range"};
+  const Accuracy spreads{1, 4};
   return {
 
       withGradient(
@@ -108,8 +137,12 @@ std::vector<OpDeclaration> reductionOps() {
                        {1, 1, "for each factor"},
                        sumTypeOf,
                        1}),
-      foldOp(MEAN,
-             {"reduce_mean", "mean", "The mean over the axes. Integers give float64.", sums, asFloat, math::kNaN}),
+      foldOp(MEAN, {"reduce_mean",
+                    "mean",
+                    "The mean over the axes. Integers give float64.",
+                    {2, 4, "of the same result for the sizes"},
+                    asFloat,
+                    math::kNaN}),
       foldOp(MAX, {"reduce_max", "max", "The greatest element over the axes, or NaN if there is one.", {}, same, {}}),
       foldOp(MIN, {"reduce_min", "min", "The least element over the axes, or NaN if there is one.", {}, same, {}}),
       foldOp(

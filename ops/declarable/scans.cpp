@@ -45,7 +45,7 @@ void scan(const Context& context) {
   const NDArray& out = context.output(0);
   const Lines lines = context.iArgs().size() < 3 ? Lines{x, out, {.j = x.lengthOf()}}
                                                  : linesOf(x, out, shape::normalizeAxis(context.iArg(2), x.rankOf()));
-  const DataType type = computeTypeOf(out.dataType());
+  const DataType type = storageTypeOn(LaunchContext::current(), out.dataType());
   writeDense(lines.to, type, [&](const NDArray& to) {
     scanDense(denseAs(lines.from, type), to, lines.grid, kProduct, context.iArg(0) == 1, context.iArg(1) == 1);
   });

@@ -1,4 +1,5 @@
 // Ops that make a series of numbers.
+#include <tandem/ops/arithmetic.h>
 #include <tandem/ops/creation.h>
 #include <tandem/ops/elementwise.h>
 
@@ -46,6 +47,8 @@ LogspaceArguments logspaceArguments(const Context& context) {
 
 // The magnitudes are monotonic, and with a negative base the second exponent is whole only if all are.
 void checkIntegersFit(const LogspaceArguments& arguments, DataType type) {
+  if (std::abs(arguments.base) >= 0x1p53)
+    fail(Status::BAD_PARAMS, "a base of 2^53 or more passes through a double, and cannot give exact integers");
   const math::Logspace series = arguments.series();
   const double limit = type == DataType::INT32 ? 0x1p31 : 0x1p63;
   for (const double i : {0.0, std::min(1.0, series.last), std::max(series.last - 1, 0.0), series.last}) {
@@ -103,25 +106,54 @@ DataType numericType(DataType type) {
   return type;
 }
 
+// A long double holds any integer or double exactly.
+long double endOfLinSpace(const Context& context, int index) {
+  if (context.inputCount() == 0) return context.tArg(index);
+  if (context.inputCount() != 2 || !context.tArgs().empty() || context.input(index).lengthOf() != 1)
+    fail(Status::BAD_ARGUMENTS, "takes start and stop as two inputs of one element, or as two tArgs");
+  return spanOf(context.input(index)).least;
+}
+
 void linSpaceShape(Context& context) {
   if (context.iArg(0) < 0) fail(Status::BAD_PARAMS, "num must not be negative, but is ", context.iArg(0));
-  for (const double end : context.tArgs()) {
+  const long double start = endOfLinSpace(context, 0);
+  const long double stop = endOfLinSpace(context, 1);
+  for (const long double end : {start, stop}) {
     if (!std::isfinite(end)) fail(Status::BAD_PARAMS, "start and stop must be finite, but one is ", end);
   }
-  const long double start = context.tArg(0);
-  const long double stop = context.tArg(1);
   checkFits(std::floor(start), numericType(context.dArg(0)));
   checkFits(std::floor(context.bArg(0) ? stop : stop - (stop - start) / std::max<int64_t>(context.iArg(0), 1)),
             context.dArg(0));
+  for (const double end : context.tArgs()) {
+    if (std::abs(end) >= 0x1p53) checkArgumentFits(end, "start or stop", context.dArg(0));
+  }
   context.declareOutput({context.iArg(0)}, context.dArg(0));
+}
+
+__extension__ using Int128 = __int128;
+
+// start + j quotient + floor(j rest / steps), which wraps to the right value in 64 bits.
+void spaceIntegers(Int128 start, Int128 stop, int64_t steps, const NDArray& out) {
+  const Int128 rest = ((stop - start) % steps + steps) % steps;
+  if (rest * steps > UINT64_MAX) fail(Status::BAD_PARAMS, "num must be below 2^32 for integers of 2^53 or more");
+  const auto wrapped = [](Int128 value) { return NDArray(static_cast<uint64_t>(value)); };
+  const NDArray j = ops::range(0, out.lengthOf(), 1, DataType::UINT64);
+  castInto(out, j * wrapped((stop - start - rest) / steps) + ops::floordiv(j * wrapped(rest), steps) + wrapped(start));
 }
 
 void linSpace(const Context& context) {
   const NDArray& out = context.output(0);
-  const double start = context.tArg(0);
-  const double stop = context.tArg(1);
+  const long double first = endOfLinSpace(context, 0);
+  const long double last = endOfLinSpace(context, 1);
+  const int64_t stepCount = std::max<int64_t>(out.lengthOf() - (context.bArg(0) ? 1 : 0), 1);
+  const long double largest = std::max(std::abs(first), std::abs(last));
+  if (!isFloat(out.dataType()) && largest >= 0x1p53L && largest < 0x1p126L && first == std::floor(first) &&
+      last == std::floor(last))
+    return spaceIntegers(static_cast<Int128>(first), static_cast<Int128>(last), stepCount, out);
+  const auto start = static_cast<double>(first);
+  const auto stop = static_cast<double>(last);
   const double scale = std::max(std::abs(start), std::abs(stop)) > 0x1p900 ? 0x1p64 : 1;
-  const auto steps = static_cast<double>(std::max<int64_t>(out.lengthOf() - (context.bArg(0) ? 1 : 0), 1));
+  const auto steps = static_cast<double>(stepCount);
   writeDense(out, out.dataType() == DataType::FLOAT32 ? DataType::FLOAT32 : DataType::FLOAT64, [&](const NDArray& to) {
     onCurrentSide({&to}, {}, [&](const Side& side) {
       side.run(EvenlySpaced{{to.dataType()}, start / scale, stop / scale, scale, steps, 1 / steps, side.at(to)},
@@ -156,6 +188,11 @@ struct Range {
     isWhole = context.tArgs().empty() || !isFloat(type);
     if (isWhole && (start != std::floor(start) || step != std::floor(step) || std::abs(step) >= 0x1p64L)) {
       fail(Status::BAD_PARAMS, "start ", start, " and step ", step, " must be 64-bit integers for ", type);
+    }
+    for (const double value : context.tArgs()) {
+      if (std::abs(value) >= 0x1p53 && !isFloat(type))
+        fail(Status::BAD_PARAMS,
+             "a double of 2^53 or more cannot name an integer exactly: give start, limit and step as integers");
     }
     // Real ranges are counted in double, as NumPy counts them.
     const long double steps =
@@ -215,11 +252,13 @@ std::vector<OpDeclaration> seriesOps() {
                  .doc = "num evenly spaced values from start to stop, or without endpoint, up to it. Both ends are "
                         "exact. Integers are floored.",
                  .accuracy = {1, 1},
-                 .tArgs = {{"start"}, {"stop"}},
+                 .inputs = {{"start", TND_TYPE_SET(TND_ALL_TYPES), Arity::OPTIONAL, InputRole::PARAMETER},
+                            {"stop", TND_TYPE_SET(TND_ALL_TYPES), Arity::OPTIONAL, InputRole::PARAMETER}},
+                 .tArgs = {{.name = "start", .arity = Arity::OPTIONAL}, {.name = "stop", .arity = Arity::OPTIONAL}},
                  .iArgs = {{"num"}},
                  .bArgs = {{"endpoint", true}},
                  .dArgs = {{"dtype", DataType::FLOAT32}},
-                 .forms = {"t.start t.stop i.num | d.dtype b.endpoint"},
+                 .forms = {"t.start t.stop i.num | d.dtype b.endpoint", "in.start in.stop i.num | d.dtype b.endpoint"},
                  .shape = linSpaceShape},
                 linSpace),
       composite({.name = "range",
@@ -254,9 +293,8 @@ void logspace(double start, double stop, int64_t num, double base, const NDArray
   internal::callInto(out, builtIn<"logspace">(), {}, {.t = {start, stop, base}, .i = {num}, .d = {out.dataType()}});
 }
 
-NDArray lin_space(double start, double stop, int64_t num, DataType type, bool endpoint, Out out) {
-  return internal::call(builtIn<"lin_space">(), {}, {.t = {start, stop}, .i = {num}, .b = {endpoint}, .d = {type}},
-                        out);
+NDArray lin_space(const NDArray& start, const NDArray& stop, int64_t num, DataType type, bool endpoint, Out out) {
+  return internal::call(builtIn<"lin_space">(), {&start, &stop}, {.i = {num}, .b = {endpoint}, .d = {type}}, out);
 }
 
 NDArray range(int64_t limit) { return range(0, limit); }

@@ -2,6 +2,7 @@
 // is refused leaves the outputs as they were.
 #include <tandem/ops/all.h>
 
+#include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "ops/building/building.h"
 #include "ops/building/indices.h"
@@ -36,10 +37,13 @@ struct Lu {
         sign(NDArrayFactory::empty(batchOf(a), INT8)) {
     const int64_t exchanges = std::min(a.sizeAt(-2), a.sizeAt(-1));
     const NDArray pivots = NDArrayFactory::empty(batchOf(a, {exchanges}), INT32);
-    onCurrentSide({&factors, &pivots, &order, &sign}, {&factors}, [&](const Side& side) {
-      if (exchanges > 0) side.helpers.lu(side.context, stackOf(side, factors), side.at<int32_t>(pivots));
+    const NDArray statuses = NDArrayFactory::empty(batchOf(a), INT32);
+    onCurrentSide({&factors, &pivots, &statuses, &order, &sign}, {&factors}, [&](const Side& side) {
+      if (exchanges > 0)
+        side.helpers.lu(side.context, stackOf(side, factors), side.at<int32_t>(pivots), side.at<int32_t>(statuses));
       side.run(PlayPivots{{INT64},
                           side.at<int32_t>(pivots),
+                          side.at<int32_t>(statuses),
                           exchanges,
                           a.sizeAt(-2),
                           side.at<int64_t>(order),
@@ -50,12 +54,34 @@ struct Lu {
 
   NDArray factors;
   NDArray order;
+  /// 0 where the library met a pivot of 0.
   NDArray sign;
 };
 
-void refuseSingular(const NDArray& triangle) {
-  refuseWhere(ops::logical_not(ops::all(diagonalOf(triangle), {-1})), "is singular");
-}
+// Elimination can overflow where the result would not. Narrow matrices are then factored again in float64, and float64
+// ones after scaling them down.
+struct LuInRange : Lu {
+  explicit LuInRange(const NDArray& a) : Lu(a) {
+    if (isCapturing(LaunchContext::current())) return;
+    const NDArray fits = ops::all(ops::isfinite(diagonalOf(factors)), {-1}, true);
+    // Nearly always both hold, so a device is asked only once.
+    isRegular = ops::all(ops::logical_and(fits.reshape(sign.shape()), sign)).e<bool>();
+    if (isRegular || ops::all(fits).e<bool>()) return;
+    scales = ops::select(fits, 1.0, a.dataType() == FLOAT64 ? 0x1p-32 : 1.0);
+    static_cast<Lu&>(*this) = Lu(asColumn(*scales) * a);
+  }
+
+  /// Numbers whose product over the last axis is the determinant, but for `sign`.
+  NDArray determinantTerms() const {
+    const NDArray pivots = diagonalOf(factors);
+    return scales ? ops::concat({pivots, (1 / *scales).broadcastTo(pivots.shape())}, -1) : pivots;
+  }
+
+  /// What each matrix was multiplied by, in float64 and with a last axis of 1.
+  std::optional<NDArray> scales;
+  /// Whether every pivot is already known to be finite and not 0.
+  bool isRegular = false;
+};
 
 // Both are working copies, and `sides` has the whole batch.
 void substitute(const NDArray& a, List<blas::Triangle> triangles, const NDArray& sides) {
@@ -75,18 +101,18 @@ void substitute(const NDArray& a, List<blas::Triangle> triangles, const NDArray&
 }
 
 void solveInto(const NDArray& a, const NDArray& b, const NDArray& out) {
-  const Lu lu(a);
-  refuseSingular(lu.factors);
+  const LuInRange lu(a);
+  if (!lu.isRegular) refuseWhere(ops::logical_not(lu.sign), "is singular");
   const NDArray sides = columnMajor(out.shape(), lu.factors.dataType());
-  gatherAlongInto(turned(inType(b, sides.dataType()).broadcastTo(out.shape())), out.rankOf() - 1, asRow(lu.order),
-                  turned(sides));
+  const NDArray given = lu.scales ? asColumn(*lu.scales) * b : inType(b, sides.dataType());
+  gatherAlongInto(turned(given.broadcastTo(out.shape())), out.rankOf() - 1, asRow(lu.order), turned(sides));
   substitute(lu.factors, {{true, false, true}, {false, false, false}}, sides);
   out.assign(sides);
 }
 
 void triangularSolve(const Context& context) {
   const NDArray a = workingCopy(context.input(0));
-  if (!context.bArg(2)) refuseSingular(a);
+  if (!context.bArg(2)) refuseWhere(ops::logical_not(ops::all(diagonalOf(a), {-1})), "is singular");
   const NDArray out = solutionOf(context);
   const NDArray sides = workingCopy(sidesOf(context.input(1)).broadcastTo(out.shape()));
   substitute(a, {{context.bArg(0), context.bArg(1), context.bArg(2)}}, sides);
@@ -95,13 +121,13 @@ void triangularSolve(const Context& context) {
 
 // Adding 0 takes the sign off a zero.
 void determinant(const Context& context) {
-  const Lu lu(context.input(0));
-  ops::add(ops::reduce_prod(diagonalOf(lu.factors), {-1}) *= lu.sign, 0, context.output(0));
+  const LuInRange lu(context.input(0));
+  ops::add(ops::reduce_prod(lu.determinantTerms(), {-1}) *= lu.sign, 0, context.output(0));
 }
 
 void slogdet(const Context& context) {
-  const Lu lu(context.input(0));
-  const NDArray pivots = diagonalOf(lu.factors);
+  const LuInRange lu(context.input(0));
+  const NDArray pivots = lu.determinantTerms();
   ops::add(ops::reduce_prod(ops::sign(pivots), {-1}) *= lu.sign, 0, context.output(0));
   ops::reduce_sum(ops::log(ops::abs(pivots.cast(FLOAT64))), {-1}, false, context.output(1));
 }

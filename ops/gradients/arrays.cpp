@@ -1,5 +1,7 @@
 #include "ops/gradients/arrays.h"
 
+#include "ops/helpers/LoopPlan.h"
+
 #include "array/layout.h"
 #include "array/overlap.h"
 #include "array/typeTable.h"
@@ -10,7 +12,7 @@ namespace tandem::internal {
 
 NDArray standIn(DataType type, const Shape& extents) {
   const NDArray one = NDArrayFactory::empty({}, type);
-  convertElement(DataType::FLOAT64, &math::kNaN, type, one.buffer());
+  convertElement(DataType::FLOAT64, &math::kNaN, type, dataOf(LaunchContext::cpu(), one));
   return one.broadcastTo(extents);
 }
 

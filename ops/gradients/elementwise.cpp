@@ -1,6 +1,7 @@
 #include "ops/gradients/elementwise.h"
 
 #include "ops/Invocation.h"
+#include "ops/builtInOps.h"
 
 namespace tandem::internal {
 
@@ -8,7 +9,7 @@ OpDeclaration withPartials(OpDeclaration op, Keep keep, const std::vector<Partia
   const auto backward = [=](const Context& call, Backward& flow) {
     const Point point{call, flow.dOut(0)};
     if (both != nullptr && flow.needs(0) && flow.needs(1)) {
-      const std::vector<NDArray> gradients = OpRegistry::get(both).evaluate({call.input(0), call.input(1), point.g});
+      const std::vector<NDArray> gradients = builtInOp(both).evaluate({call.input(0), call.input(1), point.g});
       flow.give(0, gradients[0]);
       return flow.give(1, gradients[1]);
     }

@@ -4,6 +4,7 @@
 #include "ops/Invocation.h"
 #include "ops/building/building.h"
 #include "ops/building/compute.h"
+#include "ops/builtInOps.h"
 #include "ops/gradients/CheckedBackward.h"
 #include "ops/gradients/arrays.h"
 #include "ops/gradients/declared.h"
@@ -27,7 +28,7 @@ class IntoOutputs final : public CheckedBackward {
 // The forward call that a call of the gradient stands for. 16-bit floats are widened, so that they are rounded once.
 struct Forward {
   Forward(const std::string& name, const Context& call, bool forShape)
-      : op(OpRegistry::get(name)),
+      : op(builtInOp(name)),
         type(computeTypeOf(call.promotedType())),
         arguments{call.tArgs(), call.iArgs(), call.bArgs()} {
     for (int i = 0; i + 1 < call.inputCount(); ++i)

@@ -145,8 +145,9 @@ void backOfEigh(const Context& call, Backward& flow) {
 // that count and 0 for the rest. Its derivative, at a constant rank, is made of the divided differences of f.
 struct PseudoInverse {
   PseudoInverse(const Context& call, double damping, int rtolIndex) : l2(damping) {
-    std::tie(u, s, vh) = ops::svd(inType(call.input(0), computeTypeOf(call.output(0).dataType())), false);
-    counts = countingValues(call, s, rtolIndex);
+    const NDArray a = inType(call.input(0), DataType::FLOAT64);
+    std::tie(u, s, vh) = ops::svd(a, false);
+    counts = countingValues(call, rtolIndex, a, u, s, vh);
     const NDArray divisible = ops::select(counts, s, 1);
     f = ops::select(counts, 1 / (divisible + l2 / divisible), 0);
     fOverS = f / divisible;

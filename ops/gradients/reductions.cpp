@@ -1,8 +1,11 @@
 // The gradients of reductions, scans and normalisations.
 #include "ops/building/compute.h"
 #include "ops/building/reducing.h"
+#include "ops/building/rows.h"
+#include "ops/builtInOps.h"
 #include "ops/gradients/arrays.h"
 #include "ops/gradients/declared.h"
+#include "ops/tape/threadTapes.h"
 
 namespace tandem::internal::gradients {
 namespace {
@@ -25,7 +28,7 @@ struct Reduced {
 
   // With no axes, a typed call would take them all.
   NDArray over(const char* op, const NDArray& values) const {
-    return OpRegistry::get(op).evaluate({values}, {}, axes, {true, true})[0];
+    return builtInOp(op).evaluate({values}, {}, axes, {true, true})[0];
   }
 
   // The second pass takes the rounding of the mean off again.
@@ -102,10 +105,22 @@ void backOfCumprod(const Context& call, Backward& flow) {
   flow.give(0, isFlat ? dx.reshape(given.shape()) : dx.permute(inverseOrder(order)));
 }
 
+// The gradients of the gain and the bias come summed over the rows.
+bool tookLayerNormByRows(const Context& call, const Shape& axes, Backward& flow) {
+  const NDArray& x = call.input(0);
+  const AxisSet set = axisSet(axes, x.rankOf());
+  if (isRecording() || !flow.needs(0) || (call.inputCount() > 2 && !liesAlongRows(call.input(2), x, set))) return false;
+  const std::vector<NDArray> gradients =
+      layerNormGradientsByRows(x, call.input(1), flow.dOut(0), set, call.tArg(0), flow.needs(1) || flow.needs(2));
+  for (int i = 0; i < std::ssize(gradients) && i < call.inputCount(); ++i) flow.give(i, gradients[i]);
+  return !gradients.empty();
+}
+
 void backOfLayerNorm(const Context& call, Backward& flow) {
+  const Shape axes = call.iArgs().empty() ? Shape{-1} : Shape(call.iArgs());
+  if (tookLayerNormByRows(call, axes, flow)) return;
   const NDArray g = widened(flow.dOut(0));
   const NDArray x = inType(call.input(0), g.dataType());
-  const Shape axes = call.iArgs().empty() ? Shape{-1} : Shape(call.iArgs());
   const auto mean = [&](const NDArray& values) { return ops::reduce_mean(values, axes, true); };
   const NDArray scale = ops::rsqrt(ops::reduce_variance(x, axes, true) + call.tArg(0));
   const NDArray roughly = x - mean(x);
@@ -149,9 +164,14 @@ Gradient cumprod() { return {backOfCumprod, Keep::INPUTS}; }
 
 Gradient softmax(bool logarithm) {
   return {[=](const Context& call, Backward& flow) {
+            const int axis = shape::normalizeAxis(call.iArg(0), call.output(0).rankOf());
+            // A tape must see ops, to take the second derivative.
+            if (!isRecording()) {
+              if (const auto dx = softmaxGradientByRows(logarithm, call.output(0), flow.dOut(0), axis))
+                return flow.give(0, *dx);
+            }
             const NDArray g = widened(flow.dOut(0));
             const NDArray z = widened(call.output(0));
-            const int64_t axis = call.iArg(0);
             flow.give(0, logarithm ? g - times(ops::exp(z), ops::reduce_sum(g, {axis}, true))
                                    : times(g - ops::expand_dims(ops::vecdot(z, g, axis), {axis}), z));
           },

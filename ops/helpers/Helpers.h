@@ -42,6 +42,9 @@ class Helpers {
   /// Reduces operand 0, which leads, over the axes on which operand 1 has stride 0.
   virtual void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
                     LoopPlan& plan) const = 0;
+  /// Whether `normalize` suits a job of this kind and size. Others are composed of folds and maps.
+  virtual bool takesRows(const Rows& job) const = 0;
+  virtual void normalize(const LaunchContext& context, const Rows& job) const = 0;
   virtual void scan(const LaunchContext& context, const Scan& job) const = 0;
   virtual void sort(const LaunchContext& context, const Sort& job) const = 0;
   virtual void scatter(const LaunchContext& context, const Scatter& job) const = 0;
@@ -52,7 +55,7 @@ class Helpers {
   virtual void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
                                const blas::Stack& b) const = 0;
   virtual void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const = 0;
-  virtual void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const = 0;
+  virtual void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const = 0;
 
  protected:
   ~Helpers() = default;
@@ -61,6 +64,12 @@ class Helpers {
 /// The type in which kernels compute a result of `type`.
 constexpr DataType computeTypeOf(DataType type) {
   return type == DataType::FLOAT16 || type == DataType::BFLOAT16 ? DataType::FLOAT32 : type;
+}
+
+/// The type in which the context's products, scans, sorts and row kernels take floats of `type`. A device's widen as
+/// they read.
+inline DataType storageTypeOn(const LaunchContext& context, DataType type) {
+  return context.isCpu() ? computeTypeOf(type) : type;
 }
 
 const Helpers& cpuHelpers();

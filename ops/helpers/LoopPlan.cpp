@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "array/Coherence.h"
 #include "array/layout.h"
 #include "array/typeTable.h"
 
@@ -82,6 +83,8 @@ int nearestAxis(const LoopPlan& plan, int operand) {
   }
   return nearest;
 }
+
+std::byte* dataOf(const LaunchContext& context, const NDArray& array) { return Coherence::address(context, array); }
 
 LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
                   unsigned outputs, List<int64_t> positions) {

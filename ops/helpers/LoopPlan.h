@@ -46,9 +46,7 @@ TND_API int64_t targetLength(const LoopPlan& plan, int operand);
 TND_API int nearestAxis(const LoopPlan& plan, int operand);
 
 /// Element [0,...,0] in the memory of the context's side.
-inline std::byte* dataOf(const LaunchContext& context, const NDArray& array) {
-  return static_cast<std::byte*>(context.isCpu() ? array.buffer() : array.specialBuffer());
-}
+std::byte* dataOf(const LaunchContext& context, const NDArray& array);
 
 /// Plans a loop over `extents`, to which every operand broadcasts, in the memory of the context's side. The loop runs
 /// through operand `leader` in memory order; the others decide where that leaves a choice. `outputs` has a bit for each

@@ -26,8 +26,8 @@ enum class Fold : uint8_t {
   LOGSUMEXP
 };
 
-/// Inclusive running sums or products of float32, float64 or 64-bit integers. `inner` neighbouring lines advance
-/// together.
+/// Inclusive running sums or products of float32, float64 or 64-bit integers, or on a device of 16-bit floats.
+/// `inner` neighbouring lines advance together.
 struct Scan {
   DataType type;
   bool product;
@@ -43,7 +43,30 @@ struct Scan {
   bool stream = false;
 };
 
-/// A stable sort of each of some dense rows of 32-bit or 64-bit elements, of which the first `kept` are written.
+/// A normalisation of dense rows, or its gradient. They are float32 or float64, and on a device may have 16 bits.
+struct Rows {
+  enum Kind : uint8_t { SOFTMAX, LOG_SOFTMAX, LAYER_NORM };
+
+  Kind kind;
+  /// Then `to` takes the gradient of the input. `from` is that input for LAYER_NORM, and otherwise the result.
+  bool isGradient;
+  int64_t rows;
+  int64_t length;
+  double epsilon = 0;
+  DataType type = DataType::FLOAT32;
+  const std::byte* from = nullptr;
+  std::byte* to = nullptr;
+  const std::byte* dOut = nullptr;
+  /// For LAYER_NORM, a row each. Its gradient has no bias.
+  const std::byte* gain = nullptr;
+  const std::byte* bias = nullptr;
+  /// Unless it is null, [parts, 2, length]: the gradients of the gain and of the bias, over each part of the rows.
+  double* parameterSums = nullptr;
+  int64_t parts = 0;
+};
+
+/// A stable sort of each of some dense rows of 32-bit or 64-bit elements, or on a device of 16-bit floats. The first
+/// `kept` are written.
 struct Sort {
   DataType type;
   bool descending;

@@ -21,7 +21,7 @@ struct Task {
 };
 
 // clang-format off
-using AllTasks = math::Catalogue<struct Gather, struct GatherAlong, struct CountChunks, struct ListChunks, struct Search,
+using AllTasks = math::Catalogue<struct Gather, struct GatherAlong, struct FillMasked, struct CountChunks, struct ListChunks, struct Search,
     struct EvenlySpaced, struct Stepped, struct UniformDraws, struct IntegerDraws, struct BernoulliDraws,
     struct GammaDraws, struct PoissonDraws, struct PlayPivots>;
 // clang-format on

@@ -44,6 +44,10 @@ struct IntegerFormula : ArithmeticFormula<kInputCount, kRelativeCost> {
 template <class T>
 using Wrapping = std::conditional_t<sizeof(T) <= 4, uint32_t, uint64_t>;
 
+/// abs and negative work on the bits, as CUDA's own instructions may give a NaN of either sign.
+template <class V>
+inline constexpr WordOf<V> kSignBit = WordOf<V>{1} << (8 * sizeof(WordOf<V>) - 1);
+
 template <class V>
 struct Two {
   V first;

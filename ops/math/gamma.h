@@ -77,6 +77,8 @@ TND_INLINE V gamma(V x) {
 /// lgamma(x + n) - lgamma(x). Both arguments are moved up to 10, by a product that is kept as its excess over 1.
 template <class V>
 TND_INLINE V logPoch(V x, V n) {
+  // Between two poles it is the limit: the same product of integers, with their signs changed.
+  x = select(x <= V(0) && x + n <= V(0) && x == floor(x) && n == floor(n), V(1) - x - n, x);
   const auto [end, endLow] = exactSum(x, n);
   const V size = abs(n);
   V start = select(n < V(0), end, x);
@@ -102,6 +104,11 @@ TND_INLINE V logPoch(V x, V n) {
 /// log|B(a, b)|.
 template <class V>
 TND_INLINE V lbeta(V a, V b) {
+  // Where two poles cancel it is the limit, |B(1 - a - b, b)| for a b above 0.
+  const auto cancels = a == floor(a) && b == floor(b) && a + b <= V(0) && (a > V(0) || b > V(0));
+  const V mirrored = V(1) - (a + b);
+  a = select(cancels && a < V(0), mirrored, a);
+  b = select(cancels && b < V(0), mirrored, b);
   const V small = select(a < b, a, b);
   const V large = select(a < b, b, a);
   const auto both = small >= V(10);

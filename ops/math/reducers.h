@@ -10,6 +10,7 @@
 
 #include "FoldFacts.h"
 #include "activations.h"
+#include "elementary.h"
 #include "formulas.h"
 
 namespace tandem::math {
@@ -141,12 +142,19 @@ struct Norm1 : Summing<T> {
   }
 };
 
-/// Doubles are scaled by their greatest size, so that no square overflows or vanishes.
+/// The power of two that brings doubles of this greatest size to where no sum or square overflows or vanishes.
+TND_INLINE double rangeScale(double reach) { return reach > 0x1p400 ? 0x1p-600 : reach < 0x1p-400 ? 0x1p600 : 1; }
+
+/// That of a row of layer_norm, and its epsilon in the same units. Beside a usual epsilon, tiny rows need no scaling.
+TND_INLINE Two<double> rangeScale(double reach, double epsilon) {
+  const double scale = reach < 1 && epsilon > 0x1p-800 ? 1 : rangeScale(reach);
+  const double scaled = epsilon * scale * scale;
+  return {scale, epsilon > 0 && scaled == 0 ? 0x1p-1000 : scaled};
+}
+
 template <class T>
 struct Norm2 : Summing<T, std::conditional_t<kIsSingle<T>, void, Reach<T>>> {
-  TND_INLINE static double scaleFor(double reach) {
-    return kIsSingle<T> ? 1 : reach > 0x1p400 ? 0x1p-600 : reach < 0x1p-400 ? 0x1p600 : 1;
-  }
+  TND_INLINE static double scaleFor(double reach) { return kIsSingle<T> ? 1 : rangeScale(reach); }
   TND_INLINE static void add(typename Norm2::State& s, T x, typename Norm2::Step step) {
     const double scaled = x * scaleFor(step.centre);
     Norm2::addTerm(s, scaled * scaled);
@@ -166,22 +174,31 @@ struct Variance : Summing<T, Mean<T>, 1> {
   }
   TND_INLINE static double finish(typename Variance::State s, double /*centre*/, FoldFacts facts) {
     const double squares = Variance::total(s);
-    const double corrected = squares == kInfinity ? squares : squares - s.c * (s.c / facts.count);
+    // Only the squares of doubles can overflow.
+    const double corrected = !kIsSingle<T> && squares == kInfinity ? squares : squares - s.c * (s.c / facts.count);
     const double variance = (corrected < 0 ? 0 : corrected) / facts.divisor;
     return facts.root ? sqrt(variance) : variance;
   }
 };
 
+/// Small terms must not be lost beside the greatest, which is 1. A float64 sum keeps them in its error term. A float32
+/// sum has none, so it counts the greatest elements apart, in slot c.
 template <class T>
-struct LogSumExp : Summing<T, Extreme<T, true>> {
+struct LogSumExp : Summing<T, Extreme<T, true>, kIsSingle<T> ? 1 : 0> {
   static constexpr int kCost = 5;
 
   TND_INLINE static void add(typename LogSumExp::State& s, T x, typename LogSumExp::Step step) {
-    LogSumExp::addTerm(s, expBelow(x, static_cast<T>(step.centre)));
+    const auto greatest = static_cast<T>(step.centre);
+    if constexpr (kIsSingle<T>) {
+      LogSumExp::addTerm(s, expBelow(x, greatest) * static_cast<T>(x < greatest));
+      s.c += static_cast<double>(x == step.centre);
+    } else {
+      LogSumExp::addTerm(s, expBelow(x, greatest));
+    }
   }
   TND_INLINE static double finish(typename LogSumExp::State s, double centre, FoldFacts /*facts*/) {
-    const double logarithm = steps::logOf(split(s.a)) + s.b / s.a;
-    return abs(centre) < kInfinity ? centre + logarithm : centre;
+    const double rest = kIsSingle<T> ? s.a + (s.c - 1) : (s.a - 1) + s.b;
+    return abs(centre) < kInfinity ? centre + log1p(rest) : centre;
   }
 };
 

@@ -54,16 +54,32 @@ void BufferGradient::add(const Place& place, NDArray gradient) {
   constexpr ptrdiff_t kSearched = 8;
   const auto recent = parts_.end() - std::min(std::ssize(parts_), kSearched);
   const auto same = std::ranges::find(recent, parts_.end(), part.place, &Part::place);
-  if (same == parts_.end()) return parts_.push_back(std::move(part));
+  if (same == parts_.end()) {
+    expect(part.place);
+    loose_ += part.gradient.lengthOf();
+    parts_.push_back(std::move(part));
+    // Parts that overlap would pile up.
+    if (const Reach range = range_.value_or(Reach());
+        parts_.size() > 2 && loose_ > 2 * (range.highest - range.lowest + 1))
+      asOneRun(Place(parts_.back().place));
+    return;
+  }
   if (!isSpare(same->gradient)) std::swap(same->gradient, part.gradient);
   same->gradient = isSpare(same->gradient) ? same->gradient += part.gradient : same->gradient + part.gradient;
 }
 
+void BufferGradient::expect(const Place& place) {
+  if (place.info.length() == 0) return;
+  const Reach added = rangeOf(place);
+  const Reach range = range_.value_or(added);
+  range_ = {std::min(range.lowest, added.lowest), std::max(range.highest, added.highest)};
+}
+
 // Makes the parts one dense vector, which reaches over the place too.
 const BufferGradient::Part& BufferGradient::asOneRun(const Place& place) {
-  Reach range = rangeOf(place);
-  for (const Part& part : parts_)
-    range = {std::min(range.lowest, rangeOf(part.place).lowest), std::max(range.highest, rangeOf(part.place).highest)};
+  expect(place);
+  const Reach range = range_.value_or(Reach());
+  loose_ = 0;
   const Shape length{range.highest - range.lowest + 1};
   const auto whole = std::ranges::find_if(
       parts_, [&](const Part& part) { return isWithin(range, rangeOf(part.place)) && denseOrderOf(part.place); });

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "ops/tape/BufferGradient.h"
 #include "ops/tape/Step.h"
+#include "ops/tape/TapeMark.h"
+#include "ops/tape/WatchedViews.h"
 
 namespace tandem::internal {
 
@@ -14,12 +17,37 @@ namespace tandem::internal {
 /// whenever it was made. A *version* is a buffer's contents between two recorded writes.
 class Recording {
  public:
+  /// Keeps a recording's contents while its thread works on them, as any thread may end it. The last to leave one that
+  /// has ended clears it.
+  class Use {
+   public:
+    explicit Use(std::shared_ptr<Recording> recording);
+    ~Use();
+    Use(Use&&) = default;
+
+    /// Null if it had ended.
+    Recording* get() const { return recording_.get(); }
+
+   private:
+    std::shared_ptr<Recording> recording_;
+  };
+
+  Recording(int depth, std::shared_ptr<TapeEpoch> epoch) : depth_(depth), epoch_(std::move(epoch)) {}
+
+  /// The thread's pauses when it was opened: it records while there are just so many.
+  int depth() const { return depth_; }
+  bool hasEnded() const { return state_ % 2 == 1; }
+  /// False if it had ended before.
+  bool end();
+
   void watch(const NDArray& array);
+  /// Whether a gradient could pass through the array.
+  bool follows(const NDArray& array) const;
 
   /// kUntracked for a constant. Throws if the array was written behind the tape's back.
-  int64_t versionOf(const NDArray& array) const;
+  int64_t versionOf(const NDArray& array);
   /// The version that a write would replace. Throws if the array's buffer is watched.
-  int64_t versionBeneath(const NDArray& output) const;
+  int64_t versionBeneath(const NDArray& output);
   /// Adds a call that has run, and gives its outputs new versions.
   void add(Step step, List<const NDArray*> outputs);
   size_t stepCount() const { return steps_.size(); }
@@ -30,15 +58,13 @@ class Recording {
   /// For the latest call that kept this output.
   void keepInstead(const NDArray& output, const NDArray& copy);
 
+  /// The result of stop_gradient is a constant, so from now on a constant target is no sign of a mistake.
+  void noteStoppedGradient() { hasStoppedGradient_ = true; }
+
   /// Throws if gradient() could not start.
-  void checkEnds(const NDArray& target, List<NDArray> sources) const;
+  void checkEnds(const NDArray& target, List<NDArray> sources);
   /// Uses the recording up.
   std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed);
-  void clear();
-
-  /// The thread's pauses when it was opened: it records while there are just so many.
-  int depth = 0;
-  std::atomic<bool> hasEnded = false;
 
  private:
   struct Version {
@@ -48,18 +74,35 @@ class Recording {
     DataType type;
     /// Null for memory that came from outside.
     const DeclarableOp* writer;
-    std::vector<NDArray> watched{};
+    WatchedViews watched{};
+    /// It was computed from what the tape follows, but out of its sight: see TapeMark.
+    bool isLost = false;
+    /// The bits of an exposed buffer, which others can write without counting.
+    std::optional<NDArray> snapshot{};
     bool leadsToSource = false;
     bool isSource = false;
     BufferGradient gradient{};
   };
   class StepBackward;
 
+  void clear();
+  int64_t adopted(const NDArray& array);
+  void checkHasNoOtherName(const NDArray& array) const;
+  static void takeSnapshot(Version& version, const NDArray& written);
+  static bool isUnchanged(const Version& version, const NDArray& array);
   int64_t currentOf(const NDArray& array) const;
   int64_t addVersion(const NDArray& array, const DeclarableOp* writer);
   bool leadsToSource(int64_t version) const { return version != kUntracked && versions_[version].leadsToSource; }
   void goBack(const Step& step);
 
+  int depth_;
+  std::shared_ptr<TapeEpoch> epoch_;
+  bool hasStoppedGradient_ = false;
+  // Twice the uses, plus 1 once it has ended.
+  std::atomic<int> state_ = 0;
+  // The exposed buffers that it follows, by address. They are kept, as their memory outlives them under other names.
+  std::multimap<intptr_t, std::shared_ptr<DataBuffer>> exposed_;
+  int64_t longestExposed_ = 0;
   std::vector<Version> versions_;
   std::unordered_map<const DataBuffer*, int64_t> current_;
   std::vector<Step> steps_;

@@ -21,22 +21,30 @@ Recordings activeRecordings() {
   ThreadTapes& tapes = *threadTapes();
   Recordings active;
   for (const auto& recording : tapes.open) {
-    if (!recording->hasEnded && recording->depth == tapes.pauses) active.push_back(recording.get());
+    if (!recording->hasEnded() && recording->depth() == tapes.pauses) active.push_back(recording);
   }
   return active;
+}
+
+bool isFollowed(const NDArray& array) {
+  return isRecording() && std::ranges::any_of(activeRecordings(), [&](const auto& recording) {
+           const Recording::Use use(recording);
+           return use.get() != nullptr && use.get()->follows(array);
+         });
 }
 
 namespace {
 
 // Any thread may end a tape, and its own lets go of it when it next opens or ends one.
 void end(Recording& recording) {
-  if (!recording.hasEnded.exchange(true)) --openTapeCount;
-  std::erase_if(threadTapes()->open, [](const auto& open) { return open->hasEnded.load(); });
+  if (recording.end()) --openTapeCount;
+  std::erase_if(threadTapes()->open, [](const auto& open) { return open->hasEnded(); });
 }
 
 template <class Action>
 auto onOwnThread(const char* name, const std::shared_ptr<Recording>& recording, const Action& action) try {
-  if (recording->hasEnded) fail(Status::BAD_INPUT, "the tape has ended, as it gives one gradient");
+  const Recording::Use use(recording);
+  if (use.get() == nullptr) fail(Status::BAD_INPUT, "the tape has ended, as it gives one gradient");
   if (std::ranges::count(threadTapes()->open, recording) == 0)
     fail(Status::BAD_INPUT, "a tape can be used only by the thread that opened it");
   return action();
@@ -51,9 +59,13 @@ auto onOwnThread(const char* name, const std::shared_ptr<Recording>& recording, 
 
 using internal::fail;
 
-Tape::Tape() : recording_(std::make_shared<internal::Recording>()) {
+Tape::Tape() {
   internal::ThreadTapes& tapes = *internal::threadTapes();
-  recording_->depth = tapes.pauses;
+  std::erase_if(tapes.open, [](const auto& open) { return open->hasEnded(); });
+  auto epoch = tapes.open.empty() ? nullptr : tapes.epoch.lock();
+  if (epoch == nullptr) tapes.epoch = epoch = std::make_shared<internal::TapeEpoch>();
+  tapes.epochNumber = epoch->number();
+  recording_ = std::make_shared<internal::Recording>(tapes.pauses, std::move(epoch));
   tapes.open.push_back(recording_);
   ++internal::openTapeCount;
 }
@@ -73,13 +85,14 @@ std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources
       fail(Status::BAD_SHAPE, "the seed ", seed->shape(), " does not broadcast to the target ", target.shape());
     const NDArray weights = internal::inType(seed.value_or(1), target.dataType()).broadcastTo(target.shape());
     internal::end(*recording_);
-    try {
-      return recording_->gradient(target, sources, weights);
-    } catch (...) {
-      recording_->clear();
-      throw;
-    }
+    return recording_->gradient(target, sources, weights);
   });
+}
+
+void Tape::requireUnfollowed(const NDArray& array, std::string_view action) {
+  if (!internal::isFollowed(array)) return;
+  fail(Status::BAD_INPUT, "cannot ", action, " an array that a tape follows, as its gradient would be lost. For a ",
+       "constant, take its stop_gradient or read its elements: in Python, with item() or tolist()");
 }
 
 Tape::Pause::Pause() : thread_(internal::threadTapes()) {

@@ -87,8 +87,18 @@ std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> so
       if (slot.version != kUntracked) versions_[slot.version].leadsToSource |= leads || leadsToSource(slot.replaced);
     }
   }
-  versions_[currentOf(target)].gradient.add(Place(target), seed);
+  if (const int64_t version = currentOf(target); version != kUntracked)
+    versions_[version].gradient.add(Place(target), seed);
   for (; !steps_.empty(); steps_.pop_back()) goBack(steps_.back());
+  if (std::ranges::any_of(versions_,
+                          [](const Version& version) { return version.isLost && !version.gradient.isZero(); })) {
+    fail(
+        Status::BAD_INPUT,
+        "the target comes of an array that was computed from a watched one on another thread or through raw pointers, ",
+        "which a tape cannot record. Compute it with ops on the tape's thread; or for a constant, take its "
+        "stop_gradient");
+  }
+  for (const NDArray& source : sources) versions_[currentOf(source)].gradient.expect(Place(source));
 
   std::vector<NDArray> results;
   results.reserve(sources.size());

@@ -2,9 +2,13 @@
 #include <tandem/ops/Tape.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "ops/Invocation.h"
+#include "ops/building/compute.h"
+#include "ops/building/typedCall.h"
 #include "ops/tape/Recording.h"
+#include "ops/tape/TapeMark.h"
 #include "ops/tape/threadTapes.h"
 
 namespace tandem::internal {
@@ -26,10 +30,12 @@ void Invocation::runThroughDeclaredTypes() {
   Invocation inner(declared_, listOf(inputs_), arguments_);
   inner.onlyOutput_ = onlyOutput_;
   inner.run(listOf(standIns));
-  for (const auto& [output, type] : retyped_) givenFor(output)->assign(*standIns[slotOf(output)]);
+  for (const auto& [output, type] : retyped_) castInto(*givenFor(output), *standIns[slotOf(output)]);
   outputs_ = inner.outputs_;
   owned_.splice_after(owned_.before_begin(), inner.owned_);
 }
+
+bool Invocation::isStopGradient() const { return &declared_ == &builtIn<"stop_gradient">(); }
 
 // What the tapes know of a call's operands.
 struct Invocation::Tracking {
@@ -50,7 +56,7 @@ struct Invocation::Tracking {
   }
 };
 
-Invocation::Tracking Invocation::trackingOn(const Recordings& tapes) {
+Invocation::Tracking Invocation::trackingOn(List<Recording*> tapes) {
   Tracking tracking{{}, std::vector<bool>(inputs_.size())};
   for (Recording* tape : tapes) {
     Tracking::Involved one{tape, std::vector<int64_t>(inputs_.size()), tape->stepCount()};
@@ -59,7 +65,8 @@ Invocation::Tracking Invocation::trackingOn(const Recordings& tapes) {
       if (given != nullptr && tape->versionBeneath(*given) != kUntracked) matters = overwritesTracked_ = true;
     }
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      one.versions[i] = tape->versionOf(*inputs_[i]);
+      if (isStopGradient() && tape->follows(*inputs_[i])) tape->noteStoppedGradient();
+      one.versions[i] = isStopGradient() ? kUntracked : tape->versionOf(*inputs_[i]);
       if (one.versions[i] == kUntracked) continue;
       matters = tracking.inputs[i] = true;
       tracking.followsParameter |= declaredInput(i).role == InputRole::PARAMETER;
@@ -112,7 +119,37 @@ void Invocation::record(Step step, const Tracking& tracking) const {
   }
 }
 
-void Invocation::runRecorded(const Recordings& tapes) {
+// For any call while some thread has a tape open.
+void Invocation::runBesideTapes() {
+  const ArrayPointers inputs = inputs_;
+  boost::container::small_vector<Recording::Use, 2> uses;
+  boost::container::small_vector<Recording*, 2> tapes;
+  for (auto& recording : activeRecordings()) {
+    if (Recording* tape = uses.emplace_back(std::move(recording)).get()) tapes.push_back(tape);
+  }
+  if (!tapes.empty()) {
+    runRecorded(std::span(tapes.data(), tapes.size()));
+  } else if (!context_.isCpu() || !ranAsSmallCall()) {
+    runSteps();
+  }
+  if (!tapes.empty() || threadTapes()->pauses == 0) markAsLost(listOf(inputs));
+}
+
+void Invocation::markAsLost(List<const NDArray*> inputs) {
+  const uint32_t own = threadTapes()->epochNumber;
+  uint32_t epoch = 0;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (declaredInput(i).role != InputRole::PARAMETER)
+      epoch = TapeEpoch::olderOpen(epoch, TapeMark(*inputs[i]).passedOn(own));
+  }
+  if (epoch == 0 || isStopGradient()) return;
+  for (size_t o = 0; o < std::max(outputs_.size(), given_ ? given_->size() : 0); ++o) {
+    const NDArray* output = givenFor(o) != nullptr || o >= outputs_.size() ? givenFor(o) : outputs_[o];
+    if (output != nullptr && isFloat(output->dataType())) TapeMark(*output).setLost(epoch);
+  }
+}
+
+void Invocation::runRecorded(List<Recording*> tapes) {
   const Tracking tracking = trackingOn(tapes);
   const bool isInvolved = !tracking.involved.empty();
   bySteps_ = isInvolved && !op_.gradient.backward && op_.gradient.steps && !tracking.followsParameter;

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "ops/builtInOps.h"
 #include "ops/forms.h"
 
 namespace {
@@ -65,7 +66,7 @@ void write(std::ostream& out, const OpDeclaration& op) {
   std::string results = op.anyOutputCount ? "Array, ..." : "Array";
   for (size_t i = 1; i < op.outputs.size(); ++i) results += ", Array";
   out << (isSingle ? results : "tuple[" + results + ']') << ":\n    r\"\"\"" << op.doc << "\"\"\"\n"
-      << "    return _call(\"" << op.name << "\", ";
+      << "    return _call(\"" << tandem::internal::kBuiltInPrefix << op.name << "\", ";
   for (int kind = Parameter::INPUT; kind <= Parameter::S; ++kind) out << tupleOf(op, form, kind) << ", ";
   out << "out, device)  # type: ignore[no-any-return]\n";
   for (const std::string& alias : op.aliases) out << "\n\n" << alias << " = " << op.name << '\n';

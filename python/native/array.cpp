@@ -59,6 +59,27 @@ void set(const Array& self, nb::handle key, nb::handle value) {
   view->values.assign(source.values);
 }
 
+// The same bytes as another dtype. If that has another size, the array is contiguous and the result a vector.
+Array reinterpreted(const Array& self, DataType type) {
+  const NDArray& x = self.values;
+  const int from = sizeOf(x.dataType());
+  const int to = sizeOf(type);
+  if (from != to && (!x.isContiguous() || x.offset() * from % to != 0))
+    throw nb::value_error("the array is not contiguous and aligned");
+  const NDArray view(
+      x.dataBuffer(),
+      from == to ? ShapeInfo::strided(type, x.shape(), x.strides()) : ShapeInfo(type, {x.lengthOf() * from / to}),
+      x.offset() * from / to);
+  return {x.isReadOnly() ? view.asReadOnly() : view, self.device};
+}
+
+// A vector of the array's whole buffer, and the array's offset and strides in it.
+nb::tuple memoryOf(const Array& self) {
+  const NDArray& x = self.values;
+  const ShapeInfo whole(x.dataType(), {x.dataBuffer()->bytes() / sizeOf(x.dataType())});
+  return nb::make_tuple(objectOf(x.view(whole, 0), self.device), x.offset(), tupleOf(x.info().strides()));
+}
+
 }  // namespace
 
 void bindArray(nb::class_<Array>& array) {
@@ -71,6 +92,9 @@ void bindArray(nb::class_<Array>& array) {
       .def_prop_ro("read_only", [](const Array& self) { return self.values.isReadOnly(); })
       .def("_shares_buffer",
            [](const Array& self, const Array& other) { return self.values.dataBuffer() == other.values.dataBuffer(); })
+      .def("_reinterpreted", reinterpreted)
+      .def("_memory", memoryOf)
+      .def("_require_unfollowed", [](const Array& self) { Tape::requireUnfollowed(self.values, "convert"); })
       .def("__str__", [](const Array& self) { return self.values.toString(); })
       .def("__getitem__", get, "key"_a.none())
       .def("__setitem__", set, "key"_a.none(), "value"_a);

@@ -30,6 +30,7 @@ void describe(const NDArray& array, Py_buffer& view, int flags) {
       (wants(PyBUF_F_CONTIGUOUS) && !array.isContiguous('f')) ||
       (wants(PyBUF_ANY_CONTIGUOUS) && !array.isContiguous('c') && !array.isContiguous('f')))
     throw std::invalid_argument("the array is not contiguous in the order that is needed");
+  Tape::requireUnfollowed(array, "export");
   const int size = sizeOf(array.dataType());
   auto layout = std::make_unique<Layout>(Layout{array.shape(), array.strides()});
   for (int64_t& stride : layout->byteStrides) stride *= size;
@@ -114,9 +115,10 @@ Array fromBuffer(nb::handle object, bool mayCopy) {
   }
   if (!mayCopy) throw nb::value_error("asarray: elements that are big-endian or not aligned need a copy");
   const NDArray copy = NDArrayFactory::empty(extents, type);
-  auto* bytes = static_cast<std::byte*>(copy.buffer());
+  auto* bytes = static_cast<std::byte*>(copy.dataBuffer()->map(true));
   if (PyBuffer_ToContiguous(bytes, view.get(), view->len, 'C') != 0) nb::raise_python_error();
   for (int64_t at = 0; isSwapped && at < view->len; at += size) std::reverse(bytes + at, bytes + at + size);
+  copy.dataBuffer()->unmap();
   return {copy};
 }
 

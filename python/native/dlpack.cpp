@@ -53,16 +53,43 @@ nb::object toCapsule(const Array& array, std::optional<uintptr_t> stream, bool i
   return isVersioned ? capsuleOf(tensor) : capsuleOf(adapted<DLManagedTensor>(tensor).release());
 }
 
-Array fromCapsule(nb::handle capsule) {
+bool isAligned(const DLTensor& tensor) {
+  return tensor.bits < 16 || (reinterpret_cast<uintptr_t>(tensor.data) + tensor.byteOffset) % (tensor.bits / 8) == 0;
+}
+
+// The elements are read as rows of bytes.
+NDArray alignedCopyOf(const DLManagedTensorVersioned& managed) {
+  DLManagedTensorVersioned part = managed;
+  part.deleter = nullptr;
+  // Moved to an aligned address, it is checked and described, and never read.
+  const int size = managed.tensor.bits / 8;
+  part.tensor.byteOffset += size - (reinterpret_cast<uintptr_t>(part.tensor.data) + part.tensor.byteOffset) % size;
+  const ShapeInfo info = io::fromDlpack(&part).info();
+  Shape extents = info.extents();
+  Shape strides = info.strides();
+  for (int64_t& stride : strides) stride *= size;
+  extents.push_back(size);
+  strides.push_back(1);
+  part.tensor = {
+      managed.tensor.data, managed.tensor.deviceType, managed.tensor.device,    info.rank() + 1, DLTensor::UINT, 8, 1,
+      extents.begin(),     strides.begin(),           managed.tensor.byteOffset};
+  const LaunchContext::Scope scope(contextOf(managed.tensor.isOnDevice() ? managed.tensor.device : kCpu));
+  return {io::fromDlpack(&part).dup('c').dataBuffer(), ShapeInfo(info.dataType(), info.extents())};
+}
+
+Array fromCapsule(nb::handle capsule, bool mayCopy) {
   auto* tensor = tensorIn<DLManagedTensorVersioned>(capsule.ptr());
   std::unique_ptr<DLManagedTensorVersioned> adapter;
   if (auto* old = tensorIn<DLManagedTensor>(capsule.ptr())) {
     adapter = adapted<DLManagedTensorVersioned>(old);
     adapter->major = 1;
+    // The old form cannot say that its memory may be written, and JAX's may not.
+    adapter->flags = DLManagedTensorVersioned::kReadOnly;
     tensor = adapter.get();
   }
   if (tensor == nullptr) throw nb::type_error("__dlpack__ gave no DLPack capsule, or one that was used");
   const int device = tensor->major == 1 && tensor->tensor.isOnDevice() ? tensor->tensor.device : kCpu;
+  if (mayCopy && tensor->major == 1 && !isAligned(tensor->tensor)) return {alignedCopyOf(*tensor), device};
   Array array{io::fromDlpack(tensor), device};
   PyCapsule_SetName(capsule.ptr(), adapter.release() != nullptr ? "used_dltensor" : "used_dltensor_versioned");
   return array;

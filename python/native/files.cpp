@@ -60,7 +60,10 @@ void bindFiles(nb::module_& module) {
           "name"_a, Released(), "Reads one array.")
       .def(
           "map", [](const Archive& self, const std::string& name) { return onDefaultDevice(self.map(name)); }, "name"_a,
-          Released(), "A read-only array, which in a safetensors file lies on the file's own pages.")
+          Released(), "A read-only array, on the file's own pages if it is mappable, and otherwise a copy.")
+      .def(
+          "is_mappable", [](const Archive& self, const std::string& name) { return self.isMappable(name); }, "name"_a,
+          "True in a safetensors file whose writer aligned the array.")
       .def(
           "load_all",
           [](nb::handle self) {
@@ -81,7 +84,7 @@ void bindFiles(nb::module_& module) {
       "Opens what NumPy's savez or savez_compressed wrote.");
   module.def(
       "open_safetensors", [](nb::handle source) { return readWith(Archive::openSafetensors, source); }, "source"_a,
-      "Opens a safetensors file.");
+      "Opens a safetensors file, or the .json index of a sharded checkpoint.");
   module.def(
       "save_npy",
       [](nb::handle path, nb::handle array) {

@@ -21,7 +21,7 @@ using Number = std::variant<bool, int64_t, uint64_t, double>;
 
 std::optional<Number> numberOf(nb::handle object, bool asFloat) {
   PyObject* pointer = object.ptr();
-  if (PyFloat_Check(pointer)) return PyFloat_AS_DOUBLE(pointer);
+  if (PyFloat_Check(pointer)) return PyFloat_AsDouble(pointer);
   if (PyBool_Check(pointer)) return pointer == Py_True;
   if (!PyLong_Check(pointer)) return {};
   int overflow = 0;
@@ -29,6 +29,15 @@ std::optional<Number> numberOf(nb::handle object, bool asFloat) {
   if (uint64_t value = 0; nb::try_cast(object, value)) return value;
   if (!asFloat) failRange(object, overflow < 0 ? INT64 : UINT64);
   return static_cast<double>(nb::float_(object));
+}
+
+// These two take a list or a tuple, and run none of a subclass's code.
+Py_ssize_t lengthOf(PyObject* sequence) {
+  return PyList_Check(sequence) ? PyList_Size(sequence) : PyTuple_Size(sequence);
+}
+
+PyObject* itemOf(PyObject* sequence, Py_ssize_t index) {
+  return PyList_Check(sequence) ? PyList_GetItem(sequence, index) : PyTuple_GetItem(sequence, index);
 }
 
 // The numbers of a nested list, in C order.
@@ -39,16 +48,16 @@ class Leaves {
     PyObject* pointer = object.ptr();
     const bool isSequence = PyList_Check(pointer) || PyTuple_Check(pointer);
     if (!isSequence && !PyFloat_Check(pointer) && !PyLong_Check(pointer)) return false;
+    const int64_t length = isSequence ? lengthOf(pointer) : 0;
     if (isSequence && depth == extents.size() && numbers.empty() && !isClosed_) {
-      extents.push_back(PySequence_Fast_GET_SIZE(pointer));
+      extents.push_back(length);
       isClosed_ = extents[depth] == 0;
     }
-    if (isSequence ? depth >= extents.size() || extents[depth] != PySequence_Fast_GET_SIZE(pointer)
-                   : depth != extents.size())
+    if (isSequence ? depth >= extents.size() || extents[depth] != length : depth != extents.size())
       internal::fail(Status::BAD_SHAPE, "asarray: the lists at depth ", depth, " differ in length");
     if (!isSequence) numbers.push_back(nb::borrow(object));
     for (int64_t i = 0; isSequence && i < extents[depth]; ++i) {
-      if (!collect(PySequence_Fast_GET_ITEM(pointer, i), depth + 1)) return false;
+      if (!collect(itemOf(pointer, i), depth + 1)) return false;
     }
     return true;
   }
@@ -85,7 +94,8 @@ void store(const std::vector<nb::object>& numbers, T* elements) {
 
 template <class T>
 void storeIn(const std::vector<nb::object>& numbers, const NDArray& array) {
-  store(numbers, array.bufferAsT<T>());
+  store(numbers, static_cast<T*>(array.dataBuffer()->map(true)));
+  array.dataBuffer()->unmap();
 }
 
 std::optional<Array> fromLists(nb::handle object, std::optional<DataType> type, nb::handle device) {

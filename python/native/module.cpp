@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/typeTable.h"
 #include "python/native/binding.h"
@@ -38,7 +39,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     // A path in it may be any bytes.
     const std::string text = error.what();
     const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
-    if (message) PyErr_SetObject(exceptionOf(error.status()), message.ptr());
+    if (!message) return;
+    // With an errno, OSError makes the subclass for it.
+    const nb::object arguments = error.errorNumber() != 0 ? nb::make_tuple(error.errorNumber(), message) : message;
+    PyErr_SetObject(exceptionOf(error.status()), arguments.ptr());
   }
 }
 
@@ -79,13 +83,18 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
 
+  for (const nb::handle entry : inPython("sys", "path")) {
+    std::filesystem::path folder;
+    if (nb::try_cast(entry, folder) && folder.is_absolute()) internal::pythonPackageFolders().push_back(folder);
+  }
+
   nb::enum_<DataType> types(module, "DType", "The type of an array's elements.");
   for (const internal::TypeRow& row : internal::kTypeTable) types.value(std::string(row.name).c_str(), row.type);
   types.def_prop_ro("itemsize", &sizeOf);
   module.def("promote_types", &promoteTypes);
 
   nb::class_<Array> array(module, "Array", "An N-dimensional array. Views share their memory.", nb::is_final(),
-                          nb::type_slots(bufferSlots()));
+                          nb::is_weak_referenceable(), nb::type_slots(bufferSlots()));
   arrayType = reinterpret_cast<PyTypeObject*>(array.ptr());
   bindArray(array);
   bindOps(module, array);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "array/fail.h"
+#include "ops/builtInOps.h"
 #include "python/native/binding.h"
 
 namespace tandem::python {
@@ -29,6 +30,7 @@ T argumentOf(nb::handle object, const std::string& name) {
   } else if constexpr (std::is_same_v<T, bool>) {
     return static_cast<bool>(nb::bool_(object));
   } else {
+    if (const Array* array = arrayIn(object)) Tape::requireUnfollowed(array->values, "take a number from");
     T value{};
     if (!nb::try_cast(object, value, !std::is_enum_v<T>))
       internal::fail(Status::BAD_ARGUMENTS, name, " cannot be ", nb::repr(object).c_str());
@@ -40,7 +42,7 @@ T argumentOf(nb::handle object, const std::string& name) {
 template <class T>
 Vector<T> argumentsOf(const std::vector<OpArgument<T>>& entries, nb::handle values) {
   Vector<T> result;
-  if (PyTuple_Check(values.ptr()) && PyTuple_GET_SIZE(values.ptr()) == 0) return result;
+  if (PyTuple_Check(values.ptr()) && nb::len(nb::borrow<nb::tuple>(values)) == 0) return result;
   const OpArgument<T>* missing = nullptr;
   size_t position = 0;
   const auto add = [&](nb::handle value) {
@@ -83,6 +85,26 @@ class Call {
     // Arguments can make an output large, as a shape does.
     for (const int64_t value : i_) work_ *= std::max(std::abs(static_cast<double>(value)), 1.0);
     if (inputs_.empty() && !t_.empty()) work_ = INFINITY;
+  }
+
+  /// A double cannot tell integers apart from 2^53 on. So if a tArg is that large, and the op also takes its tArgs as
+  /// inputs, they become those. This gives the tArgs that are left.
+  nb::object withLargeNumbersAsInputs(nb::handle t, nb::handle d) {
+    const OpDeclaration& op = op_.declaration();
+    const size_t count = op.tArgs.size();
+    if (count == 0 || op.inputs.size() != inputs_.size() + count || op.inputs.back().name != op.tArgs.back().name ||
+        nb::len(t) != count)
+      return nb::borrow(t);
+    // A float would give `fill` its own dtype.
+    const bool hasType = op.dArgs.empty() || (nb::len(d) > 0 && !d[0].is_none());
+    bool isLarge = false;
+    for (const nb::handle value : t) {
+      if (PyLong_Check(value.ptr()) || (hasType && PyFloat_Check(value.ptr())))
+        isLarge |= std::abs(static_cast<double>(nb::float_(value))) >= 0x1p53;
+    }
+    if (!isLarge) return nb::borrow(t);
+    for (const nb::handle value : t) add(operandOf(value, true));
+    return nb::tuple();
   }
 
   void setDevice(int device) { device_ = device; }
@@ -153,7 +175,7 @@ nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle 
   size_t count = inputs.size();
   while (count > 0 && inputs[count - 1].is_none()) --count;
   for (size_t k = 0; k < count; ++k) call.addInput(inputs[k], inputs[k == 0 ? count - 1 : 0]);
-  call.setArguments(t, i, b, d, s);
+  call.setArguments(call.withLargeNumbersAsInputs(t, d), i, b, d, s);
   if (!device.is_none()) call.setDevice(deviceNamed(device));
   if (out.is_none()) return call.evaluate();
   call.execute(out);
@@ -163,7 +185,7 @@ nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle 
 enum class Form : uint8_t { PLAIN, REFLECTED, IN_PLACE };
 
 void bindOperator(nb::class_<Array>& array, const std::string& method, const char* name, Form form) {
-  const auto apply = [op = &OpRegistry::get(name), form](nb::handle self, nb::handle other) -> nb::object {
+  const auto apply = [op = &internal::builtInOp(name), form](nb::handle self, nb::handle other) -> nb::object {
     PyObject* object = other.ptr();
     if (arrayIn(other) == nullptr && !PyFloat_Check(object) && !PyLong_Check(object) && !isSequence(other) &&
         PyObject_CheckBuffer(object) == 0 && !nb::hasattr(other, "__dlpack__"))
@@ -212,7 +234,7 @@ void bindOps(nb::module_& module, nb::class_<Array>& array) {
   array.attr("__hash__") = nb::none();
   for (const auto& [method, name] :
        Names{{"__neg__", "negative"}, {"__pos__", "positive"}, {"__abs__", "abs"}, {"__invert__", "bitwise_invert"}}) {
-    array.def(method.c_str(), [op = &OpRegistry::get(name)](nb::handle self) {
+    array.def(method.c_str(), [op = &internal::builtInOp(name)](nb::handle self) {
       Call call(*op);
       call.addInput(self, self);
       return call.evaluate();

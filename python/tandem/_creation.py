@@ -37,17 +37,32 @@ def _converted(x: Array, dtype: DType | None, device: str | None, copy: bool | N
     return result
 
 
+def _on_memory_of(obj: Any, copy: bool | None) -> Array | None:
+    """It copies only what cannot be shared. None for an object that is no library's array."""
+    dtype = getattr(obj, "dtype", None)
+    # NumPy's scalar dates show their bytes as a vector.
+    if getattr(dtype, "kind", None) in ("m", "M"):
+        raise TypeError("asarray: dates and times are not supported")
+    # The buffer protocol has no bfloat16, and nor has NumPy's DLPack.
+    is_bfloat16 = getattr(dtype, "kind", None) == "V" and str(dtype) == "bfloat16"
+    if is_bfloat16 and hasattr(obj, "__array_interface__"):
+        return _core.from_buffer(obj.view("uint16"), copy is not False)._reinterpreted(DType.bfloat16)
+    has_dlpack = hasattr(obj, "__dlpack__")
+    if _core.has_buffer(obj) and not (has_dlpack and (is_bfloat16 or obj.__dlpack_device__()[0] != DLPACK_CPU)):
+        return _core.from_buffer(obj, copy is not False)
+    if has_dlpack:
+        return from_dlpack(obj, copy=None if copy else copy)
+    if hasattr(obj, "__array__"):
+        return _on_memory_of(obj.__array__(copy=False) if copy is False else obj.__array__(), copy)
+    return None
+
+
 def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = None, copy: bool | None = None) -> Array:
-    """An array of a number or nested lists, or on the memory of an object that has a buffer or DLPack."""
+    """An array of a number or nested lists, or on the memory of an object with a buffer, DLPack or __array__."""
     if isinstance(obj, Array):
         return _converted(obj, dtype, device, copy)
-    if _core.has_buffer(obj) and not isinstance(obj, float | str):
-        # NumPy's scalar dates show their bytes as a vector.
-        if getattr(getattr(obj, "dtype", None), "kind", None) in ("m", "M"):
-            raise TypeError("asarray: dates and times are not supported")
-        return _converted(_core.from_buffer(obj, copy is not False), dtype, device, copy)
-    if hasattr(obj, "__dlpack__"):
-        return _converted(from_dlpack(obj, copy=None if copy else copy), dtype, device, copy)
+    if not isinstance(obj, float | str) and (shared := _on_memory_of(obj, copy)) is not None:
+        return _converted(shared, dtype, device, copy)
     if copy is False:
         raise ValueError(f"asarray: {type(obj).__name__} cannot become an array without a copy")
     if (result := _core.from_lists(obj, dtype, device)) is not None:
@@ -56,20 +71,29 @@ def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = Non
         raise TypeError(f"asarray: {type(obj).__name__} is no real number, sequence or array")
     if not isinstance(obj, list | tuple):
         return asarray(list(obj), dtype=dtype, device=device)
-    return ops.stack([asarray(item, dtype=dtype) for item in obj], device=device)
+    return ops.stack([stored_as(item, dtype) for item in obj], device=device)
+
+
+def stored_as(value: Any, dtype: DType | None, device: str | None = None) -> Array:
+    """As asarray, but an array or a NumPy scalar is not cast: a value that the dtype cannot hold is an error."""
+    values = asarray(value, dtype=dtype if isinstance(value, int | float | list | tuple) else None, device=device)
+    if dtype is None or values.dtype == dtype:
+        return values
+    return ops.assign(ops.broadcast_to(ops.fill((), 0, dtype, device=values.device), values.shape), values)
 
 
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
     """An array on the memory of another library's."""
     if not isinstance(x, Array):
         kind, index = x.__dlpack_device__()
-        stream = {"stream": _core.stream_of(index)} if kind in (DLPACK_CUDA, DLPACK_MANAGED) else {}
+        stream = {"stream": _core.stream_of(index)} if kind in (DLPACK_CUDA, DLPACK_MANAGED) and device != "cpu" else {}
+        where = {"dl_device": (DLPACK_CPU, 0)} if device == "cpu" else stream
         try:
-            capsule = x.__dlpack__(max_version=(1, 1), copy=None if copy else copy, **stream)
+            capsule = x.__dlpack__(max_version=(1, 1), copy=None if copy else copy, **where)
         except TypeError:
             capsule = x.__dlpack__(**stream)
         try:
-            x = _core.from_capsule(capsule)
+            x = _core.from_capsule(capsule, copy is not False)
         except (TypeError, ValueError, RuntimeError) as error:
             raise BufferError(str(error)) from None
     return _converted(x, None, device, copy)
@@ -89,7 +113,7 @@ def arange(
     try:
         start, stop, step = (operator.index(cast(int, value)) for value in (start, stop, step))
     except TypeError:
-        result: Array = call("range", t=(start, stop, step), d=(dtype or DType.float64,), device=device)
+        result: Array = call("tandem.range", t=(start, stop, step), d=(dtype or DType.float64,), device=device)
         return result
     if max(abs(start), abs(stop), abs(step)) < 1 << 63:
         return ops.range(start, stop, step, dtype, device=device)
@@ -116,7 +140,7 @@ def linspace(
 
 
 def full(shape: Axes, fill_value: float, *, dtype: DType | None = None, device: str | None = None) -> Array:
-    result: Array = call("fill", asarray(fill_value, dtype=dtype, device=device), i=as_tuple(shape))
+    result: Array = call("tandem.fill", stored_as(fill_value, dtype, device), i=as_tuple(shape))
     return result
 
 

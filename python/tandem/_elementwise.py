@@ -23,13 +23,17 @@ def imag(x: Array, /) -> Array:
 def clip(x: Array, /, min: float | Array | None = None, max: float | Array | None = None) -> Array:
     """x between the bounds, in its own dtype."""
     result = x
-    for bound, beyond in ((min, ops.less), (max, ops.greater)):
+    is_integral = isdtype(x.dtype, "integral")
+    for bound, beyond, inwards in ((min, ops.less, ops.ceil), (max, ops.greater, ops.floor)):
         if bound is None:
             continue
         # A comparison is exact for any integers, which the promotion in maximum and minimum is not.
-        limit = ops.cast(bound, x.dtype, device=x.device)
-        clipped = ops.logical_or(beyond(result, bound), ops.isnan(limit))
-        if isinstance(bound, int) and isdtype(x.dtype, "integral") and limit != bound and ops.any(clipped):
-            raise OverflowError(f"clip: {bound} is out of range for {x.dtype}")
+        wanted = inwards(bound, device=x.device) if is_integral else bound
+        limit = ops.cast(wanted, x.dtype, device=x.device)
+        clipped = ops.logical_or(beyond(result, bound), ops.isnan(wanted, device=x.device))
+        if is_integral and ops.any(clipped & (limit != wanted)):
+            raise OverflowError(f"clip: the bound {bound} is out of range for {x.dtype}")
         result = ops.select(clipped, limit, result)
+    if is_integral and min is not None and max is not None and ops.any((result < min) & ops.less_equal(min, max)):
+        raise ValueError(f"clip: no integer is from {min} to {max}")
     return ops.cast(x, x.dtype) if result is x else result

@@ -36,6 +36,8 @@ def value_and_grad(function: Callable[..., Array], argnums: Axes = 0) -> Callabl
                 return sources[-1]
 
             places = as_tuple(argnums)
+            if len({range(len(args))[place] for place in places}) < len(places):
+                raise ValueError(f"argnums {argnums} names an argument twice")
             trees = [_mapped(watched, args[place]) for place in places]
             for place, tree in zip(places, trees, strict=True):
                 arguments[place] = _mapped(lambda leaf: leaf, tree)

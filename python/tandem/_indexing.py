@@ -7,7 +7,7 @@ from typing import Any
 
 from . import ops
 from ._core import Array, DType
-from ._creation import asarray
+from ._creation import asarray, stored_as
 from ._dtypes import astype, isdtype
 from ._manipulation import broadcast_arrays, moveaxis
 from ._types import ArrayLike
@@ -94,19 +94,19 @@ def put(x: Array, key: Any, value: ArrayLike) -> None:
     if not any(isinstance(part, Array) for part in parts):
         x[tuple(parts)] = value
         return
-    values = asarray(value, dtype=x.dtype)
+    values = stored_as(value, x.dtype)
     while values.ndim > 0 and values.shape[0] == 1:
         values = values[0]
     if len(parts) == 1:
         op, target = (ops.boolean_mask_assign, _under(x, parts[0])) if _is_mask(parts[0]) else (ops.scatter_upd, x)
         op(target, parts[0], values, out=target)
         return
-    # The places in C order, from a broadcast view of each axis's coordinates.
-    positions = get(ops.broadcast_to(ops.fill((), 0, DType.int64, device=x.device), x.shape), tuple(parts))
-    for axis, extent in enumerate(x.shape):
+    # The places in x's memory, from a broadcast view of each axis's coordinates.
+    memory, offset, strides = x._memory()
+    positions = get(ops.broadcast_to(ops.fill((), offset, DType.int64, device=x.device), x.shape), tuple(parts))
+    for axis, (extent, stride) in enumerate(zip(x.shape, strides, strict=True)):
+        if stride == 0 and extent > 1 and x.size > 0:
+            raise ValueError(f"the array overlaps itself: it has shape {x.shape} and strides {strides}")
         along = ops.range(0, extent, device=x.device)[(..., *(None,) * (x.ndim - 1 - axis))]
-        positions = positions * extent + get(ops.broadcast_to(along, x.shape), tuple(parts))
-    flat = ops.reshape(x, -1)
-    ops.scatter_upd(flat, positions, values, out=flat)
-    if not flat._shares_buffer(x):
-        x[...] = ops.reshape(flat, x.shape)
+        positions += get(ops.broadcast_to(along * stride, x.shape), tuple(parts))
+    ops.scatter_upd(memory, positions, values, out=memory)

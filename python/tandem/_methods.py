@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copyreg
+import pickle
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -21,6 +23,34 @@ _LEGACY_STREAM = 1
 def unpickle(contents: bytes) -> Array:
     """Pickles name this function, so it keeps its name and reads all that it has read."""
     return _core.open_safetensors(contents).load("")
+
+
+def unpickle_buffer(contents: Any, dtype: str, shape: tuple[int, ...]) -> Array:
+    """The same holds for this one, which protocol 5 uses. On the CPU, the array shares a writable buffer."""
+    raw = _core.from_buffer(memoryview(contents).cast("B"), True)
+    try:
+        elements = raw._reinterpreted(DType[dtype])
+    except ValueError:
+        elements = ops.cast(raw, DType.uint8)._reinterpreted(DType[dtype])
+    elements = astype(elements, elements.dtype, copy=elements.read_only, device=_core.device_name(None))
+    return ops.reshape(elements, shape)
+
+
+def _reduce(x: Array, protocol: int = 4, /) -> tuple[Any, ...]:
+    x._require_unfollowed()
+    if protocol < 5 or x.size == 0:
+        return unpickle, (_core.save_safetensors(None, {"": x}),)
+    try:
+        contents = pickle.PickleBuffer(ops.reshape(x, -1)._reinterpreted(DType.uint8))
+        contents.raw()
+    except (ValueError, BufferError):
+        return _reduce(x)
+    return unpickle_buffer, (contents, x.dtype.name, x.shape)
+
+
+def _float(x: Array) -> float:
+    x._require_unfollowed()
+    return float(_item(x))
 
 
 def _item(x: Array) -> Any:
@@ -100,6 +130,7 @@ def _dlpack(
         raise ValueError(f"{stream} is no stream of {device}")
     consumer = None if device == "cpu" or stream == -1 else stream or _LEGACY_STREAM
     versioned = max_version is not None and max_version[0] >= 1
+    x._require_unfollowed()
     reason = f"the array is on {x.device}" if device != x.device else "only DLPack 1.0 and later can say read-only"
     if not copy and device == x.device and (versioned or not x.read_only):
         try:
@@ -121,12 +152,12 @@ for _name, _method in {
     # NumPy would otherwise compute `ndarray * array` itself, unseen by a tape and on the host.
     "__array_ufunc__": None,
     "__bool__": lambda x, /: bool(_item(x)),
-    "__complex__": lambda x, /: complex(_item(x)),
+    "__complex__": lambda x, /: complex(_float(x)),
     "__copy__": lambda x, /: astype(x, x.dtype),
     "__deepcopy__": lambda x, memo, /: astype(x, x.dtype),
     "__dlpack__": _dlpack,
     "__dlpack_device__": _dlpack_device,
-    "__float__": lambda x, /: float(_item(x)),
+    "__float__": _float,
     "__floordiv__": floor_divide,
     "__format__": lambda x, spec, /: format(_item(x), spec) if spec else str(x),
     "__ifloordiv__": lambda x, other, /: ops.positive(floor_divide(x, other), out=x),
@@ -134,7 +165,8 @@ for _name, _method in {
     "__int__": lambda x, /: int(_item(x)),
     "__iter__": _iter,
     "__len__": _len,
-    "__reduce__": lambda x, /: (unpickle, (_core.save_safetensors(None, {"": x}),)),
+    "__reduce__": _reduce,
+    "__reduce_ex__": _reduce,
     "__repr__": _repr,
     "__rfloordiv__": lambda x, other, /: floor_divide(other, x),
 }.items():
@@ -142,3 +174,6 @@ for _name, _method in {
 
 for _name, _method in {"__str__": lambda dtype: dtype.name, "__repr__": lambda dtype: f"tandem.{dtype.name}"}.items():
     setattr(DType, _name, _method)
+
+# Native functions are pickled by name, as Python's own are.
+copyreg.pickle(type(_core.load_npy), lambda function: function.__qualname__)

@@ -77,19 +77,28 @@ def matrix_power(x: Array, n: int, /) -> Array:
 def _counting(x: Array, values: Array, rtol: float | Array | None) -> Array:
     """Which singular values are above rtol times the greatest."""
     if rtol is None:
-        rtol = max(x.shape[-2:]) * finfo(values).eps
+        # The larger of two errors: that of an SVD in float64, and that of rounding the matrix itself.
+        rounding = finfo(DType.float32).eps if x.dtype.itemsize < 8 and isdtype(x.dtype, "real floating") else 0
+        rtol = max(max(x.shape[-2:]) * finfo(DType.float64).eps, min(x.shape[-2:]) * rounding)
     return values > values[..., :1] * (rtol[..., None] if isinstance(rtol, Array) else rtol)
 
 
 def matrix_rank(x: Array, /, *, rtol: float | Array | None = None) -> Array:
-    return ops.count_nonzero(_counting(x, svdvals(x), rtol), -1)
+    wide = astype(x, DType.float64, copy=False)
+    values = svdvals(wide)
+    if ops.any(ops.isinf(values)):
+        values = ops.select(ops.isinf(values[..., :1]), svdvals(wide * 2.0**-32), values)
+    if ops.any(ops.isnan(values)):
+        raise ValueError("matrix_rank: a matrix has a NaN or an infinity")
+    return ops.count_nonzero(_counting(x, values, rtol), -1)
 
 
 def pinv(x: Array, /, *, rtol: float | Array | None = None) -> Array:
     if not isinstance(rtol, Array):
         return ops.pinv(x, rtol)
-    u, s, vh = ops.svd(x, False)
-    return vh.mT @ (ops.reciprocal(ops.select(_counting(x, s, rtol), s, math.inf))[..., None] * u.mT)
+    u, s, vh = ops.svd(astype(x, DType.float64, copy=False), False)
+    inverse = vh.mT @ (ops.reciprocal(ops.select(_counting(x, s, rtol), s, math.inf))[..., None] * u.mT)
+    return astype(inverse, x.dtype, copy=False) if isdtype(x.dtype, "real floating") else inverse
 
 
 def _greatest(sizes: Array, axis: Axes | None, keepdims: bool = False) -> Array:
@@ -98,6 +107,7 @@ def _greatest(sizes: Array, axis: Axes | None, keepdims: bool = False) -> Array:
 
 
 def vector_norm(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False, ord: float = 2) -> Array:
+    ord = float(ord)
     if ord in (1, 2):
         return _statistics._reduced(ops.reduce_norm1 if ord == 1 else ops.reduce_norm2, x, axis, keepdims)
     sizes = abs(x if isdtype(x.dtype, "real floating") else astype(x, DType.float64))
@@ -107,6 +117,9 @@ def vector_norm(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False
         return _greatest(sizes, axis, keepdims)
     if ord == -math.inf:
         return _statistics.min(sizes, axis=axis, keepdims=keepdims)
+    # A small order spreads the terms and the root beyond float32's range.
+    if sizes.dtype.itemsize < (wide := DType.float64 if abs(ord) < 1 else DType.float32).itemsize:
+        return astype(vector_norm(astype(x, wide), axis=axis, keepdims=keepdims, ord=ord), x.dtype)
     # The largest term is scaled to 1, so that no power overflows.
     scale = (
         _greatest(sizes, axis, True) if ord > 0 or not sizes.size else _statistics.min(sizes, axis=axis, keepdims=True)

@@ -1,6 +1,6 @@
 import pytest
 
 
-@pytest.fixture(params=["cpu", "cuda:0"], ids=["cpu", "emulator"])
+@pytest.fixture(params=["cpu", "cuda:0"])
 def device(request):
     return request.param

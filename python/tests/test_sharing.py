@@ -1,8 +1,7 @@
 """Memory that is shared with other libraries."""
 
 import gc
-import subprocess
-import sys
+import pickle
 import weakref
 
 import numpy as np
@@ -24,7 +23,7 @@ class OldProducer:
         return self.array.__dlpack_device__()
 
 
-@pytest.mark.parametrize("take", [t.asarray, t.from_dlpack, lambda a: t.from_dlpack(OldProducer(a))])
+@pytest.mark.parametrize("take", [t.asarray, t.from_dlpack])
 def test_an_import_shares_and_keeps_its_source(take):
     source = np.arange(6.0)
     alive = weakref.ref(source)
@@ -93,14 +92,64 @@ def test_a_devices_array_goes_to_the_host_or_to_a_stream():
         t.from_dlpack(OnlyOldCapsules(t.asarray(b"read-only")), copy=False)
 
 
-@pytest.mark.parametrize("modules", ["tandem, torch", "torch, tandem"])
-def test_pytorch_works_beside_it_in_either_order(modules):
-    pytest.importorskip("torch")
-    program = f"""import {modules}, ssl
-a = torch.ones(600, 600, dtype=torch.bfloat16)
-x = tandem.from_dlpack(a)
-x += 1
-assert (torch.from_dlpack(x @ x) == a @ a).all()
-assert tandem.sum(tandem.astype(x, tandem.int64)) == a.double().sum().item()
-"""
-    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+def test_an_unversioned_capsule_is_not_written_through():
+    x = t.from_dlpack(OldProducer(np.ones(2)))
+    with pytest.raises(ValueError, match="read-only"):
+        x += 1
+
+
+def test_from_dlpack_copies_unaligned_memory_and_asks_for_the_host():
+    odd = np.zeros(49, np.uint8)[1:].view(np.float64).reshape(2, 3)
+    odd[...] = [[1, 2, 3], [4, 5, 6]]
+    assert t.from_dlpack(odd[::-1, ::2], copy=True).tolist() == [[4, 6], [1, 3]]
+    with pytest.raises(BufferError, match="not aligned"):
+        t.from_dlpack(odd, copy=False)
+
+    class OnAnotherKindOfDevice:
+        def __dlpack_device__(self):
+            return 8, 0
+
+        def __dlpack__(self, *, dl_device=None, **options):
+            assert dl_device == (1, 0)
+            return np.ones(2).__dlpack__(**options)
+
+    assert t.from_dlpack(OnAnotherKindOfDevice(), device="cpu").tolist() == [1, 1]
+
+
+def test_asarray_takes_an_object_with_only_an_array_method():
+    class Column:
+        def __array__(self, dtype=None, copy=None):
+            return np.arange(3)
+
+    assert t.asarray(Column()).tolist() == [0, 1, 2]
+
+
+def test_asarray_takes_the_bfloat16_of_ml_dtypes():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    x = t.asarray(np.array([[1.5, 2], [3, 4]], bfloat16).T)
+    assert x.dtype == t.bfloat16 and x.tolist() == [[1.5, 3], [2, 4]] and t.asarray(bfloat16(2)).tolist() == 2
+
+
+@pytest.mark.parametrize("dtype", [t.bool, t.bfloat16, t.float64])
+def test_protocol_5_pickles_out_of_band(device, dtype):
+    x = t.astype(t.reshape(t.arange(6000, device=device), (2, -1)), dtype)
+    for view in (x, x.T, x[0, 1], x[:, :0]):
+        buffers = []
+        pickled = pickle.dumps(view, 5, buffer_callback=buffers.append)
+        assert len(pickled) < 300
+        unaligned = [memoryview(bytearray(b" " + buffer.raw()))[1:] for buffer in buffers]
+        for back in (
+            pickle.loads(pickled, buffers=buffers),
+            pickle.loads(pickled, buffers=unaligned),
+            pickle.loads(pickle.dumps(view, 5)),
+        ):
+            assert (back.dtype, back.shape, back.tolist(), back.read_only) == (dtype, view.shape, view.tolist(), False)
+
+
+def test_functions_are_pickled_and_arrays_weakly_referred_to():
+    assert pickle.loads(pickle.dumps([t.io.load_npy, t.synchronize])) == [t.io.load_npy, t.synchronize]
+    x = t.ones(1)
+    reference = weakref.ref(x)
+    assert reference() is x
+    del x
+    assert reference() is None

@@ -149,7 +149,19 @@ static void a_handle_may_be_released_while_others_use_it(void) {
   CHECK(strstr(tnd_last_error(), "no counter 'mine'") != NULL);
 }
 
+static void a_reclaimer_is_asked_once_when_memory_runs_out(void) {
+  const int64_t petabytes[] = {1, (int64_t)1 << 50, 1, FLOAT32_BITS, 1, 'c'};
+  int calls = 0;
+  tnd_array a = 0;
+  OK(tnd_set_reclaimer(count_call, &calls));
+  FAILS(TND_OUT_OF_MEMORY, "cannot allocate", tnd_array_create(petabytes, 6, &a));
+  OK(tnd_set_reclaimer(NULL, NULL));
+  FAILS(TND_OUT_OF_MEMORY, "cannot allocate", tnd_array_create(petabytes, 6, &a));
+  CHECK(calls == 1);
+}
+
 void test_arrays(void) {
+  a_reclaimer_is_asked_once_when_memory_runs_out();
   creating_takes_extents_type_and_order();
   a_bad_shape_info_is_refused();
   wrapped_memory_is_checked_and_released_once();

@@ -31,6 +31,8 @@ static void archives_keep_names_and_metadata(tnd_array a) {
     CHECK(tnd_archive_metadata(archive, &texts, &count) == TND_OK && count == metadata_count);
     CHECK(count == 0 || strcmp(texts[1], "value") == 0);
     FAILS(TND_BAD_INPUT, "'c': there is no such array", tnd_archive_load(archive, "c", 0, &mapped));
+    int32_t is_mappable = -1;
+    CHECK(tnd_archive_is_mappable(archive, "b", &is_mappable) == TND_OK && is_mappable == (format == TND_SAFETENSORS));
     OK(tnd_archive_load(archive, "b", 1, &mapped));
     OK(tnd_archive_close(archive));
     FAILS(TND_BAD_HANDLE, "open archive", tnd_archive_close(archive));

@@ -47,6 +47,9 @@ static void weak_scalars_take_the_other_dtype(void) {
   OK(tnd_scalar_float(0.1, &all[3]));
   OK(tnd_op_execute(op_named("multiply"), &all[2], 2, &all[4], 1, NULL));
   CHECK(element(all[4], 1) == 3 * 0.1F);
+  int32_t is_weak = -1;
+  CHECK(tnd_array_is_weak(all[3], &is_weak) == TND_OK && is_weak == 1);
+  CHECK(tnd_array_is_weak(all[4], &is_weak) == TND_OK && is_weak == 0);
   release_all(all, 5);
 }
 
@@ -110,10 +113,13 @@ static void a_plug_in_adds_all_of_its_ops_or_none(void) {
   OK(tnd_op_list(&before));
   FAILS(TND_FILE_ERROR, "missing.so", tnd_load_plugin("missing.so"));
   FAILS(TND_FILE_ERROR, "is not a plug-in", tnd_load_plugin(LIBRARIES "/libtandem.so"));
-  FAILS(TND_BAD_ARGUMENTS, "'digamma' is taken", tnd_load_plugin(LIBRARIES "/libtest_plugin_clashing.so"));
+  FAILS(TND_FILE_ERROR, "another C++ standard library", tnd_load_plugin(LIBRARIES "/libtest_plugin_debug_mode.so"));
+  FAILS(TND_BAD_ARGUMENTS, "'test_twice' is taken", tnd_load_plugin(LIBRARIES "/libtest_plugin_clashing.so"));
   CHECK(tnd_op_find("test_before_clash", &op) == TND_BAD_ARGUMENTS);
+  const tnd_op built_in = op_named("asinh");
   OK(tnd_load_plugin(LIBRARIES "/libtest_plugin.so"));
   OK(tnd_load_plugin(LIBRARIES "/libtest_plugin.so"));
+  CHECK(op_named("asinh") != built_in && op_named("tandem.asinh") == built_in);
   OK(tnd_op_list(&after));
   CHECK(strstr(before, "{\"name\":\"cast\",\"aliases\":[\"astype\"],\"cuda\":true,") != NULL &&
         strstr(before, "test_add") == NULL);

@@ -1,6 +1,7 @@
-// The plug-in that the C and Java tests load. With CLASHING, its second op has a name that is taken.
+// The plug-in that the C and Java tests load. With CLASHING, two of its ops have the same name.
 #include <tandem/ops/helper.h>
 
+#include <cstdlib>
 #include <string>
 
 using namespace tandem;
@@ -29,12 +30,17 @@ OpDeclaration addLengthAs(const char* name) {
           .cpu = addLength};
 }
 
+#ifdef _GLIBCXX_DEBUG
+// This build must be refused before any of its code runs.
+[[gnu::constructor]] void abortOnLoading() { std::abort(); }
+#endif
+
 }  // namespace
 
 TND_PLUGIN(ops) {
 #ifdef CLASHING
-  ops = {addLengthAs("test_before_clash"), addLengthAs("digamma")};
+  ops = {addLengthAs("test_before_clash"), addLengthAs("test_twice"), addLengthAs("test_twice")};
 #else
-  ops = {addLengthAs("test_add_length")};
+  ops = {addLengthAs("test_add_length"), addLengthAs("asinh")};
 #endif
 }

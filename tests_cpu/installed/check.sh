@@ -23,10 +23,27 @@ needs_only_runtimes() {
   ! grep -Ev "=> $work/|vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so" needed
 }
 
+# Fails, and lists them, if a binary in the folder searches the working directory, or a path that is relative to it.
+has_safe_search_paths() {
+  local file count=0
+  while read -r file; do
+    [[ $(head -c 4 "$file" | tr -d '\0') == $'\x7fELF' ]] || continue
+    count=$((count + 1))
+    readelf --dynamic "$file" | sed -nE 's/.*\((RPATH|RUNPATH)\).*\[(.*)\]$/\2/p' | tr : '\n' >entries
+    # shellcheck disable=SC2016
+    if grep -Env '^(/|\$ORIGIN(/|$))' entries; then
+      echo "$file searches the working directory"
+      return 1
+    fi
+  done < <(find "$@" -type f)
+  [[ $count -gt 0 ]]
+}
+
 with_pip() {
-  python3 -m venv venv
+  "${PYTHON:-python3}" -m venv venv
   venv/bin/pip install --quiet "$@"
   needs_only_runtimes venv/lib/*/site-packages/tandem/_core.*.so
+  has_safe_search_paths venv/lib/*/site-packages/tandem
   venv/bin/python -c 'import tandem as t
 x = t.ops.logspace(0, 2, 3)
 assert abs(t.special.digamma(x)[0] + 0.57721566) < 1e-7 and t.ops.multiply_bp(x, 2.0, 1)[1] == 111
@@ -37,6 +54,7 @@ case $way in
   install)
     cmake --install "$build" --prefix first >/dev/null
     mv first prefix
+    has_safe_search_paths prefix "$build/lib"
     with_cmake -DCMAKE_PREFIX_PATH="$work/prefix"
     PKG_CONFIG_PATH=$(dirname "$(find prefix -name tandem.pc)")
     export PKG_CONFIG_PATH
@@ -49,7 +67,13 @@ case $way in
     tar xzf packed/tandem-*.tar.gz
     with_cmake -DCMAKE_PREFIX_PATH="$(realpath tandem-*)"
     needs_only_runtimes built/founding_ops
+    has_safe_search_paths tandem-*
     ;;
+  jar)
+    cmake -E tar xf "$build/tandem.jar"
+    has_safe_search_paths org
+    ;;
+  paths) has_safe_search_paths "$build" ;;
   exports)
     names() { nm --dynamic --demangle "$@" | cut -c 20- | sort -u; }
     names --defined-only "$build/lib/libtandem.so" | grep -Ev '^(tnd_|((typeinfo|typeinfo name|vtable) for )?tandem::)' && exit 1
@@ -60,7 +84,7 @@ case $way in
     ;;
   subdirectory) with_cmake -DTANDEM_SOURCE="$root" "${@:3}" ;;
   fetch) with_cmake -DTANDEM_SOURCE="file://$root" -DFETCH=ON "${@:3}" ;;
-  wheel) with_pip "$build"/../packages/tandem-*.whl ;;
+  wheel) with_pip --no-index --find-links "$build/../packages" tandem ;;
   git) with_pip "git+file://$root@main" "${@:3}" ;;
   *) exit 2 ;;
 esac

@@ -29,11 +29,21 @@ Calls castCalls(const Shape& extents, DataType type, Random& random) {
   return calls;
 }
 
+// Values of another dtype that `type` can hold.
+NDArray fitting(const Shape& extents, DataType type, Random& random) {
+  if (!isInteger(type)) return randomArray(extents, FLOAT32, random);
+  const NDArray source = NDArrayFactory::empty(extents, kAllTypes[1 + below(random, std::size(kAllTypes) - 1)]);
+  Values values(source.lengthOf());
+  for (Value& value : values) value = below(random, 500) / 4.0L;
+  setElements(source, values);
+  return source;
+}
+
 Calls assignCalls(const Shape& extents, DataType type, Random& random) {
   Calls calls;
   for (const Shape& source : smallerShapes(extents)) {
-    calls.push_back(
-        {{randomArray(extents, type, random), randomArray(source, calls.size() % 2 == 0 ? type : FLOAT32, random)}});
+    calls.push_back({{randomArray(extents, type, random),
+                      calls.size() % 2 == 0 ? randomArray(source, type, random) : fitting(source, type, random)}});
   }
   return calls;
 }
@@ -49,8 +59,6 @@ Results assign(const OpCall& call) {
 
 }  // namespace
 
-std::vector<OpRecord> copyingRecords() {
-  return {{"cast", castCalls, cast}, {.name = "assign", .calls = assignCalls, .reference = assign, .mixes = true}};
-}
+std::vector<OpRecord> copyingRecords() { return {{"cast", castCalls, cast}, {"assign", assignCalls, assign}}; }
 
 }  // namespace tandem::testing

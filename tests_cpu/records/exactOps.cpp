@@ -41,9 +41,21 @@ Calls selectCalls(const Shape& extents, DataType type, Random& random) {
   return calls;
 }
 
+// Dividing an integer by 0 is an error.
+Calls divisionCalls(const Shape& extents, DataType type, Random& random) {
+  Calls calls = fewBinaryCalls(extents, type, random);
+  for (OpCall& call : calls) {
+    Values divisors = elementsOf(call.inputs[1]);
+    if (isFloat(commonType(call)) || std::ranges::count(divisors, 0) == 0) continue;
+    std::ranges::replace(divisors, 0, 1);
+    setElements(call.inputs[1], divisors);
+  }
+  return calls;
+}
+
 // A float quotient is exact only while it is well within the dtype's integers.
 Calls quotientCalls(const Shape& extents, DataType type, Random& random) {
-  Calls calls = fewBinaryCalls(extents, type, random);
+  Calls calls = divisionCalls(extents, type, random);
   for (OpCall& call : calls) {
     for (const NDArray& input : call.inputs) {
       Values values = elementsOf(input);
@@ -61,14 +73,13 @@ Value asResult(Value x, DataType type) {
 }
 
 Value remainder(Value x, Value y, DataType type, bool floored) {
-  if (!isFloat(type) && y == 0) return 0;
   const Value rest = std::fmod(x, y);
   if (!floored) return rest;
   return rest == 0 ? std::copysign(0.0L, y) : (rest < 0) != (y < 0) ? asResult(rest + y, type) : rest;
 }
 
 Value quotient(Value x, Value y, DataType type, bool floored) {
-  if (y == 0 || (isFloat(type) && !floored)) return isFloat(type) ? std::trunc(asResult(x / y, type)) : 0;
+  if (y == 0 || (isFloat(type) && !floored)) return std::trunc(asResult(x / y, type));
   const Value rest = std::fmod(x, y);
   const Value whole = (x - rest) / y - (floored && rest != 0 && (rest < 0) != (y < 0) ? 1 : 0);
   return whole == 0 ? std::copysign(0.0L, x / y) : whole;
@@ -150,8 +161,8 @@ std::vector<OpRecord> exactRecords() {
                      exact("nextafter", two, kAll, TND_AT(neighbour(x, y, type)), {}, true),
                      exact("floordiv", quotientCalls, kNumbers, TND_AT(quotient(x, y, type, true))),
                      exact("truncatediv", quotientCalls, kNumbers, TND_AT(quotient(x, y, type, false))),
-                     exact("floormod", two, kNumbers, TND_AT(remainder(x, y, type, true))),
-                     exact("fmod", two, kNumbers, TND_AT(remainder(x, y, type, false))),
+                     exact("floormod", divisionCalls, kNumbers, TND_AT(remainder(x, y, type, true))),
+                     exact("fmod", divisionCalls, kNumbers, TND_AT(remainder(x, y, type, false))),
                      exact("bitwise_and", two, kBits, TND_AT(wrapping<std::bit_and<>>(x, y))),
                      exact("bitwise_or", two, kBits, TND_AT(wrapping<std::bit_or<>>(x, y))),
                      exact("bitwise_xor", two, kBits, TND_AT(wrapping<std::bit_xor<>>(x, y))),

@@ -24,7 +24,6 @@ Calls slowCalls(const RealFunction& function, const Shape& extents, DataType typ
 }
 
 Value integerPower(Value x, Value y) {
-  if (y < 0 && std::abs(x) != 1) return 0;
   uint64_t result = 1;
   for (int bit = 63; bit >= 0; --bit) result *= result * ((bitsOf(y) >> bit & 1) != 0 ? bitsOf(x) : 1);
   return result;
@@ -41,6 +40,13 @@ OpRecord recordFor(const RealFunction& function) {
             if (isSlow) return slowCalls(function, extents, type, random);
             Calls calls = (function.ranges.size() == 1 ? unaryCalls : fewBinaryCalls)(extents, type, random);
             if (name == "gelu") calls.push_back({.inputs = calls[0].inputs, .b = {true}});
+            // A negative power of an integer is an error.
+            for (OpCall& call : calls) {
+              if (name != "pow" || isFloat(commonType(call))) continue;
+              Values exponents = elementsOf(call.inputs[1]);
+              for (Value& y : exponents) y = y < 0 ? -1 - y : y;
+              setElements(call.inputs[1], exponents);
+            }
             return calls;
           },
       .reference = [=, &function](const OpCall& call) -> Results {

@@ -16,5 +16,7 @@ struct Case {
 std::vector<Case> catalogueCases();
 std::vector<Case> matrixCases();
 std::vector<Case> tapeCases();
+std::vector<Case> lostGradientCases();
+std::vector<Case> rangeCases();
 
 }  // namespace tandem::testing

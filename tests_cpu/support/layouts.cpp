@@ -37,7 +37,8 @@ NDArray guarded(const Shape& extents, DataType type, Layout layout) {
   }
   NDArray array(DataBuffer::create((span + 2 * kMargin + 1) * sizeOf(type)), ShapeInfo::strided(type, extents, strides),
                 offset);
-  std::memset(bytesOf(array).buffer(), kGuard, array.dataBuffer()->bytes());
+  std::memset(array.dataBuffer()->map(true), kGuard, array.dataBuffer()->bytes());
+  array.dataBuffer()->unmap();
   return array;
 }
 
@@ -49,8 +50,7 @@ NDArray inLayout(const NDArray& array, Layout layout) {
 }
 
 ::testing::AssertionResult guardsIntact(const NDArray& array) {
-  const auto* first = bytesOf(array).bufferAsT<uint8_t>();
-  std::vector<uint8_t> bytes(first, first + array.dataBuffer()->bytes());
+  std::vector<uint8_t> bytes = bytesOf(array).toVector<uint8_t>();
   const int size = sizeOf(array.dataType());
   for (const int64_t offset : offsetsOf(array)) std::memset(&bytes[(array.offset() + offset) * size], kGuard, size);
   const auto damaged = std::ranges::find_if(bytes, [](uint8_t byte) { return byte != kGuard; });

@@ -53,7 +53,7 @@ const OpRecord& recordOf(std::string_view name) {
 }
 
 NDArray randomArray(const Shape& extents, DataType type, Random& random, bool withSpecials) {
-  constexpr double kSpecials[] = {0.0, -0.0, kInf, -kInf, kNaN, 0.5, -2.5, 1, -7, 1e-40, 1e-310, 3e38, -1e300};
+  constexpr double kSpecials[] = {0.0, -0.0, kInf, -kInf, kNaN, -kNaN, 0.5, -2.5, 1, -7, 1e-40, 1e-310, 3e38, -1e300};
   NDArray array = NDArrayFactory::empty(extents, type);
   std::vector<long double> values(array.lengthOf());
   for (long double& value : values) {

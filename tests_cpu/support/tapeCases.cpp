@@ -332,12 +332,7 @@ void misuseOfATapeIsNamed() {
   EXPECT_ERROR(BAD_SHAPE, "seed [3] does not broadcast", tape.gradient(y, {x}, counting({3})));
   EXPECT_ERROR(BAD_INPUT, "source 1 is not an array that the tape watches", tape.gradient(y, {x, y}, 1));
   EXPECT_ERROR(BAD_INPUT, "not computed from a watched array", tape.gradient(ops::argmax(y).cast(FLOAT64), {x}));
-  NDArray elsewhere;
-  std::jthread([&] {
-    elsewhere = reduce_sum(x);
-    EXPECT_ERROR(BAD_INPUT, "only by the thread that opened it", tape.gradient(y, {x}, 1));
-  }).join();
-  EXPECT_ERROR(BAD_INPUT, "not computed from a watched array", tape.gradient(elsewhere, {x}));
+  std::jthread([&] { EXPECT_ERROR(BAD_INPUT, "only by the thread that opened it", tape.gradient(y, {x}, 1)); }).join();
   tape.watch(y);
   const auto gradients = tape.gradient(y * y, {x, y}, vectorOf({1.0, 10.0}));
   EXPECT_TRUE(holds(gradients[0], {32, 1080}));

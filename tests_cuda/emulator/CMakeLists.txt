@@ -12,10 +12,8 @@ function(tandem_add_emulated_sources target)
   endforeach()
 endfunction()
 
-add_library(tandem_cuda_emulator SHARED runtime.cpp grid.cpp DeviceMemory.cpp cub.cpp matrices.cpp)
-set(sources ${TANDEM_CUDA_SOURCES})
-list(FILTER sources EXCLUDE REGEX "/cub[.]cu$")
-tandem_add_emulated_sources(tandem_cuda_emulator ${sources})
+add_library(tandem_cuda_emulator SHARED runtime.cpp graphs.cpp grid.cpp DeviceMemory.cpp matrices.cpp)
+tandem_add_emulated_sources(tandem_cuda_emulator ${TANDEM_CUDA_SOURCES})
 target_include_directories(tandem_cuda_emulator PUBLIC include)
 # A misaligned access is a fault on a GPU, and so it is here. CUDA code reads memory as whatever type it likes.
 target_compile_options(tandem_cuda_emulator PUBLIC -fno-strict-aliasing

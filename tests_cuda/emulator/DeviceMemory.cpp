@@ -1,5 +1,7 @@
 #include "tests_cuda/emulator/DeviceMemory.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -22,12 +24,21 @@ constexpr auto kGuard = [] {
 
 }  // namespace
 
-void DeviceMemory::Free::operator()(std::byte* memory) const { std::free(memory); }
+void DeviceMemory::Free::operator()(std::byte* memory) const {
+  if (mappedBytes == 0) return std::free(memory);
+  munmap(memory, mappedBytes);
+}
+
+// Large blocks are mapped. malloc would keep their pages, which tests of the process's memory would then count.
+std::unique_ptr<std::byte, DeviceMemory::Free> DeviceMemory::hostMemory(size_t bytes) {
+  if (bytes < 1 << 20) return {static_cast<std::byte*>(std::aligned_alloc(kGuardBytes, bytes)), {0}};
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  return {pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr, {bytes}};
+}
 
 void* DeviceMemory::allocate(size_t bytes) {
   if (bytes > available()) return nullptr;
-  Allocation allocation{
-      {static_cast<std::byte*>(std::aligned_alloc(kGuardBytes, (bytes / kGuardBytes + 3) * kGuardBytes)), {}}, bytes};
+  Allocation allocation{hostMemory((bytes / kGuardBytes + 3) * kGuardBytes), bytes};
   if (!allocation.withGuards) return nullptr;
   std::byte* memory = allocation.withGuards.get() + kGuardBytes;
   std::ranges::copy(kGuard, memory - kGuardBytes);

@@ -26,11 +26,15 @@ class DeviceMemory {
  private:
   struct Free {
     void operator()(std::byte* memory) const;
+    // Zero for memory from malloc.
+    size_t mappedBytes;
   };
   struct Allocation {
     std::unique_ptr<std::byte, Free> withGuards;
     size_t bytes;
   };
+
+  static std::unique_ptr<std::byte, Free> hostMemory(size_t bytes);
 
   std::map<const std::byte*, Allocation> live_;
   // Freed memory is not reused for a while, so that a late reader finds poison.

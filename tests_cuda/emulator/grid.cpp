@@ -26,8 +26,12 @@ struct Thread {
   dim3 index;
   State state = State::DONE;
   unsigned mask = 0;
-  unsigned distance = 0;
+  int lane = 0;
+  // At a shuffle: what it offers, whose word it wants, and then that word and the lanes that offered more than 0.
   uint64_t word = 0;
+  int source = 0;
+  uint64_t received = 0;
+  unsigned votes = 0;
 
   void pause(State reason) {
     state = reason;
@@ -64,10 +68,13 @@ bool finishShuffle(std::span<Thread> warp) {
   if (std::ranges::any_of(warp,
                           [&](const Thread& lane) { return lane.state == State::AT_SHUFFLE && lane.mask != waiting; }))
     return false;
-  for (size_t lane = 0; lane < warp.size(); ++lane) {
-    if (warp[lane].state != State::AT_SHUFFLE) continue;
-    if (lane + warp[lane].distance < warp.size()) warp[lane].word = warp[lane + warp[lane].distance].word;
-    warp[lane].state = State::READY;
+  unsigned votes = 0;
+  for (const Thread& thread : warp) votes |= thread.word != 0 ? 1U << thread.lane : 0;
+  for (Thread& thread : warp) {
+    if (thread.state != State::AT_SHUFFLE) continue;
+    thread.received = thread.source >= 0 && thread.source < std::ssize(warp) ? warp[thread.source].word : thread.word;
+    thread.votes = votes & waiting;
+    thread.state = State::READY;
   }
   return waiting != 0;
 }
@@ -109,6 +116,7 @@ bool runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thre
   const std::span block = std::span(threads).first(size_t{blockDim.x} * blockDim.y * blockDim.z);
   for (size_t i = 0; i < block.size(); ++i) {
     block[i].body = &thread;
+    block[i].lane = static_cast<int>(i % kWarpLanes);
     block[i].index = coordinatesOf(i, blockDim);
   }
   const uint64_t blocks = uint64_t{gridDim.x} * gridDim.y * gridDim.z;
@@ -130,12 +138,19 @@ dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads() { running->pause(State::AT_BARRIER); }  // NOLINT(bugprone-reserved-identifier)
 
-uint64_t shuffleDown(unsigned mask, uint64_t word, unsigned distance) {
+uint64_t shuffle(unsigned mask, uint64_t word, int source) {
   running->mask = mask;
   running->word = word;
-  running->distance = distance;
+  running->source = source;
   running->pause(State::AT_SHUFFLE);
-  return running->word;
+  return running->received;
 }
+
+unsigned __ballot_sync(unsigned mask, bool vote) {  // NOLINT(bugprone-reserved-identifier)
+  shuffle(mask, vote ? 1 : 0, 0);
+  return running->votes;
+}
+
+int laneOfThread() { return running->lane; }
 
 }  // namespace emulated

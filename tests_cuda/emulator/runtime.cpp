@@ -1,116 +1,22 @@
-// The runtime's calls. A stream defers its work until something waits for it, and then does no more than was waited
-// for, so a missing wait gives a wrong result. One lock covers everything, running kernels included.
-#include <cuda_runtime.h>
-
-#include <array>
-#include <deque>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <set>
+// The runtime's calls, but for those of graphs.
 #include <utility>
-#include <vector>
 
-#include "tests_cuda/emulator/DeviceMemory.h"
+#include "tests_cuda/emulator/Machine.h"
 #include "tests_cuda/emulator/grid.h"
 
-struct CUstream_st {
-  int device;
-  unsigned long long id;
-  std::deque<std::function<void()>> queue{};
-  uint64_t done = 0;
-
-  uint64_t queued() const { return done + queue.size(); }
-
-  // Waits cannot form a cycle, as each is for work that was queued before it.
-  void runUntil(uint64_t count) {
-    while (done < count) {
-      queue.front()();
-      queue.pop_front();
-      ++done;
-    }
-  }
-};
-
-struct CUevent_st {
-  std::shared_ptr<CUstream_st> stream;
-  uint64_t count = 0;
-
-  void wait() const {
-    if (stream) stream->runUntil(count);
-  }
-};
-
-struct CUmemPoolHandle_st {
-  tandem::emulator::DeviceMemory memory;
-};
+using namespace tandem::emulator;
 
 namespace {
 
-constexpr int kDevices = 2;
-// Few, so that small arrays already make kernels stride over their grids.
-constexpr int kMultiprocessors = 2;
-// A stream that nothing waits for must not hold memory for ever.
-constexpr size_t kMaxDeferred = 1024;
+constexpr int kDevices = kCards.size();
 
-struct Machine {
-  std::mutex mutex;
-  std::array<CUmemPoolHandle_st, kDevices> pools;
-  std::map<cudaStream_t, std::shared_ptr<CUstream_st>> streams;
-  std::vector<std::shared_ptr<CUstream_st>> destroyedStreams;
-  std::array<cudaStream_t, kDevices> legacyStreams{};
-  std::set<void*> beingFreed;
-  std::deque<std::vector<std::byte>> pinned;
-  unsigned long long nextStreamId = 1;
-  int64_t allocationsLeft = INT64_MAX;
-  // As on a GPU, a kernel's fault makes every later call fail.
-  cudaError_t fault = cudaSuccess;
-};
-
-Machine& machine = *new Machine;
-thread_local int currentDevice = 0;
-thread_local cudaError_t lastError = cudaSuccess;
-
-template <class Action>
-cudaError_t call(const Action& action) {
-  const std::scoped_lock lock(machine.mutex);
-  cudaError_t result = machine.fault;
-  if (result == cudaSuccess) {
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-    } else {
-      result = action();
-    }
-  }
-  if (machine.fault != cudaSuccess) result = machine.fault;
-  if (result != cudaSuccess) lastError = result;
-  return result;
+cudaError_t allocate(void** memory, size_t bytes, DeviceMemory& from) {
+  if (!allowsUnsafeCalls()) return spoilCaptures();
+  *memory = machine.allocationsLeft-- > 0 ? from.allocate(bytes) : nullptr;
+  return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
-cudaStream_t createStream() {
-  const auto created = std::make_shared<CUstream_st>(CUstream_st{currentDevice, machine.nextStreamId++});
-  return machine.streams.emplace(created.get(), created).first->first;
-}
-
-// CUDA's handle 1 stands for the legacy default stream of the current device. It is replaced before the action runs.
-template <class Action>
-cudaError_t callOn(cudaStream_t& stream, const Action& action) {
-  return call([&] {
-    if (reinterpret_cast<uintptr_t>(stream) == 1) {
-      cudaStream_t& legacy = machine.legacyStreams[currentDevice];
-      stream = legacy = legacy != nullptr ? legacy : createStream();
-    }
-    return machine.streams.contains(stream) ? action() : cudaErrorInvalidResourceHandle;
-  });
-}
-
-cudaError_t defer(cudaStream_t stream, std::function<void()> work) {
-  stream->queue.push_back(std::move(work));
-  if (stream->queue.size() > kMaxDeferred) stream->runUntil(stream->done + 1);
-  return cudaSuccess;
-}
-
-tandem::emulator::DeviceMemory& memoryOf(cudaStream_t stream) { return machine.pools[stream->device].memory; }
+DeviceMemory& memoryOf(cudaStream_t stream) { return machine.pools[stream->device].memory; }
 
 bool isValid(const cudaLaunchConfig_t& config) {
   const dim3 grid = config.gridDim;
@@ -145,12 +51,21 @@ const char* cudaGetErrorString(cudaError_t error) {
       return "invalid device ordinal";
     case cudaErrorInvalidResourceHandle:
       return "invalid resource handle";
+    case cudaErrorNotSupported:
+      return "operation not supported";
+    case cudaErrorStreamCaptureUnsupported:
+      return "operation not permitted when stream is capturing";
+    case cudaErrorStreamCaptureInvalidated:
+      return "operation failed due to a previous error during capture";
+    case cudaErrorStreamCaptureIsolation:
+      return "a wait crosses the boundary of a capture";
     case cudaErrorIllegalAddress:
       return "a kernel wrote out of bounds";
     case cudaErrorLaunchFailure:
       return "a kernel's threads did not all reach a barrier or a shuffle";
+    default:
+      return "unknown error";
   }
-  return "unknown error";
 }
 
 cudaError_t cudaGetLastError() { return std::exchange(lastError, cudaSuccess); }
@@ -175,8 +90,10 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
-  return call([&] { *value = kMultiprocessors; });
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const Card card = kCards.at(device);
+  return call(
+      [&] { *value = attribute == cudaDevAttrMultiProcessorCount ? card.multiprocessors : int{card.hasPools}; });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
@@ -185,10 +102,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
 
 cudaError_t cudaDeviceSynchronize() {
   return call([] {
+    if (!machine.captures.empty()) return spoilCaptures();
     for (const auto& stream : std::exchange(machine.destroyedStreams, {})) stream->runUntil(stream->queued());
     for (const auto& [handle, stream] : machine.streams) {
       if (stream->device == currentDevice) stream->runUntil(stream->queued());
     }
+    return cudaSuccess;
   });
 }
 
@@ -205,6 +124,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   return callOn(stream, [&] {
+    if (stream->capture != nullptr) return spoilCaptures();
     *id = stream->id;
     return cudaSuccess;
   });
@@ -212,13 +132,23 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return callOn(stream, [&] {
+    if (stream->capture != nullptr || !allowsUnsafeCalls()) return spoilCaptures();
     stream->runUntil(stream->queued());
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return callOn(stream, [&] { return defer(stream, [point = *event] { point.wait(); }); });
+  return callOn(stream, [&] {
+    if (event->capture == 0 && stream->capture == nullptr) return defer(stream, [point = *event] { point.wait(); });
+    // A stream that waits for an event of a capture joins that.
+    for (cudaGraph_t capture : machine.captures) {
+      if (capture->id == event->capture && stream->capture == nullptr) stream->capture = capture;
+    }
+    return stream->capture != nullptr && stream->capture->id == event->capture
+               ? cudaSuccess
+               : spoilCaptures(cudaErrorStreamCaptureIsolation);
+  });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
@@ -227,13 +157,17 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return callOn(stream, [&] {
-    *event = {machine.streams.at(stream), stream->queued()};
+    *event = {machine.streams.at(stream), stream->queued(), stream->capture != nullptr ? stream->capture->id : 0};
     return stream->device == currentDevice ? cudaSuccess : cudaErrorInvalidResourceHandle;
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call([&] { event->wait(); });
+  return call([&] {
+    if (event->capture != 0 || !allowsUnsafeCalls()) return spoilCaptures();
+    event->wait();
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -241,12 +175,15 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
-  *total = tandem::emulator::DeviceMemory::kCapacity;
+  *total = DeviceMemory::kCapacity;
   return call([&] { *available = machine.pools[currentDevice].memory.available(); });
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  return call([&] { *pool = &machine.pools.at(properties->location.id); });
+  return call([&] {
+    *pool = &machine.pools.at(properties->location.id);
+    return kCards.at(properties->location.id).hasPools ? cudaSuccess : cudaErrorNotSupported;
+  });
 }
 
 // The emulated pool keeps nothing, so it has nothing to configure or to trim.
@@ -259,20 +196,34 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*kept*/) {
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  return callOn(stream, [&] {
-    *memory = machine.allocationsLeft-- > 0 ? pool->memory.allocate(bytes) : nullptr;
-    return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
-  });
+  return callOn(stream,
+                [&] { return stream->capture != nullptr ? spoilCaptures() : allocate(memory, bytes, pool->memory); });
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   return callOn(stream, [&] {
+    if (!kCards[stream->device].hasPools) return cudaErrorNotSupported;
+    if (stream->capture != nullptr || !allowsUnsafeCalls()) return spoilCaptures();
     if (!memoryOf(stream).isAllocation(memory) || !machine.beingFreed.insert(memory).second)
       return cudaErrorInvalidValue;
     return defer(stream, [=] {
       memoryOf(stream).release(memory);
       machine.beingFreed.erase(memory);
     });
+  });
+}
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  return call([&] { return allocate(memory, bytes, machine.pools[currentDevice].memory); });
+}
+
+// It waits for nothing, as CUDA does not promise to.
+cudaError_t cudaFree(void* memory) {
+  return call([&] {
+    if (!allowsUnsafeCalls()) return spoilCaptures();
+    if (!machine.pools[currentDevice].memory.isAllocation(memory)) return cudaErrorInvalidValue;
+    machine.pools[currentDevice].memory.release(memory);
+    return cudaSuccess;
   });
 }
 
@@ -302,7 +253,7 @@ cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> 
     if (stream->device != currentDevice) return cudaErrorInvalidResourceHandle;
     return defer(stream, [config, stream, thread = std::move(thread)] {
       if (machine.fault != cudaSuccess) return;
-      if (!tandem::emulator::runGrid(config, thread)) machine.fault = cudaErrorLaunchFailure;
+      if (!runGrid(config, thread)) machine.fault = cudaErrorLaunchFailure;
       if (!memoryOf(stream).guardsAreIntact()) machine.fault = cudaErrorIllegalAddress;
     });
   });

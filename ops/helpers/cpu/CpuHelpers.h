@@ -4,7 +4,7 @@
 
 namespace tandem::internal {
 
-/// The CPU's loops, each defined in the file of its name, or in `matrices`.
+/// The CPU's loops, each defined in the file of its name, or in `rows` or `matrices`.
 class CpuHelpers final : public Helpers {
  public:
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
@@ -14,6 +14,8 @@ class CpuHelpers final : public Helpers {
                 DataType outType, int64_t stride) const override;
   void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
             LoopPlan& plan) const override;
+  bool takesRows(const Rows& job) const override;
+  void normalize(const LaunchContext& context, const Rows& job) const override;
   void scan(const LaunchContext& context, const Scan& job) const override;
   void sort(const LaunchContext& context, const Sort& job) const override;
   void scatter(const LaunchContext& context, const Scatter& job) const override;
@@ -22,7 +24,7 @@ class CpuHelpers final : public Helpers {
   void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
                        const blas::Stack& b) const override;
   void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const override;
-  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const override;
+  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const override;
 };
 
 }  // namespace tandem::internal

@@ -28,7 +28,7 @@ struct Target {
 };
 
 #ifdef __x86_64__
-bool hasAvx2() {
+[[maybe_unused]] bool hasAvx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
 
@@ -39,13 +39,16 @@ bool hasAvx2() {
 #endif
 
 constexpr Target kTargets[] = {
+#ifdef TND_WITH_SCALAR
     {"scalar", [] { return true; }, scalar::kernelTable},
-#ifdef __x86_64__
+#endif
+#ifdef TND_WITH_AVX2
     {"avx2", hasAvx2, avx2::kernelTable},
-#ifndef TND_WITHOUT_AVX512
+#endif
+#ifdef TND_WITH_AVX512
     {"avx512", hasAvx512, avx512::kernelTable},
 #endif
-#else
+#ifdef TND_WITH_NEON
     {"neon", [] { return true; }, neon::kernelTable},
 #endif
 };
@@ -72,6 +75,10 @@ std::vector<std::string_view> simdTargets() {
   for (const Target& target : kTargets) {
     if (target.isSupported()) names.push_back(target.name);
   }
+  if (names.empty()) {
+    fail(Status::BAD_PARAMS, "this processor lacks ", kTargets[0].name,
+         ", the only instruction set that Tandem was built for: build it without TANDEM_HOST_SIMD_ONLY");
+  }
   return names;
 }
 
@@ -80,7 +87,8 @@ void useSimdTarget(std::string_view name) {
   if (target == std::end(kTargets) || !target->isSupported()) {
     std::string names;
     for (const std::string_view supported : simdTargets()) names.append(names.empty() ? "" : ", ").append(supported);
-    fail(Status::BAD_PARAMS, "the instruction set '", name, "' was asked for, but this processor has only ", names);
+    fail(Status::BAD_PARAMS, "the instruction set '", name, "' was asked for, but this build and processor have only ",
+         names);
   }
   chosen = &target->table();
 }

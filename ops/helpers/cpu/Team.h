@@ -31,6 +31,8 @@ class Team {
   static bool paysFor(int64_t work) { return work >= 2 * kWorkPerThread; }
 
   int size() const { return size_; }
+  /// Those that a parallel region of the caller is sure to get, of which size() have work.
+  int threads() const { return threads_; }
 
   /// Splits [0, count) and calls `body(begin, end, member)` for each part. The body must not throw. Workers fetch
   /// the first lines of the `shared` objects all at once, where following pointers to them would wait for each in turn.
@@ -60,6 +62,7 @@ class Team {
 
   int64_t work_;
   int size_ = 1;
+  int threads_ = 1;
   bool keepsWorkers_ = true;
 };
 

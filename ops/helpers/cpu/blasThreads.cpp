@@ -2,12 +2,14 @@
 
 #include <omp.h>
 #include <pthread.h>
-#include <tandem/ops/threads.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <exception>
 
+#include "blas/scratch.h"
 #include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/blasLibrary.h"
 
 namespace tandem::internal {
 namespace {
@@ -29,44 +31,66 @@ void letIn() {
 
 [[maybe_unused]] const int forkHandlers = pthread_atfork(shutOut, letIn, [] { callers = 0; });
 
-// A library that is threaded with OpenMP takes its thread count from the calling thread's setting.
+// OpenBLAS's threaded routines allocate tables of up to 2 MiB, some within others, and end the process if they cannot.
+bool hasRoomForThreads() {
+  void* volatile room = std::malloc(size_t{8} << 20);
+  const bool found = room != nullptr;
+  std::free(room);
+  return found;
+}
+
+// A library that is threaded with OpenMP takes its thread count from the calling thread's setting. OpenBLAS then waits
+// for ever unless it gets every one.
 class Caller {
  public:
-  explicit Caller(int threads) {
+  explicit Caller(int threads) : threads_(threads) {
     for (int seen = callers; seen >= kMaxCallers || !callers.compare_exchange_weak(seen, seen + 1); seen = callers) {
       if (seen >= kMaxCallers) callers.wait(seen);
     }
     omp_set_num_threads(threads);
+    omp_set_dynamic(0);
   }
   ~Caller() {
     omp_set_num_threads(outer_);
+    omp_set_dynamic(wasDynamic_);
     --callers;
     callers.notify_all();
   }
   Caller(const Caller&) = delete;
   Caller& operator=(const Caller&) = delete;
 
+  const blas::Routines& library() const {
+    const blas::Routines& routines = blasFor(callers % (kMaxCallers + 1), threads_);
+    if (threads_ > 1 && !hasRoomForThreads()) omp_set_num_threads(1);
+    return routines;
+  }
+
  private:
+  int threads_;
   int outer_ = omp_get_max_threads();
+  int wasDynamic_ = omp_get_dynamic();
 };
 
 }  // namespace
 
-void shareMatrices(int64_t count, double work, const std::function<void(int64_t, int64_t)>& run) {
+void shareMatrices(int64_t count, double work, const std::function<void(const blas::Routines&, int64_t, int64_t)>& run,
+                   int64_t scratchBytes) {
   constexpr double kWorkForLibraryThreads = 1 << 20;
-  const int threads = threadCount();
   const Team team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)));
   const int64_t size = team.size();
   if (count == 1 || size == 1 || (work >= kWorkForLibraryThreads && count < 4 * size && count % size != 0)) {
-    const Caller caller(size > 1 ? threads : 1);
-    return run(0, count);
+    const Caller caller(team.threads());
+    const blas::Routines& library = caller.library();
+    blas::requireScratch(scratchBytes);
+    return run(library, 0, count);
   }
+  blas::requireScratch(size * scratchBytes);
   std::atomic_flag failed;
   std::exception_ptr failure;
   team.share(count, [&](int64_t begin, int64_t end, int /*member*/) {
     try {
       const Caller caller(1);
-      run(begin, end);
+      run(caller.library(), begin, end);
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }

@@ -1,5 +1,4 @@
-#include "blas/factorings.h"
-#include "blas/products.h"
+#include "blas/scratch.h"
 #include "ops/helpers/cpu/CpuHelpers.h"
 #include "ops/helpers/cpu/KernelTable.h"
 #include "ops/helpers/cpu/Team.h"
@@ -55,26 +54,32 @@ void multiplyByTiles(const Products& job) {
 void CpuHelpers::multiply(const LaunchContext& /*context*/, const Products& job) const {
   const blas::Gemm& p = job.first;
   if (!isFloat(p.type) || (p.m <= kSmallSide && p.k <= kSmallSide)) return multiplyByTiles(job);
-  shareMatrices(job.count(), workOfCube(p.m, p.n, p.k), [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) blas::multiply(job.at(i));
-  });
+  const auto multiplyPart = [&](const blas::Routines& library, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) library.multiply(job.at(i));
+  };
+  shareMatrices(job.count(), workOfCube(p.m, p.n, p.k), multiplyPart, blas::scratchBytesOf(p));
 }
 
 void CpuHelpers::solveTriangular(const LaunchContext& /*context*/, const blas::Stack& a, blas::Triangle triangle,
                                  const blas::Stack& b) const {
-  shareMatrices(b.count, workOfCube(b.rows, b.cols, b.rows), [&](int64_t begin, int64_t end) {
-    blas::solveTriangular(a.part(begin, end), triangle, b.part(begin, end));
-  });
+  shareMatrices(b.count, workOfCube(b.rows, b.cols, b.rows),
+                [&](const blas::Routines& library, int64_t begin, int64_t end) {
+                  library.solveTriangular(a.part(begin, end), triangle, b.part(begin, end));
+                });
 }
 
 void CpuHelpers::cholesky(const LaunchContext& /*context*/, const blas::Stack& a, int32_t* statuses) const {
   shareMatrices(a.count, workOfCube(a.rows, a.rows, a.rows),
-                [&](int64_t begin, int64_t end) { blas::cholesky(a.part(begin, end), statuses + begin); });
+                [&](const blas::Routines& library, int64_t begin, int64_t end) {
+                  library.cholesky(a.part(begin, end), statuses + begin);
+                });
 }
 
-void CpuHelpers::lu(const LaunchContext& /*context*/, const blas::Stack& a, int32_t* pivots) const {
+void CpuHelpers::lu(const LaunchContext& /*context*/, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const {
   shareMatrices(a.count, workOfCube(a.rows, a.cols, a.shorter()),
-                [&](int64_t begin, int64_t end) { blas::lu(a.part(begin, end), pivots + begin * a.shorter()); });
+                [&](const blas::Routines& library, int64_t begin, int64_t end) {
+                  library.lu(a.part(begin, end), pivots + begin * a.shorter(), statuses + begin);
+                });
 }
 
 }  // namespace tandem::internal

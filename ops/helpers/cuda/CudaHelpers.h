@@ -7,8 +7,8 @@
 
 namespace tandem::internal::cuda {
 
-/// The device's loops, each defined in the file of its name, or in `matrices`. They queue kernels. Only CUB's sort of
-/// many rows waits.
+/// The device's loops, each defined in the file of its name, or in `rows` or `matrices`. They queue kernels. Only CUB's
+/// sort of many rows waits.
 class CudaHelpers final : public Helpers {
  public:
   void map(const LaunchContext& context, int formula, DataType type, LoopPlan& plan) const override;
@@ -18,6 +18,8 @@ class CudaHelpers final : public Helpers {
                 DataType outType, int64_t stride) const override;
   void fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
             LoopPlan& plan) const override;
+  bool takesRows(const Rows& job) const override;
+  void normalize(const LaunchContext& context, const Rows& job) const override;
   void scan(const LaunchContext& context, const Scan& job) const override;
   void sort(const LaunchContext& context, const Sort& job) const override;
   void scatter(const LaunchContext& context, const Scatter& job) const override;
@@ -26,7 +28,7 @@ class CudaHelpers final : public Helpers {
   void solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
                        const blas::Stack& b) const override;
   void cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const override;
-  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const override;
+  void lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const override;
 };
 
 using MapperTable = std::array<void (*)(const LaunchContext&, DataType, LoopPlan&), math::AllFormulas::kCount>;

@@ -6,9 +6,12 @@
 
 namespace tandem::internal::cuda {
 
-/// With kTiles, transposed inputs are turned in shared memory. Only the commonest formulas are worth its code.
-template <class Formula, bool kTiles>
+template <class Formula>
 struct Mapper {
+  // Turning transposed inputs in shared memory is worth its code for cheap formulas of several inputs. A result takes
+  // the layout of a single input, so that is seldom transposed.
+  static constexpr bool kTiles = Formula::kInputs > 1 && Formula::kCost == 1;
+
   template <class S>
   static void dense(const LaunchContext& context, LoopPlan& plan) {
     // The dearest formulas gain nothing from vector accesses, and would be compiled once for each lane.
@@ -26,16 +29,15 @@ struct Mapper {
     }
     if constexpr (Formula::kHasIntegers) {
       // Narrower integers wrap when they are stored.
-      if (type == DataType::UINT64) return mapAnyLayout<Formula, uint64_t, kTiles>(context, plan, type);
+      if (type == DataType::UINT64) return mapAnyLayout<Formula, uint64_t, false>(context, plan, type);
       mapAnyLayout<Formula, int64_t, kTiles>(context, plan, type);
     }
   }
 };
 
 template <class... Formulas>
-void addMappers(MapperTable& table, math::Catalogue<Formulas...> family) {
-  constexpr bool kTiles = std::is_same_v<decltype(family), math::Arithmetic>;
-  ((table[math::AllFormulas::indexOf<Formulas>()] = Mapper<Formulas, kTiles>::run), ...);
+void addMappers(MapperTable& table, math::Catalogue<Formulas...> /*family*/) {
+  ((table[math::AllFormulas::indexOf<Formulas>()] = Mapper<Formulas>::run), ...);
 }
 
 template <class Family>

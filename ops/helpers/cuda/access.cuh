@@ -99,48 +99,133 @@ inline __device__ __noinline__ uint64_t convertWord(uint64_t word, DataType from
   return wasFloat ? convertTo(to, single) : convertTo(to, integer);
 }
 
-/// One element at a time, of any dtype and at any stride. Kernels compute in T.
+/// Elements of any dtype and at any stride. Kernels compute in T. The forms for several elements, which lie `step`
+/// bytes apart, choose by dtype once for all of them.
 template <class T>
 struct Converting {
   using Value = T;
   using Raw = uint64_t;
   static constexpr int kLanes = 1;
 
-  __device__ static Raw fetch(const Operand& operand, int64_t offset) {
-    if (operand.data == nullptr) return operand.scalar;
-    const std::byte* at = operand.data + offset;
-    if (operand.size == 4) return *reinterpret_cast<const uint32_t*>(at);
-    if (operand.size == 8) return *reinterpret_cast<const uint64_t*>(at);
-    return operand.size == 2 ? *reinterpret_cast<const uint16_t*>(at) : *reinterpret_cast<const uint8_t*>(at);
+  /// Only the first `count` are read.
+  template <int kItems>
+  __device__ __forceinline__ static void fetchEach(const Operand& operand, int64_t offset, int64_t step, int count,
+                                                   Raw (&raw)[kItems]) {
+    const auto fetchAs = [&]<class Bits>(Bits) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item)
+        raw[item] = item < count ? *reinterpret_cast<const Bits*>(operand.data + offset + item * step) : 0;
+    };
+    if (operand.data != nullptr) return withBitsOfSize(operand.size, fetchAs);
+    TND_UNROLL
+    for (Raw& word : raw) word = operand.scalar;
   }
 
-  __device__ static T decode(const Operand& operand, Raw raw, int /*lane*/) {
-    return fromWord<T>(operand.type == dataTypeOf<T> ? raw : convertWord(raw, operand.type, dataTypeOf<T>));
+  template <int kItems>
+  __device__ __forceinline__ static void decodeEach(const Operand& operand, const Raw (&raw)[kItems],
+                                                    T (&values)[kItems]) {
+    const auto decodeAs = [&]<class S>(S) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item) values[item] = convert<T>(fromWord<S>(raw[item]));
+    };
+    if (withCommonType(operand.type, decodeAs)) return;
+    TND_UNROLL
+    for (int item = 0; item < kItems; ++item)
+      values[item] = fromWord<T>(convertWord(raw[item], operand.type, dataTypeOf<T>));
   }
 
   /// Rounds to `result` on the way to the operand's dtype.
+  template <int kItems>
+  __device__ __forceinline__ static void storeEach(const Operand& operand, int64_t offset, int64_t step, int count,
+                                                   const T (&values)[kItems], DataType result) {
+    Raw raw[kItems];
+    const auto encodeAs = [&]<class S>(S) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item) raw[item] = toWord(convert<S>(values[item]));
+    };
+    if (!withCommonType(result, encodeAs)) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item) raw[item] = convertWord(toWord(values[item]), dataTypeOf<T>, result);
+    }
+    if (result != operand.type) {
+      TND_UNROLL
+      for (Raw& word : raw) word = convertWord(word, result, operand.type);
+    }
+    withBitsOfSize(operand.size, [&]<class Bits>(Bits) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item) {
+        if (item < count) *reinterpret_cast<Bits*>(operand.data + offset + item * step) = static_cast<Bits>(raw[item]);
+      }
+    });
+  }
+
+  __device__ static Raw fetch(const Operand& operand, int64_t offset) {
+    Raw raw[1];
+    fetchEach(operand, offset, 0, 1, raw);
+    return raw[0];
+  }
+
+  __device__ static Raw fetchAnywhere(const Operand& operand, int64_t offset) { return fetch(operand, offset); }
+
+  __device__ static T decode(const Operand& operand, Raw raw, int /*lane*/) {
+    T values[1];
+    decodeEach<1>(operand, {raw}, values);
+    return values[0];
+  }
+
   __device__ static void store(const Operand& operand, int64_t offset, const T (&values)[1], DataType result) {
-    uint64_t word = toWord(values[0]);
-    if (result != dataTypeOf<T>) word = convertWord(word, dataTypeOf<T>, result);
-    if (result != operand.type) word = convertWord(word, result, operand.type);
-    std::byte* at = operand.data + offset;
-    if (operand.size == 4) {
-      *reinterpret_cast<uint32_t*>(at) = static_cast<uint32_t>(word);
-    } else if (operand.size == 8) {
-      *reinterpret_cast<uint64_t*>(at) = word;
-    } else if (operand.size == 2) {
-      *reinterpret_cast<uint16_t*>(at) = static_cast<uint16_t>(word);
+    storeEach(operand, offset, 0, 1, values, result);
+  }
+
+ private:
+  template <class Visitor>
+  __device__ __forceinline__ static void withBitsOfSize(int size, const Visitor& visit) {
+    if (size == 4) return visit(uint32_t{});
+    if (size == 2) return visit(uint16_t{});
+    size == 8 ? visit(uint64_t{}) : visit(uint8_t{});
+  }
+
+  // The dtypes that usually meet T are converted in line. For the others this gives false.
+  template <class Visitor>
+  __device__ __forceinline__ static bool withCommonType(DataType type, const Visitor& visit) {
+    const auto tries = [&]<class... Types>(Types... zeros) {
+      return ((type == dataTypeOf<Types> && (visit(zeros), true)) || ...);
+    };
+    if constexpr (std::is_same_v<T, float>) {
+      return tries(T{}, bfloat16{}, float16{}, bool{});
+    } else if constexpr (std::is_same_v<T, double>) {
+      return tries(T{}, float{});
+    } else if constexpr (sizeof(T) == 8) {
+      return tries(T{}, int32_t{}, bool{});
     } else {
-      *reinterpret_cast<uint8_t*>(at) = static_cast<uint8_t>(word);
+      return tries(T{});
     }
   }
 };
+
+/// Two floats as 16-bit ones, the first in the low half.
+template <class S>
+__device__ __forceinline__ uint32_t narrowPair(float low, float high) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  uint32_t pair;
+  if constexpr (std::is_same_v<S, bfloat16>) {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  }
+  // These instructions drop a NaN's sign.
+  return pair | (__byte_perm(__float_as_uint(low), __float_as_uint(high), 0x7632) & 0x80008000U);
+#else
+  return S(low).bits | uint32_t{S(high).bits} << 16;
+#endif
+}
 
 inline constexpr int kVectorBytes = 16;
 
 /// Several neighbouring elements of type S in one aligned access.
 template <class S, int kCount = kVectorBytes / sizeof(S)>
 struct Packed {
+  using Stored = S;
   using Value = std::conditional_t<std::is_arithmetic_v<S>, S, float>;
   static constexpr int kLanes = kCount;
   static constexpr int kBytes = kCount * sizeof(S);
@@ -156,7 +241,7 @@ struct Packed {
 
   /// Whether an operand can be accessed in this way, given that the innermost extent is a multiple of kLanes.
   static bool fits(const LoopPlan& plan, int index, bool mayRepeat) {
-    if (plan.isOnHost(index)) return true;
+    if (plan.isOnHost(index)) return std::is_arithmetic_v<S> || holdsExactly(plan.type[index], plan.data[index]);
     if (plan.type[index] != dataTypeOf<S>) return false;
     if (plan.axes[0].stride[index] == 0) return mayRepeat;
     uintptr_t misalignment = reinterpret_cast<uintptr_t>(plan.data[index]);
@@ -166,27 +251,110 @@ struct Packed {
 
   __device__ static Raw fetch(const Operand& operand, int64_t offset) {
     if (!operand.repeats) return *reinterpret_cast<const Raw*>(operand.data + offset);
-    const auto one = static_cast<Word>(
-        operand.data == nullptr ? operand.scalar : *reinterpret_cast<const BitsOf<S>*>(operand.data + offset));
-    Raw raw;
-    TND_UNROLL
-    for (Word& word : raw.word) word = one * (kAllOnes / kOnes);
-    return raw;
+    return filledWith(operand.data == nullptr ? operand.scalar
+                                              : *reinterpret_cast<const BitsOf<S>*>(operand.data + offset));
   }
 
-  __device__ static Value decode(const Operand& /*operand*/, const Raw& raw, int lane) {
-    return fromWord<S>(raw.word[lane / kPerWord] >> (8 * sizeof(S) * (lane % kPerWord)));
+  /// For contiguous elements in device memory, which need not be aligned.
+  __device__ static Raw fetchAnywhere(const Operand& operand, int64_t offset) {
+    return load(reinterpret_cast<const S*>(operand.data + offset), kCount);
   }
+
+  __device__ static Value decode(const Operand& /*operand*/, const Raw& raw, int lane) { return valueIn(raw, lane); }
 
   template <class T>
   __device__ static void store(const Operand& operand, int64_t offset, const T (&values)[kCount], DataType /*result*/) {
+    *reinterpret_cast<Raw*>(operand.data + offset) = encode(values);
+  }
+
+  /// The elements from `first` on, `step` apart, of which there are `count` or more; other lanes get `filler`. They
+  /// move at once if they make a whole aligned vector, so a kernel need not know of odd lengths and offsets.
+  __device__ __forceinline__ static Raw load(const S* first, int64_t count, S filler = {}, int step = 1) {
+    if (isWholeVector(first, count, step)) return *reinterpret_cast<const Raw*>(first);
     Raw raw{};
     TND_UNROLL
     for (int lane = 0; lane < kCount; ++lane) {
-      raw.word[lane / kPerWord] |= static_cast<Word>(toWord(convert<S>(values[lane])))
-                                   << (8 * sizeof(S) * (lane % kPerWord));
+      const Word bits = lane < count ? reinterpret_cast<const BitsOf<S>*>(first)[lane * step] : toWord(filler);
+      raw.word[lane / kPerWord] |= bits << shiftOf(lane);
     }
-    *reinterpret_cast<Raw*>(operand.data + offset) = raw;
+    return raw;
+  }
+
+  template <class T>
+  __device__ __forceinline__ static void save(S* first, int64_t count, const T (&values)[kCount], int step = 1) {
+    const Raw raw = encode(values);
+    if (isWholeVector(first, count, step)) {
+      *reinterpret_cast<Raw*>(first) = raw;
+      return;
+    }
+    TND_UNROLL
+    for (int lane = 0; lane < kCount; ++lane) {
+      if (lane < count) first[lane * step] = fromWord<S>(raw.word[lane / kPerWord] >> shiftOf(lane));
+    }
+  }
+
+  __device__ __forceinline__ static Value valueIn(const Raw& raw, int lane) {
+    return fromWord<S>(raw.word[lane / kPerWord] >> shiftOf(lane));
+  }
+
+ private:
+  static bool holdsExactly(DataType type, const void* scalar) {
+    float value = 0;
+    convertElement(type, scalar, DataType::FLOAT32, &value);
+    return convert<float>(convert<S>(value)) == value;
+  }
+
+  __device__ static constexpr int shiftOf(int lane) { return 8 * sizeof(S) * (lane % kPerWord); }
+
+  __device__ static bool isWholeVector(const S* first, int64_t count, int step) {
+    return count >= kCount && step == 1 && reinterpret_cast<uintptr_t>(first) % kBytes == 0;
+  }
+
+  __device__ static Raw filledWith(uint64_t element) {
+    Raw raw;
+    TND_UNROLL
+    for (Word& word : raw.word) word = static_cast<Word>(element) * (kAllOnes / kOnes);
+    return raw;
+  }
+
+  template <class T>
+  __device__ __forceinline__ static Raw encode(const T (&values)[kCount]) {
+    Raw raw{};
+    if constexpr (!std::is_arithmetic_v<S> && std::is_same_v<T, float>) {
+      TND_UNROLL
+      for (int lane = 0; lane < kCount; lane += 2) raw.word[lane / 2] = narrowPair<S>(values[lane], values[lane + 1]);
+    } else {
+      TND_UNROLL
+      for (int lane = 0; lane < kCount; ++lane)
+        raw.word[lane / kPerWord] |= static_cast<Word>(toWord(convert<S>(values[lane]))) << shiftOf(lane);
+    }
+    return raw;
+  }
+};
+
+/// As Packed, where the first input is a mask of bools.
+template <class S>
+struct PackedWithMask : Packed<S> {
+  using Mask = Packed<bool, Packed<S>::kLanes>;
+  using typename Packed<S>::Raw;
+  using typename Packed<S>::Value;
+
+  static bool fits(const LoopPlan& plan, int index, bool mayRepeat) {
+    return index == 0 ? Mask::fits(plan, index, mayRepeat) : Packed<S>::fits(plan, index, mayRepeat);
+  }
+
+  __device__ static Raw fetch(const Operand& operand, int64_t offset) {
+    if (operand.type != DataType::BOOL) return Packed<S>::fetch(operand, offset);
+    const typename Mask::Raw mask = Mask::fetch(operand, offset);
+    Raw raw{};
+    TND_UNROLL
+    for (int i = 0; i < Mask::kLanes / Mask::kPerWord; ++i) raw.word[i] = mask.word[i];
+    return raw;
+  }
+
+  __device__ static Value decode(const Operand& operand, const Raw& raw, int lane) {
+    const bool isSet = fromWord<bool>(raw.word[lane / Mask::kPerWord] >> 8 * (lane % Mask::kPerWord));
+    return operand.type == DataType::BOOL ? static_cast<Value>(isSet) : Packed<S>::valueIn(raw, lane);
   }
 };
 

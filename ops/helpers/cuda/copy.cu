@@ -6,6 +6,10 @@ namespace {
 
 using math::Copy;
 
+// Casts between these have vector kernels.
+#define TND_COMMON_TYPES(F, ...) \
+  F(bool, __VA_ARGS__) F(uint8_t, __VA_ARGS__) TND_INDEXING_TYPES(F, __VA_ARGS__) TND_FLOAT_TYPES(F, __VA_ARGS__)
+
 template <class From, class To>
 void castDense(const LaunchContext& context, LoopPlan& plan) {
   if constexpr (!std::is_same_v<From, To>) mapDensePart<Copy, From, To>(context, plan);
@@ -37,8 +41,9 @@ void copyPart(const LaunchContext& context, DataType type, LoopPlan& plan) {
             : size == 4 ? moveBits<uint32_t>
                         : moveBits<uint64_t>)(context, plan);
   }
-  if (isFloat(from) && isFloat(type) && type == plan.type[1]) {
-    TND_BUILD_DOUBLE_SELECTOR(from, type, castDense, (context, plan), TND_FLOAT_TYPES, TND_FLOAT_TYPES);
+  constexpr DataTypeSet kCommon = TND_TYPE_SET(TND_COMMON_TYPES);
+  if (kCommon.contains(from) && kCommon.contains(type) && type == plan.type[1]) {
+    TND_BUILD_DOUBLE_SELECTOR(from, type, castDense, (context, plan), TND_COMMON_TYPES, TND_COMMON_TYPES);
   }
   if (plan.length == 0) return;
   // Each value passes through a type that holds it exactly.

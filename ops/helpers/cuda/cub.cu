@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
-#include <cub/device/device_segmented_sort.cuh>
+#include <cub/cub.cuh>
 
 #include "ops/helpers/cuda/cub.h"
 
@@ -25,23 +23,23 @@ __global__ void __launch_bounds__(kBlockThreads) rowStartsKernel(int* starts, in
 
 template <class Key>
 void sortRows(const LaunchContext& context, const Key* keys, Key* sortedKeys, const int64_t* values,
-              int64_t* sortedValues, int64_t rows, int64_t length) {
+              int64_t* sortedValues, int64_t rows, int64_t length, int lowBit, int highBit) {
   // The segmented sort gives a row one block at most, and counts in ints.
   constexpr int64_t kLongRow = 1 << 17;
   const int64_t batch = length >= kLongRow ? 1 : std::min(rows, (int64_t{1} << 30) / length);
   const Scratch starts(context, batch > 1 ? (batch + 1) * int64_t{sizeof(int)} : 0);
   if (batch > 1) launchOver(context, rowStartsKernel, batch + 1, starts.as<int>(), batch, length);
-  const cudaStream_t stream = streamOf(context);
+  cudaStream_t stream = streamOf(context);
   for (int64_t row = 0; row < rows; row += batch) {
     const int64_t at = row * length;
     const auto count = static_cast<int>(std::min(batch, rows - row));
     withScratch(context, "sort", [&](void* memory, size_t& bytes) {
-      constexpr int kBits = 8 * sizeof(Key);
       if (count == 1) {
         return values == nullptr
-                   ? cub::DeviceRadixSort::SortKeys(memory, bytes, keys + at, sortedKeys + at, length, 0, kBits, stream)
+                   ? cub::DeviceRadixSort::SortKeys(memory, bytes, keys + at, sortedKeys + at, length, lowBit, highBit,
+                                                    stream)
                    : cub::DeviceRadixSort::SortPairs(memory, bytes, keys + at, sortedKeys + at, values + at,
-                                                     sortedValues + at, length, 0, kBits, stream);
+                                                     sortedValues + at, length, lowBit, highBit, stream);
       }
       const int* begins = starts.as<int>();
       const auto items = static_cast<int>(count * length);
@@ -54,8 +52,10 @@ void sortRows(const LaunchContext& context, const Key* keys, Key* sortedKeys, co
   }
 }
 
-template void sortRows(const LaunchContext&, const uint32_t*, uint32_t*, const int64_t*, int64_t*, int64_t, int64_t);
-template void sortRows(const LaunchContext&, const uint64_t*, uint64_t*, const int64_t*, int64_t*, int64_t, int64_t);
+template void sortRows(const LaunchContext&, const uint32_t*, uint32_t*, const int64_t*, int64_t*, int64_t, int64_t,
+                       int, int);
+template void sortRows(const LaunchContext&, const uint64_t*, uint64_t*, const int64_t*, int64_t*, int64_t, int64_t,
+                       int, int);
 
 void inclusiveSum(const LaunchContext& context, const uint64_t* from, uint64_t* to, int64_t length) {
   withScratch(context, "scan", [&](void* memory, size_t& bytes) {

@@ -1,166 +1,134 @@
-// The reductions other than sums. A team of threads folds each output. Where outputs are few, several blocks share one,
-// and a second kernel merges their states in order, so the bits are the same every time.
 #include <algorithm>
 #include <bit>
 
 #include "ops/helpers/Fold.h"
 #include "ops/helpers/cuda/CudaHelpers.h"
-#include "ops/helpers/cuda/Indexer.cuh"
-#include "ops/helpers/cuda/Sum.cuh"
-#include "ops/helpers/cuda/access.cuh"
+#include "ops/helpers/cuda/foldKernels.cuh"
 
 namespace tandem::internal::cuda {
 namespace {
 
-enum Group : uint8_t { KEPT, FOLDED };
-constexpr int kPositions = LoopPlan::kPositions;
+bool isFolded(const LoopPlan::Axis& axis) { return axis.stride[1] == 0; }
 
-struct FoldArguments {
-  Operand input;
-  Operand output;
-  DataType result;
+// One pass over a plan. With `givesCentres` its results are the centres of the next.
+struct Pass {
+  const LaunchContext& context;
+  LoopPlan plan;
   math::FoldFacts facts;
-  int64_t firstPosition;
-  Teams teams;
-  int parts;
-  /// One for each output: what the first of two passes writes, and the second reads.
+  DataType result;
   double* centres;
   bool givesCentres;
-  void* partials;
-  Indexer<uint64_t, kPositions + 1, 2> indexer;
 };
-
-// A reducer's state, as Teams::addUp takes it.
-template <class R>
-struct Running {
-  typename R::State state;
-
-  __device__ void merge(const Running& other) { R::merge(state, other.state); }
-  __device__ Running above(int distance) const {
-    using Slot = typename R::Slot;
-    const auto moved = [&](Slot slot) { return static_cast<Slot>(fromLaneAbove(+slot, distance)); };
-    return {{moved(state.a), R::kSlots > 1 ? moved(state.b) : Slot{}, R::kSlots > 2 ? moved(state.c) : Slot{}}};
-  }
-};
-
-template <class R, class T>
-__device__ __forceinline__ void addElements(const FoldArguments& arguments, int64_t base, double centre,
-                                            typename R::State& state) {
-  constexpr int kInFlight = R::kCost > 1 ? 1 : 4;
-  const uint64_t length = arguments.indexer.length(FOLDED);
-  const uint64_t step = uint64_t{gridDim.y} * arguments.teams.sharers;
-  for (uint64_t first = uint64_t{blockIdx.y} * arguments.teams.sharers + arguments.teams.member(); first < length;
-       first += kInFlight * step) {
-    uint64_t raw[kInFlight];
-    int64_t positions[kInFlight];
-    TND_UNROLL
-    for (int i = 0; i < kInFlight; ++i) {
-      const auto offsets = arguments.indexer.offsetsAt(first + i * step < length ? first + i * step : first, FOLDED);
-      raw[i] = Converting<T>::fetch(arguments.input, base + offsets.of[0]);
-      positions[i] = arguments.firstPosition + offsets.of[kPositions];
-    }
-    TND_UNROLL
-    for (int i = 0; i < kInFlight; ++i) {
-      if (first + i * step < length)
-        R::add(state, Converting<T>::decode(arguments.input, raw[i], 0),
-               {centre, static_cast<typename R::Slot>(positions[i])});
-    }
-  }
-}
-
-/// With kMerges it takes the states of the parts in place of elements.
-template <class R, class T, bool kMerges>
-__global__ void __launch_bounds__(kBlockThreads) foldKernel(const __grid_constant__ FoldArguments arguments) {
-  const Teams teams = arguments.teams;
-  const uint64_t outputs = arguments.indexer.length(KEPT);
-  auto* partials = static_cast<typename R::State*>(arguments.partials);
-  for (uint64_t first = uint64_t{blockIdx.x} * teams.perBlock(); first < outputs;
-       first += uint64_t{gridDim.x} * teams.perBlock()) {
-    const bool active = first + teams.team() < outputs;
-    const uint64_t output = active ? first + teams.team() : first;
-    const auto offsets = arguments.indexer.offsetsAt(output, KEPT);
-    const double centre = std::is_void_v<typename R::Centre> ? 0 : arguments.centres[output];
-    Running<R> running{R::start()};
-    if constexpr (kMerges) {
-      for (int part = teams.member(); part < arguments.parts; part += teams.sharers)
-        running.merge({partials[output * arguments.parts + part]});
-    } else if (active) {
-      addElements<R, T>(arguments, offsets.of[0], centre, running.state);
-    }
-    running = teams.addUp(running);
-    if (!active || teams.member() != 0) continue;
-    if (gridDim.y > 1) {
-      partials[output * arguments.parts + blockIdx.y] = running.state;
-      continue;
-    }
-    const typename R::Result result = R::finish(running.state, centre, arguments.facts);
-    if (arguments.givesCentres) {
-      arguments.centres[output] = static_cast<double>(result);
-    } else {
-      Converting<typename R::Result>::store(arguments.output, offsets.of[1], {result}, arguments.result);
-    }
-  }
-}
-
-int sharersFor(int64_t elements, int64_t most) {
-  return static_cast<int>(std::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(elements, 1, most))));
-}
-
-template <class R, class T>
-void launchPass(const LaunchContext& context, FoldArguments arguments) {
-  const auto outputs = static_cast<int64_t>(arguments.indexer.length(KEPT));
-  const auto blocksOf = [&](Teams teams) { return blocksFor(context, ceilDiv(outputs, teams.perBlock())); };
-  const Scratch partials(context,
-                         arguments.parts > 1 ? outputs * arguments.parts * int64_t{sizeof(typename R::State)} : 0);
-  arguments.partials = partials.as<void>();
-  launch(context, foldKernel<R, T, false>, dim3(blocksOf(arguments.teams), arguments.parts), arguments);
-  if (arguments.parts == 1) return;
-  arguments.teams = {sharersFor(arguments.parts, kBlockThreads), true};
-  launch(context, foldKernel<R, T, true>, blocksOf(arguments.teams), arguments);
-}
 
 // Neighbouring threads read neighbouring elements. The split depends on the shape alone, and not on the card.
 void dealOut(FoldArguments& arguments, bool foldsInnermost) {
   constexpr int64_t kEnoughThreads = 1 << 18;
   constexpr int64_t kLeastPerThread = 8;
   const auto outputs = static_cast<int64_t>(arguments.indexer.length(KEPT));
-  const int64_t most = ceilDiv(static_cast<int64_t>(arguments.indexer.length(FOLDED)), kLeastPerThread);
+  const auto folded = static_cast<int64_t>(arguments.indexer.length(FOLDED));
+  const int64_t most = ceilDiv(folded, kLeastPerThread);
   const int64_t wanted = std::min(most, ceilDiv(kEnoughThreads, outputs));
   const int64_t across = std::min<int64_t>(std::bit_ceil(static_cast<uint64_t>(outputs)), kWarpLanes);
-  arguments.teams = foldsInnermost ? Teams{sharersFor(most, kBlockThreads), true}
-                                   : Teams{sharersFor(wanted, kBlockThreads / across), false};
+  const int neighbours = std::max(powerOfTwoUpTo(most, kWarpLanes), powerOfTwoUpTo(folded / 2, 4));
+  arguments.teams = foldsInnermost ? Teams{std::max(powerOfTwoUpTo(wanted, kBlockThreads), neighbours), true}
+                                   : Teams{powerOfTwoUpTo(wanted, kBlockThreads / across), false};
   arguments.parts = static_cast<int>(std::max<int64_t>(wanted / arguments.teams.sharers, 1));
+}
+
+FoldArguments argumentsOf(const Pass& pass, int lanes) {
+  const LoopPlan& plan = pass.plan;
+  FoldArguments arguments{};
+  arguments.input = operandOf(plan, 0, plan.type[0]);
+  arguments.output = operandOf(plan, 1, pass.result);
+  arguments.result = pass.result;
+  arguments.facts = pass.facts;
+  arguments.firstPosition = plan.firstPosition;
+  arguments.innermost = plan.axes[0];
+  arguments.centres = pass.centres;
+  arguments.givesCentres = pass.givesCentres;
+  for (int axis = 0; axis < plan.rank; ++axis)
+    arguments.indexer.add(plan.axes[axis], axis == 0 ? lanes : 1, isFolded(plan.axes[axis]) ? FOLDED : KEPT);
+  return arguments;
+}
+
+template <class R, class T, class Access, bool kLanesKept>
+void launchAs(const Pass& pass) {
+  FoldArguments arguments = argumentsOf(pass, Access::kLanes);
+  dealOut(arguments, isFolded(pass.plan.axes[0]));
+  const int64_t outputs = targetLength(pass.plan, 1);
+  const int parts = arguments.parts;
+  const Scratch partials(pass.context, parts > 1 ? outputs * parts * int64_t{sizeof(typename R::State)} : 0);
+  arguments.partials = partials.as<void>();
+  const int64_t blocks = ceilDiv(static_cast<int64_t>(arguments.indexer.length(KEPT)), arguments.teams.perBlock());
+  launch(pass.context, foldKernel<R, T, Access, kLanesKept>, dim3(blocksFor(pass.context, blocks), parts), arguments);
+  if (parts == 1) return;
+  arguments = argumentsOf(pass, 1);
+  arguments.teams = {powerOfTwoUpTo(ceilDiv(parts, 4), kBlockThreads), true};
+  arguments.parts = parts;
+  arguments.partials = partials.as<void>();
+  launchOver(pass.context, mergeKernel<R>, outputs * arguments.teams.sharers, arguments);
+}
+
+// Launches with vector loads of S, if the input allows them.
+template <class R, class T, class S>
+bool launchesPacked(const Pass& pass) {
+  const LoopPlan& plan = pass.plan;
+  const LoopPlan::Axis& innermost = plan.axes[0];
+  if (plan.isOnHost(0) || plan.type[0] != dataTypeOf<S> || innermost.stride[0] != int64_t{sizeof(S)}) return false;
+  if (isFolded(innermost)) {
+    using Access = Packed<S>;
+    // What is left over after the last whole vector can be added only to a single line.
+    const bool isOneLine = innermost.extent * targetLength(plan, 1) == plan.length;
+    if (innermost.extent < 2 * Access::kLanes || (innermost.extent % Access::kLanes != 0 && !isOneLine)) return false;
+    if (kFindsPlace<R> && innermost.stride[kPositions] < 0) return false;
+    launchAs<R, T, Access, false>(pass);
+    return true;
+  }
+  if constexpr (std::is_floating_point_v<T>) {
+    // Each lane has a state of its own, and more of them would not fit in the registers.
+    using Access = Packed<S, sizeof(S) == 8 ? 2 : 4>;
+    if (innermost.extent % Access::kLanes != 0) return false;
+    launchAs<R, T, Access, true>(pass);
+    return true;
+  }
+  return false;
+}
+
+template <class R, class T>
+void launchPass(const Pass& pass) {
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, bool>) {
+    if (launchesPacked<R, T, float>(pass) || launchesPacked<R, T, bfloat16>(pass) ||
+        launchesPacked<R, T, float16>(pass))
+      return;
+  }
+  if (!launchesPacked<R, T, T>(pass)) launchAs<R, T, Converting<T>, false>(pass);
+}
+
+// The variance corrects for any centre. The mean of a thousandth of the elements lies so near the true one that this
+// cancels at most 10 bits, which double can spare for float32, and the input is then read only once.
+void keepOnlyASample(Pass& pass) {
+  LoopPlan& plan = pass.plan;
+  int axis = plan.rank - 1;
+  while (axis >= 0 && !isFolded(plan.axes[axis])) --axis;
+  if (axis < 0) return;
+  plan = partOf(plan, axis, 0, ceilDiv(plan.axes[axis].extent, 1024));
+  const int64_t count = plan.length / targetLength(plan, 1);
+  pass.facts.count = static_cast<double>(count);
 }
 
 }  // namespace
 
 void CudaHelpers::fold(const LaunchContext& context, Fold fold, const math::FoldFacts& facts, DataType type,
                        LoopPlan& plan) const {
-  FoldArguments arguments{operandOf(plan, 0, plan.type[0]),
-                          operandOf(plan, 1, type),
-                          type,
-                          facts,
-                          plan.firstPosition,
-                          {},
-                          1,
-                          nullptr,
-                          false,
-                          nullptr,
-                          {}};
-  for (int axis = 0; axis < plan.rank; ++axis)
-    arguments.indexer.add(plan.axes[axis], 1, plan.axes[axis].stride[1] != 0 ? KEPT : FOLDED);
-  dealOut(arguments, plan.axes[0].stride[1] == 0);
   selectReducer(fold, plan.type[0], [&]<class R, class T> {
     constexpr bool kHasCentre = !std::is_void_v<typename R::Centre>;
-    const Scratch centres(context,
-                          kHasCentre ? static_cast<int64_t>(arguments.indexer.length(KEPT) * sizeof(double)) : 0);
-    arguments.centres = centres.as<double>();
+    const Scratch centres(context, kHasCentre ? targetLength(plan, 1) * int64_t{sizeof(double)} : 0);
     if constexpr (kHasCentre) {
-      FoldArguments first = arguments;
-      first.givesCentres = true;
-      launchPass<typename R::Centre, T>(context, first);
+      Pass first{context, plan, facts, type, centres.as<double>(), true};
+      if (std::is_same_v<R, math::Variance<float>>) keepOnlyASample(first);
+      launchPass<typename R::Centre, T>(first);
     }
-    launchPass<R, T>(context, arguments);
+    launchPass<R, T>({context, plan, facts, type, centres.as<double>(), false});
   });
 }
 

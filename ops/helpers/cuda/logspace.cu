@@ -8,6 +8,9 @@ namespace {
 using math::Logspace;
 using Power = math::Pair<double>;
 
+// With four, the registers would not hold a row on every architecture.
+constexpr int kBlocksPerSm = 3;
+
 struct Target {
   Operand operand;
   int64_t stride;
@@ -34,7 +37,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 // Each block computes the ratios once, and then takes rows, the first powers of many at a time.
 template <class T>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerSm)
     rowsKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out) {
   __shared__ Power ratios[Logspace::kLongestRow];
   __shared__ Power firsts[kBlockThreads];
@@ -74,7 +77,7 @@ void CudaHelpers::logspace(const LaunchContext& context, const Logspace& series,
     return;
   }
   const int64_t blocks =
-      std::min(ceilDiv(series.length(), series.rowLength()), int64_t{4} * multiprocessorCount(context));
+      std::min(ceilDiv(series.length(), series.rowLength()), int64_t{kBlocksPerSm} * multiprocessorCount(context));
   launch(context, type == DataType::FLOAT32 ? rowsKernel<float> : rowsKernel<double>, static_cast<unsigned>(blocks),
          series, target);
 }

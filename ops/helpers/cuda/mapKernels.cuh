@@ -35,38 +35,34 @@ __device__ __forceinline__ auto apply(T first, Rest... rest) {
   }
 }
 
-template <class Formula, class In, class Out, int kOperands, size_t... kInput>
-__device__ __forceinline__ void computeAndStore(const MapArguments<kOperands>& arguments,
-                                                const typename In::Raw (&raw)[Formula::kInputs],
-                                                const Offsets<kOperands>& offsets,
-                                                std::index_sequence<kInput...> /*inputs*/) {
-  typename In::Value results[Formula::kOutputs][In::kLanes];
+/// Applies the formula to each of several elements. `inputAt(i, item)` gives input i.
+template <class Formula, class T, int kItems, class Inputs>
+__device__ __forceinline__ void applyToEach(const Inputs& inputAt, T (&results)[Formula::kOutputs][kItems]) {
   TND_UNROLL
-  for (int lane = 0; lane < In::kLanes; ++lane) {
-    const auto result = apply<Formula>(In::decode(arguments.operands[kInput], raw[kInput], lane)...);
+  for (int item = 0; item < kItems; ++item) {
+    const auto result = [&]<size_t... kInput>(std::index_sequence<kInput...>) {
+      return apply<Formula>(inputAt(kInput, item)...);
+    }(std::make_index_sequence<Formula::kInputs>());
     if constexpr (Formula::kOutputs == 2) {
-      results[0][lane] = result.first;
-      results[1][lane] = result.second;
+      results[0][item] = result.first;
+      results[1][item] = result.second;
     } else {
-      results[0][lane] = result;
+      results[0][item] = result;
     }
-  }
-  TND_UNROLL
-  for (int i = Formula::kInputs; i < kOperands; ++i) {
-    Out::store(arguments.operands[i], offsets.of[i], results[i - Formula::kInputs], arguments.result);
   }
 }
 
 // A cheap formula is bound by memory, and wants about 32 bytes of each input in flight for each thread.
-template <class Formula, class In>
-inline constexpr int kItemsOf = Formula::kCost > 3 ? 1
-                                : In::kLanes > 1   ? 2
-                                                   : 4;
+template <class Formula>
+inline constexpr int kVectorsOf = Formula::kCost > 3 ? 1 : 2;
+template <class Formula>
+inline constexpr int kElementsOf = Formula::kCost > 3 ? 1 : 4;
 
+/// For operands that allow vector accesses.
 template <class Formula, class In, class Out>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    mapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments) {
-  constexpr int kItems = kItemsOf<Formula, In>;
+    denseMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments) {
+  constexpr int kItems = kVectorsOf<Formula>;
   constexpr uint32_t kBlockItems = kBlockThreads * kItems;
   const uint32_t length = arguments.indexer.length();
   for (uint32_t first = blockIdx.x * kBlockItems + threadIdx.x; first < length; first += gridDim.x * kBlockItems) {
@@ -83,9 +79,52 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     TND_UNROLL
     for (int item = 0; item < kItems; ++item) {
       if (first + item * kBlockThreads >= length) break;
-      computeAndStore<Formula, In, Out>(arguments, raw[item], offsets[item],
-                                        std::make_index_sequence<Formula::kInputs>());
+      typename In::Value results[Formula::kOutputs][In::kLanes];
+      applyToEach<Formula>([&](int i, int lane) { return In::decode(arguments.operands[i], raw[item][i], lane); },
+                           results);
+      TND_UNROLL
+      for (int i = Formula::kInputs; i < kOperandsOf<Formula>; ++i)
+        Out::store(arguments.operands[i], offsets[item].of[i], results[i - Formula::kInputs], arguments.result);
     }
+  }
+}
+
+/// Applies the formula to a thread's elements, and stores the first `count` results.
+template <class Formula, class T, int kItems, int kOperands>
+__device__ __forceinline__ void finishElements(const MapArguments<kOperands>& arguments,
+                                               const T (&values)[Formula::kInputs][kItems],
+                                               const Offsets<kOperands>& offsets, const Offsets<kOperands>& steps,
+                                               int count) {
+  T results[Formula::kOutputs][kItems];
+  applyToEach<Formula>([&](int i, int item) { return values[i][item]; }, results);
+  TND_UNROLL
+  for (int i = Formula::kInputs; i < kOperands; ++i) {
+    Converting<T>::storeEach(arguments.operands[i], offsets.of[i], steps.of[i], count, results[i - Formula::kInputs],
+                             arguments.result);
+  }
+}
+
+/// For any dtypes and strides. The slowest axis is cut into as many parts as a thread has elements, so one mapping of
+/// an index serves them all. The indexer covers the first part, and `total` counts the elements of all.
+template <class Formula, class T>
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    stridedMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments,
+                     const __grid_constant__ Offsets<kOperandsOf<Formula>> steps, uint32_t total) {
+  constexpr int kItems = kElementsOf<Formula>;
+  const uint32_t length = arguments.indexer.length();
+  for (uint32_t index = blockIdx.x * kBlockThreads + threadIdx.x; index < length; index += gridDim.x * kBlockThreads) {
+    const Offsets<kOperandsOf<Formula>> offsets = arguments.indexer.offsetsAt(index);
+    int count = 1;
+    TND_UNROLL
+    for (int item = 1; item < kItems; ++item) count += index + uint64_t{length} * item < total ? 1 : 0;
+    uint64_t raw[Formula::kInputs][kItems];
+    T values[Formula::kInputs][kItems];
+    TND_UNROLL
+    for (int i = 0; i < Formula::kInputs; ++i)
+      Converting<T>::fetchEach(arguments.operands[i], offsets.of[i], steps.of[i], count, raw[i]);
+    TND_UNROLL
+    for (int i = 0; i < Formula::kInputs; ++i) Converting<T>::decodeEach(arguments.operands[i], raw[i], values[i]);
+    finishElements<Formula>(arguments, values, offsets, steps, count);
   }
 }
 
@@ -98,75 +137,82 @@ struct TileShape {
   uint32_t cols;
   Divider<uint32_t> rowTiles;
   Divider<uint32_t> colTiles;
-  int64_t rowStride[kOperands];
-  int64_t colStride[kOperands];
+  /// The bytes between the elements of neighbouring threads, and between those of neighbouring warps.
+  int64_t fastStride[kOperands];
+  int64_t slowStride[kOperands];
   /// The input lies in memory down the rows.
   bool turned[kOperands];
 };
 
 /// Transposed inputs are read along their own rows and turned in shared memory, so that every access is coalesced.
 template <class Formula, class T>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, 2)
     tiledMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments,
                    const __grid_constant__ TileShape<kOperandsOf<Formula>> shape) {
-  using Access = Converting<T>;
-  constexpr int kItems = kTileSide * kTileSide / kBlockThreads;
+  constexpr int kSpacing = kBlockThreads / kTileSide;
+  constexpr int kItems = kTileSide / kSpacing;
   // The extra column puts the words of a column in different banks.
-  __shared__ uint64_t tiles[Formula::kInputs][kTileSide][kTileSide + 1];
-  const uint32_t fast = threadIdx.x % kTileSide;
-  const auto slowOf = [](int item) { return threadIdx.x / kTileSide + item * (kBlockThreads / kTileSide); };
+  __shared__ T tiles[Formula::kInputs][kTileSide][kTileSide + 1];
+  const int fast = static_cast<int>(threadIdx.x) % kTileSide;
+  const int slow = static_cast<int>(threadIdx.x) / kTileSide;
+  const auto countWithin = [&](int fastLeft, int slowLeft) {
+    return fast < fastLeft ? (slowLeft - slow + kSpacing - 1) / kSpacing : 0;
+  };
 
   for (uint32_t tile = blockIdx.x; tile < arguments.indexer.length(); tile += gridDim.x) {
-    const Offsets<kOperandsOf<Formula>> corner = arguments.indexer.offsetsAt(tile);
+    Offsets<kOperandsOf<Formula>> offsets = arguments.indexer.offsetsAt(tile);
+    Offsets<kOperandsOf<Formula>> steps;
+    TND_UNROLL
+    for (int i = 0; i < kOperandsOf<Formula>; ++i) {
+      offsets.of[i] += fast * shape.fastStride[i] + slow * shape.slowStride[i];
+      steps.of[i] = kSpacing * shape.slowStride[i];
+    }
     const uint32_t band = shape.colTiles.divide(tile);
-    const uint32_t colsLeft = shape.cols - (tile - band * shape.colTiles.divisor()) * kTileSide;
-    const uint32_t rowsLeft = shape.rows - (band - shape.rowTiles.divide(band) * shape.rowTiles.divisor()) * kTileSide;
-    const auto offsetOf = [&](int i, uint32_t row, uint32_t col) {
-      return corner.of[i] + row * shape.rowStride[i] + col * shape.colStride[i];
-    };
+    const auto colsLeft = static_cast<int>(shape.cols - (tile - band * shape.colTiles.divisor()) * kTileSide);
+    const auto rowsLeft =
+        static_cast<int>(shape.rows - (band - shape.rowTiles.divide(band) * shape.rowTiles.divisor()) * kTileSide);
+    const int count = countWithin(colsLeft, rowsLeft);
 
-    uint64_t raw[kItems][Formula::kInputs];
+    uint64_t raw[Formula::kInputs][kItems];
+    T values[Formula::kInputs][kItems];
     TND_UNROLL
-    for (int item = 0; item < kItems; ++item) {
-      TND_UNROLL
-      for (int i = 0; i < Formula::kInputs; ++i) {
-        const uint32_t row = shape.turned[i] ? fast : slowOf(item);
-        const uint32_t col = shape.turned[i] ? slowOf(item) : fast;
-        raw[item][i] =
-            row < rowsLeft && col < colsLeft ? Access::fetch(arguments.operands[i], offsetOf(i, row, col)) : 0;
-      }
+    for (int i = 0; i < Formula::kInputs; ++i) {
+      Converting<T>::fetchEach(arguments.operands[i], offsets.of[i], steps.of[i],
+                               shape.turned[i] ? countWithin(rowsLeft, colsLeft) : count, raw[i]);
     }
     TND_UNROLL
-    for (int item = 0; item < kItems; ++item) {
+    for (int i = 0; i < Formula::kInputs; ++i) {
+      Converting<T>::decodeEach(arguments.operands[i], raw[i], values[i]);
+      if (!shape.turned[i]) continue;
       TND_UNROLL
-      for (int i = 0; i < Formula::kInputs; ++i) {
-        if (shape.turned[i]) tiles[i][fast][slowOf(item)] = raw[item][i];
-      }
+      for (int item = 0; item < kItems; ++item) tiles[i][fast][slow + item * kSpacing] = values[i][item];
     }
     __syncthreads();
     TND_UNROLL
-    for (int item = 0; item < kItems; ++item) {
-      if (slowOf(item) >= rowsLeft || fast >= colsLeft) break;
-      Offsets<kOperandsOf<Formula>> offsets;
+    for (int i = 0; i < Formula::kInputs; ++i) {
+      if (!shape.turned[i]) continue;
       TND_UNROLL
-      for (int i = 0; i < kOperandsOf<Formula>; ++i) offsets.of[i] = offsetOf(i, slowOf(item), fast);
-      TND_UNROLL
-      for (int i = 0; i < Formula::kInputs; ++i) {
-        if (shape.turned[i]) raw[item][i] = tiles[i][slowOf(item)][fast];
-      }
-      computeAndStore<Formula, Access, Access>(arguments, raw[item], offsets,
-                                               std::make_index_sequence<Formula::kInputs>());
+      for (int item = 0; item < kItems; ++item) values[i][item] = tiles[i][slow + item * kSpacing][fast];
     }
     __syncthreads();
+    finishElements<Formula>(arguments, values, offsets, steps, count);
   }
 }
 
-template <class Formula, class In, class Out>
-void launchMap(const LaunchContext& context, const LoopPlan& plan, DataType inputType, DataType result) {
-  MapArguments<kOperandsOf<Formula>> arguments(plan, inputType, result);
-  for (int axis = 0; axis < plan.rank; ++axis) arguments.indexer.add(plan.axes[axis], axis == 0 ? In::kLanes : 1);
-  const int64_t blocks = ceilDiv(arguments.indexer.length(), kBlockThreads * kItemsOf<Formula, In>);
-  launch(context, mapKernel<Formula, In, Out>, blocksFor(context, blocks), arguments);
+template <class Formula, class T>
+void launchStrided(const LaunchContext& context, const LoopPlan& plan, DataType result) {
+  MapArguments<kOperandsOf<Formula>> arguments(plan, dataTypeOf<T>, result);
+  int last = std::max(plan.rank - 1, 0);
+  while (last > 0 && plan.axes[last].extent == 1) --last;
+  for (int axis = 0; axis < last; ++axis) arguments.indexer.add(plan.axes[axis]);
+  LoopPlan::Axis part = plan.axes[last];
+  // Whole warps keep each part of a vector as well aligned as the first.
+  part.extent = std::min(part.extent, roundUp(ceilDiv(part.extent, kElementsOf<Formula>), last == 0 ? kWarpLanes : 1));
+  arguments.indexer.add(part);
+  Offsets<kOperandsOf<Formula>> steps{};
+  for (int i = 0; i < kOperandsOf<Formula>; ++i) steps.of[i] = part.extent * part.stride[i];
+  launchOver(context, stridedMapKernel<Formula, T>, arguments.indexer.length(), arguments, steps,
+             static_cast<uint32_t>(plan.length));
 }
 
 /// The axis along which an input lies in memory, if that is not axis 0 and both fill much of a tile; or else 0.
@@ -186,9 +232,9 @@ void launchTiled(const LaunchContext& context, const LoopPlan& plan, int rowAxis
   shape.rowTiles = Divider<uint32_t>(ceilDiv(rows.extent, kTileSide));
   shape.colTiles = Divider<uint32_t>(ceilDiv(cols.extent, kTileSide));
   for (int i = 0; i < kOperandsOf<Formula>; ++i) {
-    shape.rowStride[i] = rows.stride[i];
-    shape.colStride[i] = cols.stride[i];
-    shape.turned[i] = turnedAxis(plan, i) == rowAxis;
+    shape.turned[i] = i < Formula::kInputs && turnedAxis(plan, i) == rowAxis;
+    shape.fastStride[i] = (shape.turned[i] ? rows : cols).stride[i];
+    shape.slowStride[i] = (shape.turned[i] ? cols : rows).stride[i];
   }
   for (LoopPlan::Axis tiled : {cols, rows}) {
     tiled.extent = roundUp(tiled.extent, kTileSide);
@@ -203,20 +249,23 @@ void launchTiled(const LaunchContext& context, const LoopPlan& plan, int rowAxis
 /// Runs any plan, computing in T.
 template <class Formula, class T, bool kTiles = true>
 void mapAnyLayout(const LaunchContext& context, const LoopPlan& plan, DataType result) {
+  // 0 and 1 need no rounding.
+  if (Formula::kIsPredicate) result = plan.type[Formula::kInputs];
   if constexpr (kTiles) {
     for (int input = 0; input < Formula::kInputs; ++input) {
       if (const int axis = turnedAxis(plan, input); axis != 0)
         return launchTiled<Formula, T>(context, plan, axis, result);
     }
   }
-  launchMap<Formula, Converting<T>, Converting<T>>(context, plan, dataTypeOf<T>, result);
+  launchStrided<Formula, T>(context, plan, result);
 }
 
 /// Runs what it can of a plan with vector accesses, and leaves the rest in the plan.
 template <class Formula, class From, class To = From>
 void mapDensePart(const LaunchContext& context, LoopPlan& plan) {
   constexpr int kLanes = kVectorBytes / std::max(sizeof(From), sizeof(To));
-  using In = Packed<From, kLanes>;
+  using In = std::conditional_t<std::is_same_v<Formula, math::Select> && (sizeof(From) > 1), PackedWithMask<From>,
+                                Packed<From, kLanes>>;
   using Out = Packed<To, kLanes>;
   for (int i = 0; i < kOperandsOf<Formula>; ++i) {
     if (i < Formula::kInputs ? !In::fits(plan, i, true) : !Out::fits(plan, i, false)) return;
@@ -226,7 +275,10 @@ void mapDensePart(const LaunchContext& context, LoopPlan& plan) {
   const int64_t left = plan.axes[0].extent % kLanes;
   if (left != 0 && (plan.rank > 1 || plan.length < kLong)) return;
   const int64_t whole = plan.axes[0].extent - left;
-  launchMap<Formula, In, Out>(context, partOf(plan, 0, 0, whole), dataTypeOf<From>, dataTypeOf<To>);
+  MapArguments<kOperandsOf<Formula>> arguments(plan, dataTypeOf<From>, dataTypeOf<To>);
+  for (int axis = 0; axis < plan.rank; ++axis) arguments.indexer.add(plan.axes[axis], axis == 0 ? kLanes : 1);
+  const int64_t blocks = ceilDiv(arguments.indexer.length(), kBlockThreads * kVectorsOf<Formula>);
+  launch(context, denseMapKernel<Formula, In, Out>, blocksFor(context, blocks), arguments);
   plan = partOf(plan, 0, whole, left);
 }
 

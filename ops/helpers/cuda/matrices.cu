@@ -63,8 +63,8 @@ void CudaHelpers::cholesky(const LaunchContext& context, const blas::Stack& a, i
   cuda::cholesky(context, a, statuses);
 }
 
-void CudaHelpers::lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots) const {
-  cuda::lu(context, a, pivots);
+void CudaHelpers::lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const {
+  cuda::lu(context, a, pivots, statuses);
 }
 
 }  // namespace tandem::internal::cuda

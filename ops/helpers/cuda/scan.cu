@@ -1,64 +1,167 @@
-// A thread scans one chunk of a line, from the total of the chunks before it; and those totals are a scan again. The
-// order is fixed, where that of CUB's float scans varies from run to run.
+// A line is cut into chunks. Each is scanned from the total of the chunks before it, and those totals are a scan again.
+// The order is fixed, where that of CUB's float scans varies from run to run.
 #include "ops/helpers/cuda/CudaHelpers.h"
+#include "ops/helpers/cuda/Sum.cuh"
+#include "ops/helpers/cuda/access.cuh"
 #include "ops/helpers/cuda/cub.h"
 #include "ops/math/reducers.h"
 
 namespace tandem::internal::cuda {
 namespace {
 
-/// T is the element type, or the reducer's state. `totals` is [outer, chunks, inner].
-template <class R, class T, bool kOnlyTotals>
+template <class R>
+struct LineChunks {
+  int64_t length;
+  int64_t count;
+  /// [outer, count, inner]
+  typename R::State* totals;
+};
+
+/// A thread takes a chunk, so the reads are coalesced where lines lie side by side. S is the element type, or the
+/// reducer's state.
+template <class R, class S, bool kOnlyTotals>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    scanKernel(const __grid_constant__ Scan job, int64_t chunkLength, int64_t chunks, typename R::State* totals) {
-  for (int64_t unit = firstOfThread(); unit < job.outer * chunks * job.inner; unit += threadsInGrid()) {
+    scanByThreadsKernel(const __grid_constant__ Scan job, LineChunks<R> chunks) {
+  constexpr int kInFlight = sizeof(S) > 8 ? 2 : 8;
+  for (int64_t unit = firstOfThread(); unit < job.outer * chunks.count * job.inner; unit += threadsInGrid()) {
     const int64_t row = unit / job.inner;
-    const int64_t outer = row / chunks;
-    const int64_t first = (row - outer * chunks) * chunkLength;
-    typename R::State state = kOnlyTotals || first == 0 ? R::start() : totals[unit - job.inner];
-    for (int64_t i = first; i < first + chunkLength && i < job.length; ++i) {
-      const int64_t at = outer * job.outerStride + i * job.step + (unit - row * job.inner);
-      if constexpr (std::is_arithmetic_v<T>) {
-        R::add(state, reinterpret_cast<const T*>(job.from)[at], {});
-        if constexpr (!kOnlyTotals) reinterpret_cast<T*>(job.to)[at] = static_cast<T>(R::finish(state, 0, {}));
-      } else {
-        R::merge(state, reinterpret_cast<const T*>(job.from)[at]);
-        if constexpr (!kOnlyTotals) reinterpret_cast<T*>(job.to)[at] = state;
+    const int64_t outer = row / chunks.count;
+    const int64_t first = (row - outer * chunks.count) * chunks.length;
+    typename R::State state = kOnlyTotals || first == 0 ? R::start() : chunks.totals[unit - job.inner];
+    int64_t at = outer * job.outerStride + first * job.step + (unit - row * job.inner);
+    for (int64_t left = job.length - first < chunks.length ? job.length - first : chunks.length; left > 0;
+         left -= kInFlight) {
+      S values[kInFlight];
+      TND_UNROLL
+      for (int i = 0; i < kInFlight; ++i)
+        values[i] = reinterpret_cast<const S*>(job.from)[at + (i < left ? i : 0) * job.step];
+      TND_UNROLL
+      for (int i = 0; i < kInFlight; ++i, at += job.step) {
+        if (i >= left) break;
+        if constexpr (Element<S>) {
+          using T = typename Packed<S>::Value;
+          R::add(state, values[i], {});
+          if constexpr (!kOnlyTotals)
+            reinterpret_cast<S*>(job.to)[at] = convert<S>(static_cast<T>(R::finish(state, 0, {})));
+        } else {
+          R::merge(state, values[i]);
+          if constexpr (!kOnlyTotals) reinterpret_cast<S*>(job.to)[at] = state;
+        }
       }
     }
-    if constexpr (kOnlyTotals) totals[unit] = state;
+    if constexpr (kOnlyTotals) chunks.totals[unit] = state;
   }
 }
 
-template <class R, class T>
+/// Gives each lane the total of the lanes before it and of `carry`, which then takes in the whole warp's.
+template <class R>
+__device__ __forceinline__ Reduction<R> scanWarp(Reduction<R> own, Reduction<R>& carry) {
+  TND_UNROLL
+  for (int distance = 1; distance < kWarpLanes; distance *= 2) {
+    const Reduction<R> earlier = ofLaneBelow(own, distance);
+    if (laneInWarp() >= distance) own.merge(earlier);
+  }
+  Reduction<R> before = carry;
+  const Reduction<R> earlier = ofLaneBelow(own, 1);
+  if (laneInWarp() > 0) before.merge(earlier);
+  carry.merge(ofLane(own, kWarpLanes - 1));
+  return before;
+}
+
+/// A warp takes a chunk of a contiguous line, a vector for each lane at a time.
+template <class R, class S, bool kOnlyTotals>
+__global__ void __launch_bounds__(kBlockThreads, 2)
+    scanByWarpsKernel(const __grid_constant__ Scan job, LineChunks<R> chunks) {
+  using Access = Packed<S>;
+  using T = typename Access::Value;
+  // With more than eight elements in flight, the float sums spill registers on Blackwell.
+  constexpr int kInFlight = R::kCost > 1 ? 1 : 8 / Access::kLanes;
+  constexpr int kTile = kWarpLanes * Access::kLanes;
+  const auto step = static_cast<int>(job.step);
+  // The empty sum or product changes nothing.
+  const S neutral = convert<S>(R::start().a);
+  for (int64_t unit = firstOfWarp(); unit < job.outer * chunks.count; unit += warpsInGrid()) {
+    const int64_t outer = unit / chunks.count;
+    const int64_t first = (unit - outer * chunks.count) * chunks.length;
+    const int64_t length = job.length - first < chunks.length ? job.length - first : chunks.length;
+    const S* from = reinterpret_cast<const S*>(job.from) + outer * job.outerStride + first * step;
+    Reduction<R> carry{kOnlyTotals || first == 0 ? R::start() : chunks.totals[unit - 1]};
+    for (int64_t done = 0; done < length; done += kInFlight * kTile) {
+      const auto startOf = [&](int i) { return done + i * kTile + laneInWarp() * Access::kLanes; };
+      typename Access::Raw raw[kInFlight];
+      TND_UNROLL
+      for (int i = 0; i < kInFlight; ++i)
+        raw[i] = Access::load(from + startOf(i) * step, length - startOf(i), neutral, step);
+      TND_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        if (done + i * kTile >= length) break;
+        Reduction<R> own{kOnlyTotals ? carry.state : R::start()};
+        TND_UNROLL
+        for (int lane = 0; lane < Access::kLanes; ++lane) R::add(own.state, Access::valueIn(raw[i], lane), {});
+        if constexpr (kOnlyTotals) {
+          carry = own;
+        } else {
+          own = scanWarp(own, carry);
+          T results[Access::kLanes];
+          TND_UNROLL
+          for (int lane = 0; lane < Access::kLanes; ++lane) {
+            R::add(own.state, Access::valueIn(raw[i], lane), {});
+            results[lane] = static_cast<T>(R::finish(own.state, 0, {}));
+          }
+          S* to = reinterpret_cast<S*>(job.to) + outer * job.outerStride + (first + startOf(i)) * step;
+          Access::save(to, length - startOf(i), results, step);
+        }
+      }
+    }
+    if constexpr (kOnlyTotals) {
+      carry = Teams{kWarpLanes, true}.shareTotal(carry);
+      if (laneInWarp() == 0) chunks.totals[unit] = carry.state;
+    }
+  }
+}
+
+// Lines are cut only as far as it takes to fill a large card, as their chunks are read twice.
+int64_t chunkLengthOf(const Scan& job, bool byWarps) {
+  constexpr int64_t kEnoughThreads = 1 << 17;
+  const int64_t threads = job.outer * job.inner * (byWarps ? kWarpLanes : 1);
+  if (threads >= kEnoughThreads && (byWarps || job.inner >= kWarpLanes)) return job.length;
+  if (!byWarps && job.inner < kWarpLanes) return 32;
+  return roundUp(ceilDiv(job.length, ceilDiv(2 * kEnoughThreads, threads)), byWarps ? 2048 : 32);
+}
+
+template <class R, class S>
 void scanWith(const LaunchContext& context, const Scan& job) {
   using State = typename R::State;
-  constexpr int64_t kChunkLength = 32;
-  constexpr int64_t kEnoughLines = 1 << 16;
-  // Many neighbouring lines are coalesced, and keep the device busy, as they are.
-  const int64_t chunkLength =
-      job.inner >= kWarpLanes && job.outer * job.inner >= kEnoughLines ? job.length : kChunkLength;
-  const int64_t chunks = ceilDiv(job.length, chunkLength);
-  const int64_t units = job.outer * chunks * job.inner;
-  const Scratch totals(context, chunks > 1 ? units * int64_t{sizeof(State)} : 0);
-  if (chunks > 1) {
-    launchOver(context, scanKernel<R, T, true>, units, job, chunkLength, chunks, totals.as<State>());
+  const bool byWarps = Element<S> && job.inner == 1 && job.length > 32;
+  const int64_t length = chunkLengthOf(job, byWarps);
+  const int64_t count = ceilDiv(job.length, length);
+  const int64_t units = job.outer * count * job.inner;
+  const Scratch totals(context, count > 1 ? units * int64_t{sizeof(State)} : 0);
+  const LineChunks<R> chunks{length, count, totals.as<State>()};
+  const auto launchScan = [&]<bool kOnlyTotals>(std::bool_constant<kOnlyTotals>) {
+    if constexpr (Element<S>) {
+      if (byWarps) return launchOver(context, scanByWarpsKernel<R, S, kOnlyTotals>, units * kWarpLanes, job, chunks);
+    }
+    launchOver(context, scanByThreadsKernel<R, S, kOnlyTotals>, units, job, chunks);
+  };
+  if (count > 1) {
+    launchScan(std::true_type());
     scanWith<R, State>(context, {job.type, job.product, totals.as<std::byte>(), totals.as<std::byte>(), job.outer,
-                                 chunks, job.inner, chunks * job.inner, job.inner});
+                                 count, job.inner, count * job.inner, job.inner});
   }
-  launchOver(context, scanKernel<R, T, false>, units, job, chunkLength, chunks, totals.as<State>());
+  launchScan(std::false_type());
 }
 
-template <class T>
+template <class S>
 void scanFloats(const LaunchContext& context, const Scan& job) {
-  job.product ? scanWith<math::Product<T>, T>(context, job) : scanWith<math::Mean<T>, T>(context, job);
+  using T = typename Packed<S>::Value;
+  job.product ? scanWith<math::Product<T>, S>(context, job) : scanWith<math::Mean<T>, S>(context, job);
 }
 
 }  // namespace
 
 void CudaHelpers::scan(const LaunchContext& context, const Scan& job) const {
-  if (job.type == DataType::FLOAT32) return scanFloats<float>(context, job);
-  if (job.type == DataType::FLOAT64) return scanFloats<double>(context, job);
+  if (isFloat(job.type)) return TND_BUILD_SINGLE_SELECTOR(job.type, scanFloats, (context, job), TND_FLOAT_TYPES);
   if (job.product) return scanWith<math::Plain<uint64_t, uint64_t, true>, uint64_t>(context, job);
   if (job.outer > 1 || job.step != 1) return scanWith<math::Plain<uint64_t, uint64_t, false>, uint64_t>(context, job);
   inclusiveSum(context, reinterpret_cast<const uint64_t*>(job.from), reinterpret_cast<uint64_t*>(job.to), job.length);

@@ -1,6 +1,8 @@
 // A scatter without atomics, and so with the same result every time. The updates are sorted stably by their row, and
 // the first of each row applies them all. A long run is cut into chunks, which are combined beforehand by threads of
 // their own.
+#include <bit>
+
 #include "ops/helpers/Combine.h"
 #include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/Indexer.cuh"
@@ -64,7 +66,8 @@ void CudaHelpers::scatter(const LaunchContext& context, const Scatter& job) cons
   uint64_t* sortedRows = rows.as<uint64_t>() + job.count;
   int64_t* sortedSources = sources.as<int64_t>() + job.count;
   launchOver(context, rowsKernel, job.count, job, rows.as<uint64_t>(), sources.as<int64_t>());
-  sortRows(context, rows.as<uint64_t>(), sortedRows, sources.as<int64_t>(), sortedSources, 1, job.count);
+  sortRows(context, rows.as<uint64_t>(), sortedRows, sources.as<int64_t>(), sortedSources, 1, job.count, 0,
+           std::bit_width(static_cast<uint64_t>(job.rows)));
   const Runs runs{job, Divider<uint64_t>(job.inner), sortedRows, sortedSources, partials.as<void>()};
   selectCombine(job, [&]<class C> {
     launchOver(context, combineKernel<C, true>, chunkUnits, runs, chunkUnits);

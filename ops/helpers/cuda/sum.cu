@@ -14,12 +14,10 @@ namespace {
 // A thread should add at least this many accesses before its sum is shared.
 constexpr int64_t kItemsPerThread = 8;
 
-bool keeps(const LoopPlan::Axis& axis, SumOperand target) { return axis.stride[target] != 0; }
+// Enough blocks to fill a large card. It is the same on every card, as the order of the additions depends on it.
+constexpr int64_t kEnoughBlocks = 1024;
 
-// The largest power of two that is at most `count`, from 1 to `limit`.
-int powerOfTwoUpTo(int64_t count, int limit) {
-  return static_cast<int>(std::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(count, 1, limit))));
-}
+bool keeps(const LoopPlan::Axis& axis, SumOperand target) { return axis.stride[target] != 0; }
 
 // A plan with its operands in the places of SumOperand. Those that it lacks are null, with zero strides.
 struct SumPlan : LoopPlan {
@@ -74,7 +72,7 @@ class Summer {
 
     const int64_t blocks = ceilDiv(kept, arguments.teams.perBlock());
     parts_ =
-        std::clamp<int64_t>(summed / (arguments.teams.sharers * kItemsPerThread), 1, ceilDiv(fullDevice(), blocks));
+        std::clamp<int64_t>(summed / (arguments.teams.sharers * kItemsPerThread), 1, ceilDiv(kEnoughBlocks, blocks));
     std::optional<Scratch> own;
     std::optional<Scratch>& partials = later != nullptr ? *later : own;
     if (parts_ > 1 || later != nullptr)
@@ -110,10 +108,10 @@ class Summer {
     };
     constexpr int64_t kBlockRows = kItemsPerThread * kBlockThreads / kWarpLanes;
     dim3 blocks;
-    blocks.z = blocksOver(arguments.indexer.length(BATCHES), 1, fullDevice());
-    blocks.y = blocksOver(arguments.indexer.length(ROWS), kBlockRows, std::min<int64_t>(fullDevice() / blocks.z, 32));
-    blocks.x = blocksOver(arguments.indexer.length(COLS), kWarpLanes, fullDevice() / (blocks.z * blocks.y));
-    blocks.y = blocksOver(arguments.indexer.length(ROWS), kBlockRows, fullDevice() / (blocks.z * blocks.x));
+    blocks.z = blocksOver(arguments.indexer.length(BATCHES), 1, kEnoughBlocks);
+    blocks.y = blocksOver(arguments.indexer.length(ROWS), kBlockRows, std::min<int64_t>(kEnoughBlocks / blocks.z, 32));
+    blocks.x = blocksOver(arguments.indexer.length(COLS), kWarpLanes, kEnoughBlocks / (blocks.z * blocks.y));
+    blocks.y = blocksOver(arguments.indexer.length(ROWS), kBlockRows, kEnoughBlocks / (blocks.z * blocks.x));
 
     const Scratch colSums(context_, bytesFor(blocks.y, TARGET));
     const Scratch rowSums(context_, bytesFor(blocks.x, OTHER_TARGET));
@@ -125,8 +123,6 @@ class Summer {
   }
 
  private:
-  // The blocks that the device runs at once.
-  int64_t fullDevice() const { return int64_t{8} * multiprocessorCount(context_); }
   int64_t bytesFor(int64_t parts, SumOperand target) const {
     return parts * plan_.lengthOf(target) * int64_t{sizeof(Sum<T>)};
   }

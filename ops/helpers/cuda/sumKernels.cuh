@@ -175,7 +175,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
           }
         }
         TND_UNROLL
-        for (int distance = kWarpLanes / 2; distance > 0; distance /= 2) rowSum.merge(rowSum.above(distance));
+        for (int distance = kWarpLanes / 2; distance > 0; distance /= 2) rowSum.merge(ofLaneAbove(rowSum, distance));
         if (alongRow.member() != 0) continue;
         Sum<T>& kept = arguments.rowSums[(blockIdx.x * batches + batch) * rows + row];
         if (firstCol != firstOwnCol) rowSum.merge(kept);

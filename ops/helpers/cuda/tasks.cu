@@ -1,7 +1,7 @@
 #include "array/cuda/runtime.h"
 #include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/Indexer.cuh"
-#include "ops/helpers/tasks/indexing.h"
+#include "ops/helpers/cuda/indexing.h"
 #include "ops/helpers/tasks/pivots.h"
 #include "ops/helpers/tasks/random.h"
 #include "ops/helpers/tasks/series.h"
@@ -23,10 +23,14 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <class Task>
 void launchTask(const LaunchContext& context, const void* erased, TaskGrid grid) {
   const Task& task = *static_cast<const Task*>(erased);
-  detail::selectType(typename Task::Types(), task.type, [&]<class T>(std::type_identity<T>) {
-    launchOver(context, taskKernel<Task, T>, grid.length(), task, Divider<uint64_t>(grid.j), Divider<uint64_t>(grid.k),
-               grid.length());
-  });
+  if constexpr (requires { launchIndexing(context, task, grid); }) {
+    launchIndexing(context, task, grid);
+  } else {
+    detail::selectType(typename Task::Types(), task.type, [&]<class T>(std::type_identity<T>) {
+      launchOver(context, taskKernel<Task, T>, grid.length(), task, Divider<uint64_t>(grid.j),
+                 Divider<uint64_t>(grid.k), grid.length());
+    });
+  }
 }
 
 template <class... Tasks>

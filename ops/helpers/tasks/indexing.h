@@ -20,9 +20,13 @@ struct Gather : Task<2, uint8_t, uint16_t, uint32_t, uint64_t> {
   TaskGrid grid;
 
   template <class T>
+  TND_INLINE const T& source(int64_t i, int64_t index, int64_t k) const {
+    return reinterpret_cast<const T*>(from)[i * strides.i + positionOf(index, extent) * strides.j + k * strides.k];
+  }
+
+  template <class T>
   TND_INLINE void move(int64_t i, int64_t j, int64_t k, int64_t index) const {
-    reinterpret_cast<T*>(to)[(i * grid.j + j) * grid.k + k] =
-        reinterpret_cast<const T*>(from)[i * strides.i + positionOf(index, extent) * strides.j + k * strides.k];
+    reinterpret_cast<T*>(to)[(i * grid.j + j) * grid.k + k] = source<T>(i, index, k);
   }
 
   /// For the CPU: several k at once. Rows are fetched ahead, as each may come from anywhere in memory.
@@ -75,8 +79,25 @@ struct GatherAlong : Gather::Task {
   }
 };
 
+/// to[j, k] = row[k] where mask[j] is true, for dense arrays. The other elements are not touched.
+struct FillMasked : Gather::Task {
+  const uint8_t* mask;
+  const std::byte* row;
+  std::byte* to;
+  int64_t length;
+
+  template <class T>
+  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t k) const {
+    const T value = reinterpret_cast<const T*>(row)[k];
+    if (mask[j] != 0) reinterpret_cast<T*>(to)[j * length + k] = value;
+  }
+};
+
 /// A dense mask, in chunks.
 struct Chunks {
+  /// The size that a device's kernels take.
+  static constexpr int kOnDevice = 256;
+
   const uint8_t* mask;
   int64_t length;
   int64_t size;

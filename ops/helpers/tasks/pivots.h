@@ -4,9 +4,11 @@
 
 namespace tandem::internal {
 
-/// Plays the row exchanges of matrix j's LU factorisation, to give the order of its rows and that order's sign.
+/// Plays the row exchanges of matrix j's LU factorisation, to give the order of its rows and the sign that its
+/// determinant takes from that order, which is 0 if the status says that it is singular.
 struct PlayPivots : Task<64, int64_t> {
   const int32_t* pivots;
+  const int32_t* statuses;
   int64_t exchanges;
   int64_t rows;
   int64_t* orders;
@@ -24,7 +26,7 @@ struct PlayPivots : Task<64, int64_t> {
       order[row] = moved;
       odd ^= other != row;
     }
-    signs[j] = odd ? -1 : 1;
+    signs[j] = exchanges > 0 && statuses[j] != 0 ? 0 : odd ? -1 : 1;
   }
 };
 

@@ -28,7 +28,7 @@ struct MultiplyBp : ArithmeticFormula<3, 1, 2> {
   }
 };
 struct Abs : ArithmeticFormula<1> {
-  TND_APPLY(V x) { return abs(x); }
+  TND_APPLY(V x) { return fromBits(toBits(x) & decltype(toBits(x))(~kSignBit<V>)); }
   TND_APPLY_INTEGER(T x) { return x > T(0) ? x : T(0 - Wrapping<T>(x)); }
 };
 struct Divide : Formula<2> { TND_APPLY(V x, V y) { return x / y; } };

@@ -34,13 +34,16 @@ struct Pow : ArithmeticFormula<2, 16> {
     if constexpr (kIsSingle<V>) {
       return pow(x, y);
     } else {
-      return all(y == V(2)) ? x * x : select(y == V(2), x * x, PowBase::apply(x, y));
+      if (all(y == V(2))) return x * x;
+      V z = PowBase::apply(x, y);
+      // SLEEF overflows a little before the largest double.
+      if (const auto huge = abs(z) == constant<V>(kInfinity); !std::is_arithmetic_v<V> && any(huge))
+        z = select(huge, eachLane([](double a, double b) { return std::pow(a, b); }, x, y), z);
+      return select(y == V(2), x * x, z);
     }
   }
-  /// A negative power is truncated, so it is 0 unless x is 1 or -1.
+  /// The op refuses a negative power.
   TND_APPLY_INTEGER(T x, T y) {
-    const bool isUnit = x == T(1) || (std::is_signed_v<T> && x == T(-1));
-    if (!(y > T(0) || y == T(0) || isUnit)) return T(0);
     Wrapping<T> result = 1;
     for (Wrapping<T> base = x, left = y; left != 0; left /= 2, base *= base) result *= left % 2 == 1 ? base : 1;
     return T(result);

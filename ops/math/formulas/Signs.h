@@ -6,7 +6,7 @@ namespace tandem::math {
 
 // clang-format off
 struct Negative : ArithmeticFormula<1> {
-  TND_APPLY(V x) { return -x; }
+  TND_APPLY(V x) { return fromBits(toBits(x) ^ decltype(toBits(x))(kSignBit<V>)); }
   TND_APPLY_INTEGER(T x) { return T(0 - Wrapping<T>(x)); }
 };
 struct Sign : ArithmeticFormula<1> {

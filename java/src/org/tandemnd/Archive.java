@@ -3,6 +3,7 @@ package org.tandemnd;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class Archive implements AutoCloseable {
   private final Map<String, String> metadata = new LinkedHashMap<>();
 
   private Archive(Format format, byte[] path, byte[] bytes) {
-    long opened = Native.openArchive(format.code(), path, bytes);
+    long opened = Garbage.allocate(() -> Native.openArchive(format.code(), path, bytes));
     handle = opened;
     cleanable = CLEANER.register(this, () -> Native.closeArchive(opened));
     names = texts(false);
@@ -41,7 +42,7 @@ public final class Archive implements AutoCloseable {
     return new Archive(Format.NPZ, null, Require.nonNull(bytes, "bytes"));
   }
 
-  /** Opens a safetensors file. */
+  /** Opens a safetensors file, or the .json index of a sharded checkpoint. */
   public static Archive openSafetensors(Path path) {
     return new Archive(Format.SAFETENSORS, Native.encode(path), null);
   }
@@ -96,11 +97,20 @@ public final class Archive implements AutoCloseable {
   }
 
   /**
-   * A read-only array. In a safetensors file it lies on the file's own pages if it is aligned there, and the file must
-   * then not be shortened.
+   * A read-only array. If it is mappable it lies on the file's own pages, and the file must then not be written in
+   * place. Otherwise it is a copy.
    */
   public NDArray map(String name) {
     return get(name, true);
+  }
+
+  /** True in a safetensors file whose writer aligned the array for its dtype. */
+  public boolean isMappable(String name) {
+    try {
+      return Native.isMappable(handle, Native.encode(name, "name"));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Closing again does nothing. */
@@ -120,8 +130,7 @@ public final class Archive implements AutoCloseable {
 
   private List<String> texts(boolean ofMetadata) {
     try {
-      List<String> parts = List.of(Native.decode(Native.archiveTexts(handle, ofMetadata)).split("\0", -1));
-      return parts.subList(0, parts.size() - 1);
+      return Arrays.stream(Native.archiveTexts(handle, ofMetadata)).map(Native::decode).toList();
     } finally {
       Reference.reachabilityFence(this);
     }

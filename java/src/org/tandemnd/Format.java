@@ -1,7 +1,7 @@
 package org.tandemnd;
 
-import java.io.ByteArrayOutputStream;
 import java.lang.ref.Reference;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,37 +30,38 @@ enum Format {
   }
 
   void save(Path path, Map<String, NDArray> arrays, Map<String, String> metadata) {
-    write(Native.encode(path), arrays, metadata);
+    byte[] name = Native.encode(path);
+    // A failed save leaves a file as it was, but what went into a pipe cannot be taken back.
+    if (Files.exists(path) && !Files.isRegularFile(path)) {
+      write(name, arrays, metadata);
+    } else {
+      Garbage.allocate(() -> write(name, arrays, metadata));
+    }
   }
 
   byte[] toBytes(Map<String, NDArray> arrays, Map<String, String> metadata) {
-    try (NDArray contents = NDArray.adopt(write(null, arrays, metadata))) {
+    try (NDArray contents = NDArray.adopt(Garbage.allocate(() -> write(null, arrays, metadata)))) {
       return contents.toByteArray();
     }
   }
 
   private long write(byte[] path, Map<String, NDArray> arrays, Map<String, String> metadata) {
-    ByteArrayOutputStream names = new ByteArrayOutputStream();
+    List<byte[]> names = new ArrayList<>();
     List<NDArray> values = new ArrayList<>();
     Require.nonNull(arrays, "arrays").forEach((name, array) -> {
-      append(names, name, "a name");
+      names.add(Native.encode(name, "a name"));
       values.add(Require.nonNull(array, "the array " + name));
     });
-    ByteArrayOutputStream pairs = new ByteArrayOutputStream();
+    List<byte[]> pairs = new ArrayList<>();
     Require.nonNull(metadata, "metadata").forEach((key, value) -> {
-      append(pairs, key, "a key");
-      append(pairs, value, "a value");
+      pairs.add(Native.encode(key, "a key"));
+      pairs.add(Native.encode(value, "a value"));
     });
     try {
       long[] handles = values.stream().mapToLong(array -> array.handle).toArray();
-      return Native.save(code(), path, names.toByteArray(), handles, pairs.toByteArray());
+      return Native.save(code(), path, names.toArray(byte[][] ::new), handles, pairs.toArray(byte[][] ::new));
     } finally {
       Reference.reachabilityFence(values);
     }
-  }
-
-  private static void append(ByteArrayOutputStream list, String text, String role) {
-    list.writeBytes(Native.encode(text, role));
-    list.write(0);
   }
 }

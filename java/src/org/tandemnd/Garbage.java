@@ -64,6 +64,11 @@ final class Garbage {
     return cleanable;
   }
 
+  /** Closes the tape when its owner becomes unreachable, unless the result has done so before. */
+  static Cleaner.Cleanable watchTape(Object owner, long handle) {
+    return cleaner(ThreadState.get().stripe).register(owner, () -> Native.closeTape(handle));
+  }
+
   /**
    * A wrapped buffer outlives its array by one collection, and the JVM gives up on direct memory after a single one. So
    * whenever wrapped bytes reach a quarter of that memory's limit, the arrays are collected, unless they were closed.

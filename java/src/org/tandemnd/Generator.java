@@ -1,23 +1,42 @@
 package org.tandemnd;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
 /**
  * A seed, and a counter that advances with each call. The draws are the same on any thread count and device, and the
- * same as C++'s. Give each thread a {@link #split} of its own. For the other distributions, and for parameters that are
+ * same as C++'s. Threads that share one never get the same draws, but in no fixed order: for repeatable results give
+ * each a {@link #split} of its own. For the other distributions, and for parameters that are
  * arrays, pass {@link #seed} and {@link #next} to the random methods of {@link Ops}.
  */
 public final class Generator {
   private final long seed;
-  private long counter;
+  private final AtomicLong counter;
 
-  /** Starts at counter 0. */
+  /** Starts at counter 0. Inside {@link #inStream}, as in a block of a distributed array, the seed is that stream's. */
   public Generator(long seed) {
-    this(seed, 0);
+    this(ThreadState.get().stream == null ? seed : new Generator(seed, ~ThreadState.get().stream).split().seed, 0);
   }
 
   /** Carries on from a counter. */
   public Generator(long seed, long counter) {
     this.seed = seed;
-    this.counter = counter;
+    this.counter = new AtomicLong(counter);
+  }
+
+  /**
+   * Runs one part of a larger job, in which generators that are made from a seed alone draw from the part's own
+   * stream.
+   */
+  public static <T> T inStream(long stream, Supplier<T> part) {
+    ThreadState thread = ThreadState.get();
+    Long outer = thread.stream;
+    thread.stream = stream;
+    try {
+      return part.get();
+    } finally {
+      thread.stream = outer;
+    }
   }
 
   /** The seed. */
@@ -27,13 +46,13 @@ public final class Generator {
 
   /** The counter for one call. It then advances. */
   public long next() {
-    return counter++;
+    return counter.getAndIncrement();
   }
 
   /** An independent generator, whose seed is this one's next draw. */
   public Generator split() {
     try (NDArray draw = draw("random_integers", Long.MIN_VALUE, Long.MAX_VALUE, DataType.INT64, new long[0])) {
-      return new Generator(draw.getLong());
+      return new Generator(draw.getLong(), 0);
     }
   }
 
@@ -59,7 +78,7 @@ public final class Generator {
 
   private NDArray draw(String op, Number first, Number second, DataType type, long[] shape) {
     try (NDArray a = NDArray.scalar(first); NDArray b = NDArray.scalar(second)) {
-      return Op.named(op).inputs(a, b).iArgs(seed, next()).iArgs(shape).dArgs(type).execute()[0];
+      return Op.builtIn(op).inputs(a, b).iArgs(seed, next()).iArgs(shape).dArgs(type).execute()[0];
     }
   }
 }

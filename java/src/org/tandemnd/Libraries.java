@@ -20,9 +20,7 @@ final class Libraries {
     } catch (IOException e) {
       throw failure("cannot unpack them into " + parent + " (-Dtandem.tmpdir names another folder): " + e, e);
     } catch (UnsatisfiedLinkError e) {
-      boolean cannotRun = String.valueOf(e.getMessage()).contains("failed to map segment");
-      throw failure(
-          e.getMessage() + (cannotRun ? " (is it mounted noexec? -Dtandem.tmpdir names another folder)" : ""), e);
+      throw failure(e.getMessage() + " (if " + parent + " is mounted noexec, -Dtandem.tmpdir names another folder)", e);
     }
   }
 

@@ -5,6 +5,7 @@ import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -12,6 +13,8 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -34,7 +37,7 @@ public final class NDArray implements AutoCloseable, Serializable {
   final transient long handle;
   /** The scope that will close it, or null. */
   transient volatile Scope scope;
-  private final transient Cleaner.Cleanable cleanable;
+  final transient Cleaner.Cleanable cleanable;
   private transient volatile boolean closed;
   private transient ShapeInfo info;
 
@@ -120,12 +123,16 @@ public final class NDArray implements AutoCloseable, Serializable {
   /** A weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with. */
   public static NDArray scalar(Number value) {
     Require.nonNull(value, "value");
+    if (value instanceof BigDecimal decimal && Math.abs(decimal.doubleValue()) >= 0x1p53
+        && Math.abs(decimal.doubleValue()) < 0x1p63) {
+      return scalar(decimal.toBigInteger());
+    }
     if (value instanceof BigInteger big && big.bitLength() > 63) {
       throw new TandemException.BadInput("the scalar " + big + " is out of range for int64");
     }
     boolean integer = value instanceof Integer || value instanceof Long || value instanceof Short
         || value instanceof Byte || value instanceof BigInteger || value instanceof AtomicLong
-        || value instanceof AtomicInteger;
+        || value instanceof AtomicInteger || value instanceof LongAdder || value instanceof LongAccumulator;
     return adopt(integer ? Native.scalar(value.longValue()) : Native.scalar(value.doubleValue()));
   }
 
@@ -287,8 +294,8 @@ public final class NDArray implements AutoCloseable, Serializable {
   // Elements
 
   /**
-   * Reads an element, converted as by {@link #castTo}. One index counts elements in C order, and several are
-   * coordinates.
+   * Reads an element. One index counts elements in C order, and several are coordinates. Where an integer is read or
+   * written, a fraction is dropped, and a value that is out of its range is an error: only {@link #castTo} narrows.
    */
   public double getDouble(long... indices) {
     return with(own -> Native.getDouble(own, Require.nonNull(indices, "indices")));
@@ -309,7 +316,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     return with(own -> Native.getInt(own, Require.nonNull(indices, "indices")));
   }
 
-  /** Writes an element, converted as by {@link #castTo}. Returns this. */
+  /** Writes an element, converted as by {@link #getDouble}. Returns this. */
   public NDArray putScalar(long[] indices, double value) {
     run(own -> Native.set(own, Require.nonNull(indices, "indices"), value));
     return this;
@@ -325,7 +332,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     return putScalar(new long[] {row, column}, value);
   }
 
-  /** Writes an element, converted as by {@link #castTo}. Returns this. */
+  /** Writes an element, converted as by {@link #getDouble}. Returns this. */
   public NDArray putScalar(long[] indices, long value) {
     run(own -> Native.set(own, Require.nonNull(indices, "indices"), value));
     return this;
@@ -361,7 +368,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     return putScalar(Arrays.stream(Require.nonNull(indices, "indices")).asLongStream().toArray(), value);
   }
 
-  /** All the elements in C order, converted as by {@link #castTo}. */
+  /** All the elements in C order, converted as by {@link #getDouble}. */
   public double[] toDoubleArray() {
     return Transfers.toJava(this, DataType.FLOAT64, double[] ::new);
   }
@@ -386,9 +393,9 @@ public final class NDArray implements AutoCloseable, Serializable {
     return Transfers.toJava(this, DataType.INT16, short[] ::new);
   }
 
-  /** See {@link #toDoubleArray}. */
+  /** See {@link #toDoubleArray}. Java has no unsigned byte, so uint8 elements keep their bits. */
   public byte[] toByteArray() {
-    return Transfers.toJava(this, DataType.INT8, byte[] ::new);
+    return Transfers.toJava(this, dataType() == DataType.UINT8 ? DataType.UINT8 : DataType.INT8, byte[] ::new);
   }
 
   /** Whether each element is not zero, in C order. */
@@ -457,7 +464,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     if (order != 'c' && order != 'f') {
       throw new TandemException.BadParams("order must be 'c' or 'f', not code " + (int) order);
     }
-    return Op.named("reshape").inputs(this).iArgs(-order).iArgs(shape).execute()[0];
+    return Op.builtIn("reshape").inputs(this).iArgs(-order).iArgs(shape).execute()[0];
   }
 
   /** The elements in C order as a vector, which is a view where the strides allow one. */
@@ -475,7 +482,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     return Ops.transpose(this);
   }
 
-  /** A view broadcast to this shape. */
+  /** A view broadcast to this shape. It is read-only if it repeats elements. */
   public NDArray broadcast(long... shape) {
     return Ops.broadcastTo(this, shape);
   }

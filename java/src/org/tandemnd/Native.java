@@ -1,7 +1,7 @@
 package org.tandemnd;
 
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -18,6 +18,9 @@ final class Native {
     if (Require.nonNull(text, name).indexOf('\0') >= 0) {
       throw new TandemException.BadInput(name + " contains a zero character");
     }
+    if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+      throw new TandemException.BadInput(name + " contains half of a surrogate pair");
+    }
     return text.getBytes(StandardCharsets.UTF_8);
   }
 
@@ -25,7 +28,9 @@ final class Native {
     if (Require.nonNull(path, "path").getFileSystem() != FileSystems.getDefault()) {
       throw new TandemException.FileError(path.toUri() + " is not a file of the operating system");
     }
-    return path.toString().getBytes(Charset.forName(System.getProperty("native.encoding")));
+    // A URI has the bytes of the name, which a String loses where the locale cannot decode them.
+    String escaped = path.toUri().getRawPath().replace("+", "%2B");
+    return URLDecoder.decode(escaped, StandardCharsets.ISO_8859_1).getBytes(StandardCharsets.ISO_8859_1);
   }
 
   static String decode(byte[] text) {
@@ -41,6 +46,7 @@ final class Native {
   static native long[] shapeInfo(long array);
   static native long bufferBytes(long array);
   static native boolean isReadOnly(long array);
+  static native boolean isWeak(long array);
   static native ByteBuffer map(long array, int bytes, boolean willWrite);
   static native void write(long array, Object elements, long bytes);
   static native void read(long array, int type, Object elements, long bytes, long cpu);
@@ -54,9 +60,10 @@ final class Native {
   static native void sync(long array, long context);
 
   static native long load(int format, byte[] path, byte[] bytes);
-  static native long save(int format, byte[] path, byte[] names, long[] arrays, byte[] metadata);
+  static native long save(int format, byte[] path, byte[][] names, long[] arrays, byte[][] metadata);
   static native long openArchive(int format, byte[] path, byte[] bytes);
-  static native byte[] archiveTexts(long archive, boolean ofMetadata);
+  static native boolean isMappable(long archive, byte[] name);
+  static native byte[][] archiveTexts(long archive, boolean ofMetadata);
   static native long loadNamed(long archive, byte[] name, boolean mapped);
   static native void closeArchive(long archive);
 
@@ -64,9 +71,9 @@ final class Native {
   static native int outputCount(long op);
   static native long call(long op, int inputCount, long x, long y, long z, long out, long context);
   static native void execute(
-      long op, long[] inputs, long[] outputs, double[] t, long[] i, boolean[] b, int[] d, byte[] s, long context);
+      long op, long[] inputs, long[] outputs, double[] t, long[] i, boolean[] b, int[] d, byte[][] s, long context);
   static native long[] outputShapes(
-      long op, long[] inputs, double[] t, long[] i, boolean[] b, int[] d, byte[] s, long context);
+      long op, long[] inputs, double[] t, long[] i, boolean[] b, int[] d, byte[][] s, long context);
   static native byte[] opList();
   static native void loadPlugin(byte[] path);
 

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * <pre>{@code NDArray sums = Op.named("reduce_sum").inputs(x).iArgs(0).execute()[0];}</pre>
  */
 public final class Op {
-  private static final Map<String, Long> HANDLES = new ConcurrentHashMap<>();
+  private static final Map<String, Long> BUILT_INS = new ConcurrentHashMap<>();
   private static final NDArray[] NO_ARRAYS = {};
 
   private final long op;
@@ -27,25 +27,38 @@ public final class Op {
   private long[] iArgs;
   private boolean[] bArgs;
   private int[] dArgs;
-  private byte[] sArgs;
+  private byte[][] sArgs;
 
   Op(long op) {
     this.op = op;
   }
 
-  /** Starts a call of the op with this name or alias. */
+  /**
+   * Starts a call of the op with this name or alias. A plug-in's op is found before a built-in of the same name, unless
+   * the name has the prefix {@code tandem.}, as in {@code tandem.exp}.
+   */
   public static Op named(String name) {
-    Long known = HANDLES.get(Require.nonNull(name, "name"));
-    return new Op(known != null ? known : HANDLES.computeIfAbsent(name, Op::find));
+    return new Op(Native.findOp(Native.encode(Require.nonNull(name, "name"), "name")));
   }
 
-  static long find(String name) {
-    return Native.findOp(Native.encode(name, "name"));
+  /** Starts a call of a built-in op, whatever plug-ins are loaded. */
+  static Op builtIn(String name) {
+    return new Op(BUILT_INS.computeIfAbsent(name, Op::findBuiltIn));
+  }
+
+  static long findBuiltIn(String name) {
+    return named("tandem." + name).op;
   }
 
   /** Adds inputs. */
   public Op inputs(NDArray... arrays) {
-    inputs = joined(inputs, arrays, "inputs");
+    NDArray[] all = joined(inputs, arrays, "inputs");
+    for (int i = inputs.length; i < all.length; i++) {
+      if (all[i] == null) {
+        throw new TandemException.BadInput("input " + i + " is null");
+      }
+    }
+    inputs = all;
     return this;
   }
 
@@ -84,8 +97,7 @@ public final class Op {
   /** Adds text arguments. */
   public Op sArgs(String... texts) {
     for (String text : Require.nonNull(texts, "sArgs")) {
-      byte[] bytes = Native.encode(text, "an sArg");
-      sArgs = joined(sArgs, Arrays.copyOf(bytes, bytes.length + 1), "sArgs");
+      sArgs = joined(sArgs, new byte[][] {Native.encode(text, "an sArg")}, "sArgs");
     }
     return this;
   }

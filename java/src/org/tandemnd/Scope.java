@@ -1,10 +1,13 @@
 package org.tandemnd;
 
+import java.lang.ref.Cleaner;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Closes the arrays that its thread makes while it is open, except those that are detached or kept.
+ * Closes the arrays that its thread makes while it is open, except those that are detached or kept. One that is
+ * dropped before that is collected, as it is outside a scope.
  *
  * <pre>{@code
  * try (Scope scope = new Scope()) {
@@ -15,9 +18,23 @@ import java.util.List;
 public final class Scope implements AutoCloseable {
   private final ThreadState thread = ThreadState.get();
   private final Scope outer = thread.scope;
-  private final List<NDArray> arrays = new ArrayList<>();
+  private final List<Member> arrays = new ArrayList<>();
   private int nextSweep = 64;
   private boolean closed;
+
+  private static final class Member extends WeakReference<NDArray> {
+    private final Cleaner.Cleanable cleanable;
+
+    Member(NDArray array) {
+      super(array);
+      cleanable = array.cleanable;
+    }
+
+    /** For an array that has been collected, whose cleaner may not have run yet. */
+    void release() {
+      cleanable.clean();
+    }
+  }
 
   /** Opens a scope on the calling thread, inside the one that is open there. */
   public Scope() {
@@ -58,18 +75,27 @@ public final class Scope implements AutoCloseable {
   void add(NDArray array) {
     // A long-lived scope does not pile up arrays that have left it.
     if (arrays.size() == nextSweep) {
-      arrays.removeIf(held -> held.scope != this);
+      arrays.removeIf(member -> {
+        NDArray held = member.get();
+        if (held == null) {
+          member.release();
+        }
+        return held == null || held.scope != this;
+      });
       nextSweep = 2 * arrays.size() + 64;
     }
-    arrays.add(array);
+    arrays.add(new Member(array));
     array.scope = this;
   }
 
   private void closeInnermost() {
     closed = true;
     thread.scope = outer;
-    for (NDArray array : arrays) {
-      if (array.scope == this) {
+    for (Member member : arrays) {
+      NDArray array = member.get();
+      if (array == null) {
+        member.release();
+      } else if (array.scope == this) {
         array.close();
       }
     }

@@ -30,8 +30,7 @@ public abstract sealed class TandemException extends RuntimeException {
       case 101 -> new OutOfMemory(message);
       case 102 -> new FileError(message);
       case 103 -> new DeviceError(message);
-      // Handle 0 stands for null, and any other that the library refuses has been closed.
-      case 104 -> message.endsWith(" is null") ? new BadInput(message) : new Closed(message);
+      case 104 -> new Closed(message);
       default -> new KernelFailure(message);
     };
   }

@@ -1,13 +1,19 @@
 package org.tandemnd;
 
+import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
  * Records the ops that its thread runs on watched arrays and on what comes of them, until it gives a gradient or is
  * closed. A tape that is open around another records that one's gradient, which gives second derivatives. It keeps what
- * it needs, so arrays may be closed meanwhile. It belongs to a platform thread, so a virtual one must not use it.
+ * it needs, so arrays may be closed meanwhile. One that is dropped is closed after a garbage collection.
+ *
+ * <p>A tape belongs to a platform thread, and a virtual one is refused. A gradient through what another thread has
+ * computed from a watched array is an error.
  *
  * <pre>{@code
  * try (Tape tape = new Tape()) {
@@ -17,17 +23,28 @@ import java.util.function.UnaryOperator;
  * }</pre>
  */
 public final class Tape implements AutoCloseable {
-  private final long handle = Native.openTape();
-  private boolean closed;
+  /** Null before Java 19. */
+  private static final Method IS_VIRTUAL = Arrays.stream(Thread.class.getMethods())
+                                               .filter(method -> method.getName().equals("isVirtual"))
+                                               .findAny()
+                                               .orElse(null);
+
+  private final long handle;
+  private final Cleaner.Cleanable cleanable;
 
   /** Opens a tape on the calling thread. */
-  public Tape() {}
+  public Tape() {
+    requirePlatformThread();
+    handle = Native.openTape();
+    cleanable = Garbage.watchTape(this, handle);
+  }
 
   /** Watches arrays of floats, and every view of their elements. They must not be written while the tape records. */
   public void watch(NDArray... arrays) {
     for (NDArray array : Require.nonNull(arrays, "arrays")) {
       Require.nonNull(array, "array").run(own -> Native.watch(handle, own));
     }
+    Reference.reachabilityFence(this);
   }
 
   /** The gradient of a target that has one element, with respect to a watched array. It ends the recording. */
@@ -53,6 +70,7 @@ public final class Tape implements AutoCloseable {
     } finally {
       Reference.reachabilityFence(target);
       Reference.reachabilityFence(seed);
+      Reference.reachabilityFence(this);
     }
     for (int i = 0; i < handles.length; i++) {
       arrays[i] = NDArray.adopt(handles[i]);
@@ -63,10 +81,7 @@ public final class Tape implements AutoCloseable {
   /** Lets go of all that it saved. Closing it again does nothing. */
   @Override
   public void close() {
-    if (!closed) {
-      Native.closeTape(handle);
-    }
-    closed = true;
+    cleanable.clean();
   }
 
   /** Until the result is closed, the tapes that are open on this thread record nothing. */
@@ -105,6 +120,17 @@ public final class Tape implements AutoCloseable {
     }
   }
 
+  /** A virtual thread moves between the system's threads, and would leave its tapes behind. */
+  private static void requirePlatformThread() {
+    try {
+      if (IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread())) {
+        throw new TandemException.BadInput("a tape needs a platform thread, and this one is virtual");
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /**
    * What {@link #valueAndGrad} gives.
    *
@@ -128,6 +154,7 @@ public final class Tape implements AutoCloseable {
     private boolean closed;
 
     private Pause() {
+      requirePlatformThread();
       Native.pauseTapes(true);
     }
 

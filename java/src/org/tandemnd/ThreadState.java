@@ -8,6 +8,8 @@ final class ThreadState {
   Scope scope;
   /** Null for the process's default. */
   Device device;
+  /** The stream of new generators, or null. */
+  Long stream;
   /** The bytes that the thread may allocate before it next looks at the process's total. */
   long allowance;
   /** Which of the cleaners it uses. */

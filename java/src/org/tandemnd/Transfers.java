@@ -65,7 +65,7 @@ final class Transfers {
 
   static boolean[] toBooleans(NDArray array) {
     // Borrowed memory may hold other bytes than 0 and 1, which a Java boolean must not.
-    try (NDArray truth = Op.named("cast").inputs(array).dArgs(DataType.BOOL).device(Device.CPU).execute()[0]) {
+    try (NDArray truth = Op.builtIn("cast").inputs(array).dArgs(DataType.BOOL).device(Device.CPU).execute()[0]) {
       return toJava(truth, DataType.UINT8, boolean[] ::new);
     }
   }

@@ -2,9 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 
 #include "ops/helpers/cpu/simd/target.h"
-#include "ops/math/activations.h"
+#include "ops/math/reducers.h"
 
 namespace tandem::internal::TND_TARGET {
 namespace {
@@ -22,6 +23,14 @@ class Row {
     pad(job_.from, static_cast<T>(-math::kInfinity), last_);
     const T top = greatest();
     Total total;
+    // For the logarithm, the terms that are 1 are counted apart, so that the others are not lost beside them.
+    Total ones;
+    const auto termOf = [&](int64_t at, V e) {
+      if constexpr (!kLogarithm) return e;
+      const V whole = select(e == V(1), V(1), V(0));
+      ones.add(at, wide(whole));
+      return e - whole;
+    };
     // Two chains of operations at once, where a line is a single vector.
     int64_t done = 0;
     if constexpr (sizeof(Vector<T, 1>) == kCacheLine) {
@@ -31,7 +40,7 @@ class Row {
         __builtin_prefetch(job_.from + (job_.length + done + kWidth) * sizeof(T), 0, 2);
         const Lines e = math::expBelow(load<Lines>(job_.from + done * sizeof(T)), Lines(top));
         if constexpr (!kLogarithm) store(job_.work + done * sizeof(T), e);
-        for (const V line : std::bit_cast<std::array<V, 2>>(e)) total.add(0, wide(line));
+        for (const V line : std::bit_cast<std::array<V, 2>>(e)) total.add(0, wide(termOf(0, line)));
       }
     }
     forEachVector(
@@ -39,11 +48,11 @@ class Row {
           __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
           const V e = math::expBelow(valuesAt(at), V(top));
           if constexpr (!kLogarithm) store(job_.work + at * sizeof(T), e);
-          return e;
+          return termOf(at, e);
         },
         total, done);
     if constexpr (kLogarithm) {
-      const V logarithm(static_cast<T>(math::log(total.value())));
+      const V logarithm(static_cast<T>(math::log1p(total.value() + (ones.value() - 1))));
       write([&](int64_t at) { return (valuesAt(at) - V(top)) - logarithm; });
     } else {
       const auto [high, low] = parts(1 / total.value());
@@ -54,13 +63,19 @@ class Row {
     }
   }
 
-  void layerNorm() {
+  /// For doubles whose sums or squares may have left their range, it writes nothing and gives false, unless `isScaled`.
+  bool layerNorm(bool isScaled) {
     const Moments moments = math::kIsSingle<T> ? momentsInOnePass() : momentsInTwoPasses();
+    if (!math::kIsSingle<T> && !isScaled &&
+        !(moments.variance + job_.epsilon > 0x1p-900 && moments.variance < math::kInfinity))
+      return false;
     const T centre = moments.centre;
     const double rest = moments.rest;
     const double inverse = 1 / math::sqrt(std::max(moments.variance, 0.0) + job_.epsilon);
-    if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100))
-      return standardizeWidely(centre + rest, inverse);
+    if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100)) {
+      standardizeWidely(centre + rest, inverse);
+      return true;
+    }
     const V scale(static_cast<T>(inverse));
     alignas(kCacheLine) T lastGain[kWidth];
     alignas(kCacheLine) T lastBias[kWidth];
@@ -70,6 +85,7 @@ class Row {
       const V standard = ((valuesAt(at) - V(centre)) - V(static_cast<T>(rest))) * scale;
       return mulAdd(standard, vectorAt(job_.gain, lastGain, at), vectorAt(job_.bias, lastBias, at));
     });
+    return true;
   }
 
  private:
@@ -230,10 +246,25 @@ class Row {
   alignas(kCacheLine) T last_[kWidth];
 };
 
+// The output takes the scaled row, and is then normalised in place.
+[[gnu::noinline]] void layerNormScaled(RowJob job) {
+  const std::span from(reinterpret_cast<const double*>(job.from), job.length);
+  const double reach = std::abs(std::ranges::max(from, {}, [](double x) { return std::abs(x); }));
+  const math::Two<double> scaled = math::rangeScale(reach, job.epsilon);
+  std::ranges::transform(from, reinterpret_cast<double*>(job.to), [&](double x) { return x * scaled.first; });
+  job.from = job.to;
+  job.epsilon = scaled.second;
+  job.stream = false;
+  Row<double>(job).layerNorm(true);
+}
+
 template <class T>
 [[gnu::flatten]] void normalizeRow(const RowJob& job) {
   Row<T> row(job);
-  if (job.kind == RowJob::LAYER_NORM) return row.layerNorm();
+  if (job.kind == RowJob::LAYER_NORM) {
+    if (!row.layerNorm(false)) layerNormScaled(job);
+    return;
+  }
   job.kind == RowJob::SOFTMAX ? row.template softmax<false>() : row.template softmax<true>();
 }
 

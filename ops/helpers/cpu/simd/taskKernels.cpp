@@ -31,7 +31,7 @@ TND_INLINE void drawInBatches(const Task& task, int64_t first, int64_t last) {
 // The task is a copy, so that the compiler knows that no store changes it.
 template <class Task, class T>
 void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
-  if constexpr (requires { task.strides; }) {
+  if constexpr (requires { task.strides; } || std::is_same_v<Task, FillMasked>) {
     if (grid.k > 1) {
       int64_t i = begin / grid.k / grid.j;
       int64_t j = begin / grid.k % grid.j;
@@ -50,6 +50,15 @@ void runPoints(const Task task, TaskGrid grid, int64_t begin, int64_t end) {
       drawInBatches<T>(task, first, last);
     } else if constexpr (std::is_same_v<Task, GatherAlong>) {
       task.template moveLine<T>(i, first, last);
+    } else if constexpr (std::is_same_v<Task, FillMasked>) {
+      // With no branch, which a random mask would mispredict.
+      const T value = *reinterpret_cast<const T*>(task.row);
+      T unused;
+      T* const targets[] = {&unused, reinterpret_cast<T*>(task.to)};
+      for (int64_t j = first; j < last; ++j) {
+        const int64_t isSet = task.mask[j] != 0 ? 1 : 0;
+        targets[isSet][j & -isSet] = value;
+      }
     } else if constexpr (requires { task.strides; }) {
       // Vector gathers are slower than scalar loads on most processors.
       for (int64_t j = first; j < last; ++j) task.template at<T>(i, j, 0);

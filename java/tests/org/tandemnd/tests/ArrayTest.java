@@ -56,7 +56,7 @@ final class ArrayTest {
       assertEquals(6 * type.width(), array.asByteBuffer().capacity());
       assertHolds(array.getRow(1), 1, 1, 1);
     }
-    assertEquals(Integer.MAX_VALUE, NDArray.of(new double[] {1e30}).getInt(0));
+    assertEquals(Integer.MAX_VALUE, NDArray.of(new double[] {1e30}).castTo(DataType.INT32).getInt(0));
   }
 
   @Test
@@ -130,7 +130,7 @@ final class ArrayTest {
     assertFails(TandemException.BadOutput.class, "overlaps itself", () -> a.broadcast(2, 2, 3).addi(1));
     assertFails(TandemException.BadInput.class, "values is null", () -> NDArray.of((double[]) null));
     assertFails(TandemException.BadInput.class, "dtype is null", () -> a.castTo(null));
-    assertFails(TandemException.BadInput.class, "add: input 1 is null", () -> a.add((NDArray) null));
+    assertFails(TandemException.BadInput.class, "add: y is null", () -> a.add((NDArray) null));
     assertHolds(a, 1, 2, 3, 4, 5, 6);
   }
 

@@ -15,8 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.tandemnd.DataType;
 import org.tandemnd.Device;
 import org.tandemnd.NDArray;
+import org.tandemnd.Ops;
+import org.tandemnd.Scope;
 import org.tandemnd.Tandem;
 import org.tandemnd.TandemException;
+import org.tandemnd.Tape;
 
 /** Arrays that are never closed, under a heap too small to notice them. */
 final class GarbageTest {
@@ -91,5 +94,28 @@ final class GarbageTest {
             .limit(32)
             .toList();
     threads.forEach(CompletableFuture::join);
+  }
+
+  @Test
+  @SuppressWarnings("try")
+  void whatIsDroppedInsideAScopeIsCollected() {
+    try (Scope scope = new Scope()) {
+      assertTrue(churn(400 * MIB, MIB) < 200 * MIB);
+    }
+  }
+
+  @Test
+  void aTapeThatIsDroppedIsCollected() {
+    NDArray x = NDArray.ones(DataType.FLOAT64, 2 * MIB);
+    recordAndDrop(x);
+    churn(256 * MIB, MIB);
+    // The write would be refused if the tape still watched x.
+    assertEquals(2, x.addi(1).getDouble(0));
+    x.close();
+  }
+
+  private static void recordAndDrop(NDArray x) {
+    new Tape().watch(x);
+    Ops.exp(Ops.exp(x));
   }
 }

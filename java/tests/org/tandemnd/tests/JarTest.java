@@ -81,8 +81,8 @@ final class JarTest {
   void aMissingSystemLibraryIsNamed() throws IOException, InterruptedException {
     Path jar = copyOfTheJar();
     try (FileSystem files = FileSystems.newFileSystem(jar)) {
-      String library = Files.readString(entry(files, "libtandem.so"), StandardCharsets.ISO_8859_1);
-      Files.writeString(entry(files, "libtandem.so"), library.replace("libgcc_s.so.1", "libabsent.so\0"),
+      String library = Files.readString(entry(files, "libtandem.so.1"), StandardCharsets.ISO_8859_1);
+      Files.writeString(entry(files, "libtandem.so.1"), library.replace("libgcc_s.so.1", "libabsent.so\0"),
           StandardCharsets.ISO_8859_1);
     }
     String output = runWith(jar, 1);
@@ -96,8 +96,8 @@ final class JarTest {
     assertTrue(
         runWith(jar, 1, "-Dtandem.tmpdir=" + folder + "/none").contains("cannot unpack them into " + folder + "/none"));
     try (FileSystem files = FileSystems.newFileSystem(jar)) {
-      Files.delete(entry(files, "libtandem.so"));
+      Files.delete(entry(files, "libtandem.so.1"));
     }
-    assertTrue(runWith(jar, 1).contains("the jar has no libtandem.so"));
+    assertTrue(runWith(jar, 1).contains("the jar has no libtandem.so.1"));
   }
 }

@@ -12,6 +12,7 @@ import static org.tandemnd.tests.Checks.assertHolds;
 import static org.tandemnd.tests.Checks.counting;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -125,14 +126,25 @@ final class OpsTest {
     Path cut = Files.write(folder.resolve("cut.so"),
         Arrays.copyOf(Files.readAllBytes(Checks.BUILD.resolve("lib/libtest_plugin.so")), 9000));
     assertFails(TandemException.FileError.class, "cut short", () -> Tandem.loadPlugin(cut));
+    assertHolds(Op.named("asinh").inputs(counting(1).sub(1)).execute()[0], 0);
     Tandem.loadPlugin(Checks.BUILD.resolve("lib/libtest_plugin.so"));
+    assertHolds(Op.named("asinh").inputs(counting(2)).execute()[0], 1, 2);
+    assertHolds(Ops.asinh(counting(1).sub(1)), 0);
     assertHolds(Op.named("test_add_length").inputs(counting(2)).sArgs("", "é", "😀").execute()[0], 7, 8);
     assertFails(TandemException.KernelFailure.class, "threw",
         Op.named("test_add_length").inputs(counting(2)).sArgs("throw an int")::execute);
-    assertFails(TandemException.BadArguments.class, "'digamma' is taken",
+    assertFails(TandemException.BadArguments.class, "'test_twice' is taken",
         () -> Tandem.loadPlugin(Checks.BUILD.resolve("lib/libtest_plugin_clashing.so")));
     assertFails(
         TandemException.FileError.class, "tandem.pom", () -> Tandem.loadPlugin(Checks.BUILD.resolve("tandem.pom")));
+  }
+
+  @Test
+  void aPlugInBuiltAgainstOtherHeadersIsRefused(@TempDir Path folder) throws IOException {
+    String plugin = Files.readString(Checks.BUILD.resolve("lib/libtest_plugin.so"), StandardCharsets.ISO_8859_1);
+    String changed = plugin.replaceFirst("(?<=Tandem\0\0)[0-9a-f]{15}", "0".repeat(15));
+    Path other = Files.writeString(folder.resolve("other.so"), changed, StandardCharsets.ISO_8859_1);
+    assertFails(TandemException.FileError.class, "headers of another version", () -> Tandem.loadPlugin(other));
   }
 
   /** BLAS and LAPACK run on the calling thread's stack, which a JVM keeps small. */

@@ -3,11 +3,14 @@ package org.tandemnd.tests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.tandemnd.tests.Checks.assertFails;
 import static org.tandemnd.tests.Checks.assertHolds;
 import static org.tandemnd.tests.Checks.counting;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.tandemnd.DataType;
@@ -66,7 +69,8 @@ final class TapeTest {
     assertFails(TandemException.BadOutput.class, "add: it would write", () -> x.addi(1));
     assertFails(TandemException.BadDataType.class, "only floats", () -> tape.watch(x.castTo(DataType.INT8)));
     assertFails(TandemException.BadInput.class, "null", () -> tape.gradient(null, x));
-    CompletableFuture.runAsync(() -> assertThrows(TandemException.class, tape::close), run -> new Thread(run).start())
+    CompletableFuture
+        .runAsync(() -> assertThrows(TandemException.class, () -> tape.watch(x)), run -> new Thread(run).start())
         .join();
     assertFails(TandemException.BadInput.class, "exp: its output 0 was changed",
         () -> tape.gradient(Ops.exp(x).muli(2).sum(), x));
@@ -88,5 +92,24 @@ final class TapeTest {
       }
     });
     assertTrue(Tandem.counter("live_buffers") <= before);
+  }
+
+  @Test
+  void termsFromOtherThreadsAreRefusedAndReadersAreNot() {
+    NDArray x = counting(2);
+    assertFails(TandemException.BadInput.class, "another thread",
+        () -> Tape.grad(w -> w.sum().add(CompletableFuture.supplyAsync(() -> w.sum()).join())).apply(x));
+    assertHolds(
+        Tape.grad(w -> w.sum().mul(CompletableFuture.supplyAsync(() -> w.add(1).sum().getDouble()).join())).apply(x), 5,
+        5);
+    assertFails(TandemException.BadInput.class, "a tape follows",
+        () -> Tape.grad(w -> w.mul(w.asByteBuffer().getDouble(0)).sum()).apply(x));
+  }
+
+  @Test
+  void aVirtualThreadIsRefused() throws Exception {
+    assumeTrue(Runtime.version().feature() >= 21, "virtual threads need Java 21");
+    Executor virtual = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    CompletableFuture.runAsync(() -> assertFails(TandemException.BadInput.class, "virtual", Tape::new), virtual).join();
   }
 }

@@ -3,6 +3,7 @@ package org.tandemnd.spark;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Spliterators;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,25 +12,27 @@ import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.StreamSupport;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.CollectionAccumulator;
 import org.tandemnd.Archive;
 import org.tandemnd.DataType;
 import org.tandemnd.NDArray;
 import org.tandemnd.Ops;
 import org.tandemnd.Scope;
 import org.tandemnd.Tape;
+import scala.Tuple2;
 
 /**
  * An array whose rows are cut into blocks, which Spark schedules and recovers. Maps are lazy, and each reduction is a
  * job. Blocks must agree in their dtype and in all extents but the first.
  *
  * <p>A function is serialised when it is given, with copies of the arrays that it refers to. All that it makes is freed
- * once its block is done, also if it fails.
+ * once its block is done, also if it fails. A Generator that it makes from a seed has a stream for each block.
  */
 public final class DistributedArray {
   private final JavaRDD<Shard> shards;
@@ -58,7 +61,10 @@ public final class DistributedArray {
     this(shards, new Pipeline());
   }
 
-  /** A block for each file. A folder stands for its .npy files, in the order of their names. */
+  /**
+   * A block for each file. A path may have wildcards, and a folder stands for its .npy files, in the order of their
+   * names.
+   */
   public static DistributedArray fromNpy(JavaSparkContext spark, String... paths) {
     return new DistributedArray(new ShardFiles(spark, ".npy").open(spark, paths, NDArray::loadNpy));
   }
@@ -72,15 +78,18 @@ public final class DistributedArray {
     }));
   }
 
-  /** A matrix of these columns, or with none of all the numeric ones. A null is NaN, and for integers an error. */
+  /**
+   * A matrix of these columns, or with none of all. They must be numeric. A null is NaN, and for integers a null or a
+   * fraction is an error.
+   */
   public static DistributedArray fromDataFrame(Dataset<Row> frame, DataType type, String... columns) {
     return new DistributedArray(FrameBlocks.of(frame, type, columns));
   }
 
   /** The RDD's arrays are copied, and not closed. */
   public static DistributedArray fromRdd(JavaRDD<NDArray> blocks) {
-    return new DistributedArray(blocks.mapPartitions(arrays
-        -> numbered(arrays, (block, at) -> Shard.holding(Shard.nameOf(TaskContext.getPartitionId(), at), block))));
+    return new DistributedArray(blocks.mapPartitions(
+        arrays -> numbered(arrays, (block, at) -> Shard.holding(TaskContext.getPartitionId(), at, block))));
   }
 
   /** Runs any ops on each block. The result may have another dtype and shape, and another count of rows. */
@@ -102,7 +111,7 @@ public final class DistributedArray {
   public DistributedArray persist(StorageLevel level) {
     Pipeline maps = pipeline;
     return new DistributedArray(
-        shards.map(shard -> maps.run(shard, (block, layout) -> Shard.holding(shard.name, block))).persist(level));
+        shards.map(shard -> maps.run(shard, (block, layout) -> shard.holding(block))).persist(level));
   }
 
   /** Lets go of what {@link #persist} kept. */
@@ -116,7 +125,7 @@ public final class DistributedArray {
     return shards.map(shard -> maps.run(shard, (block, layout) -> block.detach()));
   }
 
-  /** Combines a result of each block, in a tree and in any order. */
+  /** Combines a result of each block, in a tree that keeps their order. */
   public NDArray reduce(Unary ofBlock, Binary combine) {
     return aggregate((block, at) -> ofBlock.apply(block), combine::apply);
   }
@@ -190,7 +199,7 @@ public final class DistributedArray {
     }
   }
 
-  /** Writes a file for each block into a new folder, which appears only when it is whole. */
+  /** Writes a file for each block into a new folder, which cannot be opened until it is whole. */
   public void saveNpy(String folder) {
     save(folder, ".npy", (block, at) -> block.toNpy());
   }
@@ -201,8 +210,15 @@ public final class DistributedArray {
   }
 
   private void save(String folder, String suffix, Action<byte[]> encode) {
-    ShardFiles files = new ShardFiles(JavaSparkContext.fromSparkContext(shards.context()), suffix);
-    files.save(folder, staging -> inOrder((block, at) -> files.write(staging, at, encode.apply(block, at))));
+    Pipeline maps = pipeline;
+    CollectionAccumulator<Partial<Boolean>> written = shards.context().collectionAccumulator();
+    JavaPairRDD<String, byte[]> files =
+        shards.mapPartitionsToPair(partition -> numbered(partition, (shard, at) -> maps.run(shard, (block, layout) -> {
+          written.add(Partial.of(layout, true));
+          String name = String.format(Locale.ROOT, "part-%05d-%05d%s", TaskContext.getPartitionId(), at, suffix);
+          return new Tuple2<>(name, encode.apply(block, at));
+        })));
+    ShardOutput.save(files, folder, () -> Partial.valuesOf(written.value()));
   }
 
   private static NDArray widened(NDArray array) {
@@ -240,11 +256,11 @@ public final class DistributedArray {
 
   private <T> T aggregate(Action<T> action, Combine<T> combine) {
     Packed<Combine<T>> ofPair = Packed.function(combine);
-    Function2<Partial<T>, Partial<T>, Partial<T>> merge = (a, b) -> {
+    Partial.Merge<T> merge = (a, b) -> {
       Pipeline.useTheTasksCores();
       return a.with(b, ofPair::get);
     };
-    return partials(action).treeAggregate(Partial.none(), merge, merge).get();
+    return OrderedTree.combine(partials(action), merge).get();
   }
 
   private static <T, R> Iterator<R> numbered(Iterator<T> items, BiFunction<T, Integer, R> function) {

@@ -1,5 +1,6 @@
 package org.tandemnd.spark;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.spark.TaskContext;
@@ -30,13 +31,9 @@ final class FrameBlocks implements Iterator<Shard> {
   }
 
   static JavaRDD<Shard> of(Dataset<Row> frame, DataType type, String[] columns) {
-    String[] names = columns.length > 0 ? columns.clone()
-                                        : Arrays.stream(frame.schema().fields())
-                                              .filter(field -> field.dataType() instanceof NumericType)
-                                              .map(StructField::name)
-                                              .toArray(String[] ::new);
+    String[] names = columns.length > 0 ? columns.clone() : frame.columns();
     if (names.length == 0) {
-      throw new IllegalArgumentException("the DataFrame has no numeric column");
+      throw new IllegalArgumentException("the DataFrame has no column");
     }
     Column[] numbers = new Column[names.length];
     for (int i = 0; i < names.length; i++) {
@@ -45,7 +42,7 @@ final class FrameBlocks implements Iterator<Shard> {
         throw new IllegalArgumentException(
             "the column " + names[i] + " has " + field.dataType().sql() + ", not numbers");
       }
-      numbers[i] = frame.col('`' + names[i].replace("`", "``") + '`').cast(isFloat(type) ? "double" : "long");
+      numbers[i] = frame.col('`' + names[i].replace("`", "``") + '`');
     }
     return frame.select(numbers).javaRDD().mapPartitions(rows -> new FrameBlocks(rows, type, names));
   }
@@ -62,7 +59,7 @@ final class FrameBlocks implements Iterator<Shard> {
   @Override
   @SuppressWarnings("try")
   public Shard next() {
-    String name = Shard.nameOf(TaskContext.getPartitionId(), position++);
+    String name = Shard.nameOf(TaskContext.getPartitionId(), position);
     boolean asFloats = isFloat(type);
     int capacity = Math.max(BLOCK_ELEMENTS / names.length, 1) * names.length;
     double[] floats = new double[asFloats ? capacity : 0];
@@ -72,11 +69,11 @@ final class FrameBlocks implements Iterator<Shard> {
       Row row = rows.next();
       for (int column = 0; column < names.length; column++, count++) {
         if (asFloats) {
-          floats[count] = row.isNullAt(column) ? Double.NaN : row.getDouble(column);
+          floats[count] = row.isNullAt(column) ? Double.NaN : row.<Number>getAs(column).doubleValue();
         } else if (row.isNullAt(column)) {
           throw new IllegalArgumentException(name + ": " + type + " cannot hold a null of " + names[column]);
         } else {
-          integers[count] = row.getLong(column);
+          integers[count] = wholeNumber(row.getAs(column), name, names[column]);
         }
       }
     }
@@ -88,7 +85,17 @@ final class FrameBlocks implements Iterator<Shard> {
       if (!asFloats) {
         requireUnchanged(name, block, wide);
       }
-      return Shard.holding(name, block);
+      return Shard.holding(TaskContext.getPartitionId(), position++, block);
+    }
+  }
+
+  private long wholeNumber(Number value, String name, String column) {
+    try {
+      return value instanceof BigDecimal decimal              ? decimal.longValueExact()
+          : value instanceof Double || value instanceof Float ? new BigDecimal(value.doubleValue()).longValueExact()
+                                                              : value.longValue();
+    } catch (ArithmeticException | NumberFormatException e) {
+      throw new IllegalArgumentException(name + ": " + type + " cannot hold the " + value + " of " + column, e);
     }
   }
 

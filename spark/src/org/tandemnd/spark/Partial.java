@@ -10,6 +10,8 @@ import org.tandemnd.Scope;
 final class Partial<T> implements Serializable {
   private static final long serialVersionUID = 1;
 
+  interface Merge<T> extends BinaryOperator<Partial<T>>, Serializable {}
+
   // Null for no blocks.
   private final Layout layout;
   private final Packed<T> value;

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.function.BiFunction;
 import org.apache.spark.TaskContext;
+import org.tandemnd.Generator;
 import org.tandemnd.NDArray;
 import org.tandemnd.Scope;
 import org.tandemnd.Tandem;
@@ -22,9 +23,13 @@ final class Pipeline implements Serializable {
   }
 
   /** In a task: what `action` makes of the mapped block. All arrays are freed when it returns or throws. */
-  @SuppressWarnings("try")
   <R> R run(Shard shard, BiFunction<NDArray, Layout, R> action) {
     useTheTasksCores();
+    return Generator.inStream(shard.stream, () -> runInScope(shard, action));
+  }
+
+  @SuppressWarnings("try")
+  private <R> R runInScope(Shard shard, BiFunction<NDArray, Layout, R> action) {
     try (Scope scope = new Scope()) {
       NDArray stored = shard.load();
       NDArray block = stored;

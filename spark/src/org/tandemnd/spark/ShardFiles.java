@@ -1,8 +1,8 @@
 package org.tandemnd.spark;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -10,22 +10,19 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 import org.tandemnd.NDArray;
 
-/** Shards of one format, on any file system that Spark knows. */
+/** Reads shards of one format, on any file system that Spark knows. */
 final class ShardFiles implements Serializable {
   private static final long serialVersionUID = 1;
   private static final long MAX_BYTES = Integer.MAX_VALUE - 8;
@@ -50,7 +47,7 @@ final class ShardFiles implements Serializable {
         if (file.getLen() > MAX_BYTES) {
           throw new IllegalArgumentException(place + " has " + file.getLen() + " bytes, and the limit is " + MAX_BYTES);
         }
-        shards.add(Shard.loading(place.toString(), () -> decoder.apply(read(place))));
+        shards.add(Shard.loading(place.toString(), shards.size(), () -> decoder.apply(read(place))));
       }
     }
     if (shards.isEmpty()) {
@@ -59,63 +56,49 @@ final class ShardFiles implements Serializable {
     return spark.parallelize(shards, shards.size());
   }
 
-  /**
-   * Makes a folder that appears only when it is whole. `writeAll` is given a place for {@link #write}, and gives the
-   * files of the tasks that counted.
-   */
-  void save(String folder, Function<Path, List<String>> writeAll) {
-    try {
-      FileSystem files = systemOf(new Path(folder));
-      Path target = files.makeQualified(new Path(folder));
-      if (files.exists(target)) {
-        throw new IllegalArgumentException(target + " already exists");
-      }
-      Path staging = new Path(target.getParent(), ".tandem-" + UUID.randomUUID());
-      try {
-        Path whole = new Path(staging, "whole");
-        files.mkdirs(whole);
-        for (String name : writeAll.apply(staging)) {
-          rename(files, new Path(staging, name), new Path(whole, name.substring(name.indexOf('-') + 1)));
-        }
-        rename(files, whole, target);
-      } finally {
-        files.delete(staging, true);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(folder + ": " + e.getMessage(), e);
-    }
-  }
-
-  /** In a task. The name has its attempt, as a task may run twice. */
-  String write(Path staging, int position, byte[] contents) {
-    TaskContext task = TaskContext.get();
-    String name =
-        String.format(Locale.ROOT, "%d-part-%05d-%05d%s", task.taskAttemptId(), task.partitionId(), position, suffix);
-    try (OutputStream stream = systemOf(staging).create(new Path(staging, name))) {
-      stream.write(contents);
-      return name;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e.getMessage(), e);
-    }
-  }
-
-  // A file, or a folder's shards in the order of their names, in which 9 comes before 10.
+  // Files, and folders' shards, in the order of their names, in which 9 comes before 10.
   private List<FileStatus> list(Path path) {
     try {
-      FileStatus status = systemOf(path).getFileStatus(path);
-      if (!status.isDirectory()) {
-        return List.of(status);
+      FileSystem files = systemOf(path);
+      FileStatus[] matches = files.exists(path) ? new FileStatus[] {files.getFileStatus(path)}
+                                                : files.globStatus(path, ShardFiles::isVisible);
+      if (matches == null || matches.length == 0) {
+        throw new FileNotFoundException(path + " matches no file");
       }
-      return Arrays.stream(systemOf(path).listStatus(path, this::isShard))
-          .sorted(Comparator.comparing(file -> padded(file.getPath().getName())))
-          .toList();
+      List<FileStatus> shards = new ArrayList<>();
+      for (FileStatus match : inOrder(matches)) {
+        shards.addAll(match.isDirectory() ? shardsIn(match.getPath()) : List.of(match));
+      }
+      return shards;
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
+  }
+
+  private List<FileStatus> shardsIn(Path folder) throws IOException {
+    if (systemOf(folder).exists(new Path(folder, ShardOutput.UNFINISHED))) {
+      throw new IllegalArgumentException(folder + " is being saved, or its save did not finish");
+    }
+    List<FileStatus> entries = inOrder(systemOf(folder).listStatus(folder, ShardFiles::isVisible));
+    for (FileStatus entry : entries) {
+      if (entry.isDirectory()) {
+        throw new IllegalArgumentException(entry.getPath() + " is a subfolder: name the shards with a wildcard");
+      }
+    }
+    return entries.stream().filter(entry -> isShard(entry.getPath())).toList();
+  }
+
+  private static List<FileStatus> inOrder(FileStatus[] files) {
+    return Arrays.stream(files).sorted(Comparator.comparing(file -> padded(file.getPath().toString()))).toList();
+  }
+
+  // Hadoop's own files begin with a dot or an underscore. A shard may have the second too.
+  private static boolean isVisible(Path path) {
+    return !path.getName().startsWith(".") && (!path.getName().startsWith("_") || path.getName().contains("."));
   }
 
   private boolean isShard(Path path) {
-    return path.getName().toLowerCase(Locale.ROOT).endsWith(suffix) && !path.getName().startsWith(".");
+    return path.getName().toLowerCase(Locale.ROOT).endsWith(suffix);
   }
 
   private static String padded(String name) {
@@ -132,15 +115,7 @@ final class ShardFiles implements Serializable {
     }
   }
 
-  private static void rename(FileSystem files, Path from, Path to) throws IOException {
-    if (!files.rename(from, to)) {
-      throw new IOException("cannot rename " + from + " to " + to);
-    }
-  }
-
-  // Hadoop's local checksum files would go stale when another program replaces a shard.
   private FileSystem systemOf(Path path) throws IOException {
-    FileSystem files = path.getFileSystem(settings.value().value());
-    return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
+    return path.getFileSystem(settings.value().value());
   }
 }

@@ -16,7 +16,8 @@ public final class TandemRegistrator implements KryoRegistrator {
   public void registerClasses(Kryo kryo) {
     kryo.register(NDArray.class, new JavaSerializer());
     kryo.register(SerializableConfiguration.class, new JavaSerializer());
-    for (Class<?> type : List.of(NDArray[].class, Shard.class, Packed.class, Partial.class, Layout.class)) {
+    for (Class<?> type :
+        List.of(NDArray[].class, Shard.class, Packed.class, Partial.class, Partial[].class, Layout.class)) {
       kryo.register(type);
     }
   }

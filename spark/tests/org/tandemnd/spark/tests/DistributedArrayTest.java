@@ -7,9 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,6 +22,7 @@ import org.apache.spark.storage.StorageLevel;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.tandemnd.DataType;
+import org.tandemnd.Generator;
 import org.tandemnd.NDArray;
 import org.tandemnd.Ops;
 import org.tandemnd.Tandem;
@@ -75,9 +81,42 @@ final class DistributedArrayTest extends OnCluster {
     assertClose(whole, DistributedArray.fromNpy(spark, folder + "/npy").collect());
     assertClose(whole.castTo(DataType.BFLOAT16),
         DistributedArray.fromSafetensors(spark, "größe", folder + "/tensors").collect());
-    assertEquals(12, folder.resolve("npy").toFile().list().length);
+    assertEquals(12, folder.resolve("npy").toFile().list((unused, name) -> name.startsWith("part-")).length);
     assertFails(() -> array.saveNpy(folder + "/npy"), "already exists");
     assertFails(() -> DistributedArray.fromNpy(spark, folder + "/tensors"), "no .npy file");
+  }
+
+  @Test
+  void pathsHaveWildcardsAndNothingIsSkippedInSilence() throws IOException {
+    array.saveNpy(folder + "/all/day1");
+    assertClose(whole, DistributedArray.fromNpy(spark, folder + "/all/day*/*.npy").collect());
+    assertFails(() -> DistributedArray.fromNpy(spark, folder + "/all"), "day1 is a subfolder");
+    assertFails(() -> DistributedArray.fromNpy(spark, folder + "/all/night*"), "matches no file");
+    try (RandomAccessFile shard = new RandomAccessFile(folder + "/all/day1/part-00005-00000.npy", "rw")) {
+      shard.seek(shard.length() - 8);
+      shard.writeDouble(1);
+    }
+    assertFails(() -> DistributedArray.fromNpy(spark, folder + "/all/day1").sum(), "part-00005", "Checksum");
+  }
+
+  @Test
+  void ofTwoSavesToOneFolderOneIsRefused() {
+    List<CompletableFuture<Boolean>> saves =
+        Stream.of(array, array)
+            .map(one
+                -> CompletableFuture.runAsync(() -> one.saveNpy(folder + "/both"), work -> new Thread(work).start())
+                    .handle((unused, failure) -> failure == null))
+            .toList();
+    assertEquals(1, saves.stream().filter(CompletableFuture::join).count());
+    assertClose(whole, DistributedArray.fromNpy(spark, folder + "/both").collect());
+  }
+
+  @Test
+  void blocksAreCombinedInOrderAndDrawFromTheirOwnStreams() {
+    assertClose(whole, array.reduce(block -> block, (a, b) -> Ops.concat(a, b)));
+    DistributedArray draws = array.map(block -> new Generator(7).normal(0, 1, DataType.FLOAT64, 1));
+    assertEquals(12, Arrays.stream(draws.collect().toDoubleArray()).distinct().count());
+    assertClose(draws.collect(), draws.collect());
   }
 
   @Test
@@ -86,10 +125,15 @@ final class DistributedArrayTest extends OnCluster {
         session.range(0, 3, 1, 2)
             .selectExpr("id + 9007199254740993 AS `a.b`", "'text' AS name", "nullif(id, 1) / 2 AS half");
     assertArrayEquals(new double[] {0, Double.NaN, 1},
-        DistributedArray.fromDataFrame(frame, DataType.FLOAT32).collect().getColumn(1).toDoubleArray());
+        DistributedArray.fromDataFrame(frame, DataType.FLOAT32, "a.b", "half").collect().getColumn(1).toDoubleArray());
     assertEquals(9007199254740993L, DistributedArray.fromDataFrame(frame, DataType.INT64, "a.b").min().getLong());
-    assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT64, "name"), "name has STRING");
-    assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT64).sum(), "a null of half");
+    assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT64), "name has STRING");
+    assertFails(() -> DistributedArray.fromDataFrame(frame.drop("name"), DataType.INT64).sum(), "a null of half");
+    for (String fraction : new String[] {"1.5", "1.5D"}) {
+      assertFails(()
+                      -> DistributedArray.fromDataFrame(frame.selectExpr(fraction + " AS f"), DataType.INT32).sum(),
+          "the 1.5 of f");
+    }
     assertFails(() -> DistributedArray.fromDataFrame(frame, DataType.INT32, "a.b").sum(), "cannot hold all of a.b");
     DistributedArray several = DistributedArray.fromDataFrame(session.range(0, 1500000, 1, 1).toDF(), DataType.INT32);
     assertEquals(2, several.toRdd().count());

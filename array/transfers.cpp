@@ -1,0 +1,57 @@
+#include "array/transfers.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "array/DeviceBackend.h"
+#include "array/hostMemory.h"
+#include "array/tally.h"
+
+namespace tandem::internal {
+namespace {
+
+// A longer run is a copy of its own. Shorter ones travel together, and a kernel puts them in place.
+constexpr int64_t kLongRun = 1 << 15;
+constexpr size_t kBatchBytes = 1 << 20;
+
+}  // namespace
+
+void downloadRegion(const LaunchContext& context, std::byte* host, const std::byte* device, const Region& region,
+                    List<Region> spared) {
+  const int64_t start = region.first();
+  if (region.isOneRun() && std::ranges::none_of(spared, [&](const Region& other) { return region.spansMeet(other); })) {
+    deviceBackend().download(context, host + start, device + start, region.span());
+  } else {
+    const HostBlock span = makeHostBlock(region.span());
+    deviceBackend().download(context, span.get(), device + start, region.span());
+    region.forEachRunOutside(
+        spared, [&](int64_t first, int64_t bytes) { std::memcpy(host + first, span.get() + (first - start), bytes); });
+  }
+  ++tally.downloads;
+  ++tally.waits;
+  tally.downloadedBytes += region.span();
+}
+
+void uploadRegion(const LaunchContext& context, std::byte* device, const std::byte* host, const Region& region,
+                  List<Region> spared) {
+  std::vector<std::byte> packed;
+  std::vector<DeviceBackend::Run> runs;
+  const auto flush = [&] {
+    if (!runs.empty()) deviceBackend().uploadRuns(context, device, runs, packed);
+    packed.clear();
+    runs.clear();
+  };
+  region.forEachRunOutside(spared, [&](int64_t first, int64_t bytes) {
+    tally.uploadedBytes += bytes;
+    if (bytes >= kLongRun || bytes == region.span())
+      return deviceBackend().upload(context, device + first, host + first, bytes);
+    runs.push_back({first, static_cast<int32_t>(packed.size()), static_cast<int32_t>(bytes)});
+    packed.insert(packed.end(), host + first, host + first + bytes);
+    if (packed.size() + runs.size() * sizeof runs[0] >= kBatchBytes) flush();
+  });
+  flush();
+  ++tally.uploads;
+}
+
+}  // namespace tandem::internal

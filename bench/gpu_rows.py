@@ -1,0 +1,332 @@
+"""The rows of the GPU benchmark: each op family, written for Tandem and for PyTorch as their users would."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn import functional
+
+import gpu_programs
+import tandem as t
+from tandem import ops
+
+USUAL = ("float32", "bfloat16")
+EVERY = (*USUAL, "float64")
+# The shares of a plain copy's bandwidth to reach: at the memory floor, in a scan or selection, and over PCIe.
+FLOOR, SCAN, TRANSFER = 0.9, 0.5, 0.8
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    ours: Callable[[Any], Any]
+    """It takes its inputs as attributes, which make_input() names."""
+    theirs: Callable[[Any], Any]
+    share: float | None = FLOOR
+    ratio: float = 1
+    dtypes: tuple[str, ...] = USUAL
+    compare: Callable[[Any], Any] = lambda result: result
+    """What must agree of the two results."""
+
+
+def make_input(name: str, side: int, dtype: Any, device: str) -> Any:
+    """The large arrays have side * side elements."""
+
+    def uniform(low: float, high: float, *shape: int) -> Any:
+        return torch.empty(shape, device=device).uniform_(low, high).to(dtype)
+
+    def integers(limit: int, *shape: int) -> Any:
+        return torch.randint(limit, shape, device=device)
+
+    def definite(*shape: int) -> Any:
+        a = uniform(-1, 1, *shape).float()
+        return (a + a.mT + shape[-1] * torch.eye(shape[-1], device=device)).to(dtype)
+
+    full, channels = (side, side), side // 32
+    makers: dict[str, Callable[[], Any]] = {
+        **{key: lambda: uniform(-2, 2, *full) for key in ("x", "y", "g")},
+        **{key: lambda: uniform(-2, 2, side) for key in ("row", "bias")},
+        **{key: lambda: uniform(-2, 2, side * 2, channels, 16) for key in ("images", "d_images")},
+        **{key: lambda: uniform(-2, 2, 8) for key in ("tiny", "other_tiny")},
+        **{key: lambda: uniform(-1, 1, side // 2, side // 2) for key in ("left", "right")},
+        **{key: lambda: uniform(-1, 1, side // 256 + 1, side // 16, 12, 64) for key in ("q", "k")},
+        "positive": lambda: uniform(0.01, 100, *full),
+        "wide": lambda: uniform(-50, 50, *full),
+        "near_one": lambda: uniform(0.999, 1.001, *full),
+        "column": lambda: uniform(-2, 2, side, 1),
+        "channels": lambda: uniform(-2, 2, channels, 1),
+        "mask": lambda: uniform(0, 1, *full) < 0.5,
+        "whole": lambda: integers(1000, *full).int(),
+        "rows": lambda: integers(side, side),
+        "places": lambda: integers(side, *full),
+        "line": lambda: uniform(-2, 2, side * side // 4),
+        "definite": lambda: definite(side // 4, side // 4),
+        "definites": lambda: definite(side // 2, 16, 16),
+        "smaller": lambda: definite(side // 16, side // 16),
+        "sides": lambda: uniform(-1, 1, side // 4, 64),
+        "on_host": lambda: uniform(-2, 2, *full).cpu(),
+    }
+    return (makers | gpu_programs.inputs(side, uniform))[name]()
+
+
+def _unary(name: str, of: str = "x", peer: Any = None, **options: Any) -> Row:
+    ours, theirs = getattr(ops, name), peer or getattr(torch, name)
+    title = name + {"positive": " on (0.01, 100)", "wide": " on (-50, 50)"}.get(of, "") * (name == "digamma")
+    return Row(title, lambda a: ours(getattr(a, of)), lambda a: theirs(getattr(a, of)), **options)
+
+
+def _both(title: str, work: Callable[[Any], Any], **options: Any) -> Row:
+    return Row(title, work, work, **options)
+
+
+def _multiply_bp(title: str, x: str, y: str, gradient: str, ratio: float = 1.5) -> Row:
+    def theirs(a: Any) -> Any:
+        first, second, d_out = (getattr(a, name) for name in (x, y, gradient))
+        return (d_out * second).sum_to_size(first.shape), (d_out * first).sum_to_size(second.shape)
+
+    def ours(a: Any) -> Any:
+        return ops.multiply_bp(*(getattr(a, name) for name in (x, y, gradient)))
+
+    return Row(f"multiply_bp {title}", ours, theirs, ratio=ratio, dtypes=EVERY)
+
+
+def _maps() -> list[Row]:
+    def logspace(a: Any) -> Any:
+        return torch.logspace(-3.3, 7.1, a.side**2, dtype=a.dtype, device=a.device)
+
+    return [
+        _unary("digamma", "positive", share=None, dtypes=EVERY),
+        _unary("digamma", "wide", share=None, dtypes=EVERY),
+        Row(
+            "digamma_bp",
+            lambda a: ops.digamma_bp(a.positive, a.g),
+            lambda a: torch.polygamma(1, a.positive).mul_(a.g),
+            share=None,
+            ratio=1.5,
+            dtypes=EVERY,
+        ),
+        _unary("lgamma", "positive", share=None, dtypes=EVERY),
+        Row(
+            "logspace",
+            lambda a: ops.logspace(-3.3, 7.1, a.side**2, dtype=a.dtype, device="cuda"),
+            logspace,
+            share=None,
+            dtypes=("float32", "float64"),
+        ),
+        *(_unary(name, "positive", dtypes=EVERY) for name in ("sqrt", "log")),
+        *(_unary(name, "wide", dtypes=EVERY) for name in ("exp", "abs", "ceil", "floor")),
+        _unary("rint", "wide", torch.round, dtypes=EVERY),
+        *(_unary(name, share=None) for name in ("tanh", "sigmoid", "erf", "sin")),
+        _unary("gelu", peer=functional.gelu, share=None),
+        _both("add", lambda a: a.x + a.y),
+        _both("multiply by a number", lambda a: a.x * 3),
+        _both("add with a broadcast row", lambda a: a.x + a.row, dtypes=EVERY),
+        _both("add with a transposed operand", lambda a: a.x + a.y.T, dtypes=EVERY),
+        _both("add of odd, offset rows", lambda a: a.x[:, 1:] + a.y[:, :-1]),
+        _both("add of mixed dtypes", lambda a: a.x + a.mask),
+        Row("maximum with a transposed operand", lambda a: ops.maximum(a.x, a.y.T), lambda a: a.x.maximum(a.y.T)),
+        _multiply_bp("of equal shapes", "x", "y", "g", 1),
+        _multiply_bp("with a row", "x", "row", "g"),
+        _multiply_bp("with a column", "x", "column", "g"),
+        _multiply_bp("by channel", "images", "channels", "d_images"),
+        _multiply_bp("of an outer product", "column", "row", "g"),
+    ]
+
+
+def _copies() -> list[Row]:
+    def cast(to: str, **options: Any) -> Row:
+        return Row(
+            f"cast to {to}",
+            lambda a: t.astype(a.wide, getattr(t, to)),
+            lambda a: a.wide.to(getattr(torch, to)),
+            **options,
+        )
+
+    return [
+        cast("float16", dtypes=EVERY),
+        cast("int32"),
+        Row("cast from int32", lambda a: t.astype(a.whole, a.dtype), lambda a: a.whole.to(a.dtype)),
+        Row("transposed copy", lambda a: t.reshape(a.x.T, (-1,)), lambda a: a.x.T.reshape(-1), dtypes=EVERY),
+        Row("concat of two", lambda a: t.concat([a.x, a.y], axis=1), lambda a: torch.cat([a.x, a.y], 1)),
+        _both("compare with a number", lambda a: a.x > 0),
+        Row("where", lambda a: t.where(a.mask, a.x, a.y), lambda a: torch.where(a.mask, a.x, a.y)),
+        _both("select by a mask", lambda a: a.x[a.mask], share=SCAN),
+    ]
+
+
+def _reductions() -> list[Row]:
+    def reduction(name: str, peer: Callable[..., Any], axis: int | None = 1, of: str = "x", **options: Any) -> Row:
+        ours, axes = getattr(ops, name), () if axis is None else (axis,)
+        title = name.removeprefix("reduce_") + {None: " of all", 0: " of columns", 1: " of rows"}[axis]
+        return Row(title, lambda a: ours(getattr(a, of), axes), lambda a: peer(getattr(a, of), *axes), **options)
+
+    def norm(order: int) -> Callable[..., Any]:
+        return lambda x, axis: torch.linalg.vector_norm(x, order, axis)
+
+    axes = (None, 1, 0)
+    return [
+        *(reduction("reduce_sum", torch.sum, axis, dtypes=EVERY) for axis in axes),
+        *(reduction("reduce_max", torch.amax, axis) for axis in axes),
+        reduction("reduce_min", torch.amin),
+        reduction("reduce_mean", torch.mean),
+        reduction("reduce_mean", torch.mean, 0),
+        reduction("reduce_prod", torch.prod, of="near_one"),
+        reduction("argmax", torch.argmax),
+        reduction("argmin", torch.argmin, None),
+        reduction("reduce_variance", lambda x, axis: x.var(axis, correction=0)),
+        reduction("reduce_stdev", lambda x, axis: x.std(axis, correction=0), 0),
+        reduction("reduce_norm1", norm(1)),
+        reduction("reduce_norm2", norm(2)),
+        reduction("reduce_logsumexp", torch.logsumexp),
+        reduction("count_nonzero", torch.count_nonzero),
+        reduction("any", torch.any),
+        reduction("all", torch.all, of="mask", dtypes=("float32",)),
+    ]
+
+
+def _normalisations() -> list[Row]:
+    def short(x: Any) -> Any:
+        return t.reshape(x, (-1, 128)) if isinstance(x, t.Array) else x.reshape(-1, 128)
+
+    def layer_norm(x: Any, gain: Any, bias: Any) -> Any:
+        return functional.layer_norm(x, gain.shape, gain, bias)
+
+    def by_tape(function: Callable[..., Any], d_out: Any, *inputs: Any) -> Any:
+        with t.Tape() as tape:
+            for x in inputs:
+                tape.watch(x)
+            return tuple(tape.gradient(function(*inputs), inputs, d_out))
+
+    def backward(function: Callable[..., Any], d_out: Any, *inputs: Any) -> Any:
+        leaves = [x.detach().requires_grad_() for x in inputs]
+        return torch.autograd.grad(function(*leaves), leaves, d_out)
+
+    return [
+        Row("softmax", lambda a: ops.softmax(a.x), lambda a: a.x.softmax(-1)),
+        Row("softmax of rows of 128", lambda a: ops.softmax(short(a.x)), lambda a: short(a.x).softmax(-1)),
+        Row("log_softmax", lambda a: ops.log_softmax(a.x), lambda a: a.x.log_softmax(-1)),
+        Row("layer_norm", lambda a: ops.layer_norm(a.x, a.row, a.bias), lambda a: layer_norm(a.x, a.row, a.bias)),
+        Row(
+            "softmax, forward and backward",
+            lambda a: by_tape(ops.softmax, a.g, a.x),
+            lambda a: backward(lambda x: x.softmax(-1), a.g, a.x),
+            share=None,
+        ),
+        Row(
+            "layer_norm, forward and backward",
+            lambda a: by_tape(ops.layer_norm, a.g, a.x, a.row, a.bias),
+            lambda a: backward(layer_norm, a.g, a.x, a.row, a.bias),
+            share=None,
+        ),
+    ]
+
+
+def _ordering_and_indexing() -> list[Row]:
+    def first(result: Any) -> Any:
+        return result[:1]
+
+    def cumsum(title: str, axis: int) -> Row:
+        # PyTorch rounds each step of some 16-bit scans, so only the first few sums agree.
+        def start(result: Any) -> Any:
+            return [result[0].narrow(axis, 0, 8)]
+
+        return Row(title, lambda a: t.cumulative_sum(a.x, axis=axis), lambda a: a.x.cumsum(axis), SCAN, compare=start)
+
+    return [
+        cumsum("cumsum of rows", 1),
+        cumsum("cumsum of columns", 0),
+        Row(
+            "cumsum of a vector",
+            lambda a: ops.cumsum(a.line),
+            lambda a: a.line.cumsum(0),
+            SCAN,
+            compare=lambda r: [r[0][:8]],
+        ),
+        Row("sort of a vector", lambda a: ops.sort(a.line), lambda a: a.line.sort().values, None),
+        Row("sort of rows", lambda a: ops.sort(a.left), lambda a: a.left.sort().values, None),
+        Row("argsort of rows", lambda a: ops.argsort(a.left), lambda a: a.left.argsort(stable=True), None),
+        Row("top_k(5) of rows", lambda a: ops.top_k(a.x, 5), lambda a: a.x.topk(5), SCAN, compare=first),
+        Row("gather of rows", lambda a: ops.gather(a.x, a.rows), lambda a: a.x.index_select(0, a.rows)),
+        Row("take_along_axis", lambda a: ops.take_along_axis(a.x, a.places), lambda a: a.x.gather(1, a.places)),
+        Row(
+            "scatter_add of rows",
+            lambda a: ops.scatter_add(a.x, a.rows, a.y),
+            lambda a: a.x.index_add(0, a.rows, a.y),
+            None,
+        ),
+    ]
+
+
+def _random() -> list[Row]:
+    def moments(result: Any) -> Any:
+        return [1 + torch.stack(torch.std_mean(result[0].float()))]
+
+    def draws(name: str, peer: Any) -> Row:
+        return Row(
+            name,
+            lambda a: t.call(name, 0, 1, i=(1, 0, a.side, a.side), d=(a.dtype,), device="cuda"),
+            lambda a: peer(a.side, a.side, dtype=a.dtype, device=a.device),
+            share=None,
+            compare=moments,
+        )
+
+    return [draws("random_uniform", torch.rand), draws("random_normal", torch.randn)]
+
+
+def _matrices() -> list[Row]:
+    def solver(title: str, name: str, *inputs: str) -> Row:
+        """PyTorch has no 16-bit solvers, so its users widen the arrays."""
+        ours, theirs = getattr(t.linalg, name), getattr(torch.linalg, name)
+        return Row(
+            title,
+            lambda a: ours(*(getattr(a, x) for x in inputs)),
+            lambda a: theirs(*(getattr(a, x).float() for x in inputs)).to(a.dtype),
+            share=None,
+        )
+
+    return [
+        _both("matmul", lambda a: a.left @ a.right, share=None),
+        _both("matmul with a vector", lambda a: a.x @ a.row),
+        Row(
+            "matmul of permuted heads",
+            lambda a: t.permute_dims(a.q, (0, 2, 1, 3)) @ t.permute_dims(a.k, (0, 2, 3, 1)),
+            lambda a: a.q.permute(0, 2, 1, 3) @ a.k.permute(0, 2, 3, 1),
+            share=None,
+        ),
+        solver("cholesky", "cholesky", "definite"),
+        solver("solve", "solve", "definite", "sides"),
+        solver("inverses of 16 by 16", "inv", "definites"),
+        solver("eigvalsh", "eigvalsh", "smaller"),
+    ]
+
+
+def _transfers_and_programs() -> list[Row]:
+    return [
+        Row("upload", lambda a: a.on_host.to_device("cuda"), lambda a: a.on_host.to(a.device), TRANSFER),
+        Row("download", lambda a: abs(a.x).to_device("cpu"), lambda a: abs(a.x).cpu(), TRANSFER),
+        _both("add of 8 elements", lambda a: a.tiny + a.other_tiny, share=None),
+        _both("add of 8 elements, and read one", lambda a: float((a.tiny + a.other_tiny)[0]), share=None),
+        Row(
+            "Dirichlet fit, 20 steps",
+            *gpu_programs.dirichlet_fit("few_counts"),
+            share=None,
+            dtypes=("float32", "float64"),
+        ),
+        Row("Dirichlet fit of many rows, 20 steps", *gpu_programs.dirichlet_fit("counts"), share=None, dtypes=EVERY),
+        Row("MiniLM's layer", *gpu_programs.encoder_layer(), share=None),
+    ]
+
+
+def rows() -> list[Row]:
+    families = (
+        _maps,
+        _copies,
+        _reductions,
+        _normalisations,
+        _ordering_and_indexing,
+        _random,
+        _matrices,
+        _transfers_and_programs,
+    )
+    return [row for family in families for row in family()]
