@@ -61,8 +61,8 @@ target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TAND
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp ops/*.cpp ops/building/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/tape/*.cpp
-  ops/helpers/*.cpp ops/helpers/cpu/*.cpp io/*.cpp native/*.cpp)
+  array/*.cpp ops/*.cpp ops/calls/*.cpp ops/declarable/*.cpp ops/dispatch/*.cpp ops/gradients/*.cpp ops/helpers/*.cpp
+  ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those.
 file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp ops/gradients/*.cpp)
 set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
@@ -88,10 +88,18 @@ tandem_add_simd_kernels(tandem)
 include(cmake/Blas.cmake)
 
 # A program that writes code or text from the op declarations.
+add_library(tandem_signatures STATIC EXCLUDE_FROM_ALL tools/generators/signatures.cpp)
+target_link_libraries(tandem_signatures PUBLIC tandem tandem_options Boost::headers)
 function(tandem_add_generator target source)
-  add_executable(${target} ${source} ${Tandem_SOURCE_DIR}/ops/forms.cpp)
-  target_link_libraries(${target} PRIVATE tandem tandem_options)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE tandem_signatures)
 endfunction()
+
+tandem_add_generator(write_cpp_calls tools/generators/write_cpp_calls.cpp)
+tandem_add_generator(op_reference tools/generators/op_reference.cpp)
+if(NOT TANDEM_BUILD_TESTS)
+  set_target_properties(write_cpp_calls op_reference PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 add_executable(result_bits EXCLUDE_FROM_ALL tools/result_bits.cpp)
 target_link_libraries(result_bits PRIVATE tandem tandem_options)

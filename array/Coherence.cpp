@@ -21,6 +21,12 @@ PreparedBuffers::iterator find(PreparedBuffers& prepared, const NDArray& array) 
   });
 }
 
+void checkWritable(Coherence::Arrays writes) {
+  for (const NDArray* array : writes) {
+    if (array != nullptr && array->isReadOnly()) fail(Status::BAD_OUTPUT, "cannot write to a read-only array");
+  }
+}
+
 void lendToAnyGraph(const LaunchContext& context, Coherence::Arrays writes, Coherence::Arrays reads) {
   deviceBackend().releaseDestroyedGraphs();
   if (deviceBackend().captureId(context) == 0) return;
@@ -55,6 +61,7 @@ LaunchContext Coherence::prepareOne(const LaunchContext& context, const NDArray&
     }
     if (access == Access::READ ? buffer.deviceCopies_ == nullptr : beginUnlockedWrite(buffer)) return context;
   }
+  buffer.requireStorage();
   try {
     return DeviceCopies::of(buffer).prepare(context, Region(array), access);
   } catch (...) {
@@ -63,16 +70,24 @@ LaunchContext Coherence::prepareOne(const LaunchContext& context, const NDArray&
   }
 }
 
-void Coherence::prepare(const LaunchContext& context, Arrays writes, Arrays reads, User user) {
+void Coherence::preparePrimaryUse(Arrays writes, Arrays reads, User user) {
+  checkWritable(writes);
+  prepareEach(LaunchContext::cpu(), writes, reads, user);
+}
+
+void Coherence::prepareSpecialUse(const LaunchContext& device, Arrays writes, Arrays reads, User user) {
+  checkWritable(writes);
+  lendToAnyGraph(device, writes, reads);
+  prepareEach(device, writes, reads, user);
+}
+
+void Coherence::prepareEach(const LaunchContext& context, Arrays writes, Arrays reads, User user) {
   const auto prepareAll = [&](Arrays arrays, size_t& done, Access access) {
     for (; done < arrays.size(); ++done) {
       if (arrays[done] != nullptr && !arrays[done]->isEmpty()) prepareOne(context, *arrays[done], access, user);
     }
   };
-  for (const NDArray* array : writes) {
-    if (array != nullptr && array->isReadOnly()) fail(Status::BAD_OUTPUT, "cannot write to a read-only array");
-  }
-  if (!context.isCpu()) lendToAnyGraph(context, writes, reads);
+
   size_t readsDone = 0;
   size_t writesDone = 0;
   try {

@@ -25,7 +25,7 @@ class Coherence {
 
   Coherence(const LaunchContext& context, Arrays writes, Arrays reads, User user = User::LIBRARY)
       : context_(context), writes_(writes), reads_(reads), user_(user) {
-    prepare(context, writes, reads, user);
+    context.isCpu() ? preparePrimaryUse(writes, reads, user) : prepareSpecialUse(context, writes, reads, user);
   }
   ~Coherence() {
     if (!committed_) abandon(context_, writes_, reads_, user_, Outcome::FAILED);
@@ -38,8 +38,17 @@ class Coherence {
     finish(context_, writes_, reads_, user_, Outcome::SUCCEEDED);
   }
 
-  static void prepare(const LaunchContext& context, Arrays writes, Arrays reads, User user);
-  static void finish(const LaunchContext& context, Arrays writes, Arrays reads, User user, Outcome outcome);
+  /// NDArray's functions of these names are these, for User::PROGRAM and the thread's current device.
+  static void preparePrimaryUse(Arrays writes, Arrays reads, User user);
+  static void registerPrimaryUse(Arrays writes, Arrays reads, User user) {
+    finish(LaunchContext::cpu(), writes, reads, user, Outcome::SUCCEEDED);
+  }
+  static void prepareSpecialUse(const LaunchContext& device, Arrays writes, Arrays reads, User user);
+  static void registerSpecialUse(const LaunchContext& device, Arrays writes, Arrays reads, User user) {
+    finish(device, writes, reads, user, Outcome::SUCCEEDED);
+  }
+  /// Ends a prepared use that did not succeed, and leaves every buffer usable.
+  static void abandon(const LaunchContext& context, Arrays writes, Arrays reads, User user, Outcome outcome) noexcept;
 
   /// Calls `write` with the context on which some elements of `array` can be written while other threads write others:
   /// the given one, unless the buffer has its home elsewhere. The write follows the protocol itself.
@@ -76,7 +85,8 @@ class Coherence {
  private:
   static LaunchContext prepareOne(const LaunchContext& context, const NDArray& array, Access access, User user);
   static void finishOne(const LaunchContext& context, const NDArray& array, bool wrote, User user, Outcome outcome);
-  static void abandon(const LaunchContext& context, Arrays writes, Arrays reads, User user, Outcome outcome) noexcept;
+  static void prepareEach(const LaunchContext& context, Arrays writes, Arrays reads, User user);
+  static void finish(const LaunchContext& context, Arrays writes, Arrays reads, User user, Outcome outcome);
 
   LaunchContext context_;
   Arrays writes_;

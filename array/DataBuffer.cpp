@@ -25,6 +25,19 @@ std::shared_ptr<DataBuffer> DataBuffer::wrap(void* data, int64_t bytes, bool rea
   return buffer;
 }
 
+std::shared_ptr<DataBuffer> DataBuffer::withoutStorage(int64_t bytes) {
+  std::shared_ptr<DataBuffer> buffer = create(bytes);
+  buffer->hasStorage_ = false;
+  return buffer;
+}
+
+void DataBuffer::requireStorage() const {
+  if (hasStorage_) return;
+  fail(Status::BAD_INPUT,
+       "an array has no values while shapes are inferred: check values in checkValues, and if a shape ",
+       "depends on them, declare the op with valueDependentShape");
+}
+
 DataBuffer::DataBuffer(Key /*key*/, int64_t bytes) : bytes_(bytes) { internal::tally.addBuffers(1, bytes); }
 
 DataBuffer::~DataBuffer() {
@@ -36,6 +49,7 @@ DataBuffer::~DataBuffer() {
 }
 
 std::byte* DataBuffer::allocatePrimary() {
+  requireStorage();
   static_assert(kSmallBytes >= internal::kHostAlignment);
   if (bytes_ <= kSmallBytes) {
     std::byte* memory = small_ + -reinterpret_cast<uintptr_t>(small_) % internal::kHostAlignment;

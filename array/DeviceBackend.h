@@ -14,7 +14,7 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 7;
+  static constexpr int kVersion = 8;
 
   virtual int deviceCount() = 0;
   virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;
@@ -82,6 +82,6 @@ TND_API std::vector<std::string>& pythonPackageFolders();
 
 }  // namespace tandem::internal
 
-/// The entry point of a back end's library. It gives null if `version` is not its own kVersion, and throws Error if it
-/// cannot start. The object lives as long as the process.
+/// The entry point of a back end's library. It returns null if `version` is not its own kVersion, and throws Error if
+/// it cannot start. The object lives as long as the process.
 extern "C" TND_API tandem::internal::DeviceBackend* tnd_device_backend(int version);

@@ -27,8 +27,8 @@ enum class Outcome : uint8_t { SUCCEEDED, FAILED, UNSTARTED };
 /// The state of a DataBuffer that a device has used: its special copies, which copies are current, and the queued work
 /// that touches each. A CPU context stands for the primary copy. All calls are thread-safe.
 ///
-/// Normally a use makes its side's whole copy current. But while a write is under way, or the memory is exposed, the
-/// buffer has a *home*: the one copy that counts. A use on another side then copies only its own region in, and if it
+/// Normally a use makes its device's whole copy current. But while a write is under way, or the memory is exposed, the
+/// buffer has a *home*: the one copy that counts. A use on another device then copies only its own region in, and if it
 /// writes, back. So threads that write different regions never wait for each other, and lose nothing.
 class DeviceCopies {
  public:
@@ -45,8 +45,8 @@ class DeviceCopies {
 
   bool isCurrent(int device);
 
-  /// Gives the first byte of the context's copy, ready for its stream, and exposes it until the matching endExposure().
-  /// Until then each use is ordered with the work of that stream and of CUDA's legacy default stream.
+  /// Returns the first byte of the context's copy, ready for its stream, and exposes it until the matching
+  /// endExposure(). Until then each use is ordered with the work of that stream and of CUDA's legacy default stream.
   std::byte* expose(const LaunchContext& context);
   /// Waits for the device, as others' work on the memory may be queued on streams that we do not know.
   void endExposure();
@@ -60,8 +60,8 @@ class DeviceCopies {
   /// Makes every special copy stale, as the host's may have been changed unseen.
   void distrustSpecialCopies();
 
-  /// Allocates the context's copy, brings the region up to date and orders the stream after conflicting work. It gives
-  /// the context of the use, which for a SPARSE one is the home's, if there is one.
+  /// Allocates the context's copy, brings the region up to date and orders the stream after conflicting work. It
+  /// returns the context of the use, which for a SPARSE one is the home's, if there is one.
   LaunchContext prepare(const LaunchContext& wanted, const Region& region, Access access);
   /// Records a prepared use, whose device work is now queued. After a failed write the other copies stay current.
   void finish(const LaunchContext& context, const Region& region, bool wrote, Outcome outcome);

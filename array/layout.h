@@ -22,7 +22,7 @@ inline bool sameValues(List<int64_t> a, List<int64_t> b) {
   return difference == 0;
 }
 
-/// Makes `shape` the broadcast of itself and `other`. If there is none, gives false and leaves `shape` unspecified.
+/// Makes `shape` the broadcast of itself and `other`. If there is none, returns false and leaves `shape` unspecified.
 bool broadcastInto(Shape& shape, List<int64_t> other);
 
 /// Whether `from` can be broadcast to exactly `to`.

@@ -68,8 +68,8 @@ inline std::string describe(DataTypeSet types) {
 /// Converts one element. A bool source may hold any byte.
 TND_API void convertElement(DataType fromType, const void* from, DataType toType, void* to);
 
-/// The same for a number that is stored or read without a cast. A fraction is dropped, but it gives false if an integer
-/// type cannot hold the rest.
+/// The same for a number that is stored or read without a cast. A fraction is dropped, but it returns false if an
+/// integer type cannot hold the rest.
 bool convertIfItFits(DataType fromType, const void* from, DataType toType, void* to);
 [[noreturn]] void failToFit(DataType fromType, const void* from, DataType toType);
 

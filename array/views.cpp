@@ -5,6 +5,7 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/viewListener.h"
 
 namespace tandem {
 
@@ -38,6 +39,9 @@ NDArray NDArray::view(ShapeInfo shapeInfo, int64_t offset) const {
   requireType(shapeInfo.dataType());
   NDArray result(buffer_, std::move(shapeInfo), offset);
   result.readOnly_ = readOnly_;
+  if (internal::activeInterceptors.load(std::memory_order_relaxed) != 0) {
+    if (const auto listener = internal::viewListener.load()) listener(*this, result);
+  }
   return result;
 }
 

@@ -131,6 +131,17 @@ def _elementwise(make: Inputs) -> list[Call]:
         call("sigmoid", 1, sp.expit, torch.sigmoid),
         call("gelu", 1, gelu, torch._C._nn.gelu),
         Call(
+            "log_sigmoid",
+            "log_sigmoid",
+            lambda: [make.real()],
+            _into(sp.log_expit),
+            _plain(torch.nn.functional.logsigmoid),
+        ),
+        call("floordiv_ieee", 2, np.floor_divide, torch.floor_divide),
+        Call(
+            "clip_keep_dtype", "clip_keep_dtype", lambda: [make.real(), -1.0, 1.0], _into(np.clip), _into(torch.clamp)
+        ),
+        Call(
             "tanh of every third element",
             "tanh",
             lambda: [make.real(3 * make.size)[::3]],
@@ -281,6 +292,41 @@ def _ordering_and_random(make: Inputs) -> list[Call]:
     ]
 
 
+def _linear_algebra(make: Inputs) -> list[Call]:
+    def call(title: str, inputs: Callable[[], Sequence[Any]], *more: Any, **arguments: Sequence[Any]) -> Call:
+        op = title.split()[0]
+        return Call(
+            title,
+            op,
+            inputs,
+            _plain(getattr(np.linalg, op), *more),
+            _plain(getattr(torch.linalg, op), *more),
+            arguments,
+        )
+
+    def batch() -> list[Any]:
+        return [make.real(make.size // 64**2, 64, 64, low=-1, high=1)]
+
+    return [
+        Call("outer", "outer", lambda: [make.real(make.n), make.real(make.n)], _into(np.outer), _into(torch.outer)),
+        Call(
+            "vector_norm of rows, of order 3",
+            "vector_norm",
+            lambda: [make.real()],
+            _plain(np.linalg.vector_norm, ord=3, axis=1),
+            _into(torch.linalg.vector_norm, 3, 1),
+            {"t": [3], "i": [1]},
+        ),
+        call("matrix_norm of 64 by 64", batch),
+        call("matrix_power of 64 by 64, to the 5th", batch, 5, i=[5]),
+        call("matrix_rank of 64 by 64", batch),
+    ]
+
+
 def others(make: Inputs) -> list[Call]:
     """Some ops of every family, and awkward shapes."""
-    return [call for family in (_elementwise, _grouped, _moving, _ordering_and_random) for call in family(make)]
+    return [
+        call
+        for family in (_elementwise, _grouped, _moving, _ordering_and_random, _linear_algebra)
+        for call in family(make)
+    ]

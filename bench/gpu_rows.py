@@ -119,6 +119,9 @@ def _maps() -> list[Row]:
         _unary("rint", "wide", torch.round, dtypes=EVERY),
         *(_unary(name, share=None) for name in ("tanh", "sigmoid", "erf", "sin")),
         _unary("gelu", peer=functional.gelu, share=None),
+        _unary("log_sigmoid", peer=functional.logsigmoid, share=None),
+        Row("floordiv_ieee", lambda a: ops.floordiv_ieee(a.x, a.positive), lambda a: a.x // a.positive, None),
+        Row("clip_keep_dtype", lambda a: ops.clip_keep_dtype(a.x, -1, 1), lambda a: a.x.clamp(-1, 1)),
         _both("add", lambda a: a.x + a.y),
         _both("multiply by a number", lambda a: a.x * 3),
         _both("add with a broadcast row", lambda a: a.x + a.row, dtypes=EVERY),
@@ -298,6 +301,16 @@ def _matrices() -> list[Row]:
         solver("solve", "solve", "definite", "sides"),
         solver("inverses of 16 by 16", "inv", "definites"),
         solver("eigvalsh", "eigvalsh", "smaller"),
+        solver("matrix_norm", "matrix_norm", "x"),
+        Row(
+            "matrix_rank",
+            lambda a: ops.matrix_rank(a.smaller),
+            lambda a: torch.linalg.matrix_rank(a.smaller.float()),
+            None,
+        ),
+        Row("matrix_power", lambda a: ops.matrix_power(a.left, 2), lambda a: a.left.matrix_power(2), None),
+        Row("outer", lambda a: ops.outer(a.row, a.bias), lambda a: a.row.outer(a.bias)),
+        Row("vector_norm of rows, of order 3", lambda a: ops.vector_norm(a.x, 3, [1]), lambda a: a.x.norm(3, 1), None),
     ]
 
 

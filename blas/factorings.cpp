@@ -23,11 +23,13 @@
   }                                         \
   static_assert(true)
 
+#include "blas/precision.h"
+
 namespace tandem::internal::blas {
 namespace {
 
 struct Sizes {
-  explicit Sizes(const Stack& a)
+  explicit Sizes(const MatrixBatch& a)
       : m(static_cast<lapack_int>(a.rows)), n(static_cast<lapack_int>(a.cols)), k(std::min(m, n)) {}
 
   lapack_int m, n, k;
@@ -55,7 +57,7 @@ class Workspace {
 };
 
 template <class T>
-bool isFinite(const Stack& a, int64_t index, bool onlyLower) {
+bool isFinite(const MatrixBatch& a, int64_t index, bool onlyLower) {
   int64_t others = 0;
   for (int64_t col = 0; col < a.cols; ++col) {
     const T* column = a.at<T>(index) + col * a.rows;
@@ -65,14 +67,14 @@ bool isFinite(const Stack& a, int64_t index, bool onlyLower) {
 }
 
 template <class T>
-void fillWithNan(std::initializer_list<Stack> stacks, int64_t index) {
-  for (const Stack& stack : stacks) {
+void fillWithNan(std::initializer_list<MatrixBatch> stacks, int64_t index) {
+  for (const MatrixBatch& stack : stacks) {
     if (stack.data != nullptr)
       std::fill_n(stack.at<T>(index), stack.rows * stack.cols, std::numeric_limits<T>::quiet_NaN());
   }
 }
 
-// Plain elimination with partial pivoting. It gives the status.
+// Plain elimination with partial pivoting. It returns the status.
 template <class T>
 int32_t luByDivision(T* a, int64_t rows, int64_t cols, int32_t* pivots) {
   int32_t status = 0;
@@ -95,14 +97,9 @@ int32_t luByDivision(T* a, int64_t rows, int64_t cols, int32_t* pivots) {
   return status;
 }
 
-template <class Run>
-void withType(DataType type, const Run& run) {
-  type == DataType::FLOAT32 ? run(0.0F) : run(0.0);
-}
-
 }  // namespace
 
-void cholesky(const Stack& a, int32_t* statuses) {
+void cholesky(const MatrixBatch& a, int32_t* statuses) {
   const Sizes sizes(a);
   withType(a.type, [&]<class T>(T) {
     for (int64_t i = 0; i < a.count; ++i) {
@@ -111,7 +108,7 @@ void cholesky(const Stack& a, int32_t* statuses) {
   });
 }
 
-void lu(const Stack& a, int32_t* pivots, int32_t* statuses) {
+void lu(const MatrixBatch& a, int32_t* pivots, int32_t* statuses) {
   const Sizes sizes(a);
   withType(a.type, [&]<class T>(T) {
     std::vector<T> original;
@@ -125,7 +122,7 @@ void lu(const Stack& a, int32_t* pivots, int32_t* statuses) {
   });
 }
 
-void qr(const Stack& a, const Stack& q) {
+void qr(const MatrixBatch& a, const MatrixBatch& q) {
   const Sizes sizes(a);
   const auto width = static_cast<lapack_int>(q.cols);
   withType(a.type, [&]<class T>(T) {
@@ -154,7 +151,8 @@ void qr(const Stack& a, const Stack& q) {
   });
 }
 
-void svd(const Stack& a, const Stack& u, const Stack& values, const Stack& vh, int32_t* statuses) {
+void svd(const MatrixBatch& a, const MatrixBatch& u, const MatrixBatch& values, const MatrixBatch& vh,
+         int32_t* statuses) {
   const Sizes sizes(a);
   const char* job = u.data == nullptr ? "N" : u.cols == a.rows && vh.rows == a.cols ? "A" : "S";
   const auto vhRows = static_cast<lapack_int>(std::max<int64_t>(vh.rows, 1));
@@ -175,7 +173,7 @@ void svd(const Stack& a, const Stack& u, const Stack& values, const Stack& vh, i
   });
 }
 
-void eigh(const Stack& a, const Stack& values, bool vectors, int32_t* statuses) {
+void eigh(const MatrixBatch& a, const MatrixBatch& values, bool vectors, int32_t* statuses) {
   const Sizes sizes(a);
   withType(a.type, [&]<class T>(T) {
     Workspace<T> work;

@@ -2,6 +2,8 @@
 
 #include <cblas.h>
 
+#include "blas/precision.h"
+
 namespace tandem::internal::blas {
 namespace {
 
@@ -52,7 +54,7 @@ void multiply(const Gemm& p) {
   });
 }
 
-void solveTriangular(const Stack& a, Triangle triangle, const Stack& b) {
+void solveTriangular(const MatrixBatch& a, Triangle triangle, const MatrixBatch& b) {
   inPrecision(a.type, cblas_strsm, cblas_dtrsm, [&]<class T>(T, const auto& function) {
     for (int64_t i = 0; i < b.count; ++i) {
       if (!triangle.unitDiagonal && a.hasSubnormalPivot<T>(i)) {

@@ -1,7 +1,7 @@
 // The host's BLAS, for float32 and float64.
 #pragma once
 
-#include "blas/matrices.h"
+#include "ops/helpers/params/matrixLayouts.h"
 
 namespace tandem::internal::blas {
 
@@ -9,6 +9,6 @@ namespace tandem::internal::blas {
 void multiply(const Gemm& product);
 
 /// Overwrites each b with the solution of a x = b.
-void solveTriangular(const Stack& a, Triangle triangle, const Stack& b);
+void solveTriangular(const MatrixBatch& a, Triangle triangle, const MatrixBatch& b);
 
 }  // namespace tandem::internal::blas

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "array/fail.h"
-#include "blas/matrices.h"
+#include "ops/helpers/params/matrixLayouts.h"
 
 namespace tandem::internal::blas {
 
@@ -23,7 +23,7 @@ inline int64_t scratchBytesOf(const Gemm& p) {
 }
 
 /// Returns a bound on the scratch memory of the products that LAPACK makes while it factors one matrix of the stack.
-inline int64_t scratchBytesOf(const Stack& a) {
+inline int64_t scratchBytesOf(const MatrixBatch& a) {
   return kHalfVectorBytes * std::min(std::max(a.rows, a.cols), kMaxSmallProduct / 4);
 }
 

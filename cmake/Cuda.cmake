@@ -1,7 +1,6 @@
 # The CUDA back end, libtandem_cuda.so. Without nvcc it is left out, and TANDEM_HAS_CUDA is false.
 file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu blas/cuda/*.cu ops/helpers/cuda/*.cu)
-tandem_family_sources(families ops/helpers/cuda/Mapper.cuh cu HostOnly)
-list(APPEND TANDEM_CUDA_SOURCES ${families})
+list(APPEND TANDEM_CUDA_SOURCES ${TANDEM_CUDA_FAMILIES})
 
 set(TANDEM_HAS_CUDA FALSE)
 find_program(TANDEM_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)

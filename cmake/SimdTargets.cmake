@@ -24,7 +24,7 @@ if(TANDEM_HOST_SIMD_ONLY)
 endif()
 string(TOUPPER "${TANDEM_SIMD_TARGETS}" built)
 list(TRANSFORM built PREPEND TND_WITH_)
-set_source_files_properties(ops/helpers/cpu/KernelTable.cpp PROPERTIES COMPILE_DEFINITIONS "${built}")
+set_source_files_properties(ops/helpers/cpu/simdTargets.cpp PROPERTIES COMPILE_DEFINITIONS "${built}")
 
 set(TANDEM_FLAGS_scalar -DTND_SCALAR_TARGET)
 set(TANDEM_FLAGS_avx2 -march=haswell -maes -mtune=skylake)
@@ -41,10 +41,20 @@ endif()
 
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
-  tandem_family_sources(families ops/helpers/cpu/simd/mapKernels.h cpp)
+  list(APPEND sources ${TANDEM_CPU_FAMILIES})
+  # Each source has a table of its loops, named for the file. This lists the tables.
+  list(TRANSFORM sources REPLACE ".*/(.+)[.]cpp" "\\1Table" OUTPUT_VARIABLE tables)
+  list(JOIN tables "[], " declared)
+  list(JOIN tables ", " listed)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/families/tables.cpp CONTENT "#include \"ops/helpers/cpu/simdRegistry.h\"\n
+namespace tandem::internal::TND_TARGET {
+extern const SimdEntry ${declared}[];
+extern const SimdEntry* const kTables[] = {${listed}, nullptr};
+}\n")
   foreach(target IN LISTS TANDEM_SIMD_TARGETS)
     set(objects tandem_${target})
-    add_library(${objects} OBJECT ${sources} ${families})
+    add_library(${objects} OBJECT ${sources} ${PROJECT_BINARY_DIR}/families/tables.cpp)
+    add_dependencies(${objects} tandem_families)
     target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
     target_compile_options(${objects} PRIVATE
       ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi

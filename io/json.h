@@ -19,7 +19,7 @@ struct JsonValue {
 };
 
 /// Visits each value up to three levels below the top, a container before its contents. The path has its key in each
-/// container around it, which in an array is empty. It gives false if the text is no JSON.
+/// container around it, which in an array is empty. It returns false if the text is no JSON.
 bool visitJson(std::string_view text,
                const std::function<void(std::span<const std::string> path, const JsonValue&)>& visit);
 

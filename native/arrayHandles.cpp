@@ -72,7 +72,7 @@ void recycle(ArraySlot& slot, uint64_t state) noexcept {
   fail(Status::BAD_HANDLE, name, " is ", handle, ", which is not the handle of an array");
 }
 
-// Adds `change` to the state of a live handle's slot, and gives the slot and its new state.
+// Adds `change` to the state of a live handle's slot, and returns the slot and its new state.
 std::pair<ArraySlot*, uint64_t> changeLive(tnd_array handle, uint64_t change, const char* role, int position) {
   const uint64_t number = handle - static_cast<uint64_t>(HandleKind::ARRAY);
   const uint64_t generation = number >> Slots::kIndexBits;

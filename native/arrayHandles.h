@@ -28,7 +28,7 @@ tnd_array newHandle(NDArray array);
 void releaseHandle(tnd_array handle);
 int64_t liveHandleCount();
 
-/// A whole function of the C interface that gives the array which `make` does.
+/// A whole function of the C interface that returns a handle to the array that `make` returns.
 template <class Make>
 int32_t giveArray(tnd_array* out, const Make& make) {
   return guarded([&] {

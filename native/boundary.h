@@ -8,7 +8,7 @@
 
 namespace tandem::internal {
 
-/// Keeps the message of the exception being handled for tnd_last_error, and gives its status.
+/// Keeps the message of the exception being handled for tnd_last_error, and returns its status.
 int32_t recordFailure() noexcept;
 
 template <class Body>

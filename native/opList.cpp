@@ -39,11 +39,12 @@ Json describeAll(const std::vector<Entry>& entries) {
   return all;
 }
 
-Json describeOp(const OpDeclaration& op) {
+Json describeOp(const DeclarableOp& registered) {
+  const OpDeclaration& op = registered.declaration();
   return {{"name", op.name},
           {"aliases", op.aliases},
-          {"cuda", op.cuda != nullptr || op.cpu == nullptr},
-          {"gradient", static_cast<bool>(op.gradient)},
+          {"cuda", registered.runsOnDevice()},
+          {"gradient", registered.hasGradient()},
           {"doc", op.doc},
           {"inputs", describeAll(op.inputs)},
           {"outputs", op.outputs},
@@ -68,7 +69,7 @@ int32_t tnd_op_list(const char** json) {
     std::string& list = (*lists)[ops.size()];
     if (list.empty()) {
       Json all = Json::array();
-      for (const DeclarableOp* op : ops) all.push_back(describeOp(op->declaration()));
+      for (const DeclarableOp* op : ops) all.push_back(describeOp(*op));
       list = all.dump(-1, ' ', false, Json::error_handler_t::replace);
     }
     *json = list.c_str();

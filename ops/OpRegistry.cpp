@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "array/fail.h"
-#include "ops/builtInOps.h"
 #include "ops/declarable/families.h"
+#include "ops/schema/builtInOps.h"
 
 namespace tandem {
 
@@ -57,8 +57,11 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
 
   Table() {
     for (const internal::Family& family : internal::kFamilies) {
-      std::vector<OpDeclaration> declarations = family.declare();
-      for (OpDeclaration& declaration : declarations) declaration.family = family.title;
+      std::vector<OpDeclaration> declarations;
+      family.declare(declarations);
+      for (OpDeclaration& declaration : declarations) {
+        if (declaration.family.empty()) declaration.family = family.title;
+      }
       add(std::move(declarations), builtInOps_);
     }
   }
@@ -67,8 +70,7 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
   void add(std::vector<OpDeclaration> declarations, OpsByName& table) {
     OpsByName added;
     for (OpDeclaration& declaration : declarations) {
-      const std::shared_ptr<DeclarableOp> op(new DeclarableOp(std::move(declaration)));
-      op->isBuiltIn_ = &table == &builtInOps_;
+      const std::shared_ptr<const DeclarableOp> op(new DeclarableOp(std::move(declaration), &table == &builtInOps_));
       const auto claim = [&](const std::string& name) {
         const auto taken = table.find(name);
         const auto& owner = (taken != table.end() ? *taken : *added.emplace(name, op).first).second;

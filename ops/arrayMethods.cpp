@@ -5,7 +5,6 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
-#include "ops/building/compute.h"
 
 namespace tandem {
 

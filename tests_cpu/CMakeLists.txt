@@ -8,9 +8,11 @@ target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options PRIVATE
 add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
 target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
 
-tandem_add_generator(op_reference ${PROJECT_SOURCE_DIR}/tools/op_reference.cpp)
+add_test(NAME TypedCalls.AreCurrent COMMAND write_cpp_calls ${PROJECT_SOURCE_DIR} --check)
+add_test(NAME Docs.ExcerptsMatchTheSource
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docExcerpts.cmake)
 add_test(NAME Docs.TheOpReferenceIsCurrent
-  COMMAND sh -c "\"$0\" | diff \"$1\" - || { echo 'Run ./dev reference.'; exit 1; }"
+  COMMAND sh -c "\"$0\" | diff \"$1\" - || { echo 'Run ./dev generate.'; exit 1; }"
     $<TARGET_FILE:op_reference> ${PROJECT_SOURCE_DIR}/docs/op-reference.md)
 
 # Test bodies are long and run once, so they are optimised lightly; their inner loops are in the support library.

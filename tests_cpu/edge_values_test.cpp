@@ -155,8 +155,8 @@ TEST(EdgeValues, LogspaceRefusals) {
   EXPECT_ERROR(BAD_SHAPE, "overflows", ops::logspace(0, 1, INT64_MAX));
   EXPECT_ERROR(BAD_PARAMS, "num must be an integer, not 2.5", op.evaluate({0, 1, 2.5, 10}));
   EXPECT_ERROR(BAD_SHAPE, "stop must have one element", op.evaluate({0, vectorOf({1, 2}), 2, 10}));
-  EXPECT_ERROR(BAD_ARGUMENTS, "needs the iArg num", op.evaluate({}, {0, 1}));
-  EXPECT_ERROR(BAD_ARGUMENTS, "either all four inputs", op.evaluate({0, 1, 2, 10}, {0}));
+  EXPECT_ERROR(BAD_ARGUMENTS, "needs start, stop and num", op.evaluate({}, {0, 1}));
+  EXPECT_ERROR(BAD_ARGUMENTS, "either as arguments, or with base as four inputs", op.evaluate({0, 1, 2, 10}, {0}));
 }
 
 TEST(EdgeValues, MultiplyGradientOfAnEmptyProductIsZero) {

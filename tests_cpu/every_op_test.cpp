@@ -34,6 +34,23 @@ TEST_P(EveryOp, MatchesItsReferenceOnEveryTypeShapeAndTarget) {
               });
 }
 
+TEST_P(EveryOp, InfersItsShapesFromArraysWithoutStorage) {
+  const DeclarableOp& op = OpRegistry::get(record_.name);
+  forEachCall({{}, {3, 0}, {5}, {2, 3, 4}}, {BOOL, INT16, FLOAT16, FLOAT64}, [&](OpCall call) {
+    const std::vector<Expected> expected = record_.reference(call);
+    for (NDArray& input : call.inputs) {
+      if (op.declaration().valueDependentShape || input.isWeakScalar()) continue;
+      input = NDArray(DataBuffer::withoutStorage(input.dataBuffer()->bytes()), input.info(), input.offset());
+    }
+    const std::vector<ShapeInfo> shapes = PreparedCall(op, call).outputShapes();
+    ASSERT_EQ(shapes.size(), expected.size());
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      EXPECT_EQ(Shape(shapes[i].extents()), expected[i].extents);
+      EXPECT_EQ(shapes[i].dataType(), expected[i].type);
+    }
+  });
+}
+
 TEST_P(EveryOp, GivesTheSameResultInEveryLayoutAndWritesNothingElse) {
   forEachCall({{}, {2, 0}, {67}, {9, 3}, {3, 4, 5}, {19, 131}}, {BOOL, UINT8, INT16, INT64, FLOAT16, FLOAT32, FLOAT64},
               [&](const OpCall& dense) {

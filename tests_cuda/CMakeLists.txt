@@ -48,3 +48,18 @@ if(TANDEM_BUILD_EXAMPLES)
   tandem_add_run(UserOp.OnTheCpu user_op "on the CPU it agrees" TANDEM_DEVICE=cpu)
   tandem_add_run(KMeans.OnTheEmulator kmeans "differ from the CPU's: 0" TANDEM_DEVICE=cuda ${emulator})
 endif()
+
+# The formulas need nothing but platform.h and a few standard headers, so that NVRTC can compile them at run time.
+if(TANDEM_HAS_CUDA)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(TARGET CUDA::nvrtc)
+  add_executable(formulas_under_nvrtc formulas_under_nvrtc.cpp)
+  target_link_libraries(formulas_under_nvrtc PRIVATE tandem_options CUDA::nvrtc)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
+  add_test(NAME Formulas.CompileUnderNvrtc COMMAND formulas_under_nvrtc ${PROJECT_SOURCE_DIR}
+    ${PROJECT_BINARY_DIR}/include ${toolkit} ${toolkit}/cccl)
+else()
+  add_test(NAME Formulas.CompileUnderNvrtc COMMAND false)
+  set_tests_properties(Formulas.CompileUnderNvrtc PROPERTIES DISABLED TRUE)
+endif()

@@ -109,7 +109,10 @@ class Model {
     const Part y = anyInput();
     const LaunchContext context = anyContext();
     const bool byHand = !context.isCpu() && pick(3) == 0;
-    on(context, [&] { byHand ? incrementByHand(x.view, out.view) : ops::subtract(x.view, y.view, out.view); });
+    on(context, [&] {
+      if (byHand) return incrementByHand(x.view, out.view);
+      ops::subtract(x.view, y.view, out.view);
+    });
 
     need(x.of, context.device());
     if (!byHand) need(y.of, context.device());

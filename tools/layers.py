@@ -1,34 +1,85 @@
-"""Checks that the library's files include only their own layer and those before it. Run it in the root folder."""
+"""Checks that the library's files include only what the table of folders allows. Run it in the root folder."""
 
+import graphlib
 import re
 import sys
 from pathlib import Path
 
-# A path belongs to the longest of these that it starts with. The umbrella header brings the layers up to its place.
-LAYERS = [
-    *("array/", "array/cuda/", "blas/", "ops/math/", "ops/helpers/", "ops/helpers/cpu/", "ops/helpers/cuda/", "ops/"),
-    *("io/", "tandem.h", "native/", "native/jni/"),
-]
-# It declares functions of a layer before its own.
-PLACED = {"ops/threads.h": "ops/helpers/"}
+# What each part may include, beside itself. A file belongs to the longest key that its path starts with. "api" is the
+# public headers of include/ops: they declare the typed calls, through which any op may call any other.
+ARRAY = "array/ array/platform.h"
+MAY_INCLUDE = {
+    "array/platform.h": "",
+    "array/": "array/platform.h",
+    "array/cuda/": ARRAY,
+    "ops/math/": "array/platform.h",
+    "ops/threads.h": ARRAY,
+    "ops/helpers/": f"{ARRAY} ops/math/",
+    "blas/": f"{ARRAY} ops/helpers/",
+    "blas/cuda/": f"{ARRAY} array/cuda/ ops/helpers/ blas/",
+    "ops/helpers/cpu/": f"{ARRAY} ops/math/ ops/helpers/ ops/threads.h blas/",
+    "ops/helpers/cuda/": f"{ARRAY} array/cuda/ ops/math/ ops/helpers/ blas/cuda/",
+    "api": f"{ARRAY} ops/math/ ops/threads.h",
+    "ops/schema/": f"{ARRAY} api",
+    "ops/dispatch/launch.h": f"{ARRAY} ops/helpers/",
+    "ops/dispatch/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
+    "ops/dispatch/fastPath.cpp": f"{ARRAY} ops/math/ ops/helpers/cpu/ ops/schema/ ops/dispatch/",
+    "ops/launchers/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
+    "ops/gradients/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/launchers/",
+    "ops/declarable/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/launchers/ ops/gradients/",
+    "ops/transforms/": f"{ARRAY} api ops/helpers/ ops/schema/ ops/dispatch/ ops/launchers/ ops/gradients/",
+    "ops/calls/": "api ops/dispatch/",
+    "ops/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/declarable/",
+    "io/": f"{ARRAY} api",
+    "tandem.h": f"{ARRAY} api ops/threads.h io/",
+    "native/": f"{ARRAY} api ops/threads.h ops/dispatch/ io/",
+    "native/jni/": "native/",
+}
+
+# What an op's declaration must leave to the framework.
+NOT_IN_DECLARATIONS = {
+    r"isCpu\(|launchContext\(": "branches on the back end",
+    r"\b[tibds]Args?\(": "reads an argument by position",
+    r"dynamic_cast|static_cast<(const )?(BoundCall|Call)\b": "downcasts",
+}
 
 
-def layer_of(path: str) -> int | None:
-    path = path.removeprefix("include/").removeprefix("tandem/")
-    found = [layer for layer in LAYERS if PLACED.get(path, path).startswith(layer)]
-    return LAYERS.index(max(found, key=len)) if found else None
+def part_of(path: str) -> str | None:
+    """Returns the key of MAY_INCLUDE that a file or an included name belongs to, or None for another library's."""
+    name = path.removeprefix("include/").removeprefix("tandem/")
+    if name != path and name.startswith("ops/") and not name.startswith(("ops/math/", "ops/threads.h")):
+        return "api"
+    return max((part for part in MAY_INCLUDE if name.startswith(part)), key=len, default=None)
+
+
+def included_by(file: Path) -> list[str]:
+    names = []
+    for quote, name in re.findall(r'#include ([<"])(.+)[>"]', file.read_text()):
+        beside = (file.parent / name).resolve()
+        names.append(str(beside.relative_to(Path.cwd())) if quote == '"' and beside.exists() else name)
+    return names
+
+
+def faults_of(file: Path) -> list[str]:
+    part = part_of(str(file))
+    if part is None:
+        return [f"{file} is in no folder of the table"]
+    allowed = {None, part, *MAY_INCLUDE[part].split()}
+    faults = [
+        f"{file} includes {name}, which {part} may not" for name in included_by(file) if part_of(name) not in allowed
+    ]
+    if part == "ops/declarable/":
+        faults += [
+            f"{file} {what}" for pattern, what in NOT_IN_DECLARATIONS.items() if re.search(pattern, file.read_text())
+        ]
+    return faults
 
 
 def main() -> None:
-    faults = []
-    for top in ("include", "array", "blas", "ops", "io", "native"):
-        for file in Path(top).rglob("*.[hc]*"):
-            for quote, name in re.findall(r'#include ([<"])(.+)[>"]', file.read_text()):
-                beside = (file.parent / name).resolve()
-                target = str(beside.relative_to(Path.cwd())) if quote == '"' and beside.exists() else name
-                if (layer_of(target) or 0) > (layer_of(str(file)) or 0):
-                    faults.append(f"{file} includes {name}, which is in a later layer")
-    sys.exit("\n".join(faults) or None)
+    # This raises an error if the table itself has a cycle.
+    graphlib.TopologicalSorter({part: allowed.split() for part, allowed in MAY_INCLUDE.items()}).prepare()
+    files = [file for top in ("include", "array", "blas", "ops", "io", "native") for file in Path(top).rglob("*.[hc]*")]
+    sys.exit("\n".join(fault for file in sorted(files) for fault in faults_of(file)) or None)
 
 
 if __name__ == "__main__":

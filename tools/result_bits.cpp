@@ -40,7 +40,7 @@ int main() try {
     const std::vector inputs{inputOf(type, generator), inputOf(type, generator), inputOf(type, generator)};
     for (const DeclarableOp* op : OpRegistry::list()) {
       const OpDeclaration& declared = op->declaration();
-      if (!families.contains(declared.family) || !declared.cuda) continue;
+      if (!families.contains(declared.family) || !op->runsOnDevice()) continue;
       const size_t count = std::ranges::count(declared.inputs, Arity::ONE, &OpInput::arity);
       const bool takesAxes = declared.family == "Reductions";
       try {

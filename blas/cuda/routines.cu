@@ -3,11 +3,13 @@
 #include "blas/cuda/libraries.h"
 #include "blas/cuda/routines.h"
 
+#include "blas/precision.h"
+
 namespace tandem::internal::cuda {
 namespace {
 
 using blas::inPrecision;
-using blas::Stack;
+using blas::MatrixBatch;
 
 // The name is overloaded in C++, so its signature is spelled out, and checked against the header's.
 using StridedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
@@ -23,7 +25,7 @@ int narrow(int64_t size) { return static_cast<int>(size); }
 cublasOperation_t transposeIf(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
 // The batched routines are for many small matrices, and slow on a few large ones.
-bool suitsBatch(const Stack& a) {
+bool suitsBatch(const MatrixBatch& a) {
   return a.count > 1 && a.rows == a.cols && a.rows <= 64 * std::min<int64_t>(a.count, 8);
 }
 
@@ -40,7 +42,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 // The batched routines take each matrix's address from device memory.
 class Addresses {
  public:
-  Addresses(const LaunchContext& context, const Stack& a) : memory_(context, a.count * int64_t{sizeof(void*)}) {
+  Addresses(const LaunchContext& context, const MatrixBatch& a) : memory_(context, a.count * int64_t{sizeof(void*)}) {
     launchOver(context, addressKernel, a.count, memory_.as<std::byte*>(), a.data, a.stride * sizeOf(a.type), a.count);
   }
 
@@ -53,14 +55,18 @@ class Addresses {
   Scratch memory_;
 };
 
+template <class T>
+cudaDataType cudaTypeOf() {
+  if (std::is_same_v<T, float16>) return CUDA_R_16F;
+  if (std::is_same_v<T, bfloat16>) return CUDA_R_16BF;
+  return std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
+}
+
 }  // namespace
 
 void multiplyFloats(const LaunchContext& context, const blas::Gemm& p, blas::Repeat repeat) {
   using enum DataType;
-  const cudaDataType type = p.type == FLOAT64   ? CUDA_R_64F
-                            : p.type == FLOAT32 ? CUDA_R_32F
-                            : p.type == FLOAT16 ? CUDA_R_16F
-                                                : CUDA_R_16BF;
+  const cudaDataType type = TND_BUILD_SINGLE_SELECTOR(p.type, cudaTypeOf, (), TND_FLOAT_TYPES);
   const cublasComputeType_t compute = p.type == FLOAT64                  ? CUBLAS_COMPUTE_64F
                                       : p.type == FLOAT32 && p.allowTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
                                                                          : CUBLAS_COMPUTE_32F;
@@ -78,7 +84,8 @@ void multiplyFloats(const LaunchContext& context, const blas::Gemm& p, blas::Rep
   });
 }
 
-void solveTriangular(const LaunchContext& context, const Stack& a, blas::Triangle triangle, const Stack& b) {
+void solveTriangular(const LaunchContext& context, const MatrixBatch& a, blas::Triangle triangle,
+                     const MatrixBatch& b) {
   const BlasHandle handle(context);
   const auto call = [&]<class T>(T, const auto& function, auto matrices, auto sides, auto... count) {
     const T one = 1;
@@ -102,7 +109,7 @@ void solveTriangular(const LaunchContext& context, const Stack& a, blas::Triangl
               });
 }
 
-void cholesky(const LaunchContext& context, const Stack& a, int32_t* statuses) {
+void cholesky(const LaunchContext& context, const MatrixBatch& a, int32_t* statuses) {
   const SolverHandle handle(context);
   const int n = narrow(a.rows);
   if (suitsBatch(a)) {
@@ -127,7 +134,7 @@ void cholesky(const LaunchContext& context, const Stack& a, int32_t* statuses) {
               });
 }
 
-void lu(const LaunchContext& context, const Stack& a, int32_t* pivots, int32_t* statuses) {
+void lu(const LaunchContext& context, const MatrixBatch& a, int32_t* pivots, int32_t* statuses) {
   const int m = narrow(a.rows);
   const int n = narrow(a.cols);
   if (suitsBatch(a)) {

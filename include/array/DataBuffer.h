@@ -24,31 +24,40 @@ class TND_API DataBuffer {
   };
 
  public:
-  /// A buffer with unspecified contents.
+  /// Returns a buffer with unspecified contents. Throws BAD_SHAPE for a negative size.
   static std::shared_ptr<DataBuffer> create(int64_t bytes);
-  /// Borrows the caller's host memory, which stays exposed. `release` is called when the last array on the buffer is
-  /// gone, and not if this call fails. It must not throw.
+  /// Returns a buffer that borrows the caller's host memory, which stays exposed. `release` must not throw. It is
+  /// called when the last array on the buffer is gone, and not if this call throws, as it does for null memory.
   static std::shared_ptr<DataBuffer> wrap(void* data, int64_t bytes, bool readOnly = false,
                                           std::function<void()> release = {});
+
+  /// Returns a buffer for shape inference. Any use of its contents throws BAD_INPUT.
+  static std::shared_ptr<DataBuffer> withoutStorage(int64_t bytes);
 
   DataBuffer(Key key, int64_t bytes);
   ~DataBuffer();
   DataBuffer(const DataBuffer&) = delete;
   DataBuffer& operator=(const DataBuffer&) = delete;
 
+  /// Returns the size of one copy.
   int64_t bytes() const { return bytes_; }
+  /// Returns whether it wraps memory that must not be written.
   bool isReadOnly() const { return readOnly_; }
-  /// Grows with every registered write.
+  /// Returns a number that grows with every registered write.
   uint64_t writeCount() const { return writes_.load(std::memory_order_relaxed) / kOneWrite; }
+  /// Each returns whether that copy holds the latest values: the host's, or a device's.
   bool isPrimaryCurrent() const;
   bool isSpecialCurrent(int device) const;
 
-  /// Whether others can touch one copy unseen: the host's, or through DLPack a device's. If so, a use elsewhere copies
-  /// its elements in, and writes them back before it returns.
+  /// Returns whether others can touch one copy unseen: the host's, or through DLPack a device's. If so, a use elsewhere
+  /// copies its elements in, and writes them back before it returns.
   bool isExposed() const { return isExposedOnHost() || isExposedOnDevice(); }
+  /// Returns whether that copy is a device's.
   bool isExposedOnDevice() const { return deviceExposures_.load(std::memory_order_acquire) > 0; }
-  /// Makes the host copy current and gives its first byte. The buffer is exposed until the matching unmap().
+  /// Makes the host copy current and returns its first byte. The buffer is exposed until the matching unmap(). Throws
+  /// BAD_OUTPUT for `willWrite` on a read-only buffer.
   void* map(bool willWrite);
+  /// Ends one map(). Throws BAD_INPUT if there is none.
   void unmap();
 
  private:
@@ -70,10 +79,12 @@ class TND_API DataBuffer {
     return memory != nullptr ? memory : allocatePrimary();
   }
   std::byte* allocatePrimary();
+  void requireStorage() const;
 
   int64_t bytes_;
   bool readOnly_ = false;
   bool borrowed_ = false;
+  bool hasStorage_ = true;
   // A raw pointer to the host's copy was taken outside a prepared use.
   std::atomic<bool> hasEscaped_ = false;
   // Twice the open maps, plus 1 if there has been one for writing since there were none.

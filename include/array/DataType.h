@@ -32,6 +32,7 @@ template <class T>
 concept Element =
     (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
 
+/// The dtype of a C++ type.
 template <Element T>
 inline constexpr DataType dataTypeOf = [] {
   using enum DataType;
@@ -43,18 +44,21 @@ inline constexpr DataType dataTypeOf = [] {
   return static_cast<DataType>(static_cast<int>(std::is_signed_v<T> ? INT8 : UINT8) + log2Size);
 }();
 
-/// Bytes in one element. This and the functions below throw on a code that is no DataType.
+/// Returns the bytes in one element. This and the functions below throw BAD_DATA_TYPE for a code that is no DataType.
 TND_API int sizeOf(DataType type);
-/// NumPy's name for the type, such as "float32".
+/// Returns NumPy's name for the type, such as "float32".
 TND_API std::string_view nameOf(DataType type);
+/// Returns whether it is one of the four floating-point types.
 TND_API bool isFloat(DataType type);
+/// Returns whether it is a signed or unsigned integer, which bool is not.
 TND_API bool isInteger(DataType type);
-/// The type that NumPy 2 gives a result of `a` and `b`; float16 with bfloat16 is float32.
+/// Returns the dtype of a result of `a` and `b` by NumPy 2's rule. float16 with bfloat16 is float32.
 TND_API DataType promoteTypes(DataType a, DataType b);
+/// Writes nameOf(type), and returns the stream.
 TND_API std::ostream& operator<<(std::ostream& stream, DataType type);
 
-/// Converts one element as the `cast` op does: floats round once, integers wrap, and a float saturates when it becomes
-/// an integer, with NaN giving 0.
+/// Returns one element converted as the `cast` op does: floats round once, integers wrap, and a float saturates when it
+/// becomes an integer, where NaN becomes 0.
 template <Element To, Element From>
 TND_INLINE To convert(From value) {
   if constexpr (std::is_same_v<To, From>) {

@@ -25,14 +25,15 @@ enum class Status : int32_t {
   BAD_HANDLE = 104,  ///< In the C interface, a handle that was released or never existed.
 };
 
-/// What Tandem throws, but for std::bad_alloc from a small allocation outside an op.
+/// The one exception that Tandem throws, apart from std::bad_alloc when a small allocation fails outside an op.
 class TND_API Error : public std::runtime_error {
  public:
   Error(Status status, const std::string& message, int errorNumber = 0)
       : std::runtime_error(message), status_(status), errorNumber_(errorNumber) {}
 
+  /// Returns the kind of failure. what() names its cause.
   Status status() const noexcept { return status_; }
-  /// The errno of a file's failure, or 0.
+  /// Returns the errno of a file's failure, or 0.
   int errorNumber() const noexcept { return errorNumber_; }
 
  private:

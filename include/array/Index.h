@@ -21,7 +21,9 @@ class Index {
   Index(T position) : kind_(Kind::POSITION), position_(std::in_range<int64_t>(position) ? position : INT64_MAX) {}
   Index(const Slice& slice) : kind_(Kind::SLICE), slice_(slice) {}
 
+  /// Returns NumPy's `None`, which inserts an axis of extent 1.
   static Index newAxis() { return Index(Kind::NEW_AXIS); }
+  /// Returns NumPy's `...`, which stands for all the axes that are not named.
   static Index ellipsis() { return Index(Kind::ELLIPSIS); }
 
  private:

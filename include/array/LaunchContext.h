@@ -17,23 +17,28 @@ class TND_API LaunchContext {
     int64_t totalBytes;
   };
 
+  /// Returns the context of the CPU.
   static LaunchContext cpu() { return {-1, nullptr}; }
-  /// A device's default stream, which is non-blocking. Throws, with the reason, if the device is missing.
+  /// Returns Tandem's own non-blocking stream on a device. Throws DEVICE_ERROR, with the reason, if the device is
+  /// missing.
   static LaunchContext cuda(int device = 0);
-  /// A `cudaStream_t` of the caller's, which must outlive the calls made on it.
+  /// The same for a `cudaStream_t` of the caller's, which must outlive the calls made on it.
   static LaunchContext cuda(int device, void* stream);
-  /// The innermost Scope of this thread; outside any, what TANDEM_DEVICE says, or else the CPU.
+  /// Returns this thread's innermost Scope. Outside any it returns what TANDEM_DEVICE names, or else the CPU, and
+  /// throws DEVICE_ERROR if that device is missing.
   static LaunchContext current();
-  /// Usable CUDA devices: 0 when there is no back end, driver or card.
+  /// Returns the number of usable CUDA devices, which is 0 when there is no back end, driver or card.
   static int deviceCount();
+  /// Returns a device's name and memory. Throws DEVICE_ERROR if it is missing.
   static DeviceInfo deviceInfo(int device);
 
+  /// Returns whether ops run on the CPU.
   bool isCpu() const { return device_ < 0; }
-  /// -1 for the CPU.
+  /// Returns the device's number, or -1 for the CPU.
   int device() const { return device_; }
-  /// The `cudaStream_t`; null for the CPU.
+  /// Returns the `cudaStream_t`, or null for the CPU.
   void* stream() const { return stream_; }
-  /// Waits for all the work queued on the stream.
+  /// Waits for all the work queued on the stream. Throws DEVICE_ERROR if any of it failed.
   void synchronize() const;
 
   friend bool operator==(const LaunchContext&, const LaunchContext&) = default;

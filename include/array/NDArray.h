@@ -25,11 +25,12 @@ namespace tandem {
 /// so `const` protects the handle and not the elements; dup() copies the data.
 class TND_API NDArray {
  public:
-  /// An empty float32 array of shape [0]. An array that was moved from is one too.
+  /// Makes an empty float32 array of shape [0]. An array that was moved from is one too.
   NDArray() noexcept;
-  /// A view of `buffer` whose element [0,...,0] is `offset` elements in. Every element must lie inside the buffer.
+  /// Makes a view of `buffer` whose element [0,...,0] is `offset` elements in. Throws BAD_SHAPE if an element would lie
+  /// outside the buffer, and BAD_INPUT if the buffer is null or misaligned.
   NDArray(std::shared_ptr<DataBuffer> buffer, ShapeInfo shapeInfo, int64_t offset = 0);
-  /// A weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with.
+  /// Makes a weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with.
   template <class T>
     requires Element<T> && std::is_arithmetic_v<T>
   NDArray(T value) : NDArray(weakScalar(dataTypeOf<T>, &value)) {}
@@ -43,28 +44,43 @@ class TND_API NDArray {
 
   // Description
 
+  /// Returns the flattened descriptor that shape.h reads. It is valid while this handle is unchanged.
   const int64_t* shapeInfo() const { return info_.words(); }
+  /// Returns the object that owns that descriptor.
   const ShapeInfo& info() const { return info_; }
+  /// Returns the number of axes.
   int rankOf() const { return info_.rank(); }
+  /// Returns the number of elements.
   int64_t lengthOf() const { return info_.length(); }
+  /// Returns the extent of each axis.
   Shape shape() const { return info_.extents(); }
+  /// Returns the stride of each axis, in elements.
   Shape strides() const { return info_.strides(); }
+  /// Each returns that of one axis, where a negative axis counts from the end. It throws BAD_PARAMS if there is no such
+  /// axis.
   int64_t sizeAt(int64_t axis) const { return info_.extents()[shape::normalizeAxis(axis, rankOf())]; }
   int64_t strideAt(int64_t axis) const { return info_.strides()[shape::normalizeAxis(axis, rankOf())]; }
+  /// Returns the type of the elements.
   DataType dataType() const { return info_.dataType(); }
+  /// Returns 'c' or 'f'. It is a hint, as the strides decide the layout.
   char ordering() const { return shape::order(shapeInfo()); }
+  /// Returns whether there are no elements.
   bool isEmpty() const { return lengthOf() == 0; }
-  /// Whether the elements are dense in order 'c' or 'f'.
+  /// Returns whether the elements are dense in order 'c' or 'f'. Throws BAD_PARAMS for any other order.
   bool isContiguous(char order = 'c') const;
+  /// Returns whether writing through this view throws.
   bool isReadOnly() const { return readOnly_; }
-  /// A scalar stops being weak when it is written.
+  /// Returns whether this was made from a plain number. A scalar stops being weak when it is written.
   bool isWeakScalar() const { return weak_ && buffer_->writeCount() == 0; }
+  /// Returns the storage that this array shares with its copies and views.
   const std::shared_ptr<DataBuffer>& dataBuffer() const { return buffer_; }
+  /// Returns the distance in elements from the buffer's start to element [0,...,0].
   int64_t offset() const { return offset_; }
 
   // Elements. One index counts elements in C order, and several are coordinates. Negative ones count from the end.
 
-  /// Reads an element as a T. With no index, the array must have exactly one element.
+  /// Returns an element as a T. With no index, the array must have exactly one element. Throws if an index is out of
+  /// range, or if T is an integer type that cannot hold the value.
   template <Element T, std::integral... Indices>
   T e(Indices... indices) const {
     const std::array<int64_t, sizeof...(indices)> positions{Index(indices).position_...};
@@ -77,7 +93,8 @@ class TND_API NDArray {
     return value;
   }
 
-  /// Writes an element: `a.p(row, column, value)`, or `a.p(indices, value)`.
+  /// Writes an element: `a.p(row, column, value)`, or `a.p(indices, value)`. Throws if an index is out of range, the
+  /// array is read-only, or its dtype is an integer that cannot hold the value.
   template <Element T>
   void p(List<int64_t> indices, T value) const {
     writeElement(indices, dataTypeOf<T>, &value);
@@ -93,7 +110,7 @@ class TND_API NDArray {
     }(std::make_index_sequence<kIndices>());
   }
 
-  /// All the elements in C order, converted to T.
+  /// Returns all the elements in C order, converted to T. Throws as e() does for a value that does not fit.
   template <Element T>
   std::vector<T> toVector() const {
     const NDArray dense = denseAs(dataTypeOf<T>);
@@ -106,56 +123,67 @@ class TND_API NDArray {
     return values;
   }
 
-  /// The text that NumPy's `print` gives.
+  /// Returns the text that NumPy's `print` would write.
   std::string toString() const;
 
   // Views
 
-  /// NumPy's basic indexing: `a.slice({1, Slice{0, 4, 2}})` is `a[1, 0:4:2]`.
+  /// Returns a view by NumPy's basic indexing: `a.slice({1, Slice{0, 4, 2}})` is `a[1, 0:4:2]`. Throws for a position
+  /// out of range, a step of 0, or too many indices.
   NDArray slice(List<Index> indices) const;
+  /// Returns a view with the axes in this order. Throws unless each axis is named once.
   NDArray permute(List<int64_t> axes) const;
-  /// Reverses the axes.
+  /// Returns a view with the axes reversed.
   NDArray transpose() const;
-  /// The elements in C order under a new shape, of which one extent may be -1. It is a view where the strides allow
-  /// one, and otherwise a copy.
+  /// Returns the elements in C order under a new shape, of which one extent may be -1. It is a view where the strides
+  /// allow one, and otherwise a copy. Throws BAD_SHAPE if the number of elements would change.
   NDArray reshape(const Shape& extents) const;
-  /// The view is read-only if it repeats elements.
+  /// Returns a view of this shape, which is read-only if it repeats elements. Throws BAD_SHAPE if the array does not
+  /// broadcast to it.
   NDArray broadcastTo(const Shape& extents) const;
+  /// Returns a view that cannot be written through.
   NDArray asReadOnly() const;
-  /// Any other view of the same buffer and dtype; `offset` counts from the buffer's start. All views are made here.
+  /// Returns any other view of the same buffer and dtype; `offset` counts from the buffer's start. Throws if the dtype
+  /// differs or an element would lie outside the buffer.
   NDArray view(ShapeInfo shapeInfo, int64_t offset) const;
 
-  // Calls of ops
+  // Calls of ops. They throw as typed calls do: see ops/Out.h.
 
-  /// A copy in this array's memory order, or in order 'c' or 'f'.
+  /// Returns a copy in this array's memory order, or in order 'c' or 'f'.
   NDArray dup() const;
   NDArray dup(char order) const;
-  /// A copy in another dtype.
+  /// Returns a copy in another dtype, with each element converted as convert() does.
   NDArray cast(DataType type) const;
-  /// Writes `source`, broadcast and converted, into this array's elements.
+  /// Writes `source`, broadcast and converted, into this array, and returns this array. Throws if a value does not fit
+  /// in an integer dtype.
   const NDArray& assign(const NDArray& source) const;
+  /// Each computes in place, and returns this array. It throws if the result has another shape or a higher kind of
+  /// dtype.
   const NDArray& operator+=(const NDArray& other) const;
   const NDArray& operator-=(const NDArray& other) const;
   const NDArray& operator*=(const NDArray& other) const;
   const NDArray& operator/=(const NDArray& other) const;
 
-  // Raw memory. Put code that uses it between the prepare and register calls of its side.
+  // Raw memory. Put code that uses it between the prepare and register calls for the host or the device.
 
-  /// Element [0,...,0] of the host copy. Between this thread's preparePrimaryUse and registerPrimaryUse, or in an op's
-  /// helper, it is valid until that use ends. Elsewhere it stays valid, so the buffer is exposed from then on.
+  /// Returns the address of element [0,...,0] of the host copy. Between this thread's preparePrimaryUse and
+  /// registerPrimaryUse, or in an op's helper, it is valid until that use ends. Elsewhere it stays valid, so the buffer
+  /// is exposed from then on.
   void* buffer() const;
-  /// buffer(), checked to hold T.
+  /// Returns buffer() as a T*. Throws BAD_DATA_TYPE if the array holds another type.
   template <Element T>
   T* bufferAsT() const {
     requireType(dataTypeOf<T>);
     return static_cast<T*>(buffer());
   }
-  /// Element [0,...,0] of the copy on the current context's device, in a use that was prepared there.
+  /// Returns the address of element [0,...,0] on the current context's device. Throws unless the array was prepared
+  /// there.
   void* specialBuffer() const;
-  /// shapeInfo() on the current context's device, valid until the work queued before registerSpecialUse is done.
+  /// Returns a copy of shapeInfo() on that device, valid until the work queued before registerSpecialUse is done.
   const int64_t* specialShapeInfo() const;
 
-  /// Brings the host copies of the arrays up to date. Null entries are skipped.
+  /// Brings the host copies of the arrays up to date. Null entries are skipped. Throws if an array in `writes` is
+  /// read-only.
   static void preparePrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads);
   /// Records that the host copies of `writes` are now the only current ones.
   static void registerPrimaryUse(List<const NDArray*> writes, List<const NDArray*> reads);
@@ -183,11 +211,13 @@ class TND_API NDArray {
   bool weak_ = false;
 };
 
+/// Each returns a new array, and throws as the typed call of the same operation does.
 TND_API NDArray operator+(const NDArray& x, const NDArray& y);
 TND_API NDArray operator-(const NDArray& x, const NDArray& y);
 TND_API NDArray operator*(const NDArray& x, const NDArray& y);
 TND_API NDArray operator/(const NDArray& x, const NDArray& y);
 TND_API NDArray operator-(const NDArray& x);
+/// Writes toString(), and returns the stream.
 TND_API std::ostream& operator<<(std::ostream& stream, const NDArray& array);
 
 }  // namespace tandem

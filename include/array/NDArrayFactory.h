@@ -7,12 +7,14 @@
 
 namespace tandem {
 
-/// Makes new arrays on the host. `order` is the memory order, 'c' or 'f'.
+/// Makes new arrays. `order` is the memory order, 'c' or 'f'. Each function throws BAD_SHAPE for a negative extent or
+/// more than 2^60 bytes, and OUT_OF_MEMORY if it cannot allocate.
 class TND_API NDArrayFactory {
  public:
   NDArrayFactory() = delete;
 
-  /// An array of `values`, which are listed in C order: `create<double>({2}, {1.0, 2.0})`.
+  /// Returns an array of `values`, which are listed in C order: `create<double>({2}, {1.0, 2.0})`. Throws BAD_SHAPE if
+  /// their count does not match.
   template <Element T>
   static NDArray create(const Shape& extents, const std::vector<T>& values) {
     NDArray array = forValues(extents, dataTypeOf<T>, values.size());
@@ -20,12 +22,13 @@ class TND_API NDArrayFactory {
     return array;
   }
 
-  /// A 0-d array. Unlike a weak scalar, it has a dtype of its own.
+  /// Returns a 0-d array. Unlike a weak scalar, it has a dtype of its own.
   template <Element T>
   static NDArray scalar(T value) {
     return full(Shape(), value);
   }
 
+  /// Returns an array of dtype T in which every element is `value`.
   template <Element T>
   static NDArray full(const Shape& extents, T value, char order = 'c') {
     NDArray array = empty(extents, dataTypeOf<T>, order);
@@ -33,12 +36,15 @@ class TND_API NDArrayFactory {
     return array;
   }
 
+  /// Returns an array of zeros.
   static NDArray zeros(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
+  /// Returns an array of ones.
   static NDArray ones(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
-  /// An array with unspecified elements. Its memory is allocated where and when it is first used.
+  /// Returns an array with unspecified elements. Its memory is allocated where and when it is first used.
   static NDArray empty(const Shape& extents, DataType type = DataType::FLOAT32, char order = 'c');
 
-  /// A C-ordered array on the caller's memory, which must outlive it. It is read-only if T is const.
+  /// Returns a C-ordered array on the caller's memory, which must outlive it. It is read-only if T is const. Throws
+  /// BAD_INPUT if the memory is null or misaligned.
   template <class T>
     requires Element<std::remove_const_t<T>>
   static NDArray wrap(T* data, const Shape& extents) {

@@ -9,22 +9,29 @@
 
 namespace tandem {
 
-/// Owns a valid shapeInfo. Up to rank 6 the words are inside the object.
+/// Owns a valid shapeInfo. Up to rank 6 the words are inside the object. Making one throws BAD_SHAPE for a negative
+/// extent or a span of more than 2^60 bytes.
 class TND_API ShapeInfo {
  public:
-  /// float32 [0].
+  /// Describes float32 [0].
   ShapeInfo() = default;
-  /// A dense layout in order 'c' or 'f'.
+  /// Describes a dense layout in order 'c' or 'f'.
   ShapeInfo(DataType type, const Shape& extents, char order = 'c');
-  /// Any layout, with strides in elements. `order` is kept where the strides leave it open.
+  /// Returns any layout, with strides in elements. `order` is kept where the strides leave it open.
   static ShapeInfo strided(DataType type, const Shape& extents, const Shape& strides, char order = 'c');
-  /// Checks and copies words that came from outside. ND4J's four-word form of rank 0 is accepted.
+  /// Returns a copy of words that came from outside, and throws if they are malformed. ND4J's four-word form of rank 0
+  /// is accepted.
   static ShapeInfo parse(List<int64_t> words);
 
+  /// Returns the flattened descriptor that shape.h reads.
   const int64_t* words() const { return spilled_ ? spilled_.get() : inline_; }
+  /// Returns the number of axes.
   int rank() const { return shape::rank(words()); }
+  /// Returns the number of elements.
   int64_t length() const { return length_; }
+  /// Returns the type of the elements.
   DataType dataType() const { return type_; }
+  /// Each returns a list that is valid while this object is. Strides count elements.
   List<int64_t> extents() const { return std::span(shape::shapeOf(words()), rank()); }
   List<int64_t> strides() const { return std::span(shape::stride(words()), rank()); }
 

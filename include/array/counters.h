@@ -18,6 +18,7 @@ struct Counters {
   int64_t hostFallbacks;  ///< Ops asked of a device that ran on the CPU.
 };
 
+/// Returns the totals as they are now.
 TND_API Counters counters();
 
 }  // namespace tandem

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
+
 #include <type_traits>
 
 #include "platform.h"
@@ -14,14 +14,6 @@ template <class T>
 using BitsOf = std::conditional_t<
     sizeof(T) == 8, uint64_t,
     std::conditional_t<sizeof(T) == 4, uint32_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
-
-template <class To, class From>
-TND_INLINE To bitCast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
 
 inline constexpr uint64_t kBitsBelowOdd = (uint64_t{1} << 40) - 1;
 

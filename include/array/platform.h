@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 /// Marks what libtandem exports.
 #define TND_API __attribute__((visibility("default")))
 
@@ -12,3 +14,15 @@
 
 /// A host and device function that is always inlined.
 #define TND_INLINE TND_HOST_DEVICE inline __attribute__((always_inline))
+
+namespace tandem::detail {
+
+template <class To, class From>
+TND_INLINE To bitCast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+}  // namespace tandem::detail

@@ -22,7 +22,7 @@
 /// The DataTypeSet of a type list: `TND_TYPE_SET(TND_FLOAT_TYPES)`.
 #define TND_TYPE_SET(TYPES) ::tandem::DataTypeSet(TND_DETAIL_LIST(TYPES){})
 
-/// Calls `FUNCTION<T> ARGUMENTS` with the T of `type` and gives its result. Throws if TYPES does not hold the type.
+/// Calls `FUNCTION<T> ARGUMENTS` with the T of `type` and returns its result. Throws if TYPES lacks the type.
 #define TND_BUILD_SINGLE_SELECTOR(type, FUNCTION, ARGUMENTS, TYPES) \
   ::tandem::detail::selectType(TND_DETAIL_LIST(TYPES){}, type,      \
                                [&]<class TndT>(std::type_identity<TndT>) { return FUNCTION<TndT> ARGUMENTS; })
@@ -61,6 +61,7 @@ class DataTypeSet {
   template <class... Types>
   constexpr explicit DataTypeSet(detail::TypeList<void, Types...> /*list*/) : DataTypeSet({dataTypeOf<Types>...}) {}
 
+  /// Returns whether the set holds the dtype.
   constexpr bool contains(DataType type) const { return (mask_ & bit(type)) != 0; }
 
  private:

@@ -14,7 +14,8 @@ namespace tandem {
 
 inline constexpr int kMaxRank = 32;
 
-/// Up to kMaxRank extents, strides or axes, held by value.
+/// Up to kMaxRank extents, strides or axes, held by value. It reads like a std::vector. Making a longer one throws
+/// BAD_RANK.
 class TND_API Shape {
  public:
   Shape() {}  // NOLINT(modernize-use-equals-default): `Shape{}` must not zero the storage
@@ -61,30 +62,36 @@ TND_API std::ostream& operator<<(std::ostream& stream, const Shape& shape);
 /// element-wise stride and order. They trust the words; an NDArray's are always valid.
 namespace shape {
 
+/// Returns the number of axes.
 TND_INLINE int rank(const int64_t* shapeInfo) { return static_cast<int>(shapeInfo[0]); }
-/// Words in a shapeInfo. Rank 0 has one unused extent and stride.
+/// Returns the number of words in a shapeInfo. Rank 0 has one unused extent and stride.
 TND_INLINE int shapeInfoLength(int rank) { return 2 * (rank == 0 ? 1 : rank) + 4; }
+/// Returns the address of the extents.
 TND_INLINE const int64_t* shapeOf(const int64_t* shapeInfo) { return shapeInfo + 1; }
+/// Returns the address of the strides.
 TND_INLINE const int64_t* stride(const int64_t* shapeInfo) { return shapeInfo + 1 + rank(shapeInfo); }
+/// Returns the word of flags that holds the dtype.
 TND_INLINE int64_t extra(const int64_t* shapeInfo) { return shapeInfo[shapeInfoLength(rank(shapeInfo)) - 3]; }
-/// The step between consecutive elements in the array's order, or 0 when there is no single positive one.
+/// Returns the stride between consecutive elements in the array's order, or 0 when there is no single positive one.
 TND_INLINE int64_t elementWiseStride(const int64_t* shapeInfo) {
   return shapeInfo[shapeInfoLength(rank(shapeInfo)) - 2];
 }
-/// 'c' or 'f'. It is a hint, as the strides decide.
+/// Returns 'c' or 'f'. It is a hint, as the strides decide.
 TND_INLINE char order(const int64_t* shapeInfo) {
   return static_cast<char>(shapeInfo[shapeInfoLength(rank(shapeInfo)) - 1]);
 }
 
+/// Returns the number of elements.
 TND_INLINE int64_t length(const int64_t* shapeInfo) {
   int64_t product = 1;
   for (int axis = 0; axis < rank(shapeInfo); ++axis) product *= shapeOf(shapeInfo)[axis];
   return product;
 }
 
+/// Returns whether there are no elements.
 TND_INLINE bool isEmpty(const int64_t* shapeInfo) { return length(shapeInfo) == 0; }
 
-/// The coordinates of the element at `index` in C order.
+/// Writes the coordinates of the element at `index` in C order.
 TND_INLINE void index2coords(int64_t index, int rank, const int64_t* extents, int64_t* coords) {
   for (int axis = rank - 1; axis > 0; --axis) {
     coords[axis] = index % extents[axis];
@@ -93,19 +100,21 @@ TND_INLINE void index2coords(int64_t index, int rank, const int64_t* extents, in
   if (rank > 0) coords[0] = index;
 }
 
-/// The distance in elements from element [0,...,0] to the one at `coords`.
+/// Returns the distance in elements from element [0,...,0] to the one at `coords`.
 TND_INLINE int64_t coords2index(int rank, const int64_t* strides, const int64_t* coords) {
   int64_t offset = 0;
   for (int axis = 0; axis < rank; ++axis) offset += coords[axis] * strides[axis];
   return offset;
 }
 
+/// Returns the dtype. Throws BAD_DATA_TYPE if the flags name none that Tandem has.
 TND_API DataType dataType(const int64_t* shapeInfo);
 
-/// The shape that `a` and `b` broadcast to. Throws if they do not.
+/// Returns the shape that `a` and `b` broadcast to. Throws BAD_SHAPE if they do not.
 TND_API Shape broadcast(const Shape& a, const Shape& b);
 
-/// `axis` as a number from 0 to rank - 1, where a negative one counts from the end. Throws if it is out of range.
+/// Returns `axis` as a number from 0 to rank - 1, where a negative one counts from the end. Throws BAD_PARAMS if it is
+/// out of range.
 TND_API int normalizeAxis(int64_t axis, int rank);
 
 }  // namespace shape

@@ -13,7 +13,7 @@ extern "C" {
 /* Functions may be added in a later version. Those that exist never change. */
 #define TND_ABI_VERSION 1
 
-/* A checked handle. 0 is none, and a released or invented one gives TND_BAD_HANDLE. */
+/* A checked handle. 0 is none, and a released or invented one fails with TND_BAD_HANDLE. */
 typedef uint64_t tnd_array;
 /* Valid for the life of the process. */
 typedef uint64_t tnd_op;
@@ -77,13 +77,24 @@ typedef struct {
   tnd_context context;
 } tnd_args;
 
+/* The kinds of a named argument, whose values are double, int64_t, uint8_t, int32_t and const char*, as in tnd_args. */
+enum { TND_ARG_DOUBLE = 1, TND_ARG_INT = 2, TND_ARG_BOOL = 3, TND_ARG_DTYPE = 4, TND_ARG_STRING = 5 };
+
+/* An argument by name. `count` is 1 unless the op takes a list. An integer may stand for a double or a bool. */
+typedef struct {
+  const char* name;
+  int32_t kind;
+  int32_t count;
+  const void* values;
+} tnd_named_arg;
+
 int32_t tnd_abi_version(void);
 /* The message of this thread's last failed call, valid until its next failure. It is never NULL. */
 const char* tnd_last_error(void);
 
 /* Everything below returns 0, or a status code. A call that fails leaves its results as they were. */
 
-/* Arrays. Release every handle that a call gives. */
+/* Arrays. Release every handle that a call returns. */
 
 /* A new dense array of zeros, with the extents, dtype and order of `shape_info`. */
 int32_t tnd_array_create(const int64_t* shape_info, int32_t words, tnd_array* out);
@@ -99,7 +110,7 @@ int32_t tnd_array_shape_info(tnd_array a, const int64_t** shape_info, int32_t* w
 /* What a shapeInfo leaves out: the offset in elements, the size of the buffer, and the flags. Each may be NULL. */
 int32_t tnd_array_storage(tnd_array a, int64_t* offset, int64_t* buffer_bytes, uint32_t* flags);
 /* Makes the host copy current and points at element [0,...,0]. The memory is exposed, and the pointer valid, until the
-   matching unmap or the release of the handle. It refuses an array that a tape of this thread follows. */
+   matching unmap or the release of the handle. It fails for an array that a tape of this thread follows. */
 int32_t tnd_array_map(tnd_array a, int32_t will_write, void** data);
 int32_t tnd_array_unmap(tnd_array a);
 /* Reads or writes one element, as a value of `dtype`. One index counts elements in C order, and several are
@@ -111,7 +122,7 @@ int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_
 int32_t tnd_array_read(tnd_array a, int32_t dtype, void* data, int64_t bytes);
 /* The text that NumPy would print, valid until this thread's next call of this function. */
 int32_t tnd_array_to_string(tnd_array a, const char** text);
-/* Brings the copy on the context's side up to date now, and not when it is next used there. */
+/* Brings the copy on the context's device up to date now, and not when it is next used there. */
 int32_t tnd_array_sync(tnd_array a, tnd_context context);
 /* Calls that other threads have under way keep the array until they return. */
 int32_t tnd_array_release(tnd_array a);
@@ -137,6 +148,14 @@ int32_t tnd_op_output_shapes(tnd_op op, const tnd_array* inputs, int32_t input_c
 /* An output slot that holds 0 is allocated and then belongs to the caller. `args` may be NULL. */
 int32_t tnd_op_execute(tnd_op op, const tnd_array* inputs, int32_t input_count, tnd_array* outputs,
                        int32_t output_count, const tnd_args* args);
+/* The same two with arguments by name, which follow any that `args` gives by position. A few arguments can be given
+   only so, where libnd4j reads their position differently. */
+int32_t tnd_op_output_shapes_named(tnd_op op, const tnd_array* inputs, int32_t input_count, const tnd_args* args,
+                                   const tnd_named_arg* named, int32_t named_count, const int64_t* const** shape_infos,
+                                   int32_t* output_count);
+int32_t tnd_op_execute_named(tnd_op op, const tnd_array* inputs, int32_t input_count, tnd_array* outputs,
+                             int32_t output_count, const tnd_args* args, const tnd_named_arg* named,
+                             int32_t named_count);
 /* Registers the ops of a shared library that was written with TND_PLUGIN: all of them, or none. */
 int32_t tnd_load_plugin(const char* path);
 
@@ -145,8 +164,8 @@ int32_t tnd_load_plugin(const char* path);
 int32_t tnd_tape_open(tnd_tape* out);
 /* The array's elements must not be written while the tape records. */
 int32_t tnd_tape_watch(tnd_tape tape, tnd_array a);
-/* Gives a new array for each watched source, and ends the recording. `seed` weights the target's elements, and may be 0
-   if it has only one. */
+/* Returns a new array for each watched source, and ends the recording. `seed` weights the target's elements, and may be
+   0 if it has only one. */
 int32_t tnd_tape_gradient(tnd_tape tape, tnd_array target, tnd_array seed, const tnd_array* sources, int32_t count,
                           tnd_context context, tnd_array* gradients);
 int32_t tnd_tape_close(tnd_tape tape);
@@ -211,7 +230,7 @@ int32_t tnd_archive_close(tnd_archive archive);
 
 /* DLPack. Nothing is copied, and the memory is exposed while it is shared. */
 
-/* Shares the memory on the side of `consumer`, whose stream is made to wait for the work that is queued on it. */
+/* Shares the memory on the device of `consumer`, whose stream is made to wait for the work that is queued on it. */
 int32_t tnd_to_dlpack(tnd_array a, tnd_context consumer, struct DLManagedTensorVersioned** out);
 /* On a device the data must be ready for Tandem's own stream. The tensor's deleter is called when the last view is
    gone, and not if this call fails. */

@@ -8,18 +8,21 @@
 
 namespace tandem {
 
-/// What goes into and comes out of one call's gradient.
+/// The gradients of one call: those of its outputs come in, and those of its inputs go out.
 class TND_API Backward {
  public:
   Backward(const Backward&) = delete;
   Backward& operator=(const Backward&) = delete;
 
-  /// The gradient at an output, with its shape and dtype. It is zeros unless hasDOut.
+  /// Returns the gradient of an output, with that output's shape and dtype. It is zeros unless hasDOut.
   virtual NDArray dOut(int output) const = 0;
+  /// Returns whether any gradient has reached this output.
   virtual bool hasDOut(int output) const = 0;
+  /// Returns whether the gradient of this input is wanted.
   virtual bool needs(int input) const = 0;
-  /// Gives an input's gradient, which is summed over the axes that the input was broadcast along and cast to its dtype.
-  /// An input that is needed and given nothing is an error: give 0 where that is right.
+  /// Sets an input's gradient. It is summed over the axes that the input was broadcast along, and cast to its dtype.
+  /// Throws BAD_SHAPE if it does not broadcast with the input. Leaving out an input that is needed is an error, so give
+  /// 0 where that is the gradient.
   virtual void give(int input, const NDArray& gradient) = 0;
 
  protected:
@@ -27,8 +30,8 @@ class TND_API Backward {
   ~Backward() = default;
 };
 
-/// The arrays whose values a gradient reads, and a tape therefore keeps. Of the others it sees only the shapes and
-/// dtypes, and NaN for every element.
+/// The arrays whose values a gradient rule reads, and a tape therefore keeps. Of the others the rule sees the shapes
+/// and dtypes, with NaN for every element.
 enum class Keep : uint8_t {
   ALL,
   INPUTS,
@@ -38,16 +41,14 @@ enum class Keep : uint8_t {
   NOTHING,
 };
 
-/// How an op is differentiated: by `backward`, or else by `steps`. Both are written with ops, which is what gives them
-/// gradients in turn.
+/// An op's gradient rule: its vector-Jacobian product. It is written with ops, so it can be differentiated in turn.
 struct Gradient {
-  /// The context has the call's inputs as they were given, its arguments and its outputs.
+  /// The context has the call's inputs as the caller gave them, its arguments and its outputs.
   std::function<void(const Context&, Backward&)> backward{};
   Keep keep = Keep::ALL;
-  /// A helper that writes the outputs with other ops. Under a tape it runs in place of the op's own, and is recorded.
-  std::function<void(const Context&)> steps{};
 
-  explicit operator bool() const { return backward || steps; }
+  /// Returns whether there is a rule.
+  explicit operator bool() const { return backward != nullptr; }
 };
 
 }  // namespace tandem

@@ -5,104 +5,140 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "../array/DataType.h"
 #include "../array/selectors.h"
 #include "Gradient.h"
+#include "OpArgument.h"
 
 namespace tandem {
 
-/// How many values an input or argument takes. Optional ones follow the required ones, and ANY comes last.
-enum class Arity : uint8_t { ONE, OPTIONAL, ANY };
+namespace internal {
+class KernelId;
+}
 
 /// How an op finds the one dtype of its operands.
 enum class Promotion : uint8_t {
   NONE,     ///< Each input keeps its own.
-  COMMON,   ///< NumPy 2's rule, under which scalars from the host are weak.
+  COMMON,   ///< NumPy 2's rule, under which a plain number takes the dtype of the arrays beside it.
   FLOAT,    ///< COMMON, and then float64 in place of an integer or bool.
-  WIDENED,  ///< COMMON, but an integer scalar that does not fit widens the dtype, and is no error.
+  WIDENED,  ///< COMMON, but a plain integer that does not fit widens the dtype, and is no error.
 };
 
 enum class InputRole : uint8_t {
-  OPERAND,     ///< Promoted, and made current where the helper runs.
-  UNPROMOTED,  ///< Made current, but keeps its dtype, as indices do.
-  PARAMETER,   ///< Neither: the op uses only its shape, or reads it with NDArray::e before it writes.
+  OPERAND,     ///< It is promoted, and prepared on the device where the kernel runs.
+  UNPROMOTED,  ///< It is prepared, but keeps its dtype, as indices do.
+  PARAMETER,   ///< It is neither: the op uses only its shape, or reads it with NDArray::e before it writes.
 };
 
 struct OpInput {
   std::string name;
-  /// The dtypes that the helper accepts, which for an operand means after promotion.
+  /// The dtypes that the op accepts, which for an operand means after promotion.
   DataTypeSet types = TND_TYPE_SET(TND_ALL_TYPES);
+  /// Of several optional inputs, a caller gives the first ones. One of Arity::ANY comes last.
   Arity arity = Arity::ONE;
   InputRole role = InputRole::OPERAND;
 };
 
-template <class T>
-struct OpArgument {
-  std::string name;
-  /// A default makes the argument optional.
-  std::optional<T> defaultValue{};
-  Arity arity = Arity::ONE;
-};
-
-// GCC 12 leaves a symbol undefined if it first needs these defaults inside a declaration's braces.
-static_assert(
-    std::is_nothrow_default_constructible_v<std::tuple<OpArgument<double>, OpArgument<int64_t>, OpArgument<bool>,
-                                                       OpArgument<DataType>, OpArgument<std::string>>>);
-
-/// Bounds on the error of an op's float results, in units in the last place. 0 means exactly rounded.
+/// Bounds on the error of an op's float results, in units in the last place (ulp). 0 means correctly rounded.
 struct Accuracy {
   double float32 = 0;
   double float64 = 0;
-  /// A literal that says what the error is measured against, if not the result.
+  /// A string literal with full sentences, which say where the bound holds and what the ulp is taken of.
   std::string_view note{};
 };
 
-/// Everything about an op. Give the fields by name, as more may be added.
+/// What a composite returns: one array, or one for each output.
+struct OpResults : std::vector<NDArray> {
+  using vector::vector;
+  OpResults(NDArray result) { push_back(std::move(result)); }
+  OpResults(std::vector<NDArray> results) : vector(std::move(results)) {}
+};
+
+/// How an op computes. It follows from which fields of its declaration are set.
+enum class OpKind : uint8_t {
+  ELEMENTWISE,  ///< It has a `formula`.
+  KERNEL,       ///< It has a `shape`, and `cpu` or `kernel`.
+  COMPOSITE,    ///< It has only a `composite`.
+};
+
+/// Everything about an op, built in or a user's. Set the fields by name and in this order; more may be added.
 struct OpDeclaration {
+  // What it is called
+
   /// In snake_case.
   std::string name;
   std::vector<std::string> aliases{};
-  /// One line.
+  /// Plain sentences, of which the first names the result: "The square root of x."
   std::string doc{};
-  /// The heading that it is listed under.
+  /// The heading that the reference lists it under.
   std::string family{};
   Accuracy accuracy{};
 
+  // What it takes and returns
+
   std::vector<OpInput> inputs{};
   std::vector<std::string> outputs{"z"};
-  /// The one entry of `outputs` stands for as many as the shape function declares.
+  /// The one entry of `outputs` stands for as many as the call has.
   bool anyOutputCount = false;
+  /// The arguments, by libnd4j's kinds. In each list the required ones come first, and one of Arity::ANY last.
   std::vector<OpArgument<double>> tArgs{};
   std::vector<OpArgument<int64_t>> iArgs{};
   std::vector<OpArgument<bool>> bArgs{};
   std::vector<OpArgument<DataType>> dArgs{};
   std::vector<OpArgument<std::string>> sArgs{};
-  /// The parameters of the functions that are generated for other languages, if not the required inputs and arguments
-  /// followed by the optional ones. Each form names its parameters with their kinds, and those after a bar may be left
-  /// out: "in.x i.num | t.base d.dtype".
-  std::vector<std::string> forms{};
+  /// The typed calls of a built-in op take its inputs, and then the members of its argument struct in their order. Set
+  /// this for another order, or for overloads. Each entry names the parameters, with the optional ones after a bar:
+  /// "x widths | mode value". A name that two kinds share takes a prefix: "input:value", "tArg:value", "iArg:start".
+  std::vector<std::string> signatures{};
+  /// The same for C++ alone, where `out` follows the last parameter.
+  std::vector<std::string> cppSignatures{};
+
+  // What the framework does around it
 
   Promotion promotion = Promotion::NONE;
-  /// The helpers are right when an output is the very same view as an input. Otherwise they never see any overlap.
+  /// Set this if the kernel supports an output that is the same view as an input. Any other overlap is removed by a
+  /// copy.
   bool inPlace = false;
-  /// The helpers convert dtypes as they go, and read weak scalars on the host. Otherwise they get promoted copies, and
-  /// outputs of the declared dtypes.
+  /// Set this if the op converts dtypes itself, and reads plain numbers on the host. Otherwise it gets promoted copies
+  /// of its operands, and outputs of the declared dtypes.
   bool convertsTypes = false;
-  /// The shape function may give the outputs themselves, with Context::declareResult. If it always does, the op needs
-  /// no helper.
-  bool givesResults = false;
+  /// Set this if a `formula` or `kernel` has no CUDA version. A call on a device then runs on the CPU.
+  bool hostOnly = false;
+  /// Set this if the outputs' shapes depend on the inputs' values. Only then may `shape` read them.
+  bool valueDependentShape = false;
+  /// Returns whether the kernel reads what the caller's output held, as matmul does for beta.
+  std::function<bool(const Context&)> readsOut{};
 
-  /// Checks what is particular to the op, and calls Context::declareOutput for each output in turn.
+  // Inference and checks
+
+  /// Checks the shapes and the arguments, and calls Context::declareOutput for each output in turn. An elementwise op
+  /// without one broadcasts its inputs. A composite without one is run on arrays that have no storage.
   std::function<void(Context&)> shape{};
-  /// The helpers compute the outputs. They run between prepare and register, and only if some output has elements.
+  /// The dtype of an elementwise op's result, if it is not the promoted one.
+  std::optional<DataType> resultType{};
+  /// Throws if the inputs' values are invalid, as an index out of range is. It runs before anything is written.
+  std::function<void(const Context&)> checkValues{};
+
+  // The computation. Kernels run only if some output has elements.
+
+  /// The scalar function of an elementwise op: `formula<math::Digamma>`.
+  const internal::KernelId& (*formula)(const Context&) = nullptr;
+  /// Kernels that write the outputs through raw pointers. The framework prepares the arrays before them and registers
+  /// them afterwards. Without `cuda`, a call on a device runs `cpu` and counts as a host fallback.
   std::function<void(const Context&)> cpu{};
-  /// Without one, a call on a device runs `cpu` and counts as a host fallback.
   std::function<void(const Context&)> cuda{};
-  /// Without one, a gradient that would pass through the op is an error.
+  /// In place of those two, one function for both back ends. It writes the outputs by calling ops and by launching
+  /// kernels, each of which prepares its own arrays.
+  std::function<void(const Context&)> kernel{};
+  /// Returns whether the formula or the kernel handles this call. If it does not, `composite` runs.
+  std::function<bool(const Context&)> accepts{};
+  /// Returns the outputs, computed with other ops and views. They may be views of the inputs.
+  std::function<OpResults(const Context&)> composite{};
+
+  /// Without a rule, a tape differentiates `composite`. With neither, a gradient through the op is an error.
   Gradient gradient{};
 };
 

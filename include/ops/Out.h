@@ -1,16 +1,29 @@
+// What all typed calls have in common.
+//
+// A typed call returns a new array, or writes its result into the array that it is given last, and returns that. That
+// array may overlap the inputs. Inputs broadcast and promote as in NumPy 2, and a plain number stands for a 0-d array.
+// A call throws an Error that begins with the op's name if the shapes, dtypes or arguments do not suit the op, or if
+// memory runs out. Each call's comment names any other reason. docs/op-reference.md has the error bounds.
 #pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "../array/NDArray.h"
 
 namespace tandem::ops {
 
-/// The last parameter of a typed call that has other optional ones: an array that takes the result, and is then
-/// returned. Without one the result is a new array.
+/// An optional array for a result. It converts from an NDArray, and must not outlive it.
 class Out {
  public:
   Out() = default;
   Out(const NDArray& array) : array_(&array) {}
 
+  /// Returns the array, or null if the result is to be a new one.
   const NDArray* array() const { return array_; }
 
  private:

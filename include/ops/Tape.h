@@ -19,7 +19,7 @@ class Recording;
 }
 
 /// Records the ops that its thread runs on watched arrays and on what comes of them, from its creation until gradient()
-/// or its end. A tape that is open around another records that one's gradient, which gives second derivatives.
+/// or its end. A tape that is open around another records that one's gradient, for second derivatives.
 class TND_API Tape {
  public:
   class Pause;
@@ -29,12 +29,18 @@ class TND_API Tape {
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
-  /// Watches an array of floats, and with it every view of its elements. They must not be written while it records.
+  /// Watches an array, and with it every view of its elements. They must not be written while the tape records. Throws
+  /// if the array is not of floats or overlaps itself, or if the tape has ended or belongs to another thread.
   void watch(const NDArray& array);
 
-  /// The gradient of `target` with respect to each watched source, as new arrays of the sources' shapes and dtypes. The
-  /// target has one element; or else `seed`, which broadcasts to it, weights its elements. It ends the tape.
+  /// Returns the gradient of `target` with respect to each watched source, as new arrays of the sources' shapes and
+  /// dtypes. The target has one element; or else `seed`, which broadcasts to it, weights its elements. It ends the
+  /// tape. Throws if a source is not watched, or if the gradient would pass through an op or an input that has none.
   std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed = {});
+
+  /// Returns whether a tape records this thread's ops now. In a gradient rule, that means a second derivative is
+  /// wanted.
+  static bool isRecording();
 
   /// Throws if one of this thread's tapes follows the array. Call it before you hand the values to code that a tape
   /// cannot see. `action` is a verb for the message.
@@ -61,8 +67,8 @@ TND_API std::pair<NDArray, std::vector<NDArray>> valueAndGradients(
     const std::function<NDArray(const std::vector<NDArray>&)>& function, List<NDArray> at);
 }
 
-/// Makes a function that gives `function`'s value, which has one element, and its gradient. That is an NDArray for one
-/// argument, a std::array of them for several, and a std::vector for a function of one std::vector.
+/// Returns a function that computes `function`'s value, which must have one element, and its gradient. The gradient is
+/// an NDArray for one argument, a std::array of them for several, and a std::vector for a function of one std::vector.
 template <class Function>
 auto valueAndGrad(Function function) {
   return [function = std::move(function)]<class... Arguments>(const Arguments&... at) {
@@ -83,7 +89,7 @@ auto valueAndGrad(Function function) {
   };
 }
 
-/// The same without the value.
+/// Returns a function that computes the gradient of `function`, which must return one element.
 template <class Function>
 auto grad(Function function) {
   return [both = valueAndGrad(std::move(function))](const auto&... at) { return both(at...).second; };

@@ -1,24 +1,9 @@
-// Every op's typed call, the registry and the tape.
+// Every op's typed call, the registry, interceptors and the tape.
 #pragma once
 
 #include "../array/NDArrayFactory.h"
+#include "Interceptor.h"
 #include "OpRegistry.h"
 #include "Tape.h"
-#include "activations.h"
-#include "arithmetic.h"
-#include "copying.h"
-#include "creation.h"
-#include "elementwise.h"
-#include "gradients.h"
-#include "indexing.h"
-#include "joining.h"
-#include "linalg.h"
-#include "logic.h"
-#include "matrices.h"
-#include "ordering.h"
-#include "random.h"
-#include "reductions.h"
-#include "scans.h"
-#include "special.h"
+#include "calls.h"
 #include "threads.h"
-#include "views.h"

@@ -1,15 +1,19 @@
+// Copies. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
 
-#include "../array/NDArray.h"
+#include "Out.h"
 
 namespace tandem::ops {
 
-/// x in another dtype. Floats round once and integers wrap; a float saturates as an integer, and NaN gives 0.
-TND_API NDArray cast(const NDArray& x, DataType type);
-TND_API void cast(const NDArray& x, DataType type, const NDArray& out);
-
-/// y, broadcast to x's shape and cast to its dtype. NDArray::assign passes x as `out`.
+/// Returns y, broadcast to x's shape and in its dtype. A fraction is dropped. Throws if a value is out of an integer
+/// dtype's range.
 TND_API NDArray assign(const NDArray& x, const NDArray& y);
-TND_API void assign(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API const NDArray& assign(const NDArray& x, const NDArray& y, const NDArray& out);
+
+/// Returns x in another dtype. Floats round once and integers wrap. A float saturates as an integer, and NaN becomes 0.
+TND_API NDArray cast(const NDArray& x, DataType dtype);
+TND_API const NDArray& cast(const NDArray& x, DataType dtype, const NDArray& out);
 
 }  // namespace tandem::ops

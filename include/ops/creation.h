@@ -1,54 +1,39 @@
+// Creation. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
-
-#include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "Out.h"
 
-namespace tandem::detail {
-TND_API NDArray range(List<double> reals, List<int64_t> integers, DataType type, ops::Out out);
-}
-
 namespace tandem::ops {
 
-/// `num` powers of `base`, with exponents evenly spaced from `start` to `stop`. The dtype is a float, int32 or int64;
-/// integers are truncated last, and one that does not fit is an error.
-TND_API NDArray logspace(double start, double stop, int64_t num, double base = 10, DataType type = DataType::FLOAT32);
-/// The dtype is out's.
-TND_API void logspace(double start, double stop, int64_t num, double base, const NDArray& out);
+/// Returns a matrix with ones on the diagonal that is k above the main one. Without columns it is square.
+TND_API NDArray eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k = 0,
+    DataType dtype = DataType::FLOAT32, Out out = {});
 
-TND_API NDArray lin_space(const NDArray& start, const NDArray& stop, int64_t num, DataType type = DataType::FLOAT32,
-                          bool endpoint = true, Out out = {});
+/// Returns an array of one value, which is a 0-d array or a number. Unless a dtype is given, it has that array's, or
+/// float32. Throws if an integer dtype cannot hold the value.
+TND_API NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> dtype = {}, Out out = {});
 
-/// start, start + step and so on, short of `limit`. Integers are exact and give int64; with any float it is float32.
-template <Element Start, Element Limit, Element Step = int>
-NDArray range(Start start, Limit limit, Step step = 1, std::optional<DataType> type = {}, Out out = {}) {
-  if constexpr (std::is_integral_v<decltype(start + limit + step)>) {
-    // e() refuses an unsigned number that is too large.
-    return detail::range({}, {NDArray(start).e<int64_t>(), NDArray(limit).e<int64_t>(), NDArray(step).e<int64_t>()},
-                         type.value_or(DataType::INT64), out);
-  } else {
-    return detail::range({convert<double>(start), convert<double>(limit), convert<double>(step)}, {},
-                         type.value_or(DataType::FLOAT32), out);
-  }
-}
-TND_API NDArray range(int64_t limit);
+/// Returns an array for each vector, with its values over the grid of them all. If cartesian is not 0, the first two
+/// axes are exchanged, as with NumPy's 'xy'.
+TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, int64_t cartesian = 1);
 
-/// Without a dtype, these take the value's or x's.
-TND_API NDArray fill(const Shape& extents, const NDArray& value, std::optional<DataType> type = {}, Out out = {});
-TND_API NDArray zeros_as(const NDArray& x, std::optional<DataType> type = {}, Out out = {});
-TND_API NDArray ones_as(const NDArray& x, std::optional<DataType> type = {}, Out out = {});
+/// Returns an array with a new axis of extent depth, which holds `on` at each index and `off` elsewhere. Throws if an
+/// index is not from 0 to depth - 1. Throws unless indices holds integers.
+TND_API NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis = -1, double on = 1, double off = 0,
+    DataType dtype = DataType::FLOAT32, Out out = {});
 
-/// `k` counts diagonals above the main one.
-TND_API NDArray eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k = 0, DataType type = DataType::FLOAT32,
-                    Out out = {});
+/// Returns an array of ones of x's shape, and of its dtype unless one is given.
+TND_API NDArray ones_as(const NDArray& x, std::optional<DataType> dtype = {}, Out out = {});
+
+/// Returns x's matrices with zeros above the diagonal that is k above the main one.
 TND_API NDArray tril(const NDArray& x, int64_t k = 0, Out out = {});
+
+/// Returns x's matrices with zeros below the diagonal that is k above the main one.
 TND_API NDArray triu(const NDArray& x, int64_t k = 0, Out out = {});
 
-/// `cartesian` is NumPy's 'xy' indexing.
-TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian = true);
-TND_API NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis = -1, double on = 1, double off = 0,
-                       DataType type = DataType::FLOAT32, Out out = {});
+/// Returns an array of zeros of x's shape, and of its dtype unless one is given.
+TND_API NDArray zeros_as(const NDArray& x, std::optional<DataType> dtype = {}, Out out = {});
 
 }  // namespace tandem::ops

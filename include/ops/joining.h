@@ -1,21 +1,28 @@
+// Joining and padding. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
-
-#include <cstdint>
-#include <optional>
-#include <string>
 
 #include "Out.h"
 
 namespace tandem::ops {
 
+/// Returns the arrays, one after the other along the axis.
 TND_API NDArray concat(List<NDArray> arrays, int64_t axis = 0, Out out = {});
-TND_API NDArray stack(List<NDArray> arrays, int64_t axis = 0, Out out = {});
-TND_API NDArray tile(const NDArray& x, List<int64_t> counts, Out out = {});
-/// With no axis, these two take all of x's elements in C order.
-TND_API NDArray repeat(const NDArray& x, const NDArray& counts, std::optional<int64_t> axis = {}, Out out = {});
-TND_API NDArray roll(const NDArray& x, int64_t shift, std::optional<int64_t> axis = {}, Out out = {});
-/// There is a width before and one after each axis. The mode is "constant", "reflect" or "symmetric".
+
+/// Returns x with margins, of one width before each axis and one after it. They hold the value, which is 0 by default.
+/// In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it.
 TND_API NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode = "constant",
-                    const NDArray& value = 0, Out out = {});
+    const std::optional<NDArray>& value = {}, Out out = {});
+
+/// Returns x with each slice along the axis repeated. Without an axis, each element is, and the result is a vector.
+/// There is one count, or one for each. Throws if one is negative. Throws unless counts holds integers.
+TND_API NDArray repeat(const NDArray& x, const NDArray& counts, std::optional<int64_t> axis = {}, Out out = {});
+
+/// Returns the arrays, which have one shape, along a new axis.
+TND_API NDArray stack(List<NDArray> arrays, int64_t axis = 0, Out out = {});
+
+/// Returns the array of copies of x, with `counts` of them along each of the last axes.
+TND_API NDArray tile(const NDArray& x, List<int64_t> counts = {}, Out out = {});
 
 }  // namespace tandem::ops

@@ -1,28 +1,33 @@
+// Ordering. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
-
-#include <cstdint>
-#include <utility>
 
 #include "Out.h"
 
-/// In these NaN is above every number.
 namespace tandem::ops {
 
-TND_API NDArray sort(const NDArray& x, int64_t axis = -1, bool descending = false, Out out = {});
-/// It is stable.
+/// Returns the indices that put x in order along the axis. Equal elements keep their order, and NaN is above every
+/// number.
 TND_API NDArray argsort(const NDArray& x, int64_t axis = -1, bool descending = false, Out out = {});
-/// The values, best first, and their positions.
-TND_API std::pair<NDArray, NDArray> top_k(const NDArray& x, int64_t k, int64_t axis = -1, bool largest = true,
-                                          Out values = {}, Out indices = {});
-TND_API NDArray searchsorted(const NDArray& sorted, const NDArray& values, bool right = false, Out out = {});
+
+/// Returns whether each element of x is among the values, or with `invert`, is not.
 TND_API NDArray isin(const NDArray& x, const NDArray& values, bool invert = false, Out out = {});
 
-struct Unique {
-  NDArray values;   ///< In order.
-  NDArray indices;  ///< Where each first occurs.
-  NDArray inverse;  ///< For each element of x, its place among the values.
-  NDArray counts;
-};
-TND_API Unique unique(const NDArray& x, bool equalNan = true);
+/// Returns the quantiles q over the axes, or over all, with linear interpolation. q's axes come first. It sorts a copy
+/// of x. Throws if a q is not from 0 to 1. Integers and bools are taken as float64.
+TND_API NDArray quantile(const NDArray& x, const NDArray& q, List<int64_t> axes = {}, bool keepDims = false,
+    Out out = {});
+
+/// Returns the index at which each value belongs in a sorted vector: before its equals, or with `right` after them.
+TND_API NDArray searchsorted(const NDArray& sorted, const NDArray& values, bool right = false, Out out = {});
+
+/// Returns x in order along the axis. NaN is above every number, and -0 below +0.
+TND_API NDArray sort(const NDArray& x, int64_t axis = -1, bool descending = false, Out out = {});
+
+/// Returns the k greatest elements along the axis, or the least, with the best first, and their indices. Equal ones
+/// keep their order, and NaN is above every number.
+TND_API std::pair<NDArray, NDArray> top_k(const NDArray& x, int64_t k, int64_t axis = -1, bool largest = true,
+    Out values = {}, Out indices = {});
 
 }  // namespace tandem::ops

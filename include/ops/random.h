@@ -1,51 +1,42 @@
+// Random numbers. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
 
-#include <cstdint>
-#include <utility>
-
+#include "Generator.h"
 #include "Out.h"
 
-namespace tandem {
+namespace tandem::ops {
 
-/// Names one call's random numbers. The same Draw gives the same values on any thread count and device, and two calls
-/// that should be independent need different ones.
-struct Draw {
-  int64_t seed;
-  int64_t counter;
-};
+/// Returns an array of bools that are true with probability p. Throws if p is not from 0 to 1.
+TND_API NDArray random_bernoulli(Draw draw, const NDArray& p, List<int64_t> shape = {}, Out out = {});
 
-/// A seed, and a counter that advances. Threads that share one never get the same Draw, but in no fixed order: for
-/// repeatable results give each a split of its own.
-class TND_API Generator {
- public:
-  explicit Generator(int64_t seed, int64_t counter = 0) : state_{seed, counter} {}
+/// Returns the draws of indices on the last axis of the logits, with their softmax as the probabilities. `shape` is
+/// that of each row's draws, and replaces that axis. Throws if the greatest of a row is not finite.
+TND_API NDArray random_categorical(Draw draw, const NDArray& logits, List<int64_t> shape = {}, Out out = {});
 
-  Draw next() { return {state_.seed, __atomic_fetch_add(&state_.counter, 1, __ATOMIC_RELAXED)}; }
-  /// What next() will give. A Generator made from it carries on from here.
-  Draw state() const { return {state_.seed, __atomic_load_n(&state_.counter, __ATOMIC_RELAXED)}; }
-  /// An independent generator, whose seed is this one's next draw.
-  Generator split();
+/// Returns the draws from a gamma distribution, whose mean is alpha times scale. Where either is negative they are NaN.
+TND_API NDArray random_gamma(Draw draw, const NDArray& alpha, const NDArray& scale, List<int64_t> shape = {},
+    DataType dtype = DataType::FLOAT32, Out out = {});
 
- private:
-  Draw state_;
-};
+/// Returns an array of integers, drawn uniformly from low to high - 1. Throws if that range is empty, or beyond the
+/// dtype's. Throws unless low and high hold integers.
+TND_API NDArray random_integers(Draw draw, const NDArray& low, const NDArray& high, List<int64_t> shape = {},
+    DataType dtype = DataType::INT64, Out out = {});
 
-/// The parameters broadcast to `extents`, or if that is empty, with each other.
-namespace ops {
+/// Returns the draws from a normal distribution. Where the deviation is negative they are NaN.
+TND_API NDArray random_normal(Draw draw, const NDArray& mean, const NDArray& deviation, List<int64_t> shape = {},
+    DataType dtype = DataType::FLOAT32, Out out = {});
 
-TND_API NDArray random_uniform(Draw draw, const NDArray& low, const NDArray& high, const Shape& extents = {},
-                               DataType type = DataType::FLOAT32, Out out = {});
-TND_API NDArray random_normal(Draw draw, const NDArray& mean, const NDArray& deviation, const Shape& extents = {},
-                              DataType type = DataType::FLOAT32, Out out = {});
-TND_API NDArray random_gamma(Draw draw, const NDArray& alpha, const NDArray& scale, const Shape& extents = {},
-                             DataType type = DataType::FLOAT32, Out out = {});
-TND_API NDArray random_integers(Draw draw, const NDArray& low, const NDArray& high, const Shape& extents = {},
-                                DataType type = DataType::INT64, Out out = {});
-TND_API NDArray random_bernoulli(Draw draw, const NDArray& p, const Shape& extents = {}, Out out = {});
-TND_API NDArray random_poisson(Draw draw, const NDArray& rate, const Shape& extents = {}, Out out = {});
-/// Here `extents` is the shape of each row's draws.
-TND_API NDArray random_categorical(Draw draw, const NDArray& logits, const Shape& extents = {}, Out out = {});
+/// Returns the numbers from 0 to n - 1 in a random order.
 TND_API NDArray random_permutation(Draw draw, int64_t n, Out out = {});
 
-}  // namespace ops
-}  // namespace tandem
+/// Returns the draws from a Poisson distribution, in int64. Throws if a rate is not from 0 to 2^52.
+TND_API NDArray random_poisson(Draw draw, const NDArray& rate, List<int64_t> shape = {}, Out out = {});
+
+/// Returns the draws from the uniform distribution on [low, high). Where high is below low, or either is not finite,
+/// they are NaN.
+TND_API NDArray random_uniform(Draw draw, const NDArray& low, const NDArray& high, List<int64_t> shape = {},
+    DataType dtype = DataType::FLOAT32, Out out = {});
+
+}  // namespace tandem::ops

@@ -1,18 +1,24 @@
+// Scans. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
-
-#include <cstdint>
-#include <optional>
 
 #include "Out.h"
 
 namespace tandem::ops {
 
-/// With no axis they run through all of x in C order, and keep its shape.
-TND_API NDArray cumsum(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false, bool reverse = false,
-                       Out out = {});
+/// Returns the running products along the axis. Without one they run through all of x in C order, and keep its shape.
+/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits.
 TND_API NDArray cumprod(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false,
-                        bool reverse = false, Out out = {});
+    bool reverse = false, Out out = {});
 
+/// Returns the running sums along the axis. Without one they run through all of x in C order, and keep its shape.
+/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits.
+TND_API NDArray cumsum(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false, bool reverse = false,
+    Out out = {});
+
+/// Returns the differences of neighbours along the axis, taken n times, after prepend and append have been joined to x.
+/// For bools it is whether they differ.
 TND_API NDArray diff(const NDArray& x, int64_t n = 1, int64_t axis = -1, Out out = {});
 
 }  // namespace tandem::ops

@@ -7,16 +7,18 @@
 
 namespace tandem {
 
-/// Sets how many threads a CPU op may use, from 1 to 1024, for the whole process. Only the results of BLAS and
-/// LAPACK may depend on it.
+/// Sets how many threads a CPU op may use, for the whole process. Only the results of BLAS and LAPACK may depend on it.
+/// Throws BAD_PARAMS unless it is from 1 to 1024.
 TND_API void setThreadCount(int threads);
-/// Until it is set, OpenMP's count for the calling thread at this moment: that of omp_set_num_threads or
-/// OMP_NUM_THREADS, or the processors that the process may run on. It is never above OMP_THREAD_LIMIT.
+/// Returns that number. Until it is set, it is OpenMP's count for the calling thread at this moment: that of
+/// omp_set_num_threads or OMP_NUM_THREADS, or the processors that the process may run on. It is never above
+/// OMP_THREAD_LIMIT.
 TND_API int threadCount();
 
-/// The instruction sets that this processor has kernels for, best last.
+/// Returns the instruction sets that this processor has kernels for, best last.
 TND_API std::vector<std::string_view> simdTargets();
-/// Uses one of them from now on, in place of the best or of the one that TANDEM_SIMD names.
+/// Uses one of them from now on, in place of the best or of the one that TANDEM_SIMD names. Throws BAD_PARAMS for any
+/// other name.
 TND_API void useSimdTarget(std::string_view name);
 
 }  // namespace tandem

@@ -1,28 +1,43 @@
+// Views. Out.h says what all typed calls have in common.
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
 #pragma once
-
-#include <cstdint>
-#include <vector>
 
 #include "Out.h"
 
-/// These give views of x. Given `out`, they copy the view's elements into it. For slices see NDArray::slice.
 namespace tandem::ops {
 
-/// A copy where the strides allow no view. One extent may be -1.
-TND_API NDArray reshape(const NDArray& x, const Shape& extents, Out out = {});
-TND_API NDArray permute(const NDArray& x, List<int64_t> axes, Out out = {});
-TND_API NDArray transpose(const NDArray& x, Out out = {});
-/// New axes of extent 1, at these places of the result.
-TND_API NDArray expand_dims(const NDArray& x, List<int64_t> axes, Out out = {});
-/// Drops these axes of extent 1, or with none given, all that there are.
-TND_API NDArray squeeze(const NDArray& x, List<int64_t> axes = {}, Out out = {});
-TND_API NDArray broadcast_to(const NDArray& x, const Shape& extents, Out out = {});
-/// Reverses these axes, or with none given, all.
+/// Returns a view of x broadcast to this shape.
+TND_API NDArray broadcast_to(const NDArray& x, List<int64_t> shape = {}, Out out = {});
+
+/// Returns a view with new axes of extent 1 at these positions of the result, or at 0.
+TND_API NDArray expand_dims(const NDArray& x, List<int64_t> axes = {}, Out out = {});
+
+/// Returns a view with the axes in this order.
+TND_API NDArray permute(const NDArray& x, List<int64_t> axes = {}, Out out = {});
+
+/// Returns x's elements in C order under a new shape, of which one extent may be -1. It is a view where the strides
+/// allow one, and otherwise a copy. With -102 before the shape, the elements are taken in Fortran order.
+TND_API NDArray reshape(const NDArray& x, List<int64_t> shape = {}, Out out = {});
+
+/// Returns a view with these axes reversed, or all of them.
 TND_API NDArray reverse(const NDArray& x, List<int64_t> axes = {}, Out out = {});
-/// A start, a stop and a step for each of the first axes.
+
+/// Returns a view by NumPy's basic indexing. `ranges` has a start, a stop and a step for each index, and bounds are
+/// clamped to the axis. `kinds` has a character for each index: ':' for a range, which is the default, 'i' for the
+/// position in its start, 'n' for a new axis and '.' for an ellipsis.
 TND_API NDArray slice(const NDArray& x, List<int64_t> ranges, Out out = {});
-TND_API std::vector<NDArray> unstack(const NDArray& x, int64_t axis = 0);
-/// `count` parts along the axis: equal ones, or of these sizes.
+
+/// Returns a view of each of `count` parts along the axis. They are equal, or have these sizes.
 TND_API std::vector<NDArray> split(const NDArray& x, int64_t count, int64_t axis = 0, List<int64_t> sizes = {});
+
+/// Returns a view without these axes of extent 1, or without all such axes.
+TND_API NDArray squeeze(const NDArray& x, List<int64_t> axes = {}, Out out = {});
+
+/// Returns a view with the axes in reverse order.
+TND_API NDArray transpose(const NDArray& x, Out out = {});
+
+/// Returns a view of each slice along the axis, without the axis.
+TND_API std::vector<NDArray> unstack(const NDArray& x, int64_t axis = 0);
 
 }  // namespace tandem::ops

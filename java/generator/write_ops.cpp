@@ -8,23 +8,17 @@
 #include <string>
 #include <vector>
 
-#include "ops/forms.h"
+#include "tools/generators/signatures.h"
 
 namespace {
 
 using tandem::OpDeclaration;
+using tandem::internal::joined;
 using tandem::internal::Parameter;
 using Parameters = std::span<const Parameter>;
 using Words = std::vector<std::string>;
 
 constexpr const char* kTypes[] = {"NDArray", "double", "long", "boolean", "DataType", "String"};
-constexpr const char* kAdders[] = {"inputs", "tArgs", "iArgs", "bArgs", "dArgs", "sArgs"};
-
-std::string joined(const Words& words) {
-  std::string all;
-  for (const std::string& word : words) all += (all.empty() ? "" : ", ") + word;
-  return all;
-}
 
 std::string camelCase(const std::string& name, bool capital = false) {
   std::string result;
@@ -54,13 +48,14 @@ class OpWriter {
     Words names = op_.aliases;
     names.insert(names.begin(), op_.name);
     for (const std::string& name : names) {
-      for (const auto& form : tandem::internal::formsOf(op_)) {
-        for (size_t count = std::ranges::count(form, true, &Parameter::isRequired); count <= form.size(); ++count) {
+      for (const auto& signature : tandem::internal::signaturesOf(op_)) {
+        for (size_t count = std::ranges::count(signature, true, &Parameter::isRequired); count <= signature.size();
+             ++count) {
           // The next method, whose last parameter is variadic, covers this one.
-          if (count < form.size() && form[count].isList) continue;
-          writeMethod(name, Parameters(form).first(count), Parameters(form).subspan(count), false);
+          if (count < signature.size() && signature[count].isList) continue;
+          writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), false);
           if (!op_.anyOutputCount)
-            writeMethod(name, Parameters(form).first(count), Parameters(form).subspan(count), true);
+            writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), true);
         }
       }
     }
@@ -89,21 +84,20 @@ class OpWriter {
     out_ << "\n  /**\n   * " << forJavadoc(op_.doc) << "\n   *\n   * <p>The op {@code " << op_.name << '}';
     Words defaults;
     for (const Parameter& p : leftOut) {
-      if (p.kind != Parameter::INPUT && !p.detail.empty()) defaults.push_back(p.name + " = " + forJavadoc(p.detail));
+      if (p.defaultValue && !p.defaultValue->empty()) defaults.push_back(p.name + " = " + forJavadoc(*p.defaultValue));
     }
     out_ << (defaults.empty() ? "" : ", with " + joined(defaults)) << ".\n   *\n";
     for (const std::string& line :
          into ? outputs("   * @param ", " takes a result, and may overlap the inputs\n") : Words())
       out_ << line;
     for (const Parameter& p : parameters) {
-      out_ << "   * @param " << p.name << ' ';
-      if (p.kind != Parameter::INPUT) {
-        out_ << (p.isList ? "any number of " : "one of the ") << kAdders[p.kind] << '\n';
-      } else if (op_.promotion == tandem::Promotion::FLOAT && p.detail == "floats") {
-        out_ << "floats; integers are taken as float64\n";
-      } else {
-        out_ << (p.detail.empty() ? "any dtype" : p.detail) << '\n';
-      }
+      if (p.kind != Parameter::INPUT) continue;
+      const bool widens = op_.promotion == tandem::Promotion::FLOAT && p.dtypes == "floats";
+      out_ << "   * @param " << p.name << ' '
+           << (widens             ? "floats; integers are taken as float64"
+               : p.dtypes.empty() ? "any dtype"
+                                  : p.dtypes)
+           << '\n';
     }
     out_ << "   */\n";
   }
@@ -112,7 +106,7 @@ class OpWriter {
     writeDoc(parameters, leftOut, into);
     Words declared = into ? outputs("NDArray ") : Words();
     for (const Parameter& p : parameters) {
-      declared.push_back(kTypes[p.kind] +
+      declared.push_back((p.isFlag ? "boolean" : kTypes[p.kind]) +
                          std::string(!p.isList                  ? " "
                                      : &p == &parameters.back() ? "... "
                                                                 : "[] ") +
@@ -141,7 +135,8 @@ class OpWriter {
 
   void writeBuilderCall(Parameters parameters, bool into, bool single) const {
     std::string call = "new Op(" + handle() + ')';
-    for (const Parameter& p : parameters) call += std::string(".") + kAdders[p.kind] + '(' + p.name + ')';
+    for (const Parameter& p : parameters)
+      call += (p.kind == Parameter::INPUT ? ".inputs(" : ".arg(\"" + p.name + "\", ") + p.name + ')';
     call += (into ? ".outputs(" + joined(outputs()) + ')' : "") + ".execute()";
     if (single || op_.anyOutputCount) {
       out_ << "    return " << call << (single ? "[0];\n" : ";\n");

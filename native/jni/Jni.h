@@ -41,7 +41,7 @@ class Jni {
     if (status != TND_OK) fail(status, tnd_last_error());
   }
 
-  /// Takes the result of a JNI call that gives null when it raises an exception.
+  /// Takes the result of a JNI call that returns null when it raises an exception.
   template <class T>
   T made(T result) const {
     if (result != nullptr) return result;

@@ -1,4 +1,5 @@
 // The native methods for ops, devices and the process.
+#include <cstring>
 #include <vector>
 
 #include "native/jni/Jni.h"
@@ -6,15 +7,19 @@
 namespace tandem::jni {
 namespace {
 
+// The arguments of Op.java. Each kind's array holds the values that are given by position, and then those that are
+// given by name. `names` has the names, each ending in a zero, and `layout` a kind and a count for each.
 class Arguments {
  public:
-  Arguments(Jni jni, jdoubleArray t, jlongArray i, jbooleanArray b, jintArray d, jobjectArray s, jlong context)
+  Arguments(Jni jni, jdoubleArray t, jlongArray i, jbooleanArray b, jintArray d, jobjectArray s, jbyteArray names,
+            jintArray layout, jlong context)
       : t_(jni.read<double>(t, &JNIEnv::GetDoubleArrayRegion)),
         i_(jni.longs(i)),
         b_(jni.read<uint8_t>(b, &JNIEnv::GetBooleanArrayRegion)),
         d_(jni.read<int32_t>(d, &JNIEnv::GetIntArrayRegion)),
         texts_(jni.texts(s)),
-        s_(pointersTo(texts_)) {
+        s_(pointersTo(texts_)),
+        names_(jni.read<char>(names, &JNIEnv::GetByteArrayRegion)) {
     args_ = {i_.data(),
              t_.data(),
              b_.data(),
@@ -26,17 +31,43 @@ class Arguments {
              countOf(d_),
              countOf(s_),
              static_cast<tnd_context>(context)};
+    const auto pairs = jni.read<int32_t>(layout, &JNIEnv::GetIntArrayRegion);
+    const char* name = names_.data();
+    for (size_t at = 0; at < pairs.size(); at += 2, name += std::strlen(name) + 1)
+      named_.push_back({name, pairs[at], pairs[at + 1], nullptr});
+    for (auto argument = named_.rbegin(); argument != named_.rend(); ++argument)
+      argument->values = takeLast(argument->kind, argument->count);
   }
 
-  const tnd_args* get() const { return &args_; }
+  const tnd_args* positional() const { return &args_; }
+  const tnd_named_arg* named() const { return named_.data(); }
+  int32_t namedCount() const { return countOf(named_); }
 
  private:
+  // Takes values off the end of the positional ones, and returns the first of them.
+  const void* takeLast(int32_t kind, int32_t count) {
+    switch (kind) {
+      case TND_ARG_DOUBLE:
+        return args_.t + (args_.t_count -= count);
+      case TND_ARG_INT:
+        return args_.i + (args_.i_count -= count);
+      case TND_ARG_BOOL:
+        return args_.b + (args_.b_count -= count);
+      case TND_ARG_DTYPE:
+        return args_.d + (args_.d_count -= count);
+      default:
+        return static_cast<const void*>(args_.s + (args_.s_count -= count));
+    }
+  }
+
   Jni::Vector<double> t_;
   Jni::Vector<int64_t> i_;
   Jni::Vector<uint8_t> b_;
   Jni::Vector<int32_t> d_;
   std::vector<std::string> texts_;
   std::vector<const char*> s_;
+  Jni::Vector<char> names_;
+  Jni::Vector<tnd_named_arg> named_;
   tnd_args args_;
 };
 
@@ -63,22 +94,24 @@ jlong call(Jni jni, jlong op, jint inputCount, jlong x, jlong y, jlong z, jlong 
 }
 
 void execute(Jni jni, jlong op, jlongArray inputs, jlongArray outputs, jdoubleArray t, jlongArray i, jbooleanArray b,
-             jintArray d, jobjectArray s, jlong context) {
+             jintArray d, jobjectArray s, jbyteArray names, jintArray layout, jlong context) {
+  const Arguments arguments(jni, t, i, b, d, s, names, layout, context);
   const auto in = jni.handles(inputs);
   auto out = jni.handles(outputs);
-  jni.check(tnd_op_execute(op, in.data(), countOf(in), out.data(), countOf(out),
-                           Arguments(jni, t, i, b, d, s, context).get()));
+  jni.check(tnd_op_execute_named(op, in.data(), countOf(in), out.data(), countOf(out), arguments.positional(),
+                                 arguments.named(), arguments.namedCount()));
   jni->SetLongArrayRegion(outputs, 0, countOf(out), reinterpret_cast<const jlong*>(out.data()));
 }
 
 // The shapeInfos, one after the other.
 jlongArray outputShapes(Jni jni, jlong op, jlongArray inputs, jdoubleArray t, jlongArray i, jbooleanArray b,
-                        jintArray d, jobjectArray s, jlong context) {
+                        jintArray d, jobjectArray s, jbyteArray names, jintArray layout, jlong context) {
+  const Arguments arguments(jni, t, i, b, d, s, names, layout, context);
   const auto in = jni.handles(inputs);
   const int64_t* const* infos = nullptr;
   int32_t count = 0;
-  jni.check(
-      tnd_op_output_shapes(op, in.data(), countOf(in), Arguments(jni, t, i, b, d, s, context).get(), &infos, &count));
+  jni.check(tnd_op_output_shapes_named(op, in.data(), countOf(in), arguments.positional(), arguments.named(),
+                                       arguments.namedCount(), &infos, &count));
   std::vector<int64_t> words;
   for (const int64_t* info : std::span(infos, count))
     words.insert(words.end(), info, info + 2 * std::max<int64_t>(info[0], 1) + 4);
@@ -140,8 +173,8 @@ std::span<const JNINativeMethod> callMethods() {
       method<findOp>("findOp", "([B)J"),
       method<outputCount>("outputCount", "(J)I"),
       method<call>("call", "(JIJJJJJ)J"),
-      method<execute>("execute", "(J[J[J[D[J[Z[I[[BJ)V"),
-      method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[[BJ)[J"),
+      method<execute>("execute", "(J[J[J[D[J[Z[I[[B[B[IJ)V"),
+      method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[[B[B[IJ)[J"),
       method<opList>("opList", "()[B"),
       method<loadPlugin>("loadPlugin", "([B)V"),
       method<number<tnd_device_count>>("deviceCount", "()I"),

@@ -6,7 +6,7 @@
 namespace tandem::jni {
 namespace {
 
-// Calls a function of the C interface that takes a format and a source, and gives a handle.
+// Calls a function of the C interface that takes a format and a source, and returns a handle.
 template <auto kFunction>
 jlong fromSource(Jni jni, jint format, jbyteArray path, jbyteArray bytes) {
   const std::string given = jni.text(path != nullptr ? path : bytes);
@@ -16,7 +16,7 @@ jlong fromSource(Jni jni, jint format, jbyteArray path, jbyteArray bytes) {
   return static_cast<jlong>(handle);
 }
 
-// With no path it gives the contents as an array.
+// With no path it returns the contents as an array.
 jlong save(Jni jni, jint format, jbyteArray path, jobjectArray names, jlongArray arrays, jobjectArray metadata) {
   const std::vector<std::string> nameList = jni.texts(names);
   const std::vector<std::string> metadataList = jni.texts(metadata);

@@ -1,219 +1,309 @@
+// Quotients and remainders, signs, and clipping.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/elementwise.h>
 #include <tandem/ops/reductions.h>
 
 #include <cmath>
 
-#include "array/fail.h"
-#include "array/layout.h"
-#include "array/typeTable.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/declared.h"
-#include "ops/gradients/pairs.h"
-#include "ops/promotion.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/vjp.h"
+#include "ops/launchers/valueChecks.h"
+#include "ops/math/formulas/Derivatives.h"
+#include "ops/math/formulas/Quotients.h"
+#include "ops/math/formulas/Signs.h"
+#include "ops/schema/promotion.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
-// A whole number, moved into the range of an integer dtype.
-NDArray integerNear(double whole, DataType type) {
-  const long double limited = std::clamp<long double>(whole, spanOf(type).least, spanOf(type).greatest);
+void checkDivisors(const Context& call) {
+  const NDArray& y = call.input(1);
+  if (isFloat(call.promotedType()) || call.input(0).isEmpty()) return;
+  if (!(y.lengthOf() == 1 ? y : ops::all(y)).e<bool>()) fail(Status::BAD_INPUT, "an integer is divided by zero");
+}
+
+// A remainder is x - q y, with a whole q.
+Gradient remainderGradient() {
+  return vjps(Keep::ALL, {TND_VJP(v.dOut), TND_VJP(v.chain(ops::rint((v.z() - v.x()) / v.y())))});
+}
+
+// The neighbours of a 16-bit float are not those of the float32 that it is computed in.
+void nextAfter(const Context& call) {
+  const DataType type = call.promotedType();
+  const KernelId& step = type == DataType::FLOAT16    ? kernelId<math::NextFloat16>
+                         : type == DataType::BFLOAT16 ? kernelId<math::NextBfloat16>
+                                                      : kernelId<math::NextAfter>;
+  map(step, type, {call.input(0), call.input(1)}, call.output(0));
+}
+
+// Returns a whole number, moved into the range of an integer dtype.
+NDArray nearestInteger(double whole, DataType type) {
+  const long double limited = std::clamp<long double>(whole, rangeOf(type).least, rangeOf(type).greatest);
   return limited < 0 ? NDArray(static_cast<int64_t>(limited)) : NDArray(static_cast<uint64_t>(limited));
 }
 
-// An integer's bounds are moved inwards to integers.
-void clipByValue(const Context& context) {
-  const DataType type = context.promotedType();
-  const auto bound = [&](double value, double whole) {
-    return isFloat(type) ? NDArray(value) : integerNear(whole, type);
-  };
-  const NDArray low = bound(context.tArg(0), std::ceil(context.tArg(0)));
-  const NDArray high = bound(context.tArg(1), std::floor(context.tArg(1)));
-  mapArrays<math::Clip>(context, {&context.input(0), &low, &high, &context.output(0)});
-}
-
-OpDeclaration clipByValueOp() {
-  OpDeclaration op = elementwiseOp<math::Clip, Integers::COMPUTE_BUT_NOT_BOOL>(
-      "clipbyvalue", {"x"}, "x limited to [min, max], in its own dtype.");
-  op.tArgs = {{"min"}, {"max"}};
-  op.shape = [](Context& call) {
-    if (!(call.tArg(0) <= call.tArg(1)))
-      fail(Status::BAD_PARAMS, "min ", call.tArg(0), " must not be above max ", call.tArg(1));
-    if (!isFloat(call.promotedType()) && std::ceil(call.tArg(0)) > call.tArg(1))
-      fail(Status::BAD_PARAMS, "no integer is from min ", call.tArg(0), " to max ", call.tArg(1));
-    for (int i = 0; i < 2 && !isFloat(call.promotedType()); ++i) {
-      // A bound that is beyond the dtype's range on its own side limits nothing.
-      const Span range = spanOf(call.promotedType());
-      if (i == 0 ? call.tArg(0) > range.least : call.tArg(1) < range.greatest)
-        checkArgumentFits(i == 0 ? std::ceil(call.tArg(0)) : std::floor(call.tArg(1)), i == 0 ? "min" : "max",
-                          call.promotedType());
-    }
-    call.declareOutput(call.input(0).shape(), call.promotedType());
-  };
-  return withHelper(std::move(op), clipByValue);
-}
-
-DataType clipType(const Context& context) {
+// The op is declared with Promotion::WIDENED so that a bound may be out of range, but that does not widen its result.
+DataType clipType(const Context& call) {
   TypePromoter promoter;
-  for (int i = 0; i < 3; ++i) promoter.add(context.input(i));
-  return promoter.result().value_or(context.promotedType());
+  for (int i = 0; i < 3; ++i) promoter.add(call.input(i));
+  return promoter.result().value_or(call.promotedType());
 }
 
-// A weak bound that is beyond the dtype's range on its own side limits nothing.
-NDArray clipOperand(const Context& context, int index, DataType type) {
-  const NDArray& operand = context.input(index);
+// A plain number that is beyond the dtype's range on its own side limits nothing.
+NDArray clipOperand(const Context& call, int index, DataType type) {
+  const NDArray& operand = call.input(index);
   if (!weakScalarFits(operand, type) && index == (operand.e<double>() < 0 ? 1 : 2))
-    return integerNear(operand.e<double>(), type);
+    return nearestInteger(operand.e<double>(), type);
   checkWeakScalarFits(operand, type);
   return operand;
 }
 
-OpDeclaration clipOp() {
-  OpDeclaration op =
-      elementwiseOp<math::Clip, Integers::COMPUTE>("clip", {"x", "low", "high"}, "x limited to low and then to high.");
-  op.promotion = Promotion::WIDENED;
-  op.shape = [](Context& call) {
-    for (int i = 0; i < 3; ++i) clipOperand(call, i, clipType(call));
-    call.declareOutput(call.broadcastShape(0, 3), clipType(call));
-  };
-  return withHelper(std::move(op), [](const Context& call) {
-    const DataType type = clipType(call);
-    if (isFloat(type)) return formulaHelper<math::Clip>()(call);
-    apply<math::Clip>(type, {clipOperand(call, 0, type), clipOperand(call, 1, type), clipOperand(call, 2, type)},
-                      call.output(0));
-  });
+void clip(const Context& call) {
+  const DataType type = isFloat(clipType(call)) ? call.promotedType() : clipType(call);
+  map<math::Clip>(type, {clipOperand(call, 0, type), clipOperand(call, 1, type), clipOperand(call, 2, type)},
+                  call.output(0));
 }
 
-void checkDivisors(const Context& context) {
-  const NDArray& y = context.input(1);
-  if (!(y.lengthOf() == 1 ? y : ops::all(y)).e<bool>()) fail(Status::BAD_INPUT, "an integer is divided by zero");
-}
-
-void checkExponents(const Context& context) {
-  const NDArray& y = context.input(1);
-  if (rowOf(y.dataType()).kind == TypeKind::SIGNED && (y.lengthOf() == 1 ? y : ops::reduce_min(y)).e<int64_t>() < 0)
-    fail(Status::BAD_INPUT, "an integer to a negative integer power is no integer: make one of them a float");
-}
-
-template <class Formula>
-OpDeclaration checkedOp(void (*check)(const Context&), const char* name, const char* doc, const Accuracy& accuracy = {},
-                        List<const char*> aliases = {}) {
-  return withHelper(elementwiseOp<Formula, Integers::COMPUTE_BUT_NOT_BOOL>(name, {"x", "y"}, doc, accuracy, aliases),
-                    FormulaHelper{math::AllFormulas::indexOf<Formula>(), false, check});
-}
-
-OpDeclaration positiveOp() {
-  return withHelper(elementwiseOp<math::Negative, Integers::COMPUTE_BUT_NOT_BOOL>("positive", {"x"}, "A copy of x.", {},
-                                                                                  {"real", "conj"}),
-                    [](const Context& call) { copyArray(call, call.input(0), call.promotedType(), call.output(0)); });
-}
-
-OpDeclaration nextAfterOp() {
-  return withHelper(
-      elementwiseOp<math::NextAfter>("nextafter", {"x", "y"}, "The next value of the dtype after x, towards y."),
-      [](const Context& call) {
-        const DataType type = call.promotedType();
-        (type == DataType::FLOAT16    ? formulaHelper<math::NextFloat16>()
-         : type == DataType::BFLOAT16 ? formulaHelper<math::NextBfloat16>()
-                                      : formulaHelper<math::NextAfter>())(call);
-      });
-}
-
-// What clip(x, low, high) gives is one of the three. On a bound it counts as x.
+// The result is one of the three inputs. On a bound it counts as x.
 template <int kInput>
-NDArray ofClip(const Point& p) {
-  const NDArray low = ops::less(p.x(), p.in(1));
-  const NDArray high = ops::greater(ops::maximum(p.x(), p.in(1)), p.in(2));
-  const NDArray rest = ops::select(high, 0, p.g);
-  return kInput == 2 ? ops::select(high, p.g, 0) : kInput == 1 ? ops::select(low, rest, 0) : ops::select(low, 0, rest);
+NDArray clipVjp(const VjpArgs& v) {
+  const NDArray isHigh = ops::greater(ops::maximum(v.x(), v.input(1)), v.input(2));
+  if constexpr (kInput == 2) return ops::select(isHigh, v.dOut, 0);
+  const NDArray isLow = ops::less(v.x(), v.input(1));
+  const NDArray rest = ops::select(isHigh, 0, v.dOut);
+  return kInput == 1 ? ops::select(isLow, rest, 0) : ops::select(isLow, 0, rest);
+}
+
+// With arrays for bounds, one pass finds all three gradients. A tape that records them must see ops instead.
+void clipGradient(const Context& call, Backward& grads) {
+  const VjpArgs v{call, grads.dOut(0)};
+  const auto isNumber = [&](int input) { return call.input(input).isWeakScalar(); };
+  if (Tape::isRecording() || v.dOut.isEmpty() || isNumber(0) || isNumber(1) || isNumber(2)) {
+    constexpr Vjp kRules[] = {clipVjp<0>, clipVjp<1>, clipVjp<2>};
+    for (int i = 0; i < 3; ++i) {
+      if (grads.needs(i)) grads.give(i, kRules[i](v));
+    }
+    return;
+  }
+  const auto like = [&] { return NDArrayFactory::empty(v.dOut.shape(), v.dOut.dataType()); };
+  const NDArray gradients[] = {like(), like(), like()};
+  map(kernelId<math::ClipBp>, v.dOut.dataType(), {call.input(0), call.input(1), call.input(2), v.dOut}, gradients);
+  for (int i = 0; i < 3; ++i) grads.give(i, gradients[i]);
+}
+
+OpDeclaration clipOp() {
+  return {
+      .name = "clip",
+      .doc = "x limited to low and then to high.",
+      .inputs = {{"x"}, {"low"}, {"high"}},
+      .promotion = Promotion::WIDENED,
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape =
+          [](Context& call) {
+            for (int i = 0; i < 3; ++i) clipOperand(call, i, clipType(call));
+            call.declareOutput(call.broadcastShape(0, 3), clipType(call));
+          },
+      .kernel = clip,
+      .gradient = {clipGradient, Keep::INPUTS},
+  };
+}
+
+// Returns x limited by one bound. Integers compare exactly with any number, which promotion would not ensure.
+NDArray limitIntegers(const NDArray& x, const NDArray& bound, bool isLow) {
+  const NDArray wanted = !isInteger(x.dataType()) ? bound : isLow ? ops::ceil(bound) : ops::floor(bound);
+  const NDArray limit = wanted.cast(x.dataType());
+  const NDArray isClipped = ops::logical_or(isLow ? ops::less(x, bound) : ops::greater(x, bound), ops::isnan(wanted));
+  if (isInteger(x.dataType()) && ops::any(ops::logical_and(isClipped, ops::not_equals(limit, wanted))).e<bool>())
+    fail(Status::BAD_INPUT, "the bound ", bound, " is out of range for ", x.dataType());
+  return ops::select(isClipped, limit, x);
+}
+
+NDArray clipKeepingDtype(const Context& call) {
+  // A plain number would take the dtype of the bounds, and its view does not.
+  const NDArray x = call.input(0).asReadOnly();
+  const NDArray& low = call.input(1);
+  const NDArray& high = call.input(2);
+  const auto rounded = [&](const NDArray& bound) { return bound.isWeakScalar() ? bound : asType(bound, x.dataType()); };
+  if (isFloat(x.dataType())) return ops::clip(x, rounded(low), rounded(high));
+  NDArray result = limitIntegers(limitIntegers(x, low, true), high, false);
+  if (isInteger(x.dataType()) &&
+      ops::any(ops::logical_and(ops::less(result, low), ops::less_equal(low, high))).e<bool>())
+    fail(Status::BAD_INPUT, "no integer is from ", low, " to ", high);
+  return result;
+}
+
+OpDeclaration clipKeepDtypeOp() {
+  return {
+      .name = "clip_keep_dtype",
+      .doc =
+          "x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers are rounded "
+          "inwards. Throws if an integer would become a value that its dtype cannot hold.",
+      .inputs = {{"x"}, {"low"}, {"high"}},
+      .shape = [](Context& call) { call.declareOutput(call.broadcastShape(0, 3), call.input(0).dataType()); },
+      .composite = clipKeepingDtype,
+  };
+}
+
+struct ClipByValue {
+  double min = 0;
+  double max = 0;
+};
+
+void declareClipByValue(Context& call) {
+  const auto [min, max] = call.args<ClipByValue>();
+  const DataType type = call.promotedType();
+  if (!(min <= max)) fail(Status::BAD_PARAMS, "min ", min, " must not be above max ", max);
+  if (!isFloat(type)) {
+    if (std::ceil(min) > max) fail(Status::BAD_PARAMS, "no integer is from min ", min, " to max ", max);
+    // A bound that is beyond the dtype's range on its own side limits nothing.
+    if (min > rangeOf(type).least) checkArgumentFits(std::ceil(min), "min", type);
+    if (max < rangeOf(type).greatest) checkArgumentFits(std::floor(max), "max", type);
+  }
+  call.declareOutput(call.input(0).shape(), type);
+}
+
+void clipByValue(const Context& call) {
+  const auto [min, max] = call.args<ClipByValue>();
+  const DataType type = call.promotedType();
+  const NDArray low = isFloat(type) ? min : nearestInteger(std::ceil(min), type);
+  const NDArray high = isFloat(type) ? max : nearestInteger(std::floor(max), type);
+  map<math::Clip>(type, {call.input(0), low, high}, call.output(0));
+}
+
+OpDeclaration clipByValueOp() {
+  return {
+      .name = "clipbyvalue",
+      .doc = "x limited to [min, max], in its own dtype. Throws if that range is empty.",
+      .inputs = {{"x", kNumbers}},
+      .tArgs = {argument("min", &ClipByValue::min).required(), argument("max", &ClipByValue::max).required()},
+      .promotion = Promotion::COMMON,
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = declareClipByValue,
+      .kernel = clipByValue,
+      .gradient = vjps(Keep::ALL, {TND_VJP(ops::select(ops::equals(v.x(), v.z()), v.dOut, 0))}),
+  };
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> arithmeticOps() {
-  using enum Integers;
-  return {
-
-      withPartials(elementwiseOp<math::Add, COMPUTE>("add", {"x", "y"}, "x + y. For bools it is x or y."),
-                   Keep::NOTHING, {gradients::kAdd.ofX, gradients::kAdd.ofY}),
-      withPartials(elementwiseOp<math::Subtract, COMPUTE_BUT_NOT_BOOL>("subtract", {"x", "y"}, "x - y."), Keep::NOTHING,
-                   {gradients::kSubtract.ofX, gradients::kSubtract.ofY}),
-      withGradient(elementwiseOp<math::Multiply, COMPUTE>("multiply", {"x", "y"}, "x * y. For bools it is x and y."),
-                   gradients::multiply()),
-      withPartials(elementwiseOp<math::Divide>("divide", {"x", "y"}, "x / y, as true division."), Keep::INPUTS,
-                   {gradients::kDivide.ofX, gradients::kDivide.ofY}, "divide_bp"),
-      withZeroGradient(checkedOp<math::FloorDivide>(
-          checkDivisors, "floordiv",
-          "The floor of the exact x / y. Dividing an integer by 0 is an error, here and in the other divisions of "
-          "integers.",
-          {.note = "while the quotient is below 2^22 in float32 and 2^51 in float64"}, {"floor_divide"})),
-      withPartials(
-          checkedOp<math::FloorMod>(checkDivisors, "floormod", "The remainder of floordiv, which has y's sign.", {},
-                                    {"mod", "remainder"}),
-          Keep::ALL, {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
-      withZeroGradient(checkedOp<math::TruncateDivide>(checkDivisors, "truncatediv", "x / y with its fraction dropped.",
-                                                       {.note = "the division, before the fraction is dropped"})),
-      withPartials(checkedOp<math::Fmod>(checkDivisors, "fmod", "The remainder that has x's sign."), Keep::ALL,
-                   {TND_PARTIAL(p.g), TND_PARTIAL(p.by(ops::rint((p.z() - p.x()) / p.y())))}),
-      withPartials(
-          checkedOp<math::Pow>(
-              checkExponents, "pow",
-              "x to the power y, with C's special cases. A negative integer power of an integer is an error.", {2, 2}),
-          Keep::INPUTS, {gradients::kPow.ofX, gradients::kPow.ofY}, "pow_bp"),
-      withPartials(
-          elementwiseOp<math::Maximum, COMPUTE>("maximum", {"x", "y"}, "The greater of x and y, or NaN if either is."),
-          Keep::INPUTS, {gradients::kMaximum.ofX, gradients::kMaximum.ofY}, "maximum_bp"),
-      withPartials(
-          elementwiseOp<math::Minimum, COMPUTE>("minimum", {"x", "y"}, "The lesser of x and y, or NaN if either is."),
-          Keep::INPUTS, {gradients::kMinimum.ofX, gradients::kMinimum.ofY}, "minimum_bp"),
-      withPartials(clipOp(), Keep::INPUTS, {ofClip<0>, ofClip<1>, ofClip<2>}),
-      withPartials(clipByValueOp(), Keep::ALL, {TND_PARTIAL(ops::select(ops::equals(p.x(), p.z()), p.g, 0))}),
-      withPartials(elementwiseOp<math::Negative, COMPUTE_BUT_NOT_BOOL>("negative", {"x"}, "-x.", {}, {"neg"}),
-                   Keep::NOTHING, {TND_PARTIAL(-p.g)}),
-      withPartials(positiveOp(), Keep::NOTHING, {TND_PARTIAL(p.g)}),
-      withPartials(elementwiseOp<math::Square, COMPUTE_BUT_NOT_BOOL>("square", {"x"}, "x times x."), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(2 * p.x()))}),
-      withPartials(elementwiseOp<math::Reciprocal>("reciprocal", {"x"}, "1 / x."), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.by(-ops::square(p.z())))}),
-      withZeroGradient(elementwiseOp<math::Sign, COMPUTE_BUT_NOT_BOOL>("sign", {"x"}, "-1, 0 or 1, or NaN for NaN.")),
-      withPartials(elementwiseOp<math::CopySign>("copysign", {"x", "y"}, "The size of x with the sign of y."),
-                   Keep::ALL, {TND_PARTIAL(p.by(ops::sign(p.x()) * ops::sign(p.z()))), noSlope}),
-      withPartials(nextAfterOp(), Keep::NOTHING, {TND_PARTIAL(p.g), noSlope}),
-  };
+void declareArithmetic(Declarations& family) {
+  family.push_back({
+      .name = "floordiv",
+      .aliases = {"floor_divide"},
+      .doc = "The floor of the exact x / y, as in Python and NumPy. Throws if an integer is divided by 0.",
+      .accuracy = {.note = "That holds while the quotient is below 2^22 in float32 and 2^51 in float64."},
+      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .checkValues = checkDivisors,
+      .formula = formula<math::FloorDivide>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "floordiv_ieee",
+      .doc = "The same as floordiv, but the plain x / y where either is infinite, as the array API's floor_divide "
+             "specifies. Throws if an integer is divided by 0.",
+      .accuracy = {.note = "That holds while the quotient is below 2^22 in float32 and 2^51 in float64."},
+      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .checkValues = checkDivisors,
+      .formula = formula<math::FloorDivideIeee>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "floormod",
+      .aliases = {"mod", "remainder"},
+      .doc = "The remainder of floordiv, which has y's sign. Throws if an integer is divided by 0.",
+      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .checkValues = checkDivisors,
+      .formula = formula<math::FloorMod>,
+      .gradient = remainderGradient(),
+  });
+  family.push_back({
+      .name = "truncatediv",
+      .doc = "x / y with its fraction dropped. Throws if an integer is divided by 0.",
+      .accuracy = {.note = "That holds for the division, before the fraction is dropped."},
+      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .checkValues = checkDivisors,
+      .formula = formula<math::TruncateDivide>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "fmod",
+      .doc = "The remainder that has x's sign. Throws if an integer is divided by 0.",
+      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .checkValues = checkDivisors,
+      .formula = formula<math::Fmod>,
+      .gradient = remainderGradient(),
+  });
+  family.push_back({
+      .name = "negative",
+      .aliases = {"neg"},
+      .doc = "-x.",
+      .inputs = {{"x", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Negative>,
+      .gradient = vjps(Keep::NOTHING, {TND_VJP(-v.dOut)}),
+  });
+  family.push_back({
+      .name = "square",
+      .doc = "x times x.",
+      .inputs = {{"x", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Square>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(2 * v.x()))}),
+  });
+  family.push_back({
+      .name = "reciprocal",
+      .doc = "1 / x.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Reciprocal>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-ops::square(v.z())))}),
+  });
+  family.push_back({
+      .name = "sign",
+      .doc = "-1, 0 or 1, or NaN for NaN.",
+      .inputs = {{"x", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Sign>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "copysign",
+      .doc = "The absolute value of x with the sign of y.",
+      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::CopySign>,
+      .gradient = vjps(Keep::ALL, {TND_VJP(v.chain(ops::sign(v.x()) * ops::sign(v.z()))), zeroVjp}),
+  });
+  family.push_back({
+      .name = "positive",
+      .aliases = {"real", "conj"},
+      .doc = "A copy of x.",
+      .inputs = {{"x", kNumbers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Copy>,
+      .gradient = vjps(Keep::NOTHING, {TND_VJP(v.dOut)}),
+  });
+  family.push_back({
+      .name = "nextafter",
+      .doc = "The next value of the dtype after x, towards y.",
+      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = declareBroadcast,
+      .kernel = nextAfter,
+      .gradient = vjps(Keep::NOTHING, {TND_VJP(v.dOut), zeroVjp}),
+  });
+  family.push_back(clipOp());
+  family.push_back(clipKeepDtypeOp());
+  family.push_back(clipByValueOp());
 }
 
-}  // namespace internal
-
-namespace ops {
-
-using internal::builtIn;
-
-TND_DEFINE_BINARY(add, x, y);
-TND_DEFINE_BINARY(subtract, x, y);
-TND_DEFINE_BINARY(multiply, x, y);
-TND_DEFINE_BINARY(divide, x, y);
-TND_DEFINE_BINARY(floordiv, x, y);
-TND_DEFINE_BINARY(floormod, x, y);
-TND_DEFINE_BINARY(truncatediv, x, y);
-TND_DEFINE_BINARY(fmod, x, y);
-TND_DEFINE_BINARY(pow, x, y);
-TND_DEFINE_BINARY(maximum, x, y);
-TND_DEFINE_BINARY(minimum, x, y);
-TND_DEFINE_BINARY(copysign, x, y);
-TND_DEFINE_BINARY(nextafter, x, y);
-TND_DEFINE_UNARY(negative);
-TND_DEFINE_UNARY(positive);
-TND_DEFINE_UNARY(square);
-TND_DEFINE_UNARY(reciprocal);
-TND_DEFINE_UNARY(sign);
-TND_DEFINE_TERNARY(clip, x, low, high);
-
-NDArray clipbyvalue(const NDArray& x, double min, double max, Out out) {
-  return internal::call(builtIn<"clipbyvalue">(), {&x}, {.t = {min, max}}, out);
-}
-
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

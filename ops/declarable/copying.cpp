@@ -1,94 +1,99 @@
-#include <tandem/ops/copying.h>
-
+// Ops that copy an array, perhaps into another dtype.
 #include <utility>
 
-#include "array/fail.h"
-#include "array/layout.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/elementwise.h"
-#include "ops/promotion.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/vjp.h"
+#include "ops/launchers/valueChecks.h"
+#include "ops/schema/promotion.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
-DataType castTarget(const Context& context) {
-  if (context.dArgs().size() + context.iArgs().size() != 1) {
-    fail(Status::BAD_ARGUMENTS, "takes its dtype as one dArg, or its code as one iArg");
+struct Cast {
+  std::optional<DataType> dtype;
+  /// libnd4j's way to give it.
+  std::optional<int64_t> dtypeCode;
+
+  DataType target() const {
+    if (dtype.has_value() == dtypeCode.has_value())
+      fail(Status::BAD_ARGUMENTS, "takes its dtype as one dArg, or its code as one iArg");
+    if (dtype) return *dtype;
+    const int64_t code = dtypeCode.value_or(0);
+    if (!std::in_range<int32_t>(code)) fail(Status::BAD_DATA_TYPE, code, " is not the code of a dtype");
+    return rowOf(static_cast<DataType>(code)).type;
   }
-  if (context.iArgs().empty()) return context.dArg(0);
-  if (!std::in_range<int32_t>(context.iArg(0)))
-    fail(Status::BAD_DATA_TYPE, context.iArg(0), " is not the code of a dtype");
-  return static_cast<DataType>(context.iArg(0));
-}
+};
 
 OpDeclaration castOp() {
-  return withHelper(
-      {
-          .name = "cast",
-          .aliases = {"astype"},
-          .doc = "x in another dtype. Integers wrap, floats saturate as integers, and NaN gives 0.",
-          .inputs = {{"x"}},
-          .iArgs = {{.name = "dtypeCode", .arity = Arity::OPTIONAL}},
-          .dArgs = {{.name = "dtype", .arity = Arity::OPTIONAL}},
-          .forms = {"in.x d.dtype"},
-          .inPlace = true,
-          .shape = [](Context& context) { context.declareOutput(context.input(0).shape(), castTarget(context)); },
-      },
-      [](const Context& context) { copyArray(context, context.input(0), castTarget(context), context.output(0)); });
+  return {
+      .name = "cast",
+      .aliases = {"astype"},
+      .doc =
+          "x in another dtype. Floats round once and integers wrap. A float saturates as an integer, and NaN becomes "
+          "0.",
+      .inputs = {{"x"}},
+      .iArgs = {argument("dtypeCode", &Cast::dtypeCode)},
+      .dArgs = {argument("dtype", &Cast::dtype)},
+      .signatures = {"x dtype"},
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), call.args<Cast>().target()); },
+      .kernel = [](const Context& call) { launchCopy(call.input(0), call.args<Cast>().target(), call.output(0)); },
+      .gradient = vjps(Keep::NOTHING, {TND_VJP(v.dOut)}),
+  };
 }
 
-void assignShape(Context& context) {
-  const NDArray& x = context.input(0);
-  const NDArray& y = context.input(1);
+void declareAssigned(Context& call) {
+  const NDArray& x = call.input(0);
+  const NDArray& y = call.input(1);
   // As in NumPy, y may have extra leading axes of extent 1.
   List<int64_t> extents = extentsOf(y);
   while (std::cmp_greater(extents.size(), x.rankOf()) && extents[0] == 1) extents = extents.subspan(1);
   if (!broadcastsTo(extents, extentsOf(x)))
     fail(Status::BAD_SHAPE, "y ", y.shape(), " does not broadcast to x ", x.shape());
   checkWeakScalarFits(y, x.dataType());
-  if (!x.isEmpty()) checkValuesFit(y, x.dataType());
-  context.declareOutput(x.shape(), x.dataType());
+  declareLikeInput(call);
 }
 
 OpDeclaration assignOp() {
-  return withHelper(
-      {
-          .name = "assign",
-          .doc = "y, broadcast to x's shape and in its dtype. A fraction is dropped, but a value that is out of an "
-                 "integer's range is an error.",
-          .inputs = {{.name = "x", .role = InputRole::PARAMETER}, {"y"}},
-          .inPlace = true,
-          .shape = assignShape,
-      },
-      [](const Context& context) {
-        copyArray(context, context.input(1), context.input(0).dataType(), context.output(0));
-      });
+  return {
+      .name = "assign",
+      .doc =
+          "y, broadcast to x's shape and in its dtype. A fraction is dropped. Throws if a value is out of an integer "
+          "dtype's range.",
+      .inputs = {{.name = "x", .role = InputRole::PARAMETER}, {"y"}},
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = declareAssigned,
+      .checkValues =
+          [](const Context& call) {
+            if (!call.input(0).isEmpty()) checkValuesFit(call.input(1), call.input(0).dataType());
+          },
+      .kernel = [](const Context& call) { launchCopy(call.input(1), call.input(0).dataType(), call.output(0)); },
+      .gradient = vjps(Keep::NOTHING, {zeroVjp, TND_VJP(v.dOut)}),
+  };
+}
+
+OpDeclaration stopGradientOp() {
+  return {
+      .name = "stop_gradient",
+      .doc = "A copy of x that a tape takes as a constant.",
+      .family = "Gradients",
+      .inputs = {{"x"}},
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = declareLikeInput,
+      .kernel = [](const Context& call) { launchCopy(call.input(0), call.input(0).dataType(), call.output(0)); },
+      .gradient = zeroGradient(),
+  };
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> copyingOps() {
-  return {withPartials(castOp(), Keep::NOTHING, {TND_PARTIAL(p.g)}),
-          withPartials(assignOp(), Keep::NOTHING, {noSlope, TND_PARTIAL(p.g)})};
+void declareCopying(Declarations& family) {
+  family.push_back(castOp());
+  family.push_back(assignOp());
+  family.push_back(stopGradientOp());
 }
 
-}  // namespace internal
-
-namespace ops {
-
-using internal::builtIn;
-
-NDArray cast(const NDArray& x, DataType type) { return internal::call(builtIn<"cast">(), {&x}, {.d = {type}}); }
-
-void cast(const NDArray& x, DataType type, const NDArray& out) {
-  internal::callInto(out, builtIn<"cast">(), {&x}, {.d = {type}});
-}
-
-TND_DEFINE_BINARY(assign, x, y);
-
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

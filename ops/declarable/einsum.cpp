@@ -1,18 +1,16 @@
 // einsum as views, sums and matrix products.
-#include <tandem/ops/all.h>
+#include <tandem/ops/arithmetic.h>
+#include <tandem/ops/reductions.h>
+#include <tandem/ops/specialForms.h>
 
 #include <algorithm>
 #include <bitset>
 
-#include "array/layout.h"
-#include "ops/building/Equation.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
+#include "ops/declarable/Equation.h"
+#include "ops/declarable/common.h"
+#include "ops/launchers/arrays.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
 using LabelSet = std::bitset<Equation::kLabelCount>;
@@ -50,7 +48,7 @@ struct Term {
       lacking[i] = labels.find(order[i]) == std::string::npos;
       if (!lacking[i]) axes.push_back(static_cast<int64_t>(labels.find(order[i])));
     }
-    return withAxes(array.permute(axes), lacking);
+    return unsqueezed(array.permute(axes), lacking);
   }
 
   // Those of its labels that are in the set, in memory order, so that merging their axes seldom needs a copy.
@@ -67,9 +65,9 @@ struct Term {
 
 class Contraction {
  public:
-  Contraction(const Equation& equation, const Context& context)
-      : equation_(equation), out_(Term::of(context.output(0), equation.output)) {
-    for (int i = 0; i < context.inputCount(); ++i) terms_.push_back(Term::of(context.input(i), equation.inputs[i]));
+  Contraction(const Equation& equation, const Context& call, const NDArray& out)
+      : equation_(equation), out_(Term::of(out, equation.output)) {
+    for (int i = 0; i < call.inputCount(); ++i) terms_.push_back(Term::of(call.input(i), equation.inputs[i]));
   }
 
   void run() {
@@ -78,7 +76,7 @@ class Contraction {
     for (size_t i = 0; i < terms_.size(); ++i)
       oneStep = oneStep && (setOf(terms_[i].labels) & ~neededBeyond(i, i)).none();
     for (size_t i = 0; i < terms_.size(); ++i) {
-      if (!oneStep) terms_[i].array = inType(terms_[i].array, computeTypeOf(out_.array.dataType()));
+      if (!oneStep) terms_[i].array = asType(terms_[i].array, computeTypeOf(out_.array.dataType()));
       sumAwayOwnLabels(i);
     }
     while (terms_.size() > 1) {
@@ -118,7 +116,7 @@ class Contraction {
       if (!needed[labels[axis]]) axes.push_back(axis);
     }
     if (axes.size() == 0) return;
-    array = inType(ops::reduce_sum(array, axes), array.dataType());
+    array = asType(ops::reduce_sum(array, axes), array.dataType());
     std::erase_if(labels, [&](char label) { return !needed[label]; });
   }
 
@@ -146,7 +144,7 @@ class Contraction {
     const std::string cols = b.among(~shared);
     const std::string labels = batch + rows + cols;
     const auto matrices = [&](int64_t height, int64_t width) {
-      return spliced({height, width}, 0, 0, equation_.shapeOf(batch));
+      return replaceDims({height, width}, 0, 0, equation_.shapeOf(batch));
     };
     const Shape product = matrices(lengthOf(rows), lengthOf(cols));
     // The last step writes the output itself if it can.
@@ -169,36 +167,40 @@ class Contraction {
   std::vector<Term> terms_;
 };
 
-Equation equationOf(const Context& context) {
-  std::vector<Shape> shapes(context.inputCount());
-  for (int i = 0; i < context.inputCount(); ++i) shapes[i] = context.input(i).shape();
-  return {context.sArg(0), shapes};
+struct Einsum {
+  std::string_view equation;
+};
+
+Equation equationOf(const Context& call) {
+  std::vector<Shape> shapes(call.inputCount());
+  for (int i = 0; i < call.inputCount(); ++i) shapes[i] = call.input(i).shape();
+  return {call.args<Einsum>().equation, shapes};
 }
 
 }  // namespace
 
-OpDeclaration einsumOp() {
-  return composite({.name = "einsum",
-                    .doc = "Sums of products in NumPy's notation, with an explicit or implicit output, ellipses and "
-                           "repeated labels. Operands are contracted in pairs, in a cheap order.",
-                    .accuracy = {1, 1, "of the sum of the sizes, for each term"},
-                    .inputs = {{.name = "operands", .arity = Arity::ANY}},
-                    .sArgs = {{"equation"}},
-                    .forms = {"s.equation in.operands"},
-                    .promotion = Promotion::COMMON,
-                    .shape =
-                        [](Context& call) {
-                          const Equation equation = equationOf(call);
-                          call.declareOutput(equation.shapeOf(equation.output), call.promotedType(), 'c');
-                        }},
-                   [](const Context& call) { Contraction(equationOf(call), call).run(); });
+void declareEinsum(Declarations& family) {
+  family.push_back({
+      .name = "einsum",
+      .doc = "The sums of products that an equation in NumPy's notation describes, such as 'ij,jk->ik'. It may have an "
+             "implicit output, ellipses and repeated labels. Operands are contracted in pairs, in a cheap order.",
+      .accuracy = kProductAccuracy,
+      .inputs = {{"operands", kAnyType, Arity::ANY}},
+      .sArgs = {argument("equation", &Einsum::equation).required()},
+      .signatures = {"equation operands"},
+      .promotion = Promotion::COMMON,
+      .shape =
+          [](Context& call) {
+            const Equation equation = equationOf(call);
+            call.declareOutput(equation.shapeOf(equation.output), call.promotedType(), 'c');
+          },
+      .composite =
+          [](const Context& call) {
+            NDArray out = call.newOutput(0);
+            Contraction(equationOf(call), call, out).run();
+            return out;
+          },
+  });
 }
 
-}  // namespace internal
-
-NDArray ops::einsum(const std::string& equation, List<NDArray> operands, Out out) {
-  return internal::call(internal::builtIn<"einsum">(), internal::listOf(internal::pointersTo(operands)),
-                        {.s = {equation}}, out);
-}
-
-}  // namespace tandem
+}  // namespace tandem::internal

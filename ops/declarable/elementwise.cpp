@@ -1,131 +1,321 @@
+// Roots, exponentials, logarithms, trigonometry and rounding.
+#include <tandem/ops/activations.h>
+#include <tandem/ops/arithmetic.h>
 #include <tandem/ops/elementwise.h>
 
 #include <numbers>
 
-#include "ops/building/building.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/elementwise.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/vjp.h"
+#include "ops/math/formulas/Arithmetic.h"
+#include "ops/math/formulas/Derivatives.h"
+#include "ops/math/formulas/Exponentials.h"
+#include "ops/math/formulas/Libm.h"
+#include "ops/math/formulas/Signs.h"
 
-namespace tandem {
+namespace tandem::internal {
 namespace {
 
-NDArray overSquaredRadius(const internal::Point& p, const NDArray& side) {
-  const NDArray radius = internal::orOne(ops::hypot(p.x(), p.y()));
+using std::numbers::ln2;
+using std::numbers::log10e;
+using std::numbers::log2e;
+
+// Integers and bools are whole already, so they are copied.
+template <class Formula>
+const KernelId& rounding(const Context& call) {
+  return isFloat(call.promotedType()) ? formula<Formula>(call) : formula<math::Copy>(call);
+}
+
+// Returns side / (x^2 + y^2), without overflow, and 0 at the origin.
+NDArray overSquaredRadius(const VjpArgs& v, const NDArray& side) {
+  const NDArray radius = oneIfZero(ops::hypot(v.x(), v.y()));
   return side / radius / radius;
 }
 
-// exp(x) / (exp(x) + exp(y)), which equal infinities share too.
+// Returns exp(x) / (exp(x) + exp(y)), which is 1/2 for equal infinities too.
 NDArray shareOfSum(const NDArray& x, const NDArray& y) {
   return ops::sigmoid(ops::select(ops::logical_and(ops::isinf(x), ops::equals(x, y)), 0, x - y));
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> internal::elementwiseOps() {
-  using enum Integers;
-  using namespace ops;
-  using namespace std::numbers;
-  return {
-
-      withPartials(elementwiseOp<math::Sqrt>("sqrt", {"x"}, "The square root of x."), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.by(0.5 / p.z()))}),
-      withPartials(elementwiseOp<math::Log>("log", {"x"}, "The natural logarithm of x.", {1, 1}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / p.x())}),
-      withPartials(elementwiseOp<math::Exp>("exp", {"x"}, "e to the power x.", {1, 1}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.g * p.z())}),
-      withPartials(
-          elementwiseOp<math::Abs, COMPUTE>("abs", {"x"}, "The magnitude of x. That of the lowest integer is itself."),
-          Keep::INPUTS, {TND_PARTIAL(p.by(sign(p.x())))}),
-      withZeroGradient(elementwiseOp<math::Ceil, UNCHANGED>("ceil", {"x"}, "The least integer that is not below x.")),
-      withZeroGradient(
-          elementwiseOp<math::Floor, UNCHANGED>("floor", {"x"}, "The greatest integer that is not above x.")),
-      withZeroGradient(
-          elementwiseOp<math::Round, UNCHANGED>("round", {"x"}, "The nearest integer, with ties away from zero.")),
-      withZeroGradient(elementwiseOp<math::Rint, UNCHANGED>("rint", {"x"}, "The nearest integer, with ties to even.")),
-      withZeroGradient(elementwiseOp<math::Trunc, UNCHANGED>("trunc", {"x"}, "x with its fraction dropped.")),
-      withPartials(elementwiseOp<math::Rsqrt>("rsqrt", {"x"}, "1 / sqrt(x).", {2, 2}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.by(-0.5 * p.z() * square(p.z())))}),
-      withPartials(elementwiseOp<math::Cbrt>("cbrt", {"x"}, "The cube root of x.", {1, 1}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.g / (3 * square(p.z())))}),
-      withPartials(elementwiseOp<math::Exp2>("exp2", {"x"}, "2 to the power x.", {2, 2}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.by(p.z() * ln2))}),
-      withPartials(elementwiseOp<math::Expm1>("expm1", {"x"}, "exp(x) - 1.", {2, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(exp(p.x())))}),
-      withPartials(elementwiseOp<math::Log2>("log2", {"x"}, "The logarithm of x to base 2.", {2, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(log2e / p.x()))}),
-      withPartials(elementwiseOp<math::Log10>("log10", {"x"}, "The logarithm of x to base 10.", {2, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(log10e / p.x()))}),
-      withPartials(elementwiseOp<math::Log1p>("log1p", {"x"}, "log(1 + x).", {2, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / (1 + p.x()))}),
-      withPartials(elementwiseOp<math::Sinh>("sinh", {"x"}, "The hyperbolic sine.", {3, 3}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(cosh(p.x())))}),
-      withPartials(elementwiseOp<math::Cosh>("cosh", {"x"}, "The hyperbolic cosine.", {2, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(sinh(p.x())))}),
-      withPartials(elementwiseOp<math::Tanh>("tanh", {"x"}, "The hyperbolic tangent.", {3, 3}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.fused<math::TanhSlope>(p.z(), [](const NDArray& z) { return 1 - square(z); }))}),
-      withPartials(elementwiseOp<math::Asinh>("asinh", {"x"}, "The inverse of sinh.", {3, 3}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / hypot(p.x(), 1))}),
-      withPartials(elementwiseOp<math::Acosh>("acosh", {"x"}, "The inverse of cosh.", {3, 3}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / (sqrt(p.x() - 1) * sqrt(p.x() + 1)))}),
-      withPartials(elementwiseOp<math::Atanh>("atanh", {"x"}, "The inverse of tanh.", {3, 3}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / ((1 - p.x()) * (1 + p.x())))}),
-      withPartials(elementwiseOp<math::Sin>("sin", {"x"}, "The sine of x radians.", {4, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(cos(p.x())))}),
-      withPartials(elementwiseOp<math::Cos>("cos", {"x"}, "The cosine of x radians.", {4, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.by(-sin(p.x())))}),
-      withPartials(elementwiseOp<math::Tan>("tan", {"x"}, "The tangent of x radians.", {4, 2}), Keep::OUTPUTS,
-                   {TND_PARTIAL(p.by(1 + square(p.z())))}),
-      withPartials(elementwiseOp<math::Asin>("asin", {"x"}, "The inverse of sin.", {4, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / sqrt((1 - p.x()) * (1 + p.x())))}),
-      withPartials(elementwiseOp<math::Acos>("acos", {"x"}, "The inverse of cos.", {4, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / -sqrt((1 - p.x()) * (1 + p.x())))}),
-      withPartials(elementwiseOp<math::Atan>("atan", {"x"}, "The inverse of tan.", {4, 2}), Keep::INPUTS,
-                   {TND_PARTIAL(p.g / (1 + square(p.x())))}),
-      withPartials(
-          elementwiseOp<math::Atan2>("atan2", {"y", "x"}, "The angle of the point (x, y), from -pi to pi.", {4, 2}),
-          Keep::INPUTS,
-          {TND_PARTIAL(p.by(overSquaredRadius(p, p.in(1)))), TND_PARTIAL(p.by(overSquaredRadius(p, -p.in(0))))}),
-      withPartials(
-          elementwiseOp<math::Hypot>("hypot", {"x", "y"}, "sqrt(x^2 + y^2), with no overflow on the way.", {2, 2}),
-          Keep::ALL, {TND_PARTIAL(p.by(p.x() / orOne(p.z()))), TND_PARTIAL(p.by(p.y() / orOne(p.z())))}),
-      withPartials(
-          elementwiseOp<math::LogAddExp>("logaddexp", {"x", "y"}, "log(exp(x) + exp(y)).", {3, 3, "of 1 at least"}),
-          Keep::INPUTS, {TND_PARTIAL(p.by(shareOfSum(p.x(), p.y()))), TND_PARTIAL(p.by(shareOfSum(p.y(), p.x())))}),
-  };
+void declareElementwise(Declarations& family) {
+  family.push_back({
+      .name = "sqrt",
+      .doc = "The square root of x.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Sqrt>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(0.5 / v.z()))}),
+  });
+  family.push_back({
+      .name = "log",
+      .doc = "The natural logarithm of x.",
+      .accuracy = {1, 1},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Log>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / v.x())}),
+  });
+  family.push_back({
+      .name = "exp",
+      .doc = "The exponential of x.",
+      .accuracy = {1, 1},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Exp>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.dOut * v.z())}),
+  });
+  family.push_back({
+      .name = "abs",
+      .doc = "The absolute value of x. That of the lowest integer is itself.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Abs>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::sign(v.x())))}),
+  });
+  family.push_back({
+      .name = "ceil",
+      .doc = "The least integer that is not below x.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = rounding<math::Ceil>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "floor",
+      .doc = "The greatest integer that is not above x.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = rounding<math::Floor>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "round",
+      .doc = "The nearest integer, with ties away from zero.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = rounding<math::Round>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "rint",
+      .doc = "The nearest integer, with ties to even.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = rounding<math::Rint>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "trunc",
+      .doc = "x with its fraction dropped.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::COMMON,
+      .formula = rounding<math::Trunc>,
+      .gradient = zeroGradient(),
+  });
+  family.push_back({
+      .name = "rsqrt",
+      .doc = "1 / sqrt(x).",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Rsqrt>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-0.5 * v.z() * ops::square(v.z())))}),
+  });
+  family.push_back({
+      .name = "cbrt",
+      .doc = "The cube root of x.",
+      .accuracy = {1, 1},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Cbrt>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.dOut / (3 * ops::square(v.z())))}),
+  });
+  family.push_back({
+      .name = "exp2",
+      .doc = "2 to the power x.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Exp2>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(v.z() * ln2))}),
+  });
+  family.push_back({
+      .name = "expm1",
+      .doc = "exp(x) - 1.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Expm1>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::exp(v.x())))}),
+  });
+  family.push_back({
+      .name = "log2",
+      .doc = "The logarithm of x to base 2.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Log2>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(log2e / v.x()))}),
+  });
+  family.push_back({
+      .name = "log10",
+      .doc = "The logarithm of x to base 10.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Log10>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(log10e / v.x()))}),
+  });
+  family.push_back({
+      .name = "log1p",
+      .doc = "log(1 + x).",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Log1p>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (1 + v.x()))}),
+  });
+  family.push_back({
+      .name = "sinh",
+      .doc = "The hyperbolic sine.",
+      .accuracy = {3, 3},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Sinh>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::cosh(v.x())))}),
+  });
+  family.push_back({
+      .name = "cosh",
+      .doc = "The hyperbolic cosine.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Cosh>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::sinh(v.x())))}),
+  });
+  family.push_back({
+      .name = "tanh",
+      .doc = "The hyperbolic tangent.",
+      .accuracy = {3, 3},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Tanh>,
+      .gradient = vjps(Keep::OUTPUTS,
+                       {TND_VJP(v.fused<math::TanhBp>(v.z(), [](const NDArray& z) { return 1 - ops::square(z); }))}),
+  });
+  family.push_back({
+      .name = "asinh",
+      .doc = "The inverse of sinh.",
+      .accuracy = {3, 3},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Asinh>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / ops::hypot(v.x(), 1))}),
+  });
+  family.push_back({
+      .name = "acosh",
+      .doc = "The inverse of cosh.",
+      .accuracy = {3, 3},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Acosh>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (ops::sqrt(v.x() - 1) * ops::sqrt(v.x() + 1)))}),
+  });
+  family.push_back({
+      .name = "atanh",
+      .doc = "The inverse of tanh.",
+      .accuracy = {3, 3},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Atanh>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / ((1 - v.x()) * (1 + v.x())))}),
+  });
+  family.push_back({
+      .name = "sin",
+      .doc = "The sine of x radians.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Sin>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::cos(v.x())))}),
+  });
+  family.push_back({
+      .name = "cos",
+      .doc = "The cosine of x radians.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Cos>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(-ops::sin(v.x())))}),
+  });
+  family.push_back({
+      .name = "tan",
+      .doc = "The tangent of x radians.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Tan>,
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(1 + ops::square(v.z())))}),
+  });
+  family.push_back({
+      .name = "asin",
+      .doc = "The inverse of sin.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Asin>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / ops::sqrt((1 - v.x()) * (1 + v.x())))}),
+  });
+  family.push_back({
+      .name = "acos",
+      .doc = "The inverse of cos.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Acos>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / -ops::sqrt((1 - v.x()) * (1 + v.x())))}),
+  });
+  family.push_back({
+      .name = "atan",
+      .doc = "The inverse of tan.",
+      .accuracy = {4, 2},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Atan>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (1 + ops::square(v.x())))}),
+  });
+  family.push_back({
+      .name = "atan2",
+      .doc = "The angle of the point (x, y), from -pi to pi.",
+      .accuracy = {4, 2},
+      .inputs = {{"y", kFloats}, {"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Atan2>,
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(overSquaredRadius(v, v.input(1)))),
+                                      TND_VJP(v.chain(overSquaredRadius(v, -v.input(0))))}),
+  });
+  family.push_back({
+      .name = "hypot",
+      .doc = "sqrt(x^2 + y^2), with no overflow on the way.",
+      .accuracy = {2, 2},
+      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::Hypot>,
+      .gradient =
+          vjps(Keep::ALL, {TND_VJP(v.chain(v.x() / oneIfZero(v.z()))), TND_VJP(v.chain(v.y() / oneIfZero(v.z())))}),
+  });
+  family.push_back({
+      .name = "logaddexp",
+      .doc = "log(exp(x) + exp(y)).",
+      .accuracy = {3, 3, "The ulp is that of max(1, abs(result))."},
+      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::LogAddExp>,
+      .gradient =
+          vjps(Keep::INPUTS, {TND_VJP(v.chain(shareOfSum(v.x(), v.y()))), TND_VJP(v.chain(shareOfSum(v.y(), v.x())))}),
+  });
 }
 
-namespace ops {
-TND_DEFINE_UNARY(sqrt);
-TND_DEFINE_UNARY(log);
-TND_DEFINE_UNARY(exp);
-TND_DEFINE_UNARY(abs);
-TND_DEFINE_UNARY(ceil);
-TND_DEFINE_UNARY(floor);
-TND_DEFINE_UNARY(round);
-TND_DEFINE_UNARY(rint);
-TND_DEFINE_UNARY(trunc);
-TND_DEFINE_UNARY(rsqrt);
-TND_DEFINE_UNARY(cbrt);
-TND_DEFINE_UNARY(exp2);
-TND_DEFINE_UNARY(expm1);
-TND_DEFINE_UNARY(log2);
-TND_DEFINE_UNARY(log10);
-TND_DEFINE_UNARY(log1p);
-TND_DEFINE_UNARY(sinh);
-TND_DEFINE_UNARY(cosh);
-TND_DEFINE_UNARY(tanh);
-TND_DEFINE_UNARY(asinh);
-TND_DEFINE_UNARY(acosh);
-TND_DEFINE_UNARY(atanh);
-TND_DEFINE_UNARY(sin);
-TND_DEFINE_UNARY(cos);
-TND_DEFINE_UNARY(tan);
-TND_DEFINE_UNARY(asin);
-TND_DEFINE_UNARY(acos);
-TND_DEFINE_UNARY(atan);
-TND_DEFINE_BINARY(atan2, y, x);
-TND_DEFINE_BINARY(hypot, x, y);
-TND_DEFINE_BINARY(logaddexp, x, y);
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

@@ -6,54 +6,65 @@
 
 namespace tandem::internal {
 
-std::vector<OpDeclaration> arithmeticOps();
-std::vector<OpDeclaration> elementwiseOps();
-std::vector<OpDeclaration> logicOps();
-std::vector<OpDeclaration> specialOps();
-std::vector<OpDeclaration> activationOps();
-std::vector<OpDeclaration> reductionOps();
-std::vector<OpDeclaration> scanOps();
-std::vector<OpDeclaration> seriesOps();
-std::vector<OpDeclaration> creationOps();
-std::vector<OpDeclaration> copyingOps();
-std::vector<OpDeclaration> viewOps();
-std::vector<OpDeclaration> joiningOps();
-std::vector<OpDeclaration> indexingOps();
-std::vector<OpDeclaration> orderingOps();
-std::vector<OpDeclaration> randomOps();
-std::vector<OpDeclaration> matrixOps();
-std::vector<OpDeclaration> solverOps();
-std::vector<OpDeclaration> decompositionOps();
-std::vector<OpDeclaration> gradientOps();
+using Declarations = std::vector<OpDeclaration>;
 
-/// One of matrixOps().
-OpDeclaration einsumOp();
+// Each appends the ops of the file of its name.
+void declareActivations(Declarations& family);
+void declareArithmetic(Declarations& family);
+void declareBinary(Declarations& family);
+void declareCopying(Declarations& family);
+void declareCreation(Declarations& family);
+void declareDecompositions(Declarations& family);
+void declareEinsum(Declarations& family);
+void declareElementwise(Declarations& family);
+void declareIndexing(Declarations& family);
+void declareJoining(Declarations& family);
+void declareLeastSquares(Declarations& family);
+void declareLogic(Declarations& family);
+void declareMasks(Declarations& family);
+void declareMatrices(Declarations& family);
+void declareNormalizations(Declarations& family);
+void declareNorms(Declarations& family);
+void declareOrdering(Declarations& family);
+void declareRandom(Declarations& family);
+void declareReductions(Declarations& family);
+void declareScans(Declarations& family);
+void declareSeries(Declarations& family);
+void declareSolvers(Declarations& family);
+void declareSpecial(Declarations& family);
+void declareViews(Declarations& family);
 
 struct Family {
+  /// The heading of the ops that do not name another.
   const char* title;
-  std::vector<OpDeclaration> (*declare)();
+  void (*declare)(Declarations&);
 };
 
 inline constexpr Family kFamilies[] = {
-    {"Arithmetic", arithmeticOps},
-    {"Elementary functions", elementwiseOps},
-    {"Comparisons and bits", logicOps},
-    {"Special functions", specialOps},
-    {"Activations", activationOps},
-    {"Reductions", reductionOps},
-    {"Scans", scanOps},
-    {"Series", seriesOps},
-    {"Creation", creationOps},
-    {"Copies", copyingOps},
-    {"Views", viewOps},
-    {"Joining and padding", joiningOps},
-    {"Indexing", indexingOps},
-    {"Ordering", orderingOps},
-    {"Random numbers", randomOps},
-    {"Matrices", matrixOps},
-    {"Solvers", solverOps},
-    {"Decompositions", decompositionOps},
-    {"Gradients", gradientOps},
+    {"Activations", declareActivations},
+    {"Activations", declareNormalizations},
+    {"Arithmetic", declareArithmetic},
+    {"Arithmetic", declareBinary},
+    {"Comparisons and bits", declareLogic},
+    {"Copies", declareCopying},
+    {"Creation", declareCreation},
+    {"Decompositions", declareDecompositions},
+    {"Decompositions", declareLeastSquares},
+    {"Elementary functions", declareElementwise},
+    {"Indexing", declareIndexing},
+    {"Indexing", declareMasks},
+    {"Joining and padding", declareJoining},
+    {"Matrices", declareEinsum},
+    {"Matrices", declareMatrices},
+    {"Norms", declareNorms},
+    {"Ordering", declareOrdering},
+    {"Random numbers", declareRandom},
+    {"Reductions", declareReductions},
+    {"Scans", declareScans},
+    {"Series", declareSeries},
+    {"Solvers", declareSolvers},
+    {"Special functions", declareSpecial},
+    {"Views", declareViews},
 };
 
 }  // namespace tandem::internal

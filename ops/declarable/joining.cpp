@@ -1,34 +1,34 @@
 // Ops that make an array from copies of others' parts.
-#include <tandem/ops/creation.h>
 #include <tandem/ops/indexing.h>
-#include <tandem/ops/joining.h>
 #include <tandem/ops/ordering.h>
 #include <tandem/ops/reductions.h>
 #include <tandem/ops/scans.h>
+#include <tandem/ops/specialForms.h>
 
-#include "array/fail.h"
-#include "array/layout.h"
-#include "ops/building/building.h"
-#include "ops/building/indices.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/declared.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/arrays.h"
+#include "ops/launchers/indices.h"
+#include "ops/launchers/valueChecks.h"
+#include "ops/schema/BoundCall.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
+struct Join {
+  Axis axis = 0;
+};
+
+// The inputs of concat, or those of stack with their new axis.
 struct Joining {
-  Joining(const Context& context, bool stacks) {
-    if (context.inputCount() == 0) fail(Status::BAD_ARGUMENTS, "takes at least one input");
-    axis = shape::normalizeAxis(context.iArg(0), context.input(0).rankOf() + (stacks ? 1 : 0));
-    for (int i = 0; i < context.inputCount(); ++i) {
-      const NDArray& part = context.input(i);
-      if (stacks && part.shape() != context.input(0).shape()) {
-        fail(Status::BAD_SHAPE, "input ", i, " has shape ", part.shape(), ", but input 0 has ",
-             context.input(0).shape());
+  Joining(const Context& call, bool stacks) {
+    if (call.inputCount() == 0) fail(Status::BAD_ARGUMENTS, "takes at least one input");
+    axis = call.args<Join>().axis.of(call.input(0).rankOf() + (stacks ? 1 : 0));
+    for (int i = 0; i < call.inputCount(); ++i) {
+      const NDArray& part = call.input(i);
+      if (stacks && part.shape() != call.input(0).shape()) {
+        fail(Status::BAD_SHAPE, "input ", i, " has shape ", part.shape(), ", but input 0 has ", call.input(0).shape());
       }
-      parts.push_back(stacks ? withAxes(part, oneAxis(std::min(axis, kMaxRank - 1))) : part);
+      parts.push_back(stacks ? unsqueezed(part, oneAxis(std::min(axis, kMaxRank - 1))) : part);
     }
   }
 
@@ -36,46 +36,49 @@ struct Joining {
   int axis;
 };
 
-OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
-  return composite({.name = name,
-                    .doc = doc,
-                    .inputs = {{.name = "arrays", .arity = Arity::ANY}},
-                    .iArgs = {{"axis", 0}},
-                    .promotion = Promotion::COMMON,
-                    .shape =
-                        [=](Context& context) {
-                          const Joining joining(context, stacks);
-                          context.declareOutput(joinedShape(joining.parts, joining.axis), context.promotedType(),
-                                                joining.parts[0].ordering());
-                        }},
-                   [=](const Context& context) {
-                     const Joining joining(context, stacks);
-                     bringHere(listOf(pointersTo(joining.parts)));
-                     for (int64_t start = 0; const NDArray& part : joining.parts) {
-                       narrowed(context.output(0), joining.axis, start, part.sizeAt(joining.axis)).assign(part);
-                       start += part.sizeAt(joining.axis);
-                     }
-                   });
-}
-
-// x, with leading axes of extent 1 where there are more counts than axes.
-NDArray paddedFor(const NDArray& x, const Shape& counts) {
-  return withAxes(x, allAxes(std::max(static_cast<int>(counts.size()) - x.rankOf(), 0)));
-}
-
-void tileShape(Context& context) {
-  const Shape counts = context.iArgs();
-  Shape extents = paddedFor(context.input(0), counts).shape();
-  for (size_t axis = extents.size() - counts.size(); const int64_t count : counts) {
-    extents[axis] = grown(extents[axis], count, 0, "a count");
-    ++axis;
+void join(const Context& call, bool stacks) {
+  const Joining joining(call, stacks);
+  prefetch(listOf(pointersTo(joining.parts)));
+  for (int64_t start = 0; const NDArray& part : joining.parts) {
+    narrowed(call.output(0), joining.axis, start, part.sizeAt(joining.axis)).assign(part);
+    start += part.sizeAt(joining.axis);
   }
-  context.declareOutput(extents, context.input(0).dataType(), 'c');
 }
 
-// Writes copies of x, whose extents divide out's. Each axis is cut in two, along one of which x is broadcast: the outer
-// one to tile x, and the inner one to repeat each element.
-void spread(const NDArray& x, const NDArray& out, bool eachElement) {
+void joinBackward(const Context& call, Backward& grads, bool stacks) {
+  const NDArray g = grads.dOut(0);
+  const int axis = call.args<Join>().axis.of(g.rankOf());
+  int64_t start = 0;
+  for (int i = 0; i < call.inputCount(); ++i) {
+    const int64_t count = stacks ? 1 : call.input(i).sizeAt(axis);
+    const NDArray part = narrowed(g, axis, start, count);
+    grads.give(i, stacks ? squeezed(part, oneAxis(axis)) : part);
+    start += count;
+  }
+}
+
+OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
+  return {
+      .name = name,
+      .doc = doc,
+      .inputs = {{"arrays", kAnyType, Arity::ANY}},
+      .iArgs = {argument("axis", &Join::axis)},
+      .promotion = Promotion::COMMON,
+      .shape =
+          [stacks](Context& call) {
+            const Joining joining(call, stacks);
+            call.declareOutput(joinedShape(joining.parts, joining.axis), call.promotedType(),
+                               joining.parts[0].ordering());
+          },
+      .kernel = [stacks](const Context& call) { join(call, stacks); },
+      .gradient = {[stacks](const Context& call, Backward& grads) { joinBackward(call, grads, stacks); },
+                   Keep::NOTHING},
+  };
+}
+
+// Fills and returns `out`, whose extents are multiples of x's. Each axis is cut in two, along one of which x is
+// broadcast: the outer one to tile x, and the inner one to repeat each element.
+NDArray spread(const NDArray& x, NDArray out, bool eachElement) {
   Shape extents;
   Shape fromStrides;
   Shape toStrides;
@@ -92,33 +95,88 @@ void spread(const NDArray& x, const NDArray& out, bool eachElement) {
   }
   out.view(ShapeInfo::strided(out.dataType(), extents, toStrides), out.offset())
       .assign(x.view(ShapeInfo::strided(x.dataType(), extents, fromStrides), x.offset()));
+  return out;
 }
 
-void repeatShape(Context& context) {
-  const NDArray& x = context.input(0);
-  const NDArray& counts = context.input(1);
-  const Shape extents = context.iArgs().empty() ? Shape{x.lengthOf()} : x.shape();
-  const int axis = context.iArgs().empty() ? 0 : shape::normalizeAxis(context.iArg(0), x.rankOf());
+struct Tile {
+  List<int64_t> counts;
+};
+
+// Returns x, with leading axes of extent 1 where there are more counts than axes.
+NDArray tiledInput(const Context& call) {
+  const NDArray& x = call.input(0);
+  return unsqueezed(x, allAxes(std::max(static_cast<int>(Shape(call.args<Tile>().counts).size()) - x.rankOf(), 0)));
+}
+
+void declareTiled(Context& call) {
+  const List<int64_t> counts = call.args<Tile>().counts;
+  Shape extents = tiledInput(call).shape();
+  for (size_t i = 0, axis = extents.size() - counts.size(); i < counts.size(); ++i, ++axis)
+    extents[axis] = checkedMulAdd(extents[axis], counts[i], 0, "a count");
+  call.declareOutput(extents, call.input(0).dataType(), 'c');
+}
+
+OpDeclaration tileOp() {
+  return {
+      .name = "tile",
+      .doc = "The array of copies of x, with `counts` of them along each of the last axes.",
+      .inputs = {{"x"}},
+      .iArgs = {argument("counts", &Tile::counts)},
+      .shape = declareTiled,
+      .composite = [](const Context& call) { return spread(tiledInput(call), call.newOutput(0), false); },
+  };
+}
+
+struct Repeat {
+  std::optional<Axis> axis;
+
+  int axisOf(const NDArray& x) const { return axis ? axis->of(x.rankOf()) : 0; }
+};
+
+void declareRepeated(Context& call) {
+  const NDArray& x = call.input(0);
+  const NDArray& counts = call.input(1);
+  const Shape extents = call.args<Repeat>().axis ? x.shape() : Shape{x.lengthOf()};
+  const int axis = call.args<Repeat>().axisOf(x);
   if (!broadcastsTo(extentsOf(counts), {extents[axis]})) {
     fail(Status::BAD_SHAPE, "counts ", counts.shape(), " must be one, or one for each position of axis ", axis, " of ",
          extents);
   }
   const int64_t most =
-      grown(extents[axis], std::max<int64_t>(checkBelow(counts, INT64_MAX, "counts"), 0), 0, "a count");
-  context.declareOutput(withExtent(extents, axis, counts.lengthOf() == 1 ? most : ops::reduce_sum(counts).e<int64_t>()),
-                        x.dataType(), 'c');
+      checkedMulAdd(extents[axis], std::max<int64_t>(checkBelow(counts, INT64_MAX, "counts"), 0), 0, "a count");
+  call.declareOutput(withExtent(extents, axis, counts.lengthOf() == 1 ? most : ops::reduce_sum(counts).e<int64_t>()),
+                     x.dataType(), 'c');
 }
 
-void repeat(const Context& context) {
-  const NDArray x = context.iArgs().empty() ? context.input(0).reshape({-1}) : context.input(0);
-  const NDArray& out = context.output(0);
-  if (context.input(1).lengthOf() == 1) return spread(x, out, true);
-  const int axis = context.iArgs().empty() ? 0 : shape::normalizeAxis(context.iArg(0), x.rankOf());
-  const NDArray ends = ops::cumsum(context.input(1).cast(DataType::INT64));
-  ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(axis)), true), axis, out);
+NDArray repeat(const Context& call) {
+  const auto& args = call.args<Repeat>();
+  const NDArray x = args.axis ? call.input(0) : call.input(0).reshape({-1});
+  const NDArray& counts = call.input(1);
+  const NDArray out = call.newOutput(0);
+  if (counts.lengthOf() == 1) return spread(x, out, true);
+  const NDArray ends = ops::cumsum(counts.cast(DataType::INT64));
+  return ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(args.axisOf(x))), true), args.axisOf(x), out);
 }
 
-// The shift of each axis, from 0 to its extent - 1.
+OpDeclaration repeatOp() {
+  return {
+      .name = "repeat",
+      .doc =
+          "x with each slice along the axis repeated. Without an axis, each element is, and the result is a vector. "
+          "There is one count, or one for each. Throws if one is negative.",
+      .inputs = {{"x"}, {"counts", kIntegers}},
+      .iArgs = {argument("axis", &Repeat::axis)},
+      .valueDependentShape = true,
+      .shape = declareRepeated,
+      .composite = repeat,
+  };
+}
+
+struct Roll {
+  List<int64_t> shifts;
+};
+
+// Returns the shift of each axis, from 0 to its extent - 1.
 Shape shiftsOf(const Shape& extents, List<int64_t> pairs) {
   Shape shifts = extents;
   std::ranges::fill(shifts, 0);
@@ -129,6 +187,7 @@ Shape shiftsOf(const Shape& extents, List<int64_t> pairs) {
   return shifts;
 }
 
+// Copies x to `out`, shifted along the axes from this one on.
 void rollFrom(int axis, const NDArray& x, const Shape& shifts, const NDArray& out) {
   while (axis < x.rankOf() && shifts[axis] == 0) ++axis;
   if (axis == x.rankOf()) {
@@ -140,28 +199,50 @@ void rollFrom(int axis, const NDArray& x, const Shape& shifts, const NDArray& ou
   rollFrom(axis + 1, narrowed(x, axis, rest, shifts[axis]), shifts, narrowed(out, axis, 0, shifts[axis]));
 }
 
-void rollShape(Context& context) {
-  const NDArray& x = context.input(0);
-  if (context.iArgs().size() == 1) return context.declareOutput(x.shape(), x.dataType(), 'c');
-  if (context.iArgs().size() % 2 != 0)
-    fail(Status::BAD_ARGUMENTS, "takes one shift, or pairs of a shift and an axis, but got ", context.iArgs().size(),
-         " iArgs");
-  shiftsOf(x.shape(), context.iArgs());
-  context.declareOutput(x.shape(), x.dataType());
+void declareRolled(Context& call) {
+  const NDArray& x = call.input(0);
+  const List<int64_t> shifts = call.args<Roll>().shifts;
+  if (shifts.size() == 1) return call.declareOutput(x.shape(), x.dataType(), 'c');
+  if (shifts.size() % 2 != 0)
+    fail(Status::BAD_ARGUMENTS, "takes one shift, or pairs of a shift and an axis, but got ", shifts.size(), " iArgs");
+  shiftsOf(x.shape(), shifts);
+  declareLikeInput(call);
 }
 
-void roll(const Context& context) {
-  const NDArray& x = context.input(0);
-  if (context.iArgs().size() != 1) return rollFrom(0, x, shiftsOf(x.shape(), context.iArgs()), context.output(0));
-  writeDense(context.output(0), x.dataType(), [&](const NDArray& out) {
-    rollFrom(0, x.reshape({-1}), shiftsOf({x.lengthOf()}, {context.iArg(0), 0}), out.reshape({-1}));
-  });
+NDArray roll(const Context& call) {
+  const NDArray& x = call.input(0);
+  const List<int64_t> shifts = call.args<Roll>().shifts;
+  NDArray out = call.newOutput(0);
+  if (shifts.size() == 1) {
+    rollFrom(0, x.reshape({-1}), shiftsOf({x.lengthOf()}, {shifts[0], 0}), out.reshape({-1}));
+  } else {
+    rollFrom(0, x, shiftsOf(x.shape(), shifts), out);
+  }
+  return out;
 }
 
-void padShape(Context& context) {
-  const NDArray& x = context.input(0);
-  const List<int64_t> widths = context.iArgs();
-  const std::string& mode = context.sArg(0);
+OpDeclaration rollOp() {
+  return {
+      .name = "roll",
+      .doc =
+          "x shifted cyclically. The shifts are pairs of a shift and an axis, or one shift of all the elements in C "
+          "order.",
+      .inputs = {{"x"}},
+      .iArgs = {argument("shifts", &Roll::shifts).byNameOnly(2)},
+      .shape = declareRolled,
+      .composite = roll,
+  };
+}
+
+struct Pad {
+  List<int64_t> widths;
+  std::string_view mode = "constant";
+  std::optional<double> value;
+};
+
+void declarePadded(Context& call) {
+  const NDArray& x = call.input(0);
+  const auto& [widths, mode, value] = call.args<Pad>();
   if (mode != "constant" && mode != "reflect" && mode != "symmetric")
     fail(Status::BAD_PARAMS, "mode must be constant, reflect or symmetric, not '", mode, "'");
   if (std::ssize(widths) != 2 * x.rankOf())
@@ -170,16 +251,12 @@ void padShape(Context& context) {
   for (size_t i = 0; i < widths.size(); ++i) {
     if (widths[i] > 0 && x.shape()[i / 2] == 0 && mode != "constant")
       fail(Status::BAD_SHAPE, "axis ", i / 2, " of ", x.shape(), " has nothing to mirror");
-    extents[i / 2] = grown(1, widths[i], extents[i / 2], "a width");
+    extents[i / 2] = checkedMulAdd(1, widths[i], extents[i / 2], "a width");
   }
-  if (context.inputCount() == 1) {
-    checkArgumentFits(context.tArg(0), "value", x.dataType());
-  } else if (context.input(1).rankOf() != 0 || !context.tArgs().empty()) {
+  if (call.inputCount() > 1 && (call.input(1).rankOf() != 0 || value))
     fail(Status::BAD_ARGUMENTS, "takes its value as one 0-d input, or as one tArg");
-  } else {
-    checkValuesFit(context.input(1), x.dataType());
-  }
-  context.declareOutput(extents, x.dataType());
+  if (value) checkArgumentFits(*value, "value", x.dataType());
+  call.declareOutput(extents, x.dataType());
 }
 
 // Fills an axis from its first `filled` positions, mirroring whole multiples of `stretch` about the end. That doubles
@@ -192,105 +269,62 @@ void mirror(const NDArray& line, int axis, int64_t filled, int64_t stretch, int6
   }
 }
 
-void pad(const Context& context) {
-  const NDArray& x = context.input(0);
+NDArray pad(const Context& call) {
+  const NDArray& x = call.input(0);
+  const auto& [widths, mode, number] = call.args<Pad>();
+  const NDArray value = call.inputCount() > 1 ? call.input(1) : NDArray(number.value_or(0));
   // Entry a is the part of the output that has its margins on the axes from a on.
-  std::vector<NDArray> parts{context.output(0)};
+  std::vector<NDArray> parts{call.newOutput(0)};
   for (int axis = 0; axis < x.rankOf(); ++axis)
-    parts.push_back(narrowed(parts.back(), axis, context.iArg(2 * axis), x.sizeAt(axis)));
-  const NDArray value = context.inputCount() > 1 ? context.input(1) : NDArray(context.tArg(0));
-  bringHere({&value});
+    parts.push_back(narrowed(parts.back(), axis, widths[size_t{2} * axis], x.sizeAt(axis)));
   parts.back().assign(x);
   for (int axis = x.rankOf() - 1; axis >= 0; --axis) {
     const NDArray& part = parts[axis];
-    const int64_t before = context.iArg(2 * axis);
+    const int64_t before = widths[size_t{2} * axis];
     const int64_t extent = x.sizeAt(axis);
     const int64_t rest = part.sizeAt(axis) - before;
-    if (context.sArg(0) == "constant") {
+    if (mode == "constant") {
       narrowed(part, axis, 0, before).assign(value);
       narrowed(part, axis, before + extent, rest - extent).assign(value);
     } else {
-      const int64_t skip = context.sArg(0) == "reflect" && extent > 1 ? 1 : 0;
+      const int64_t skip = mode == "reflect" && extent > 1 ? 1 : 0;
       mirror(narrowed(part, axis, before, rest), axis, extent, extent - skip, skip);
       mirror(flipped(part, axis), axis, rest, extent - skip, skip);
     }
   }
+  return parts[0];
+}
+
+OpDeclaration padOp() {
+  return {
+      .name = "pad",
+      .doc =
+          "x with margins, of one width before each axis and one after it. They hold the value, which is 0 by default. "
+          "In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it.",
+      .inputs = {{"x"}, {"value", kAnyType, Arity::OPTIONAL}},
+      .tArgs = {argument("value", &Pad::value)},
+      .iArgs = {argument("widths", &Pad::widths)},
+      .sArgs = {argument("mode", &Pad::mode)},
+      .signatures = {"x widths | mode tArg:value", "x widths mode input:value"},
+      .cppSignatures = {"x widths | mode input:value"},
+      .shape = declarePadded,
+      .checkValues =
+          [](const Context& call) {
+            if (call.inputCount() > 1) checkValuesFit(call.input(1), call.input(0).dataType());
+          },
+      .composite = pad,
+  };
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> joiningOps() {
-  return {
-
-      withGradient(joinOp("concat", "The arrays, one after the other along the axis.", false), gradients::join(false)),
-      withGradient(joinOp("stack", "The arrays, which have one shape, along a new axis.", true), gradients::join(true)),
-      seenThrough(composite({.name = "tile",
-                             .doc = "Copies of x, so many along each of the last axes.",
-                             .inputs = {{"x"}},
-                             .iArgs = {{.name = "counts", .arity = Arity::ANY}},
-                             .shape = tileShape},
-                            [](const Context& context) {
-                              spread(paddedFor(context.input(0), context.iArgs()), context.output(0), false);
-                            })),
-      seenThrough(composite(
-          {.name = "repeat",
-           .doc = "Each position of the axis, or with none each element, so many times over. There is one count, "
-                  "or one for each.",
-           .inputs = {{"x"}, {"counts", kIndexTypes}},
-           .iArgs = {{.name = "axis", .arity = Arity::OPTIONAL}},
-           .shape = repeatShape},
-          repeat)),
-      seenThrough(
-          composite({.name = "roll",
-                     .doc = "x shifted round. The shifts are pairs of a shift and an axis, or one shift of all the "
-                            "elements in C order.",
-                     .inputs = {{"x"}},
-                     .iArgs = {{.name = "shifts", .arity = Arity::ANY}},
-                     .shape = rollShape},
-                    roll)),
-      seenThrough(composite(
-          {.name = "pad",
-           .doc = "x with margins, of a width before and one after each axis. They hold the value; or in mode "
-                  "reflect or symmetric, x's mirror image without or with its edge.",
-           .inputs = {{"x"}, {.name = "value", .arity = Arity::OPTIONAL}},
-           .tArgs = {{"value", 0.0}},
-           .iArgs = {{.name = "widths", .arity = Arity::ANY}},
-           .sArgs = {{"mode", "constant"}},
-           .forms = {"in.x i.widths | s.mode t.value", "in.x i.widths s.mode in.value"},
-           .shape = padShape},
-          pad)),
-  };
+void declareJoining(Declarations& family) {
+  family.push_back(joinOp("concat", "The arrays, one after the other along the axis.", false));
+  family.push_back(joinOp("stack", "The arrays, which have one shape, along a new axis.", true));
+  family.push_back(tileOp());
+  family.push_back(repeatOp());
+  family.push_back(rollOp());
+  family.push_back(padOp());
 }
 
-}  // namespace internal
-
-namespace ops {
-
-using internal::builtIn;
-using internal::call;
-using internal::listOf;
-using internal::pointersTo;
-
-NDArray concat(List<NDArray> arrays, int64_t axis, Out out) {
-  return call(builtIn<"concat">(), listOf(pointersTo(arrays)), {.i = {axis}}, out);
-}
-NDArray stack(List<NDArray> arrays, int64_t axis, Out out) {
-  return call(builtIn<"stack">(), listOf(pointersTo(arrays)), {.i = {axis}}, out);
-}
-NDArray tile(const NDArray& x, List<int64_t> counts, Out out) {
-  return call(builtIn<"tile">(), {&x}, {.i = counts}, out);
-}
-NDArray repeat(const NDArray& x, const NDArray& counts, std::optional<int64_t> axis, Out out) {
-  return call(builtIn<"repeat">(), {&x, &counts}, {.i = listOf(axis)}, out);
-}
-
-NDArray roll(const NDArray& x, int64_t shift, std::optional<int64_t> axis, Out out) {
-  return call(builtIn<"roll">(), {&x}, {.i = internal::joined({shift}, listOf(axis))}, out);
-}
-
-NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode, const NDArray& value, Out out) {
-  return call(builtIn<"pad">(), {&x, &value}, {.i = widths, .s = {mode}}, out);
-}
-
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

@@ -1,125 +1,183 @@
-// Comparisons, truth and bits.
+// Comparisons, truth values and bits.
 #include <tandem/ops/logic.h>
 
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/elementwise.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/vjp.h"
+#include "ops/math/formulas/Bitwise.h"
+#include "ops/math/formulas/Logic.h"
+#include "ops/math/formulas/Signs.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
-using enum Integers;
+using Compare = NDArray (*)(const NDArray&, const NDArray&);
 
-// Its formula's 0 or 1 is converted as it is stored.
-OpDeclaration predicate(OpDeclaration op) {
-  op.shape = [](Context& call) { call.declareOutput(call.broadcastShape(0, call.inputCount()), DataType::BOOL); };
-  if (op.promotion == Promotion::COMMON) op.promotion = Promotion::WIDENED;
-  return op;
+// Only uint64 with a signed integer promotes to a float, which would round them.
+bool promotesExactly(const Context& call) {
+  return !isFloat(call.promotedType()) || isFloat(call.input(0).dataType()) || isFloat(call.input(1).dataType());
 }
 
-enum Order : uint8_t { BELOW = 1, SAME = 2, ABOVE = 4 };
+// A negative number is below every uint64, and any other number can be compared as one.
+NDArray compareSignedWithUnsigned(const Context& call, Compare compare) {
+  const NDArray& x = call.input(0);
+  const NDArray& y = call.input(1);
+  const bool isXSigned = x.dataType() != DataType::UINT64;
+  return ops::select(ops::less(isXSigned ? x : y, 0), isXSigned ? compare(-1, 0) : compare(0, -1),
+                     compare(asType(x, DataType::UINT64), asType(y, DataType::UINT64)));
+}
 
-// `orders` are those of x to y that give true. A comparison with ABOVE but not BELOW is the formula with x and y
-// exchanged.
 template <class Formula>
-OpDeclaration comparison(const char* name, const char* doc, int orders, List<const char*> aliases = {}) {
-  return withHelper(
-      predicate(elementwiseOp<Formula, COMPUTE>(name, {"x", "y"}, doc, {}, aliases)), [=](const Context& call) {
-        const NDArray* x = &call.input(0);
-        const NDArray* y = &call.input(1);
-        // Only uint64 with a signed integer promotes to a float, which would round them.
-        if (!isFloat(call.promotedType()) || isFloat(x->dataType()) || isFloat(y->dataType())) {
-          if ((orders & (ABOVE | BELOW)) == ABOVE) std::swap(x, y);
-          return mapArrays<Formula>(call, {x, y, &call.output(0)});
-        }
-        const bool exchanged = x->dataType() == DataType::UINT64;
-        const NDArray answers =
-            exchanged ? (orders & SAME) + (orders & BELOW) * ABOVE + (orders & ABOVE) / ABOVE : orders;
-        apply<math::MixedOrder>(DataType::INT64, {exchanged ? *y : *x, exchanged ? *x : *y, answers}, call.output(0));
-      });
+OpDeclaration comparison(const char* name, const std::string& symbol, Compare compare,
+                         std::vector<std::string> aliases = {}) {
+  return {
+      .name = name,
+      .aliases = std::move(aliases),
+      .doc = "Whether x " + symbol + " y. Integers compare exactly, whatever their dtypes.",
+      .inputs = {{"x"}, {"y"}},
+      .promotion = Promotion::WIDENED,
+      .resultType = DataType::BOOL,
+      .formula = formula<Formula>,
+      .accepts = promotesExactly,
+      .composite = [=](const Context& call) { return compareSignedWithUnsigned(call, compare); },
+  };
 }
 
-OpDeclaration selectOp() {
-  OpDeclaration op = elementwiseOp<math::Select, COMPUTE>(
-      "select", {"condition", "x", "y"}, "x where the condition is true, and otherwise y.", {}, {"where"});
-  op.inputs[0] = {"condition", {DataType::BOOL}, Arity::ONE, InputRole::UNPROMOTED};
-  // A plain FormulaHelper would let a small call with a float condition past the checks.
-  return withHelper(std::move(op), [](const Context& call) { formulaHelper<math::Select>()(call); });
-}
-
-OpDeclaration invertOp() {
-  return withHelper(elementwiseOp<math::BitwiseInvert, ONLY>(
-                        "bitwise_invert", {"x"}, "x with every bit flipped; for a bool, not x.", {}, {"toggle_bits"}),
-                    [](const Context& call) {
-                      (call.promotedType() == DataType::BOOL ? formulaHelper<math::LogicalNot>()
-                                                             : formulaHelper<math::BitwiseInvert>())(call);
-                    });
+const KernelId& inversion(const Context& call) {
+  return call.promotedType() == DataType::BOOL ? formula<math::LogicalNot>(call) : formula<math::BitwiseInvert>(call);
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> logicOps() {
-  return {
-      comparison<math::Equal>("equals", "x == y.", SAME, {"equal"}),
-      comparison<math::NotEqual>("not_equals", "x != y.", BELOW | ABOVE, {"not_equal"}),
-      comparison<math::Less>("less", "x < y.", BELOW),
-      comparison<math::LessEqual>("less_equal", "x <= y.", BELOW | SAME),
-      comparison<math::Less>("greater", "x > y.", ABOVE),
-      comparison<math::LessEqual>("greater_equal", "x >= y.", ABOVE | SAME),
-      predicate(elementwiseOp<math::LogicalAnd, COMPUTE>("logical_and", {"x", "y"}, "Whether neither x nor y is zero.",
-                                                         {}, {"boolean_and"})),
-      predicate(elementwiseOp<math::LogicalOr, COMPUTE>("logical_or", {"x", "y"}, "Whether x or y is not zero.", {},
-                                                        {"boolean_or"})),
-      predicate(elementwiseOp<math::LogicalXor, COMPUTE>("logical_xor", {"x", "y"},
-                                                         "Whether just one of x and y is zero.", {}, {"boolean_xor"})),
-      predicate(
-          elementwiseOp<math::LogicalNot, COMPUTE>("logical_not", {"x"}, "Whether x is zero.", {}, {"boolean_not"})),
-      predicate(elementwiseOp<math::IsNan>("isnan", {"x"}, "Whether x is NaN.")),
-      predicate(elementwiseOp<math::IsInf>("isinf", {"x"}, "Whether x is an infinity.")),
-      predicate(elementwiseOp<math::IsFinite>("isfinite", {"x"}, "Whether x is neither NaN nor an infinity.")),
-      predicate(elementwiseOp<math::SignBit>("signbit", {"x"}, "Whether x's sign is negative, as that of -0 is.")),
-      withPartials(selectOp(), Keep::INDICES,
-                   {nullptr, TND_PARTIAL(ops::select(p.call.input(0), p.g, 0)),
-                    TND_PARTIAL(ops::select(p.call.input(0), 0, p.g))}),
-      elementwiseOp<math::BitwiseAnd, ONLY>("bitwise_and", {"x", "y"}, "The bits that both x and y have."),
-      elementwiseOp<math::BitwiseOr, ONLY>("bitwise_or", {"x", "y"}, "The bits that x or y has."),
-      elementwiseOp<math::BitwiseXor, ONLY>("bitwise_xor", {"x", "y"}, "The bits in which x and y differ."),
-      invertOp(),
-      elementwiseOp<math::ShiftLeft, ONLY_BUT_NOT_BOOL>(
-          "bitwise_left_shift", {"x", "y"},
-          "x shifted left by y bits. A count that is negative or too large shifts all of them out.", {},
-          {"shift_bits"}),
-      elementwiseOp<math::ShiftRight, ONLY_BUT_NOT_BOOL>(
-          "bitwise_right_shift", {"x", "y"}, "x shifted right by y bits, keeping its sign.", {}, {"rshift_bits"}),
-  };
+void declareLogic(Declarations& family) {
+  family.push_back(comparison<math::Equal>("equals", "==", ops::equals, {"equal"}));
+  family.push_back(comparison<math::NotEqual>("not_equals", "!=", ops::not_equals, {"not_equal"}));
+  family.push_back(comparison<math::Less>("less", "<", ops::less));
+  family.push_back(comparison<math::LessEqual>("less_equal", "<=", ops::less_equal));
+  family.push_back(comparison<math::Greater>("greater", ">", ops::greater));
+  family.push_back(comparison<math::GreaterEqual>("greater_equal", ">=", ops::greater_equal));
+  family.push_back({
+      .name = "logical_and",
+      .aliases = {"boolean_and"},
+      .doc = "Whether neither x nor y is zero.",
+      .inputs = {{"x"}, {"y"}},
+      .promotion = Promotion::WIDENED,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::LogicalAnd>,
+  });
+  family.push_back({
+      .name = "logical_or",
+      .aliases = {"boolean_or"},
+      .doc = "Whether x or y is not zero.",
+      .inputs = {{"x"}, {"y"}},
+      .promotion = Promotion::WIDENED,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::LogicalOr>,
+  });
+  family.push_back({
+      .name = "logical_xor",
+      .aliases = {"boolean_xor"},
+      .doc = "Whether just one of x and y is zero.",
+      .inputs = {{"x"}, {"y"}},
+      .promotion = Promotion::WIDENED,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::LogicalXor>,
+  });
+  family.push_back({
+      .name = "logical_not",
+      .aliases = {"boolean_not"},
+      .doc = "Whether x is zero.",
+      .inputs = {{"x"}},
+      .promotion = Promotion::WIDENED,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::LogicalNot>,
+  });
+  family.push_back({
+      .name = "isnan",
+      .doc = "Whether x is NaN.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::IsNan>,
+  });
+  family.push_back({
+      .name = "isinf",
+      .doc = "Whether x is an infinity.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::IsInf>,
+  });
+  family.push_back({
+      .name = "isfinite",
+      .doc = "Whether x is neither NaN nor an infinity.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::IsFinite>,
+  });
+  family.push_back({
+      .name = "signbit",
+      .doc = "Whether x's sign is negative, as that of -0 is.",
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .resultType = DataType::BOOL,
+      .formula = formula<math::SignBit>,
+  });
+  family.push_back({
+      .name = "bitwise_and",
+      .doc = "The bits that both x and y have.",
+      .inputs = {{"x", kIntegersAndBools}, {"y", kIntegersAndBools}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::BitwiseAnd>,
+  });
+  family.push_back({
+      .name = "bitwise_or",
+      .doc = "The bits that x or y has.",
+      .inputs = {{"x", kIntegersAndBools}, {"y", kIntegersAndBools}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::BitwiseOr>,
+  });
+  family.push_back({
+      .name = "bitwise_xor",
+      .doc = "The bits in which x and y differ.",
+      .inputs = {{"x", kIntegersAndBools}, {"y", kIntegersAndBools}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::BitwiseXor>,
+  });
+  family.push_back({
+      .name = "bitwise_left_shift",
+      .aliases = {"shift_bits"},
+      .doc = "x shifted left by y bits. A count that is negative or too large shifts all of them out.",
+      .inputs = {{"x", kIntegers}, {"y", kIntegers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::ShiftLeft>,
+  });
+  family.push_back({
+      .name = "bitwise_right_shift",
+      .aliases = {"rshift_bits"},
+      .doc = "x shifted right by y bits, keeping its sign.",
+      .inputs = {{"x", kIntegers}, {"y", kIntegers}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::ShiftRight>,
+  });
+  family.push_back({
+      .name = "bitwise_invert",
+      .aliases = {"toggle_bits"},
+      .doc = "x with every bit flipped. For a bool it is not x.",
+      .inputs = {{"x", kIntegersAndBools}},
+      .promotion = Promotion::COMMON,
+      .formula = inversion,
+  });
+  family.push_back({
+      .name = "select",
+      .aliases = {"where"},
+      .doc = "x where the condition is true, and otherwise y.",
+      .inputs = {{"condition", {DataType::BOOL}, Arity::ONE, InputRole::UNPROMOTED}, {"x"}, {"y"}},
+      .promotion = Promotion::COMMON,
+      .formula = formula<math::Select>,
+      .gradient = vjps(Keep::INDICES, {kNoVjp, TND_VJP(ops::select(v.call.input(0), v.dOut, 0)),
+                                       TND_VJP(ops::select(v.call.input(0), 0, v.dOut))}),
+  });
 }
 
-}  // namespace internal
-
-namespace ops {
-TND_DEFINE_BINARY(equals, x, y);
-TND_DEFINE_BINARY(not_equals, x, y);
-TND_DEFINE_BINARY(less, x, y);
-TND_DEFINE_BINARY(less_equal, x, y);
-TND_DEFINE_BINARY(greater, x, y);
-TND_DEFINE_BINARY(greater_equal, x, y);
-TND_DEFINE_BINARY(logical_and, x, y);
-TND_DEFINE_BINARY(logical_or, x, y);
-TND_DEFINE_BINARY(logical_xor, x, y);
-TND_DEFINE_BINARY(bitwise_and, x, y);
-TND_DEFINE_BINARY(bitwise_or, x, y);
-TND_DEFINE_BINARY(bitwise_xor, x, y);
-TND_DEFINE_BINARY(bitwise_left_shift, x, y);
-TND_DEFINE_BINARY(bitwise_right_shift, x, y);
-TND_DEFINE_UNARY(logical_not);
-TND_DEFINE_UNARY(isnan);
-TND_DEFINE_UNARY(isinf);
-TND_DEFINE_UNARY(isfinite);
-TND_DEFINE_UNARY(signbit);
-TND_DEFINE_UNARY(bitwise_invert);
-TND_DEFINE_TERNARY(select, condition, x, y);
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

@@ -1,222 +1,345 @@
-#include <tandem/ops/all.h>
+// Reductions over any axes, and their explicit gradient ops.
+#include <tandem/ops/arithmetic.h>
+#include <tandem/ops/elementwise.h>
+#include <tandem/ops/gradients.h>
+#include <tandem/ops/reductions.h>
 
 #include <cfloat>
 
-#include "array/DeviceBackend.h"
-#include "array/fail.h"
-#include "array/layout.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/reducing.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/declared.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/arrays.h"
+#include "ops/gradients/explicitGradient.h"
+#include "ops/launchers/reductions.h"
+#include "ops/launchers/valueChecks.h"
+#include "ops/schema/builtInOps.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
 using enum DataType;
 
-// The output with its reduced axes in place, so that it broadcasts to the input.
-NDArray outputWithKeptDims(const Context& context, AxisSet axes) {
-  const NDArray& out = context.output(0);
-  return context.bArg(0) || out.rankOf() == 0 ? out : withAxes(out, axes);
-}
-
-void reduceSum(const Context& context) {
-  const NDArray& x = context.input(0);
-  const NDArray out = outputWithKeptDims(context, reducedAxes(context));
-  if (out.lengthOf() == x.lengthOf()) {
-    copyArray(context, x, sumTypeOf(x.dataType()), out);
-  } else {
-    sumArrays(context, x.shape(), {&x, &out}, {{SumTerm::kNoFactor, 1}}, sumTypeOf(x.dataType()));
-  }
-}
-
-struct Description {
-  const char* name;
-  /// May be null.
-  const char* alias;
-  const char* doc;
-  Accuracy accuracy;
-  DataType (*resultType)(DataType);
-  /// The result for no elements, which without one are an error.
-  std::optional<double> ofNothing;
+struct Reduction {
+  Axes axes;
+  bool keepDims = false;
+  /// Only the variance and the standard deviation declare this and `correction`.
+  bool biasCorrected = false;
+  /// Then an empty list of axes reduces none, and not all.
+  bool noAxesMeansNone = false;
+  std::optional<double> correction;
 };
 
-DataType same(DataType type) { return type; }
-DataType asFloat(DataType type) { return isFloat(type) ? type : FLOAT64; }
-DataType asBool(DataType /*type*/) { return BOOL; }
-DataType asInt64(DataType /*type*/) { return INT64; }
+AxisSet reducedAxes(const Context& call) {
+  const auto& args = call.args<Reduction>();
+  const int rank = call.input(0).rankOf();
+  return args.axes.empty() && !args.noAxesMeansNone ? allAxes(rank) : axisSet(args.axes, rank);
+}
 
-OpDeclaration declare(const Description& reduction, int lastFlag, std::function<void(const Context&)> helper) {
-  OpDeclaration op{
-      .name = reduction.name,
-      .doc = reduction.doc,
-      .accuracy = reduction.accuracy,
-      .inputs = {{"x"}},
-      .iArgs = {{.name = "axes", .arity = Arity::ANY}},
-      .bArgs = {{"keepDims", false}, {"noAxesMeansNone", false}},
-      .shape =
-          [=](Context& context) {
-            const NDArray& x = context.input(0);
-            const AxisSet axes = reducedAxes(context, lastFlag);
-            for (int axis = 0; axis < x.rankOf() && !reduction.ofNothing; ++axis) {
-              if (axes[axis] && x.sizeAt(axis) == 0)
-                fail(Status::BAD_SHAPE, "axis ", axis, " of ", x.shape(), " has no elements");
-            }
-            context.declareOutput(reducedShape(x.shape(), axes, context.bArg(0)), reduction.resultType(x.dataType()));
-          },
-  };
-  if (reduction.alias != nullptr) op.aliases = {reduction.alias};
-  return withHelper(std::move(op), std::move(helper));
+double correctionOf(const Context& call) {
+  const auto& args = call.args<Reduction>();
+  return args.correction.value_or(args.biasCorrected ? 1 : 0);
+}
+
+// Returns a result, or its gradient, with the reduced axes in place, so that it broadcasts to the input.
+NDArray withKeptDims(const Context& call, const NDArray& result, AxisSet axes) {
+  return call.args<Reduction>().keepDims || result.rankOf() == 0 ? result : unsqueezed(result, axes);
 }
 
 // The sums and squares of doubles can leave their range where the result does not. Then it is computed again, scaled.
-NDArray foldDoubles(Fold fold, const NDArray& x, AxisSet axes, double correction, bool root) {
-  const auto foldOf = [&](const NDArray& values) {
-    NDArray result = NDArrayFactory::empty(reducedShape(x.shape(), axes, true), FLOAT64, x.ordering());
-    foldArray(fold, values, axes, FLOAT64, result, correction, root);
-    return result;
-  };
-  const double least = fold == Fold::MEAN ? -DBL_MAX : root ? 0x1p-450 : 0x1p-900;
-  NDArray plain = foldOf(x);
-  if (!isCapturing(LaunchContext::current())) {
-    const Span span = spanOf(plain);
-    if (span.least >= least && span.greatest <= DBL_MAX) return plain;
+NDArray reduceDoubles(ReduceOp op, const NDArray& x, AxisSet axes, VarianceOptions options) {
+  const double least = op == ReduceOp::MEAN ? -DBL_MAX : options.root ? 0x1p-450 : 0x1p-900;
+  NDArray plain = reduced(op, x, axes, FLOAT64, options);
+  if (canReadResults()) {
+    const ValueRange range = rangeOf(plain);
+    if (range.least >= least && range.greatest <= DBL_MAX) return plain;
   }
   const std::optional<NDArray> scales = rangeScalesOf(x, axes);
   if (!scales) return plain;
-  NDArray rescaled = foldOf(x * *scales) / *scales;
-  if (fold == Fold::VARIANCE && !root) rescaled /= *scales;
+  NDArray rescaled = reduced(op, x * *scales, axes, FLOAT64, options) / *scales;
+  if (op == ReduceOp::VARIANCE && !options.root) rescaled /= *scales;
   return ops::select(ops::logical_and(ops::greater_equal(plain, least), ops::isfinite(plain)), plain, rescaled);
 }
 
-OpDeclaration foldOp(Fold fold, const Description& reduction, bool root = false) {
-  const bool isVariance = fold == Fold::VARIANCE;
-  const int lastFlag = isVariance ? 2 : 1;
-  OpDeclaration op = declare(reduction, lastFlag, [=](const Context& context) {
-    const NDArray& x = context.input(0);
-    const DataType type = reduction.resultType(x.dataType());
-    const AxisSet axes = reducedAxes(context, lastFlag);
-    if (x.isEmpty()) return copyArray(context, reduction.ofNothing.value_or(0), type, context.output(0));
-    const double correction = isVariance ? correctionOf(context) : 0;
-    const NDArray out = outputWithKeptDims(context, axes);
-    if (x.dataType() != FLOAT64 || (!isVariance && fold != Fold::MEAN))
-      return foldArray(fold, x, axes, type, out, correction, root);
-    const NDArray result = foldDoubles(fold, x, axes, correction, root);
-    onCurrentSide({}, {&result},
-                  [&](const Side& /*side*/) { copyArray(context, result.reshape(out.shape()), type, out); });
-  });
-  op.gradient = gradients::fold(fold, root);
-  if (isVariance) {
-    op.bArgs.insert(op.bArgs.begin() + 1, {"biasCorrected", false});
-    op.tArgs = {{.name = "correction", .arity = Arity::OPTIONAL}};
+// What a reduction's VJP is computed from. z and dOut have the reduced axes in place.
+struct ReductionVjpArgs {
+  ReductionVjpArgs(const Context& forward, const Backward& grads)
+      : call(forward),
+        axes(reducedAxes(call)),
+        x(call.input(0)),
+        z(withKeptDims(call, call.output(0), axes)),
+        dOut(withKeptDims(call, grads.dOut(0), axes)) {
+    for (const int64_t axis : listOf(axes)) count *= x.sizeAt(axis);
   }
-  return op;
+
+  // Returns another reduction over the same axes. With no axes, a typed call would take them all.
+  NDArray reduce(const char* op, const NDArray& values) const {
+    return builtInOp(op).evaluate({values}, {}, listOf(axes), {/*keepDims=*/true, /*noAxesMeansNone=*/true})[0];
+  }
+
+  const Context& call;
+  AxisSet axes;
+  NDArray x;
+  NDArray z;
+  NDArray dOut;
+  int64_t count = 1;
+};
+
+// Returns the rule that has this VJP. It computes 16-bit floats in float32.
+Gradient reductionGradient(Keep keep, NDArray (*vjp)(const ReductionVjpArgs&)) {
+  return {[=](const Context& call, Backward& grads) {
+            ReductionVjpArgs args(call, grads);
+            args.dOut = widened(args.dOut);
+            if (keep != Keep::NOTHING) args.x = widened(args.x);
+            if (keep == Keep::ALL) args.z = widened(args.z);
+            grads.give(0, args.x.isEmpty() ? args.x : vjp(args));
+          },
+          keep};
+}
+
+NDArray productVjp(const ReductionVjpArgs& v) {
+  const Shape order = orderWithLast(v.axes, v.x.rankOf());
+  const NDArray moved = v.x.permute(order);
+  return multiplyReusing(
+      productOfOthers(moved.reshape({-1, v.count})).reshape(moved.shape()).permute(inverseOrder(order)), v.dOut);
+}
+
+// Equal extremes get equal shares.
+NDArray extremeVjp(const ReductionVjpArgs& v) {
+  const NDArray winners = isExtreme(v.x, v.z);
+  return ops::select(winners, (v.dOut / v.reduce("count_nonzero", winners)).cast(v.dOut.dataType()), 0);
+}
+
+NDArray logSumExpVjp(const ReductionVjpArgs& v) {
+  const NDArray terms = ops::exp(v.x - ops::stop_gradient(v.reduce("reduce_max", v.x)));
+  return terms * (v.dOut / v.reduce("reduce_sum", terms));
+}
+
+template <bool kRoot>
+NDArray varianceVjp(const ReductionVjpArgs& v) {
+  const double divisor = std::max(static_cast<double>(v.count) - correctionOf(v.call), 0.0);
+  const NDArray centred = v.x - v.reduce("reduce_mean", v.x);
+  // The second mean takes off the rounding error of the first.
+  return multiplyReusing(centred - v.reduce("reduce_mean", centred),
+                         kRoot ? v.dOut / divisor / oneIfZero(v.z) : v.dOut * (2 / divisor));
+}
+
+DataType sameType(DataType type) { return type; }
+DataType floatType(DataType type) { return isFloat(type) ? type : FLOAT64; }
+DataType boolType(DataType /*type*/) { return BOOL; }
+DataType int64Type(DataType /*type*/) { return INT64; }
+
+// What sets one reduction apart from the others.
+struct ReductionSpec {
+  const char* name;
+  std::vector<std::string> aliases{};
+  const char* doc;
+  Accuracy accuracy{};
+  /// Nothing for a sum, which has a kernel of its own.
+  std::optional<ReduceOp> op{};
+  /// It is the square root of a variance.
+  bool root = false;
+  DataType (*resultType)(DataType);
+  /// The result for no elements. Without one, they are an error.
+  std::optional<double> identity{};
+  Gradient gradient{};
+};
+
+void declareReduced(Context& call, const ReductionSpec& spec) {
+  const NDArray& x = call.input(0);
+  const AxisSet axes = reducedAxes(call);
+  for (int axis = 0; axis < x.rankOf() && !spec.identity; ++axis) {
+    if (axes[axis] && x.sizeAt(axis) == 0)
+      fail(Status::BAD_SHAPE, "axis ", axis, " of ", x.shape(), " has no elements");
+  }
+  call.declareOutput(reducedShape(x.shape(), axes, call.args<Reduction>().keepDims), spec.resultType(x.dataType()));
+}
+
+void reduce(const Context& call, const ReductionSpec& spec) {
+  const NDArray& x = call.input(0);
+  const DataType type = spec.resultType(x.dataType());
+  const AxisSet axes = reducedAxes(call);
+  const NDArray out = withKeptDims(call, call.output(0), axes);
+  if (!spec.op) return sumInto(x, type, out);
+  if (x.isEmpty()) return launchCopy(spec.identity.value_or(0), type, out);
+  const VarianceOptions options{correctionOf(call), spec.root};
+  if (x.dataType() == FLOAT64 && (spec.op == ReduceOp::MEAN || spec.op == ReduceOp::VARIANCE))
+    return launchCopy(reduceDoubles(*spec.op, x, axes, options).reshape(out.shape()), type, out);
+  reduceInto(*spec.op, x, axes, type, out, options);
+}
+
+// Appends the reduction, and its `_bp` op if it has a gradient.
+void addReduction(Declarations& family, const ReductionSpec& spec) {
+  OpDeclaration op{
+      .name = spec.name,
+      .aliases = spec.aliases,
+      .doc = std::string(spec.doc) + " Without axes it is over all of them.",
+      .accuracy = spec.accuracy,
+      .inputs = {{"x"}},
+      .iArgs = {argument("axes", &Reduction::axes)},
+      .bArgs = {argument("keepDims", &Reduction::keepDims), argument("noAxesMeansNone", &Reduction::noAxesMeansNone)},
+      .convertsTypes = true,
+      .shape = [spec](Context& call) { declareReduced(call, spec); },
+      .kernel = [spec](const Context& call) { reduce(call, spec); },
+      .gradient = spec.gradient,
+  };
+  std::string cppArguments = " | axes keepDims";
+  if (spec.op == ReduceOp::VARIANCE) {
+    op.tArgs = {argument("correction", &Reduction::correction).byNameOnly()};
+    op.bArgs.insert(op.bArgs.begin() + 1, argument("biasCorrected", &Reduction::biasCorrected));
+    cppArguments += " correction";
+  }
+  op.cppSignatures = {"x" + cppArguments};
+  family.push_back(op);
+  if (!op.gradient) return;
+  family.push_back(explicitGradientOf(op, {32, 32,
+                                           spec.op == ReduceOp::PRODUCT ? "That holds for up to 32 factors."
+                                                                        : "The ulp is that of the largest term."}));
+  family.back().cppSignatures = {"x dOut" + cppArguments};
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> reductionOps() {
-  using enum Fold;
-  const Accuracy sums{2, 4, "of the same result for the sizes, whose sum must be finite in float64"};
-  const Accuracy spreads{1, 4};
-  return {
-
-      withGradient(
-          declare({"reduce_sum", "sum",
-                   "The sum over the axes, or over all if there are none. Bools and small integers widen to 64 bits.",
-                   sums, sumTypeOf, 0},
-                  1, reduceSum),
-          gradients::sum()),
-      foldOp(PRODUCT, {"reduce_prod",
-                       "prod",
-                       "The product over the axes, widened as a sum is. It overflows only if the result does.",
-                       {1, 1, "for each factor"},
-                       sumTypeOf,
-                       1}),
-      foldOp(MEAN, {"reduce_mean",
-                    "mean",
-                    "The mean over the axes. Integers give float64.",
-                    {2, 4, "of the same result for the sizes"},
-                    asFloat,
-                    math::kNaN}),
-      foldOp(MAX, {"reduce_max", "max", "The greatest element over the axes, or NaN if there is one.", {}, same, {}}),
-      foldOp(MIN, {"reduce_min", "min", "The least element over the axes, or NaN if there is one.", {}, same, {}}),
-      foldOp(
-          NORM1,
-          {"reduce_norm1", nullptr, "The sum of the sizes over the axes. Integers give float64.", {1, 2}, asFloat, 0}),
-      foldOp(NORM2, {"reduce_norm2",
-                     nullptr,
-                     "The square root of the sum of squares over the axes, with no overflow on the way.",
-                     {1, 2},
-                     asFloat,
-                     0}),
-      foldOp(LOGSUMEXP, {"reduce_logsumexp",
-                         "logsumexp",
-                         "log(sum(exp(x))) over the axes. Each sum is shifted by its own maximum.",
-                         {3, 3, "of 1 and that maximum at least"},
-                         asFloat,
-                         -math::kInfinity}),
-      foldOp(VARIANCE, {"reduce_variance", "var",
-                        "The sum of squared deviations from the mean over the axes, divided by the count less the "
-                        "correction. That is 0, or 1 with biasCorrected.",
-                        spreads, asFloat, math::kNaN}),
-      foldOp(VARIANCE, {"reduce_stdev", "std", "The square root of reduce_variance.", spreads, asFloat, math::kNaN},
-             true),
-      foldOp(ALL, {"all", nullptr, "Whether no element over the axes is zero.", {}, asBool, 1}),
-      foldOp(ANY, {"any", nullptr, "Whether some element over the axes is not zero.", {}, asBool, 0}),
-      foldOp(COUNT, {"count_nonzero", nullptr, "How many elements over the axes are not zero.", {}, asInt64, 0}),
-      foldOp(ARGMAX, {"argmax",
-                      nullptr,
-                      "The first place of the greatest element, or of a NaN, counted in C order over the axes.",
-                      {},
-                      asInt64,
-                      {}}),
-      foldOp(ARGMIN, {"argmin",
-                      nullptr,
-                      "The first place of the least element, or of a NaN, counted in C order over the axes.",
-                      {},
-                      asInt64,
-                      {}}),
-  };
+void declareReductions(Declarations& family) {
+  addReduction(
+      family,
+      {
+          .name = "reduce_sum",
+          .aliases = {"sum"},
+          .doc = "The sum over the axes. Bools and small integers widen to 64 bits.",
+          .accuracy = {2, 4, "The ulp is that of the sum of the absolute values, which must be finite in float64."},
+          .resultType = sumTypeOf,
+          .identity = 0,
+          .gradient = {[](const Context& call, Backward& grads) { grads.give(0, ReductionVjpArgs(call, grads).dOut); },
+                       Keep::NOTHING},
+      });
+  addReduction(family,
+               {
+                   .name = "reduce_prod",
+                   .aliases = {"prod"},
+                   .doc = "The product over the axes, widened as a sum is. It overflows only if the result does.",
+                   .accuracy = {1, 1, "That is for each factor."},
+                   .op = ReduceOp::PRODUCT,
+                   .resultType = sumTypeOf,
+                   .identity = 1,
+                   .gradient = reductionGradient(Keep::INPUTS, productVjp),
+               });
+  addReduction(family,
+               {
+                   .name = "reduce_mean",
+                   .aliases = {"mean"},
+                   .doc = "The mean over the axes, which for integers is in float64.",
+                   .accuracy = {2, 4, "The ulp is that of the mean of the absolute values."},
+                   .op = ReduceOp::MEAN,
+                   .resultType = floatType,
+                   .identity = math::kNaN,
+                   .gradient = reductionGradient(
+                       Keep::NOTHING, [](const ReductionVjpArgs& v) { return v.dOut / static_cast<double>(v.count); }),
+               });
+  addReduction(family, {
+                           .name = "reduce_max",
+                           .aliases = {"max"},
+                           .doc = "The greatest element over the axes, or NaN if one is NaN. Throws if there is none.",
+                           .op = ReduceOp::MAX,
+                           .resultType = sameType,
+                           .gradient = reductionGradient(Keep::ALL, extremeVjp),
+                       });
+  addReduction(family, {
+                           .name = "reduce_min",
+                           .aliases = {"min"},
+                           .doc = "The least element over the axes, or NaN if one is NaN. Throws if there is none.",
+                           .op = ReduceOp::MIN,
+                           .resultType = sameType,
+                           .gradient = reductionGradient(Keep::ALL, extremeVjp),
+                       });
+  addReduction(family,
+               {
+                   .name = "reduce_norm1",
+                   .doc = "The sum of absolute values over the axes, which for integers is in float64.",
+                   .accuracy = {1, 2},
+                   .op = ReduceOp::NORM1,
+                   .resultType = floatType,
+                   .identity = 0,
+                   .gradient = reductionGradient(
+                       Keep::INPUTS, [](const ReductionVjpArgs& v) { return multiplyReusing(ops::sign(v.x), v.dOut); }),
+               });
+  addReduction(
+      family,
+      {
+          .name = "reduce_norm2",
+          .doc = "The square root of the sum of squares over the axes. It overflows only if the result does.",
+          .accuracy = {1, 2},
+          .op = ReduceOp::NORM2,
+          .resultType = floatType,
+          .identity = 0,
+          .gradient = reductionGradient(
+              Keep::ALL, [](const ReductionVjpArgs& v) { return multiplyReusing(v.x / oneIfZero(v.z), v.dOut); }),
+      });
+  addReduction(family, {
+                           .name = "reduce_logsumexp",
+                           .aliases = {"logsumexp"},
+                           .doc = "log(sum(exp(x))) over the axes. It overflows only if the result does.",
+                           .accuracy = {3, 3, "The ulp is that of max(1, abs(max(x)), abs(result))."},
+                           .op = ReduceOp::LOGSUMEXP,
+                           .resultType = floatType,
+                           .identity = -math::kInfinity,
+                           .gradient = reductionGradient(Keep::INPUTS, logSumExpVjp),
+                       });
+  addReduction(family, {
+                           .name = "reduce_variance",
+                           .aliases = {"var"},
+                           .doc = "The sum of squared deviations from the mean over the axes, divided by the count "
+                                  "less the correction. That is 0 by default, and 1 with biasCorrected.",
+                           .accuracy = {1, 4},
+                           .op = ReduceOp::VARIANCE,
+                           .resultType = floatType,
+                           .identity = math::kNaN,
+                           .gradient = reductionGradient(Keep::INPUTS, varianceVjp<false>),
+                       });
+  addReduction(family, {
+                           .name = "reduce_stdev",
+                           .aliases = {"std"},
+                           .doc = "The square root of reduce_variance over the axes.",
+                           .accuracy = {1, 4},
+                           .op = ReduceOp::VARIANCE,
+                           .root = true,
+                           .resultType = floatType,
+                           .identity = math::kNaN,
+                           .gradient = reductionGradient(Keep::ALL, varianceVjp<true>),
+                       });
+  addReduction(family, {
+                           .name = "all",
+                           .doc = "Whether no element over the axes is zero.",
+                           .op = ReduceOp::ALL,
+                           .resultType = boolType,
+                           .identity = 1,
+                       });
+  addReduction(family, {
+                           .name = "any",
+                           .doc = "Whether some element over the axes is not zero.",
+                           .op = ReduceOp::ANY,
+                           .resultType = boolType,
+                           .identity = 0,
+                       });
+  addReduction(family, {
+                           .name = "count_nonzero",
+                           .doc = "The number of elements over the axes that are not zero.",
+                           .op = ReduceOp::COUNT,
+                           .resultType = int64Type,
+                           .identity = 0,
+                       });
+  addReduction(family, {
+                           .name = "argmax",
+                           .doc = "The index of the first greatest element or NaN, counted in C order over the axes. "
+                                  "Throws if there is no element.",
+                           .op = ReduceOp::ARGMAX,
+                           .resultType = int64Type,
+                       });
+  addReduction(family, {
+                           .name = "argmin",
+                           .doc = "The index of the first least element or NaN, counted in C order over the axes. "
+                                  "Throws if there is no element.",
+                           .op = ReduceOp::ARGMIN,
+                           .resultType = int64Type,
+                       });
 }
 
-}  // namespace internal
-
-namespace ops {
-
-using internal::builtIn;
-
-#define TND_DEFINE_REDUCTION(name)                                                    \
-  NDArray name(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {        \
-    return internal::call(builtIn<#name>(), {&x}, {.i = axes, .b = {keepDims}}, out); \
-  }                                                                                   \
-  static_assert(true)
-
-TND_DEFINE_REDUCTION(reduce_sum);
-TND_DEFINE_REDUCTION(reduce_prod);
-TND_DEFINE_REDUCTION(reduce_mean);
-TND_DEFINE_REDUCTION(reduce_max);
-TND_DEFINE_REDUCTION(reduce_min);
-TND_DEFINE_REDUCTION(reduce_norm1);
-TND_DEFINE_REDUCTION(reduce_norm2);
-TND_DEFINE_REDUCTION(reduce_logsumexp);
-TND_DEFINE_REDUCTION(all);
-TND_DEFINE_REDUCTION(any);
-TND_DEFINE_REDUCTION(count_nonzero);
-TND_DEFINE_REDUCTION(argmax);
-TND_DEFINE_REDUCTION(argmin);
-
-NDArray reduce_variance(const NDArray& x, List<int64_t> axes, bool keepDims, double correction, Out out) {
-  return internal::call(builtIn<"reduce_variance">(), {&x}, {.t = {correction}, .i = axes, .b = {keepDims}}, out);
-}
-
-NDArray reduce_stdev(const NDArray& x, List<int64_t> axes, bool keepDims, double correction, Out out) {
-  return internal::call(builtIn<"reduce_stdev">(), {&x}, {.t = {correction}, .i = axes, .b = {keepDims}}, out);
-}
-
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

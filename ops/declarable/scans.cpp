@@ -1,154 +1,149 @@
+// Running sums and products, and differences.
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/joining.h>
-#include <tandem/ops/logic.h>
 #include <tandem/ops/scans.h>
 
-#include "array/fail.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/gradients/declared.h"
+#include "ops/declarable/common.h"
+#include "ops/gradients/arrays.h"
+#include "ops/launchers/scans.h"
+#include "ops/launchers/valueChecks.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
-void scanShape(Context& context) {
-  const NDArray& x = context.input(0);
-  flagAt(context, 0, "exclusive");
-  flagAt(context, 1, "reverse");
-  if (context.iArgs().size() < 3) return context.declareOutput(x.shape(), sumTypeOf(x.dataType()), 'c');
-  shape::normalizeAxis(context.iArg(2), x.rankOf());
-  context.declareOutput(x.shape(), sumTypeOf(x.dataType()));
-}
+struct Scan {
+  std::optional<Axis> axis;
+  bool exclusive = false;
+  bool reverse = false;
 
-// An exclusive scan is the inclusive one of all but the last, written one place on.
-void scanDense(const NDArray& from, const NDArray& to, TaskGrid grid, bool product, bool exclusive, bool reverse) {
-  const int64_t step = reverse ? -grid.k : grid.k;
-  const int64_t first = reverse ? (grid.j - 1) * grid.k : 0;
-  const int64_t size = sizeOf(to.dataType());
-  const std::optional<NDArray> start = exclusive ? std::optional<NDArray>(product ? 1 : 0) : std::nullopt;
-  if (grid.j > (exclusive ? 1 : 0)) {
-    onCurrentSide({&to}, {&from}, [&](const Side& side) {
-      side.helpers.scan(side.context, {to.dataType(), product, side.at(from) + first * size,
-                                       side.at(to) + (first + (exclusive ? step : 0)) * size, grid.i,
-                                       grid.j - (exclusive ? 1 : 0), grid.k, grid.j * grid.k, step});
-    });
+  std::optional<int> axisOf(const NDArray& x) const {
+    return axis ? std::optional(axis->of(x.rankOf())) : std::nullopt;
   }
-  if (start) to.reshape({grid.i, grid.j, grid.k}).slice({Slice{}, reverse ? -1 : 0}).assign(*start);
+};
+
+OpDeclaration scanOp(const char* name, const char* alias, bool product, const Accuracy& accuracy, Gradient gradient) {
+  return {
+      .name = name,
+      .aliases = {alias},
+      .doc = text("The running ", product ? "products" : "sums",
+                  " along the axis. Without one they run through all of x in C order, and keep its shape. Exclusive "
+                  "ones leave out each element itself. Bools and small integers widen to 64 bits."),
+      .accuracy = accuracy,
+      .inputs = {{"x"}},
+      .iArgs = {flagArgument("exclusive", &Scan::exclusive), flagArgument("reverse", &Scan::reverse),
+                argument("axis", &Scan::axis)},
+      .shape =
+          [](Context& call) {
+            const NDArray& x = call.input(0);
+            if (call.args<Scan>().axisOf(x)) return call.declareOutput(x.shape(), sumTypeOf(x.dataType()));
+            call.declareOutput(x.shape(), sumTypeOf(x.dataType()), 'c');
+          },
+      .kernel =
+          [product](const Context& call) {
+            const auto& args = call.args<Scan>();
+            scanInto(call.input(0), args.axisOf(call.input(0)), {product, args.exclusive, args.reverse},
+                     call.output(0));
+          },
+      .gradient = std::move(gradient),
+  };
 }
 
-template <bool kProduct>
-void scan(const Context& context) {
-  const NDArray& x = context.input(0);
-  const NDArray& out = context.output(0);
-  const Lines lines = context.iArgs().size() < 3 ? Lines{x, out, {.j = x.lengthOf()}}
-                                                 : linesOf(x, out, shape::normalizeAxis(context.iArg(2), x.rankOf()));
-  const DataType type = storageTypeOn(LaunchContext::current(), out.dataType());
-  writeDense(lines.to, type, [&](const NDArray& to) {
-    scanDense(denseAs(lines.from, type), to, lines.grid, kProduct, context.iArg(0) == 1, context.iArg(1) == 1);
-  });
+void cumsumBackward(const Context& call, Backward& grads) {
+  const auto& args = call.args<Scan>();
+  grads.give(0, ops::cumsum(grads.dOut(0), args.axisOf(call.input(0)), args.exclusive, !args.reverse));
 }
 
-OpDeclaration scanOp(const char* name, const char* alias, const std::string& what, const Accuracy& accuracy,
-                     void (*helper)(const Context&)) {
-  return composite({.name = name,
-                    .aliases = {alias},
-                    .doc = "Running " + what +
-                           " along the axis, or with none, through all of x in C order, keeping its shape. Exclusive "
-                           "ones leave out each "
-                           "element itself. Bools and small integers widen to 64 bits.",
-                    .accuracy = accuracy,
-                    .inputs = {{"x"}},
-                    .iArgs = {{"exclusive", 0}, {"reverse", 0}, {.name = "axis", .arity = Arity::OPTIONAL}},
-                    .shape = scanShape},
-                   helper);
+// Returns x, moved `count` positions towards the start of its last axis, with zeros after it.
+NDArray shifted(const NDArray& x, int64_t count) {
+  const int last = x.rankOf() - 1;
+  return ops::concat(
+      {narrowed(x, last, count, x.sizeAt(-1) - count), zeros(withExtent(x.shape(), last, count), x.dataType())}, last);
 }
 
-// x, between what goes before and after it unless n is 0. A 0-d one is one element of each line.
-std::vector<NDArray> diffParts(const Context& context, int axis) {
-  std::vector<NDArray> parts{context.input(0)};
-  for (int i = 1; i < context.inputCount() && context.iArg(0) > 0; ++i) {
-    const NDArray& part = context.input(i);
+// dx[i] is the product before i, times s[i] = dOut[i] + x[i + 1] s[i + 1]. That recurrence is solved by doubling, which
+// does not divide, so zeros are no special case.
+void cumprodBackward(const Context& call, Backward& grads) {
+  const auto& args = call.args<Scan>();
+  const NDArray& input = call.input(0);
+  const std::optional<int> axis = args.axisOf(input);
+  const Shape order = axis ? orderWithLast(oneAxis(*axis), input.rankOf()) : Shape{0};
+  const auto inScanOrder = [&](const NDArray& a) { return args.reverse ? flipped(a, a.rankOf() - 1) : a; };
+  const auto asRows = [&](const NDArray& a) { return inScanOrder(widened(axis ? a.permute(order) : a.reshape({-1}))); };
+  const NDArray x = asRows(input);
+  NDArray sums = args.exclusive ? shifted(asRows(grads.dOut(0)), 1) : asRows(grads.dOut(0));
+  NDArray factors = shifted(x, 1);
+  for (int64_t distance = 1; distance < x.sizeAt(-1); distance *= 2) {
+    sums = sums + factors * shifted(sums, distance);
+    factors = factors * shifted(factors, distance);
+  }
+  const NDArray dx = inScanOrder(ops::cumprod(x, -1, true) * sums);
+  grads.give(0, axis ? dx.permute(inverseOrder(order)) : dx.reshape(input.shape()));
+}
+
+struct Diff {
+  int64_t n = 1;
+  Axis axis = -1;
+};
+
+// Returns x, between what is prepended and appended unless n is 0. A 0-d one is one element of each line.
+std::vector<NDArray> diffParts(const Context& call, int axis) {
+  std::vector<NDArray> parts{call.input(0)};
+  for (int i = 1; i < call.inputCount() && call.args<Diff>().n > 0; ++i) {
+    const NDArray& part = call.input(i);
     parts.insert(i == 1 ? parts.begin() : parts.end(),
-                 part.rankOf() > 0 ? part : part.broadcastTo(withExtent(context.input(0).shape(), axis, 1)));
+                 part.rankOf() > 0 ? part : part.broadcastTo(withExtent(call.input(0).shape(), axis, 1)));
   }
   return parts;
 }
 
-void diffShape(Context& context) {
-  const int axis = shape::normalizeAxis(context.iArg(1), context.input(0).rankOf());
-  if (context.iArg(0) < 0) fail(Status::BAD_PARAMS, "n must not be negative, but is ", context.iArg(0));
-  const Shape extents = joinedShape(diffParts(context, axis), axis);
-  context.declareOutput(withExtent(extents, axis, std::max<int64_t>(extents[axis] - context.iArg(0), 0)),
-                        context.promotedType());
+void declareDiff(Context& call) {
+  const auto& args = call.args<Diff>();
+  const int axis = args.axis.of(call.input(0).rankOf());
+  checkNotNegative(args.n, "n");
+  const Shape extents = joinedShape(diffParts(call, axis), axis);
+  call.declareOutput(withExtent(extents, axis, std::max<int64_t>(extents[axis] - args.n, 0)), call.promotedType());
 }
 
-void diff(const Context& context) {
-  const NDArray& out = context.output(0);
-  const int axis = shape::normalizeAxis(context.iArg(1), out.rankOf());
-  NDArray x = context.inputCount() > 1 ? ops::concat(diffParts(context, axis), axis) : context.input(0);
-  if (context.iArg(0) == 0) out.assign(x);
-  for (int64_t left = context.iArg(0); left > 0; --left) {
-    const int64_t count = x.sizeAt(axis) - 1;
-    const NDArray later = narrowed(x, axis, 1, count);
-    const NDArray earlier = narrowed(x, axis, 0, count);
-    x = call(x.dataType() == DataType::BOOL ? builtIn<"not_equals">() : builtIn<"subtract">(), {&later, &earlier}, {},
-             left == 1 ? out : ops::Out());
+NDArray diff(const Context& call) {
+  const auto& args = call.args<Diff>();
+  if (args.n == 0) return call.input(0).dup();
+  const int axis = args.axis.of(call.input(0).rankOf());
+  NDArray x = call.inputCount() > 1 ? ops::concat(diffParts(call, axis), axis) : call.input(0);
+  for (int64_t pass = 0; pass < args.n; ++pass) {
+    const NDArray later = narrowed(x, axis, 1, x.sizeAt(axis) - 1);
+    const NDArray earlier = narrowed(x, axis, 0, x.sizeAt(axis) - 1);
+    x = x.dataType() == DataType::BOOL ? ops::not_equals(later, earlier) : later - earlier;
   }
+  return x;
 }
 
-}  // namespace
-
-std::vector<OpDeclaration> scanOps() {
-  constexpr DataTypeSet kAll = TND_TYPE_SET(TND_ALL_TYPES);
+OpDeclaration diffOp() {
   return {
-
-      withGradient(scanOp("cumsum", "cumulative_sum", "sums", {1, 4, "of the sum of the sizes, where that is finite"},
-                          scan<false>),
-                   gradients::cumsum()),
-      withGradient(scanOp("cumprod", "cumulative_prod", "products",
-                          {1, 1, "for each factor, until a product leaves float64's range"}, scan<true>),
-                   gradients::cumprod()),
-      seenThrough(composite(
-          {.name = "diff",
-           .doc = "Differences of neighbours along the axis, taken n times, after joining prepend and append to "
-                  "x. For bools it is whether they differ.",
-           .accuracy = {.note = "each subtraction"},
-           .inputs = {{"x"}, {"prepend", kAll, Arity::OPTIONAL}, {"append", kAll, Arity::OPTIONAL}},
-           .iArgs = {{"n", 1}, {"axis", -1}},
-           .forms = {"in.x | i.n i.axis in.prepend in.append"},
-           .promotion = Promotion::COMMON,
-           .shape = diffShape},
-          diff)),
+      .name = "diff",
+      .doc =
+          "The differences of neighbours along the axis, taken n times, after prepend and append have been joined to "
+          "x. For bools it is whether they differ.",
+      .accuracy = {.note = "That holds for each subtraction."},
+      .inputs = {{"x"}, {"prepend", kAnyType, Arity::OPTIONAL}, {"append", kAnyType, Arity::OPTIONAL}},
+      .iArgs = {argument("n", &Diff::n), argument("axis", &Diff::axis)},
+      .signatures = {"x | n axis prepend append"},
+      .cppSignatures = {"x | n axis"},
+      .promotion = Promotion::COMMON,
+      .shape = declareDiff,
+      .composite = diff,
   };
 }
 
-}  // namespace internal
-
-namespace ops {
-namespace {
-
-NDArray scanWith(const DeclarableOp& op, const NDArray& x, std::optional<int64_t> axis, bool exclusive, bool reverse,
-                 Out out) {
-  const int64_t arguments[] = {exclusive, reverse, axis.value_or(0)};
-  return internal::call(op, {&x}, {.i = std::span(arguments, axis ? 3 : 2)}, out);
-}
-
 }  // namespace
 
-using internal::builtIn;
-
-NDArray cumsum(const NDArray& x, std::optional<int64_t> axis, bool exclusive, bool reverse, Out out) {
-  return scanWith(builtIn<"cumsum">(), x, axis, exclusive, reverse, out);
-}
-NDArray cumprod(const NDArray& x, std::optional<int64_t> axis, bool exclusive, bool reverse, Out out) {
-  return scanWith(builtIn<"cumprod">(), x, axis, exclusive, reverse, out);
-}
-NDArray diff(const NDArray& x, int64_t n, int64_t axis, Out out) {
-  return internal::call(builtIn<"diff">(), {&x}, {.i = {n, axis}}, out);
+void declareScans(Declarations& family) {
+  family.push_back(scanOp("cumsum", "cumulative_sum", false,
+                          {1, 4, "The ulp is that of the sum of the absolute values, where that is finite."},
+                          {cumsumBackward, Keep::NOTHING}));
+  family.push_back(scanOp("cumprod", "cumulative_prod", true,
+                          {1, 1, "That is for each factor, until a product leaves float64's range."},
+                          {cumprodBackward, Keep::INPUTS}));
+  family.push_back(diffOp());
 }
 
-}  // namespace ops
-}  // namespace tandem
+}  // namespace tandem::internal

@@ -1,26 +1,32 @@
 // Ops that make a series of numbers.
 #include <tandem/ops/arithmetic.h>
-#include <tandem/ops/creation.h>
 #include <tandem/ops/elementwise.h>
+#include <tandem/ops/specialForms.h>
 
 #include <cmath>
 #include <iomanip>
 
-#include "array/fail.h"
-#include "array/typeTable.h"
-#include "ops/building/building.h"
-#include "ops/building/compute.h"
-#include "ops/building/typedCall.h"
-#include "ops/declarable/families.h"
-#include "ops/helpers/tasks/series.h"
+#include "ops/declarable/common.h"
+#include "ops/helpers/index/series.h"
+#include "ops/helpers/params/logspace.h"
+#include "ops/launchers/arrays.h"
+#include "ops/launchers/valueChecks.h"
 
-namespace tandem {
-namespace internal {
+namespace tandem::internal {
 namespace {
 
 constexpr const char* kLogspaceInputs[] = {"start", "stop", "num", "base"};
 
-struct LogspaceArguments {
+struct Logspace {
+  std::optional<double> start;
+  std::optional<double> stop;
+  std::optional<int64_t> num;
+  std::optional<double> base;
+  DataType dtype = DataType::FLOAT32;
+};
+
+// The same numbers, whether they came as arguments or as inputs.
+struct Powers {
   double start;
   double stop;
   int64_t num;
@@ -29,24 +35,23 @@ struct LogspaceArguments {
   math::Logspace series() const { return math::Logspace::of(start, stop, num, base); }
 };
 
-LogspaceArguments logspaceArguments(const Context& context) {
-  if (context.inputCount() == 0) return {context.tArg(0), context.tArg(1), context.iArg(0), context.tArg(2)};
-  if (context.inputCount() != 4 || !context.tArgs().empty() || !context.iArgs().empty()) {
-    fail(Status::BAD_ARGUMENTS, "takes either all four inputs (start, stop, num, base), or tArgs and an iArg");
-  }
+Powers powersOf(const Context& call) {
+  const auto& [start, stop, count, base, dtype] = call.args<Logspace>();
+  if (call.inputCount() == 0 && start && stop && count) return {*start, *stop, *count, base.value_or(10)};
+  if (call.inputCount() != 4 || start || stop || count || base)
+    fail(Status::BAD_ARGUMENTS, "needs start, stop and num: either as arguments, or with base as four inputs");
   for (int i = 0; i < 4; ++i) {
-    if (context.input(i).lengthOf() != 1) {
-      fail(Status::BAD_SHAPE, kLogspaceInputs[i], " must have one element, but has shape ", context.input(i).shape());
+    if (call.input(i).lengthOf() != 1) {
+      fail(Status::BAD_SHAPE, kLogspaceInputs[i], " must have one element, but has shape ", call.input(i).shape());
     }
   }
-  const auto num = context.input(2).e<double>();
+  const auto num = call.input(2).e<double>();
   if (num != std::trunc(num)) fail(Status::BAD_PARAMS, "num must be an integer, not ", num);
-  return {context.input(0).e<double>(), context.input(1).e<double>(), convert<int64_t>(num),
-          context.input(3).e<double>()};
+  return {call.input(0).e<double>(), call.input(1).e<double>(), convert<int64_t>(num), call.input(3).e<double>()};
 }
 
 // The magnitudes are monotonic, and with a negative base the second exponent is whole only if all are.
-void checkIntegersFit(const LogspaceArguments& arguments, DataType type) {
+void checkIntegersFit(const Powers& arguments, DataType type) {
   if (std::abs(arguments.base) >= 0x1p53)
     fail(Status::BAD_PARAMS, "a base of 2^53 or more passes through a double, and cannot give exact integers");
   const math::Logspace series = arguments.series();
@@ -58,46 +63,50 @@ void checkIntegersFit(const LogspaceArguments& arguments, DataType type) {
   }
 }
 
-void logspaceShape(Context& context) {
-  const LogspaceArguments arguments = logspaceArguments(context);
-  const DataType type = context.dArg(0);
+void declareLogspace(Context& call) {
+  const Powers arguments = powersOf(call);
+  const DataType type = call.args<Logspace>().dtype;
   if (!isFloat(type) && !TND_TYPE_SET(TND_INDEXING_TYPES).contains(type)) {
     fail(Status::BAD_DATA_TYPE, "the dtype must be a float, int32 or int64, not ", type);
   }
   if (arguments.num < 1) fail(Status::BAD_PARAMS, "num must be at least 1, not ", arguments.num);
   if (!isFloat(type)) checkIntegersFit(arguments, type);
-  context.declareOutput({arguments.num}, type);
+  call.declareOutput({arguments.num}, type);
 }
 
-void logspace(const Context& context) {
-  const math::Logspace series = logspaceArguments(context).series();
-  const LaunchContext& where = context.launchContext();
-  const NDArray& out = context.output(0);
-  helpersOn(where).logspace(where, series, context.dArg(0), dataOf(where, out), out.dataType(),
-                            out.strideAt(0) * sizeOf(out.dataType()));
+void logspace(const Context& call) {
+  const math::Logspace series = powersOf(call).series();
+  const NDArray& out = call.output(0);
+  launch({&out}, {}, [&](const Launch& kernels) {
+    kernels.run(LogspaceParams{series, call.args<Logspace>().dtype, kernels.data(out), out.dataType(),
+                               out.strideAt(0) * sizeOf(out.dataType())});
+  });
 }
 
 OpDeclaration logspaceOp() {
   OpDeclaration op{
       .name = "logspace",
-      .doc = "num powers of base, with exponents evenly spaced from start to stop.",
-      .accuracy = {1, 1, "at the exact exponent"},
-      .tArgs = {{.name = "start", .arity = Arity::OPTIONAL},
-                {.name = "stop", .arity = Arity::OPTIONAL},
-                {"base", 10.0}},
-      .iArgs = {{.name = "num", .arity = Arity::OPTIONAL}},
-      .dArgs = {{"dtype", DataType::FLOAT32}},
-      .forms = {"t.start t.stop i.num | t.base d.dtype", "in.start in.stop in.num in.base | d.dtype"},
-      .shape = logspaceShape,
+      .doc =
+          "num powers of base, which is 10 by default, with exponents evenly spaced from start to stop. The dtype is a "
+          "float, int32 or int64. Throws if an integer does not fit.",
+      .accuracy = {1, 1, "That is against the power at the exact exponent."},
+      .tArgs = {argument("start", &Logspace::start), argument("stop", &Logspace::stop),
+                argument("base", &Logspace::base)},
+      .iArgs = {argument("num", &Logspace::num)},
+      .dArgs = {argument("dtype", &Logspace::dtype)},
+      .signatures = {"tArg:start tArg:stop iArg:num | tArg:base dtype",
+                     "input:start input:stop input:num input:base | dtype"},
+      .convertsTypes = true,
+      .valueDependentShape = true,
+      .shape = declareLogspace,
+      .kernel = logspace,
   };
-  for (const char* name : kLogspaceInputs) {
-    op.inputs.push_back({name, TND_TYPE_SET(TND_NUMERIC_TYPES), Arity::OPTIONAL, InputRole::PARAMETER});
-  }
-  return withHelper(std::move(op), logspace);
+  for (const char* name : kLogspaceInputs) op.inputs.push_back({name, kNumbers, Arity::OPTIONAL, InputRole::PARAMETER});
+  return op;
 }
 
 void checkFits(long double value, DataType type) {
-  if (isFloat(type) || (value >= spanOf(type).least && value <= spanOf(type).greatest)) return;
+  if (isFloat(type) || (value >= rangeOf(type).least && value <= rangeOf(type).greatest)) return;
   fail(Status::BAD_PARAMS, "the value ", std::setprecision(20), value, " does not fit in ", type);
 }
 
@@ -106,28 +115,43 @@ DataType numericType(DataType type) {
   return type;
 }
 
-// A long double holds any integer or double exactly.
-long double endOfLinSpace(const Context& context, int index) {
-  if (context.inputCount() == 0) return context.tArg(index);
-  if (context.inputCount() != 2 || !context.tArgs().empty() || context.input(index).lengthOf() != 1)
+struct LinSpace {
+  std::optional<double> start;
+  std::optional<double> stop;
+  int64_t num = 0;
+  DataType dtype = DataType::FLOAT32;
+  bool endpoint = true;
+};
+
+void declareLinSpace(Context& call) {
+  const auto& args = call.args<LinSpace>();
+  checkNotNegative(args.num, "num");
+  const bool hasNumbers = call.inputCount() == 0 && args.start && args.stop;
+  const bool hasArrays = call.inputCount() == 2 && !args.start && !args.stop && call.input(0).lengthOf() == 1 &&
+                         call.input(1).lengthOf() == 1;
+  if (!hasNumbers && !hasArrays)
     fail(Status::BAD_ARGUMENTS, "takes start and stop as two inputs of one element, or as two tArgs");
-  return spanOf(context.input(index)).least;
+  call.declareOutput({args.num}, numericType(args.dtype));
 }
 
-void linSpaceShape(Context& context) {
-  if (context.iArg(0) < 0) fail(Status::BAD_PARAMS, "num must not be negative, but is ", context.iArg(0));
-  const long double start = endOfLinSpace(context, 0);
-  const long double stop = endOfLinSpace(context, 1);
+// Returns start and stop. A long double holds any integer or double exactly.
+std::pair<long double, long double> endsOf(const Context& call) {
+  const auto& args = call.args<LinSpace>();
+  if (args.start && args.stop) return {*args.start, *args.stop};
+  return {rangeOf(call.input(0)).least, rangeOf(call.input(1)).least};
+}
+
+void checkEnds(const Context& call) {
+  const auto& args = call.args<LinSpace>();
+  const auto [start, stop] = endsOf(call);
   for (const long double end : {start, stop}) {
     if (!std::isfinite(end)) fail(Status::BAD_PARAMS, "start and stop must be finite, but one is ", end);
   }
-  checkFits(std::floor(start), numericType(context.dArg(0)));
-  checkFits(std::floor(context.bArg(0) ? stop : stop - (stop - start) / std::max<int64_t>(context.iArg(0), 1)),
-            context.dArg(0));
-  for (const double end : context.tArgs()) {
-    if (std::abs(end) >= 0x1p53) checkArgumentFits(end, "start or stop", context.dArg(0));
+  checkFits(std::floor(start), args.dtype);
+  checkFits(std::floor(args.endpoint ? stop : stop - (stop - start) / std::max<int64_t>(args.num, 1)), args.dtype);
+  for (const double end : {args.start.value_or(0), args.stop.value_or(0)}) {
+    if (std::abs(end) >= 0x1p53) checkArgumentFits(end, "start or stop", args.dtype);
   }
-  context.declareOutput({context.iArg(0)}, context.dArg(0));
 }
 
 __extension__ using Int128 = __int128;
@@ -141,11 +165,11 @@ void spaceIntegers(Int128 start, Int128 stop, int64_t steps, const NDArray& out)
   castInto(out, j * wrapped((stop - start - rest) / steps) + ops::floordiv(j * wrapped(rest), steps) + wrapped(start));
 }
 
-void linSpace(const Context& context) {
-  const NDArray& out = context.output(0);
-  const long double first = endOfLinSpace(context, 0);
-  const long double last = endOfLinSpace(context, 1);
-  const int64_t stepCount = std::max<int64_t>(out.lengthOf() - (context.bArg(0) ? 1 : 0), 1);
+void linSpace(const Context& call) {
+  const NDArray& out = call.output(0);
+  const bool hasEndpoint = call.args<LinSpace>().endpoint;
+  const auto [first, last] = endsOf(call);
+  const int64_t stepCount = std::max<int64_t>(out.lengthOf() - (hasEndpoint ? 1 : 0), 1);
   const long double largest = std::max(std::abs(first), std::abs(last));
   if (!isFloat(out.dataType()) && largest >= 0x1p53L && largest < 0x1p126L && first == std::floor(first) &&
       last == std::floor(last))
@@ -155,50 +179,83 @@ void linSpace(const Context& context) {
   const double scale = std::max(std::abs(start), std::abs(stop)) > 0x1p900 ? 0x1p64 : 1;
   const auto steps = static_cast<double>(stepCount);
   writeDense(out, out.dataType() == DataType::FLOAT32 ? DataType::FLOAT32 : DataType::FLOAT64, [&](const NDArray& to) {
-    onCurrentSide({&to}, {}, [&](const Side& side) {
-      side.run(EvenlySpaced{{to.dataType()}, start / scale, stop / scale, scale, steps, 1 / steps, side.at(to)},
-               {.j = to.lengthOf()});
+    launch({&to}, {}, [&](const Launch& kernels) {
+      kernels.run(EvenlySpaced{{to.dataType()}, start / scale, stop / scale, scale, steps, 1 / steps, kernels.data(to)},
+                  {.j = to.lengthOf()});
     });
     if (scale != 1) {
       // Scaling has cost a tiny end its last bits.
-      if (context.bArg(0)) to.slice({-1}).assign(stop);
+      if (hasEndpoint) to.slice({-1}).assign(stop);
       to.slice({0}).assign(start);
     }
     if (!isFloat(out.dataType())) ops::floor(to, to);
   });
 }
 
-// A long double holds iArgs and tArgs exactly.
+OpDeclaration linSpaceOp() {
+  return {
+      .name = "lin_space",
+      .aliases = {"linspace"},
+      .doc =
+          "num evenly spaced values from start to stop, which is left out unless endpoint is set. Both ends are exact, "
+          "and integers are floored. Throws if an end is not finite, or does not fit in the dtype.",
+      .accuracy = {1, 1},
+      .inputs = {{"start", kAnyType, Arity::OPTIONAL, InputRole::PARAMETER},
+                 {"stop", kAnyType, Arity::OPTIONAL, InputRole::PARAMETER}},
+      .tArgs = {argument("start", &LinSpace::start), argument("stop", &LinSpace::stop)},
+      .iArgs = {argument("num", &LinSpace::num).required()},
+      .bArgs = {argument("endpoint", &LinSpace::endpoint)},
+      .dArgs = {argument("dtype", &LinSpace::dtype)},
+      .signatures = {"tArg:start tArg:stop num | dtype endpoint", "input:start input:stop num | dtype endpoint"},
+      .cppSignatures = {"input:start input:stop num | dtype endpoint"},
+      .shape = declareLinSpace,
+      .checkValues = checkEnds,
+      .kernel = linSpace,
+  };
+}
+
+struct RangeArguments {
+  std::optional<int64_t> start, limit, step;
+  std::optional<double> realStart, realLimit, realStep;
+  std::optional<DataType> dtype;
+};
+
+// A checked range. A long double holds both integers and doubles exactly.
 struct Range {
-  explicit Range(const Context& context) {
-    if (context.iArgs().empty() == context.tArgs().empty()) fail(Status::BAD_ARGUMENTS, "takes either iArgs or tArgs");
-    std::vector<long double> given(context.iArgs().begin(), context.iArgs().end());
-    given.insert(given.end(), context.tArgs().begin(), context.tArgs().end());
-    if (given.size() == 1) given.insert(given.begin(), 0);
-    given.resize(3, 1);
-    start = given[0];
-    step = given[2];
-    type = numericType(!context.dArgs().empty()  ? context.dArg(0)
-                       : context.tArgs().empty() ? DataType::INT64
-                                                 : DataType::FLOAT32);
-    for (const long double value : given) {
+  explicit Range(const Context& call) {
+    const auto& args = call.args<RangeArguments>();
+    const bool isReal = args.realStart || args.realLimit || args.realStep;
+    const auto either = [](std::optional<int64_t> integer, std::optional<double> real) -> std::optional<long double> {
+      if (integer && real) fail(Status::BAD_ARGUMENTS, "takes either iArgs or tArgs");
+      if (integer) return *integer;
+      return real;
+    };
+    const std::optional<long double> first = either(args.start, args.realStart);
+    const std::optional<long double> second = either(args.limit, args.realLimit);
+    if (!first && !second) fail(Status::BAD_ARGUMENTS, "takes either iArgs or tArgs, and needs a limit");
+    // One number alone is the limit.
+    start = second ? first.value_or(0) : 0;
+    const long double limit = second ? *second : first.value_or(0);
+    step = either(args.step, args.realStep).value_or(1);
+    type = numericType(args.dtype.value_or(isReal ? DataType::FLOAT32 : DataType::INT64));
+    for (const long double value : {start, limit, step}) {
       if (!std::isfinite(value)) fail(Status::BAD_PARAMS, "start, limit and step must be finite, but one is ", value);
     }
     if (step == 0) fail(Status::BAD_PARAMS, "step must not be 0");
-    isWhole = context.tArgs().empty() || !isFloat(type);
+    isWhole = !isReal || !isFloat(type);
     if (isWhole && (start != std::floor(start) || step != std::floor(step) || std::abs(step) >= 0x1p64L)) {
       fail(Status::BAD_PARAMS, "start ", start, " and step ", step, " must be 64-bit integers for ", type);
     }
-    for (const double value : context.tArgs()) {
-      if (std::abs(value) >= 0x1p53 && !isFloat(type))
+    for (const std::optional<double> value : {args.realStart, args.realLimit, args.realStep}) {
+      if (std::abs(value.value_or(0)) >= 0x1p53 && !isFloat(type))
         fail(Status::BAD_PARAMS,
              "a double of 2^53 or more cannot name an integer exactly: give start, limit and step as integers");
     }
     // Real ranges are counted in double, as NumPy counts them.
     const long double steps =
-        isWhole ? (given[1] - start) / step : static_cast<double>(given[1] - start) / static_cast<double>(step);
+        isWhole ? (limit - start) / step : static_cast<double>(limit - start) / static_cast<double>(step);
     if (steps > 0x1p52L) fail(Status::BAD_SHAPE, "the range has ", steps, " elements, above the limit of 2^52");
-    count = (given[1] - start) * step > 0 ? static_cast<int64_t>(std::max(std::ceil(steps), 1.0L)) : 0;
+    count = (limit - start) * step > 0 ? static_cast<int64_t>(std::max(std::ceil(steps), 1.0L)) : 0;
     if (count == 0) return;
     checkFits(start, type);
     checkFits(start + (count - 1) * step, type);
@@ -215,94 +272,57 @@ struct Range {
   bool isWhole;
 };
 
-void range(const Context& context) {
+void range(const Context& call) {
   using enum DataType;
-  const Range range(context);
+  const Range range(call);
   const bool isDirect = sizeOf(range.type) >= 4 && range.isWhole != isFloat(range.type);
   const DataType type = isDirect ? range.type : range.isWhole ? INT64 : FLOAT64;
-  writeDense(context.output(0), type, [&](const NDArray& to) {
-    onCurrentSide({&to}, {}, [&](const Side& side) {
-      side.run(Stepped{{!range.isWhole      ? type
-                        : sizeOf(type) == 4 ? UINT32
-                                            : UINT64},
-                       static_cast<double>(range.start),
-                       static_cast<double>(range.step),
-                       range.isWhole ? Range::bitsOf(range.start) : 0,
-                       range.isWhole ? Range::bitsOf(range.step) : 0,
-                       side.at(to)},
-               {.j = range.count});
+  writeDense(call.output(0), type, [&](const NDArray& to) {
+    launch({&to}, {}, [&](const Launch& kernels) {
+      kernels.run(Arange{{!range.isWhole      ? type
+                          : sizeOf(type) == 4 ? UINT32
+                                              : UINT64},
+                         static_cast<double>(range.start),
+                         static_cast<double>(range.step),
+                         range.isWhole ? Range::bitsOf(range.start) : 0,
+                         range.isWhole ? Range::bitsOf(range.step) : 0,
+                         kernels.data(to)},
+                  {.j = range.count});
     });
   });
 }
 
-template <class T>
-std::vector<OpArgument<T>> rangeArguments() {
-  return {{.name = "start", .arity = Arity::OPTIONAL},
-          {.name = "limit", .arity = Arity::OPTIONAL},
-          {.name = "step", .arity = Arity::OPTIONAL}};
+OpDeclaration rangeOp() {
+  return {
+      .name = "range",
+      .aliases = {"arange"},
+      .doc =
+          "start, start + step and so on, short of limit. One number alone is the limit. Unless a dtype is given, "
+          "integers make exact int64 values, and real numbers float32 ones. Throws if step is 0, or a value does not "
+          "fit in the dtype.",
+      .accuracy = {1, 1},
+      .tArgs = {argument("start", &RangeArguments::realStart), argument("limit", &RangeArguments::realLimit),
+                argument("step", &RangeArguments::realStep)},
+      .iArgs = {argument("start", &RangeArguments::start), argument("limit", &RangeArguments::limit),
+                argument("step", &RangeArguments::step)},
+      .dArgs = {argument("dtype", &RangeArguments::dtype)},
+      .signatures = {"iArg:limit", "iArg:start iArg:limit | iArg:step dtype",
+                     "tArg:start tArg:limit | tArg:step dtype"},
+      .shape =
+          [](Context& call) {
+            const Range range(call);
+            call.declareOutput({range.count}, range.type);
+          },
+      .kernel = range,
+  };
 }
 
 }  // namespace
 
-std::vector<OpDeclaration> seriesOps() {
-  return {
-      logspaceOp(),
-      composite({.name = "lin_space",
-                 .aliases = {"linspace"},
-                 .doc = "num evenly spaced values from start to stop, or without endpoint, up to it. Both ends are "
-                        "exact. Integers are floored.",
-                 .accuracy = {1, 1},
-                 .inputs = {{"start", TND_TYPE_SET(TND_ALL_TYPES), Arity::OPTIONAL, InputRole::PARAMETER},
-                            {"stop", TND_TYPE_SET(TND_ALL_TYPES), Arity::OPTIONAL, InputRole::PARAMETER}},
-                 .tArgs = {{.name = "start", .arity = Arity::OPTIONAL}, {.name = "stop", .arity = Arity::OPTIONAL}},
-                 .iArgs = {{"num"}},
-                 .bArgs = {{"endpoint", true}},
-                 .dArgs = {{"dtype", DataType::FLOAT32}},
-                 .forms = {"t.start t.stop i.num | d.dtype b.endpoint", "in.start in.stop i.num | d.dtype b.endpoint"},
-                 .shape = linSpaceShape},
-                linSpace),
-      composite({.name = "range",
-                 .aliases = {"arange"},
-                 .doc = "start, start + step and so on, short of limit. One argument is the limit. With iArgs the "
-                        "values are exact and int64, and with tArgs float32, unless a dtype is given.",
-                 .accuracy = {1, 1},
-                 .tArgs = rangeArguments<double>(),
-                 .iArgs = rangeArguments<int64_t>(),
-                 .dArgs = {{.name = "dtype", .arity = Arity::OPTIONAL}},
-                 .forms = {"i.limit", "i.start i.limit | i.step d.dtype", "t.start t.limit | t.step d.dtype"},
-                 .shape =
-                     [](Context& call) {
-                       const Range range(call);
-                       call.declareOutput({range.count}, range.type);
-                     }},
-                range),
-  };
+void declareSeries(Declarations& family) {
+  family.push_back(logspaceOp());
+  family.push_back(linSpaceOp());
+  family.push_back(rangeOp());
 }
 
-}  // namespace internal
-
-namespace ops {
-
-using internal::builtIn;
-
-NDArray logspace(double start, double stop, int64_t num, double base, DataType type) {
-  return internal::call(builtIn<"logspace">(), {}, {.t = {start, stop, base}, .i = {num}, .d = {type}});
-}
-
-void logspace(double start, double stop, int64_t num, double base, const NDArray& out) {
-  internal::callInto(out, builtIn<"logspace">(), {}, {.t = {start, stop, base}, .i = {num}, .d = {out.dataType()}});
-}
-
-NDArray lin_space(const NDArray& start, const NDArray& stop, int64_t num, DataType type, bool endpoint, Out out) {
-  return internal::call(builtIn<"lin_space">(), {&start, &stop}, {.i = {num}, .b = {endpoint}, .d = {type}}, out);
-}
-
-NDArray range(int64_t limit) { return range(0, limit); }
-
-}  // namespace ops
-
-NDArray detail::range(List<double> reals, List<int64_t> integers, DataType type, ops::Out out) {
-  return internal::call(internal::builtIn<"range">(), {}, {.t = reals, .i = integers, .d = {type}}, out);
-}
-
-}  // namespace tandem
+}  // namespace tandem::internal

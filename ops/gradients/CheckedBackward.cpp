@@ -1,20 +1,24 @@
 #include "ops/gradients/CheckedBackward.h"
 
+#include "ops/schema/nameErrors.h"
+
+#include <tandem/ops/Tape.h>
+
 #include "array/fail.h"
 #include "array/layout.h"
-#include "ops/building/compute.h"
 #include "ops/gradients/arrays.h"
-#include "ops/tape/threadTapes.h"
 
 namespace tandem::internal {
 
 void CheckedBackward::run() {
-  if (op_.gradient.backward) op_.gradient.backward(call_, *this);
-  for (int i = 0; i < call_.inputCount(); ++i) {
-    if (!needs(i) || given_[i]) continue;
-    fail(Status::BAD_ARGUMENTS, "it has no gradient with respect to ",
-         op_.inputs[std::min<size_t>(i, op_.inputs.size() - 1)].name);
-  }
+  const OpDeclaration& op = call_.declaration();
+  nameErrors(op, [&] {
+    if (op.gradient) op.gradient.backward(call_, *this);
+    for (int i = 0; i < call_.inputCount(); ++i) {
+      if (needs(i) && !given_[i])
+        fail(Status::BAD_ARGUMENTS, "it has no gradient with respect to ", call_.declaredInput(i).name);
+    }
+  });
 }
 
 NDArray CheckedBackward::dOut(int output) const {
@@ -26,10 +30,10 @@ NDArray CheckedBackward::dOut(int output) const {
 void CheckedBackward::give(int input, const NDArray& gradient) {
   const NDArray& like = call_.input(input);
   given_[input] = true;
-  if (!needs(input) || (gradient.isWeakScalar() && !isRecording() && gradient.e<double>() == 0)) return;
+  if (!needs(input) || (gradient.isWeakScalar() && !Tape::isRecording() && gradient.e<double>() == 0)) return;
   if (Shape both = like.shape(); !broadcastInto(both, extentsOf(gradient)))
     fail(Status::BAD_SHAPE, "its gradient has shape ", gradient.shape(), " for an input of ", like.shape());
-  take(input, inType(summedTo(gradient, like.shape()), like.dataType()));
+  take(input, asType(summedTo(gradient, like.shape()), like.dataType()));
 }
 
 }  // namespace tandem::internal

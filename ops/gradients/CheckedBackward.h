@@ -1,13 +1,13 @@
 #pragma once
 
-#include <tandem/ops/OpDeclaration.h>
-
 #include <optional>
 #include <vector>
 
+#include "ops/schema/BoundCall.h"
+
 namespace tandem::internal {
 
-/// Runs an op's `backward`, fits what it gives to the inputs, and makes sure that it leaves none out.
+/// Runs an op's gradient rule, fits its results to the inputs' shapes and dtypes, and throws if it leaves one out.
 class CheckedBackward : public Backward {
  public:
   void run();
@@ -17,16 +17,15 @@ class CheckedBackward : public Backward {
   void give(int input, const NDArray& gradient) final;
 
  protected:
-  CheckedBackward(const OpDeclaration& op, const Context& call, std::vector<std::optional<NDArray>> dOuts)
-      : op_(op), call_(call), dOuts_(std::move(dOuts)), given_(call.inputCount()) {}
+  CheckedBackward(const BoundCall& call, std::vector<std::optional<NDArray>> dOuts)
+      : call_(call), dOuts_(std::move(dOuts)), given_(call.inputCount()) {}
   ~CheckedBackward() = default;
 
-  /// With the input's shape and dtype. It is not called for a plain 0.
+  /// Receives a gradient that has the input's shape and dtype. It is not called for a plain 0.
   virtual void take(int input, NDArray gradient) = 0;
 
  private:
-  const OpDeclaration& op_;
-  const Context& call_;
+  const BoundCall& call_;
   std::vector<std::optional<NDArray>> dOuts_;
   std::vector<bool> given_;
 };

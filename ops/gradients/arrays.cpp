@@ -1,16 +1,22 @@
 #include "ops/gradients/arrays.h"
 
-#include "ops/helpers/LoopPlan.h"
+#include <tandem/ops/Tape.h>
+#include <tandem/ops/arithmetic.h>
+#include <tandem/ops/creation.h>
+#include <tandem/ops/indexing.h>
+#include <tandem/ops/reductions.h>
+#include <tandem/ops/scans.h>
+#include <tandem/ops/specialForms.h>
 
+#include "array/fail.h"
 #include "array/layout.h"
 #include "array/overlap.h"
-#include "array/typeTable.h"
-#include "ops/math/lane.h"
-#include "ops/tape/threadTapes.h"
 
 namespace tandem::internal {
 
-NDArray standIn(DataType type, const Shape& extents) {
+NDArray zeros(const Shape& extents, DataType type) { return ops::fill(extents, 0, type); }
+
+NDArray nanPlaceholder(DataType type, const Shape& extents) {
   const NDArray one = NDArrayFactory::empty({}, type);
   convertElement(DataType::FLOAT64, &math::kNaN, type, dataOf(LaunchContext::cpu(), one));
   return one.broadcastTo(extents);
@@ -22,13 +28,14 @@ bool isOwned(const NDArray& array) {
          array.lengthOf() * sizeOf(array.dataType()) == buffer->bytes() && !overlapsItself(array);
 }
 
-bool isSpare(const NDArray& array) { return isOwned(array) && !isRecording(); }
+bool isSpare(const NDArray& array) { return isOwned(array) && !Tape::isRecording(); }
 
-NDArray times(NDArray slope, const NDArray& g) {
-  if (!isSpare(slope) || slope.dataType() != g.dataType() || !broadcastsTo(extentsOf(g), extentsOf(slope)))
-    return slope * g;
-  slope *= g;
-  return slope;
+NDArray multiplyReusing(NDArray derivative, const NDArray& dOut) {
+  if (!isSpare(derivative) || derivative.dataType() != dOut.dataType() ||
+      !broadcastsTo(extentsOf(dOut), extentsOf(derivative)))
+    return derivative * dOut;
+  derivative *= dOut;
+  return derivative;
 }
 
 NDArray summedTo(const NDArray& g, const Shape& extents) {
@@ -40,7 +47,27 @@ NDArray summedTo(const NDArray& g, const Shape& extents) {
     if (both[axis] != (axis < added ? 1 : extents[axis - added])) axes.push_back(axis);
   }
   const NDArray whole = g.broadcastTo(both);
-  return withoutAxes(axes.size() == 0 ? whole : ops::reduce_sum(whole, axes, true), allAxes(static_cast<int>(added)));
+  return squeezed(axes.size() == 0 ? whole : ops::reduce_sum(whole, axes, true), allAxes(static_cast<int>(added)));
+}
+
+NDArray productOfOthers(const NDArray& x) { return ops::cumprod(x, -1, true) * ops::cumprod(x, -1, true, true); }
+
+NDArray scatteredIntoZeros(const Shape& extents, const NDArray& indices, const NDArray& g) {
+  const NDArray sums = zeros(extents, g.dataType());
+  return ops::scatter_add(sums, indices, g, sums);
+}
+
+NDArray scatteredAlong(const NDArray& g, const NDArray& indices, int axis, int64_t extent) {
+  const IndexGrid grid = gridAround(g.shape(), axis);
+  const NDArray alongAxis =
+      ops::floormod(asType(indices, DataType::INT64), extent).broadcastTo(g.shape()).reshape({grid.i, grid.j, grid.k});
+  const NDArray positions = (alongAxis + ops::range(grid.i).reshape({-1, 1, 1}) * extent) * grid.k + ops::range(grid.k);
+  return scatteredIntoZeros({grid.i * extent * grid.k}, positions, g.reshape(positions.shape()))
+      .reshape(withExtent(g.shape(), axis, extent));
+}
+
+void requireGradient(bool isDefined, const char* what) {
+  if (!isDefined) fail(Status::BAD_ARGUMENTS, "it has no gradient for ", what);
 }
 
 }  // namespace tandem::internal

@@ -1,37 +1,45 @@
-// What gradients are written with, beside the ops. All of it has gradients in turn.
+// What gradient rules are written with, beside the ops. All of it can be differentiated in turn.
 #pragma once
 
-#include <tandem/ops/all.h>
+#include <tandem/ops/logic.h>
 
-#include "ops/building/axes.h"
-#include "ops/building/compute.h"
+#include "ops/launchers/arrays.h"
 
 namespace tandem::internal {
 
-/// Unlike the factory's, these are made where ops run.
-inline NDArray zeros(const Shape& extents, DataType type) { return ops::fill(extents, 0, type); }
-/// An array that has a shape and a dtype, and no values to speak of.
-NDArray standIn(DataType type, const Shape& extents);
+/// Returns zeros on the current device, where the factory's are on the host.
+NDArray zeros(const Shape& extents, DataType type);
+/// Returns what a rule sees of an array that was not kept: its shape and dtype, with NaN for every element.
+NDArray nanPlaceholder(DataType type, const Shape& extents);
 
-/// x, with 16-bit floats as float32, whose range holds the sums and products on the way to a gradient.
-inline NDArray widened(const NDArray& x) { return inType(x, computeTypeOf(x.dataType())); }
+/// Returns x, with 16-bit floats as float32, whose range holds the sums and products on the way to a gradient.
+inline NDArray widened(const NDArray& x) { return asType(x, computeTypeOf(x.dataType())); }
 
-/// Whether the array is all of a buffer that nothing else refers to.
+/// Returns whether the array is all of a buffer that nothing else refers to.
 bool isOwned(const NDArray& array);
-/// Whether it may also be overwritten, as no tape will want its old values.
+/// Returns whether it may also be overwritten, as no tape will want its old values.
 bool isSpare(const NDArray& array);
-/// slope times g, in slope's own memory if that is spare.
-NDArray times(NDArray slope, const NDArray& g);
+/// Returns derivative * dOut, in the derivative's own memory if that is spare.
+NDArray multiplyReusing(NDArray derivative, const NDArray& dOut);
 
-/// The gradient of broadcasting an array of these extents, to which g may itself need broadcasting.
+/// Returns g summed over the axes along which an array of these extents is broadcast to it.
 NDArray summedTo(const NDArray& g, const Shape& extents);
 
-/// x, with 1 in place of 0: a divisor for where the dividend is 0 too.
-inline NDArray orOne(const NDArray& x) { return ops::select(ops::equals(x, 0), 1, x); }
-/// Where x is the extreme z, as a NaN always is.
-inline NDArray reaches(const NDArray& x, const NDArray& z) { return ops::logical_or(ops::equals(x, z), ops::isnan(x)); }
-/// For each element, the product of the others along the last axis. It divides by nothing, so zeros are no special
+/// Returns x with 1 in place of 0: a divisor for where the dividend is 0 too.
+inline NDArray oneIfZero(const NDArray& x) { return ops::select(ops::equals(x, 0), 1, x); }
+/// Returns where x is the maximum or minimum z. A NaN always is.
+inline NDArray isExtreme(const NDArray& x, const NDArray& z) {
+  return ops::logical_or(ops::equals(x, z), ops::isnan(x));
+}
+/// Returns for each element the product of the others along the last axis. It does not divide, so zeros are no special
 /// case.
-inline NDArray productOfOthers(const NDArray& x) { return ops::cumprod(x, -1, true) * ops::cumprod(x, -1, true, true); }
+NDArray productOfOthers(const NDArray& x);
+/// Returns zeros of this shape, with the rows of g added at the indices: the gradient of a gather.
+NDArray scatteredIntoZeros(const Shape& extents, const NDArray& indices, const NDArray& g);
+/// Returns the gradient of take_along_axis, for an input whose axis has this extent.
+NDArray scatteredAlong(const NDArray& g, const NDArray& indices, int axis, int64_t extent);
+
+/// Throws BAD_ARGUMENTS, saying that the op has no gradient for `what`, unless `isDefined`.
+void requireGradient(bool isDefined, const char* what);
 
 }  // namespace tandem::internal

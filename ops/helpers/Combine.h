@@ -1,22 +1,23 @@
-// The step of a scatter, and which one a job needs.
+// The step of a scatter, and which one a call needs.
 #pragma once
 
 #include <tandem/array/selectors.h>
 
-#include "ops/helpers/jobs.h"
-#include "ops/math/formulas.h"
+#include "ops/helpers/params/scatter.h"
+#include "ops/helpers/positionOf.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::internal {
 
-template <Scatter::Mode kMode, class TargetType, class UpdateType = TargetType>
+template <ScatterParams::Mode kMode, class TargetType, class UpdateType = TargetType>
 struct Combine {
   using Target = TargetType;
   using Update = UpdateType;
 
   TND_INLINE static Target apply(Target old, Target update) {
-    if constexpr (kMode == Scatter::REPLACE) {
+    if constexpr (kMode == ScatterParams::REPLACE) {
       return update;
-    } else if constexpr (kMode == Scatter::ADD) {
+    } else if constexpr (kMode == ScatterParams::ADD) {
       return static_cast<Target>(old + update);
     } else {
       return old > update || math::isNan(old) ? old : update;
@@ -26,15 +27,16 @@ struct Combine {
 
 /// Calls `visit.template operator()<Combine<...>>()`. Integers are replaced and added as unsigned ones, which wrap.
 template <class Visitor>
-void selectCombine(const Scatter& job, const Visitor& visit) {
-  if (job.widens) return visit.template operator()<Combine<Scatter::ADD, double, float>>();
+void selectCombine(const ScatterParams& params, const Visitor& visit) {
+  if (params.widens) return visit.template operator()<Combine<ScatterParams::ADD, double, float>>();
   using Types =
       detail::TypeList<void, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float, double>;
-  detail::selectType(Types(), job.type, [&]<class T>(std::type_identity<T>) {
+  detail::selectType(Types(), params.type, [&]<class T>(std::type_identity<T>) {
     using Bits = detail::BitsOf<T>;
-    if (job.mode == Scatter::REPLACE) return visit.template operator()<Combine<Scatter::REPLACE, Bits>>();
-    if (job.mode == Scatter::MAX) return visit.template operator()<Combine<Scatter::MAX, T>>();
-    visit.template operator()<Combine<Scatter::ADD, std::conditional_t<std::is_integral_v<T>, Bits, T>>>();
+    if (params.mode == ScatterParams::REPLACE)
+      return visit.template operator()<Combine<ScatterParams::REPLACE, Bits>>();
+    if (params.mode == ScatterParams::MAX) return visit.template operator()<Combine<ScatterParams::MAX, T>>();
+    visit.template operator()<Combine<ScatterParams::ADD, std::conditional_t<std::is_integral_v<T>, Bits, T>>>();
   });
 }
 

@@ -12,10 +12,10 @@ namespace {
 
 using Axis = LoopPlan::Axis;
 
-// The leader's broadcast axes go outermost, where repeating costs least.
-bool belongsInside(const Axis& a, const Axis& b, int leader) {
-  if (a.stride[leader] != b.stride[leader]) {
-    return b.stride[leader] == 0 || (a.stride[leader] != 0 && a.stride[leader] < b.stride[leader]);
+// The primary operand's broadcast axes go outermost, where repeating costs least.
+bool belongsInside(const Axis& a, const Axis& b, int primary) {
+  if (a.stride[primary] != b.stride[primary]) {
+    return b.stride[primary] == 0 || (a.stride[primary] != 0 && a.stride[primary] < b.stride[primary]);
   }
   for (int operand = 0; operand < LoopPlan::kMaxOperands; ++operand) {
     const int64_t first = std::abs(a.stride[operand]);
@@ -32,17 +32,16 @@ bool continues(const Axis& inner, const Axis& outer) {
   return true;
 }
 
-void addSorted(LoopPlan& plan, Axis axis, int leader) {
-  if (axis.stride[leader] < 0) {
+void addSorted(LoopPlan& plan, Axis axis, int primary) {
+  if (axis.stride[primary] < 0) {
     for (int operand = 0; operand < plan.operandCount; ++operand) {
       plan.data[operand] += (axis.extent - 1) * axis.stride[operand];
       axis.stride[operand] = -axis.stride[operand];
     }
   }
-  int place = plan.rank++;
-  for (; place > 0 && belongsInside(axis, plan.axes[place - 1], leader); --place)
-    plan.axes[place] = plan.axes[place - 1];
-  plan.axes[place] = axis;
+  int at = plan.rank++;
+  for (; at > 0 && belongsInside(axis, plan.axes[at - 1], primary); --at) plan.axes[at] = plan.axes[at - 1];
+  plan.axes[at] = axis;
 }
 
 void mergeAxes(LoopPlan& plan) {
@@ -86,7 +85,7 @@ int nearestAxis(const LoopPlan& plan, int operand) {
 
 std::byte* dataOf(const LaunchContext& context, const NDArray& array) { return Coherence::address(context, array); }
 
-LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int leader,
+LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<const NDArray*> operands, int primary,
                   unsigned outputs, List<int64_t> positions) {
   LoopPlan plan;
   plan.onHost = 0;
@@ -107,10 +106,10 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
     if (array.lengthOf() == 1) continue;
     flat.stride[operand] = rowOf(array.dataType()).size;
     isFlat = isFlat && array.lengthOf() == plan.length && shape::elementWiseStride(array.shapeInfo()) == 1 &&
-             array.ordering() == operands[leader]->ordering();
+             array.ordering() == operands[primary]->ordering();
   }
 
-  if (isFlat && operands[leader]->lengthOf() == plan.length) {
+  if (isFlat && operands[primary]->lengthOf() == plan.length) {
     plan.axes[0] = flat;
     plan.rank = plan.length > 1 ? 1 : 0;
   } else {
@@ -123,12 +122,12 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
         if (own >= 0 && extentsOf(array)[own] > 1) axis.stride[operand] = stridesOf(array)[own] * flat.stride[operand];
       }
       if (!positions.empty()) {
-        // addSorted turns an axis that runs backwards.
+        // addSorted reverses an axis that runs backwards.
         const int64_t step = positions[extents.size() - fromEnd];
-        axis.stride[LoopPlan::kPositions] = axis.stride[leader] < 0 ? -step : step;
-        if (axis.stride[leader] < 0) plan.firstPosition += (axis.extent - 1) * step;
+        axis.stride[LoopPlan::kPositions] = axis.stride[primary] < 0 ? -step : step;
+        if (axis.stride[primary] < 0) plan.firstPosition += (axis.extent - 1) * step;
       }
-      addSorted(plan, axis, leader);
+      addSorted(plan, axis, primary);
     }
     mergeAxes(plan);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/helpers/jobs.h"
+#include "ops/helpers/params/sort.h"
 
 namespace tandem::internal {
 
@@ -9,10 +9,10 @@ namespace tandem::internal {
 template <class Bits>
 class SortKeys {
  public:
-  explicit SortKeys(const Sort& job)
-      : floats_(isFloat(job.type) ? ~Bits{0} : 0),
-        flip_((job.type == DataType::UINT32 || job.type == DataType::UINT64 ? 0 : kSign) ^
-              (job.descending ? ~Bits{0} : 0)) {}
+  explicit SortKeys(const SortParams& params)
+      : floats_(isFloat(params.type) ? ~Bits{0} : 0),
+        flip_((params.type == DataType::UINT32 || params.type == DataType::UINT64 ? 0 : kSign) ^
+              (params.descending ? ~Bits{0} : 0)) {}
 
   /// It can be undone, but for a NaN's sign.
   TND_INLINE Bits encode(Bits bits) const { return ordered(isNan(bits) ? bits & ~kSign : bits) ^ flip_; }

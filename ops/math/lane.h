@@ -3,11 +3,11 @@
 // so a formula has the same bits on every target. `any` only skips work: no lane's value may depend on another's.
 #pragma once
 
-#include <tandem/array/float16.h>
 #include <tandem/array/platform.h>
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 // TND_RARE marks the code for unusual arguments, which the CPU keeps out of its inner loops.
@@ -51,8 +51,8 @@ inline constexpr int kFractionBits = kIsSingle<V> ? 23 : 52;
 template <class V>
 inline constexpr int kExponentBias = kIsSingle<V> ? 127 : 1023;
 
-inline constexpr double kInfinity = HUGE_VAL;
-inline constexpr double kNaN = __builtin_nan("");
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// The constant in every lane, rounded to V's precision when it is compiled.
 template <class V>

@@ -1,17 +1,15 @@
-// The reductions other than plain sums, written once for both back ends. A reducer folds elements into a state of up to
-// three slots, and merges states. One that has a Centre takes two passes: the Centre's result is known to every step of
-// its own.
+// The reductions other than plain sums, written once for both back ends. A reducer reduces elements into a state of up
+// to three slots, and merges states. One that has a Centre takes two passes: the Centre's result is known to every step
+// of its own.
 #pragma once
-
-#include <tandem/array/DataType.h>
 
 #include <cstdint>
 #include <type_traits>
 
-#include "FoldFacts.h"
+#include "Formula.h"
+#include "ReduceCounts.h"
 #include "activations.h"
 #include "elementary.h"
-#include "formulas.h"
 
 namespace tandem::math {
 
@@ -46,12 +44,16 @@ struct Extreme : Reducer<T, 1, std::conditional_t<std::is_floating_point_v<T>, d
   using typename Extreme::Reducer::State;
   using typename Extreme::Reducer::Step;
 
-  TND_INLINE static State start() { return {convert<T>(kGreatest ? -kInfinity : kInfinity), 0, 0}; }
+  using Limits = std::numeric_limits<T>;
+  static constexpr T kTop = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  static constexpr T kBottom = Limits::has_infinity ? static_cast<T>(0 - Limits::infinity()) : Limits::lowest();
+
+  TND_INLINE static State start() { return {kGreatest ? kBottom : kTop, 0, 0}; }
   TND_INLINE static void add(State& s, T x, Step /*step*/) {
     s.a = ((kGreatest ? x > s.a : x < s.a) | isNan(x)) ? x : s.a;
   }
   TND_INLINE static void merge(State& s, State other) { add(s, other.a, {}); }
-  TND_INLINE static auto finish(State s, double /*centre*/, FoldFacts /*facts*/) { return s.a; }
+  TND_INLINE static auto finish(State s, double /*centre*/, ReduceCounts /*counts*/) { return s.a; }
 };
 
 /// The greatest size of a float; or for an index, the last position that an axis needs for it.
@@ -89,7 +91,7 @@ struct ArgExtreme : Reducer<WideOf<T>, 2, int64_t> {
     s.b = isNan(other.a) ? ofNan : ofNumbers;
     s.a = isNan(other.a) ? other.a : number;
   }
-  TND_INLINE static int64_t finish(State s, double /*centre*/, FoldFacts /*facts*/) {
+  TND_INLINE static int64_t finish(State s, double /*centre*/, ReduceCounts /*counts*/) {
     return static_cast<int64_t>(s.b);
   }
 };
@@ -124,7 +126,7 @@ struct Summing : Reducer<double,
   }
   // Once a sum is infinite its errors are NaN.
   TND_INLINE static double total(State s) { return kIsSingle<T> || isNan(s.b) ? s.a : s.a + s.b; }
-  TND_INLINE static double finish(State s, double /*centre*/, FoldFacts facts) { return total(s) / facts.count; }
+  TND_INLINE static double finish(State s, double /*centre*/, ReduceCounts counts) { return total(s) / counts.count; }
 };
 
 template <class T>
@@ -137,7 +139,7 @@ struct Norm1 : Summing<T> {
   TND_INLINE static void add(typename Norm1::State& s, T x, typename Norm1::Step /*step*/) {
     Norm1::addTerm(s, abs(x));
   }
-  TND_INLINE static double finish(typename Norm1::State s, double /*centre*/, FoldFacts /*facts*/) {
+  TND_INLINE static double finish(typename Norm1::State s, double /*centre*/, ReduceCounts /*counts*/) {
     return Norm1::total(s);
   }
 };
@@ -159,7 +161,7 @@ struct Norm2 : Summing<T, std::conditional_t<kIsSingle<T>, void, Reach<T>>> {
     const double scaled = x * scaleFor(step.centre);
     Norm2::addTerm(s, scaled * scaled);
   }
-  TND_INLINE static double finish(typename Norm2::State s, double centre, FoldFacts /*facts*/) {
+  TND_INLINE static double finish(typename Norm2::State s, double centre, ReduceCounts /*counts*/) {
     return sqrt(Norm2::total(s)) / scaleFor(centre);
   }
 };
@@ -172,12 +174,12 @@ struct Variance : Summing<T, Mean<T>, 1> {
     Variance::addTerm(s, deviation * deviation);
     s.c += deviation;
   }
-  TND_INLINE static double finish(typename Variance::State s, double /*centre*/, FoldFacts facts) {
+  TND_INLINE static double finish(typename Variance::State s, double /*centre*/, ReduceCounts counts) {
     const double squares = Variance::total(s);
     // Only the squares of doubles can overflow.
-    const double corrected = !kIsSingle<T> && squares == kInfinity ? squares : squares - s.c * (s.c / facts.count);
-    const double variance = (corrected < 0 ? 0 : corrected) / facts.divisor;
-    return facts.root ? sqrt(variance) : variance;
+    const double corrected = !kIsSingle<T> && squares == kInfinity ? squares : squares - s.c * (s.c / counts.count);
+    const double variance = (corrected < 0 ? 0 : corrected) / counts.divisor;
+    return counts.root ? sqrt(variance) : variance;
   }
 };
 
@@ -196,7 +198,7 @@ struct LogSumExp : Summing<T, Extreme<T, true>, kIsSingle<T> ? 1 : 0> {
       LogSumExp::addTerm(s, expBelow(x, greatest));
     }
   }
-  TND_INLINE static double finish(typename LogSumExp::State s, double centre, FoldFacts /*facts*/) {
+  TND_INLINE static double finish(typename LogSumExp::State s, double centre, ReduceCounts /*counts*/) {
     const double rest = kIsSingle<T> ? s.a + (s.c - 1) : (s.a - 1) + s.b;
     return abs(centre) < kInfinity ? centre + log1p(rest) : centre;
   }
@@ -220,7 +222,7 @@ struct Product : Reducer<double, 2> {
     s.a = ordinary ? product * parts.scale : product;
     s.b += other.b + (ordinary ? parts.exponent : 0);
   }
-  TND_INLINE static double finish(State s, double /*centre*/, FoldFacts /*facts*/) {
+  TND_INLINE static double finish(State s, double /*centre*/, ReduceCounts /*counts*/) {
     return timesPowerOfTwo(s.a, clamp(s.b, -1200, 1200));
   }
 };
@@ -233,7 +235,7 @@ struct Plain : Reducer<S, 1> {
   TND_INLINE static State start() { return {kProduct ? 1 : 0, 0, 0}; }
   TND_INLINE static void add(State& s, T x, typename Plain::Step /*step*/) { merge(s, {static_cast<S>(x), 0, 0}); }
   TND_INLINE static void merge(State& s, State other) { s.a = kProduct ? s.a * other.a : s.a + other.a; }
-  TND_INLINE static S finish(State s, double /*centre*/, FoldFacts /*facts*/) { return s.a; }
+  TND_INLINE static S finish(State s, double /*centre*/, ReduceCounts /*counts*/) { return s.a; }
 };
 
 template <class T>

@@ -5,16 +5,17 @@
 #include <cctype>
 #include <fstream>
 #include <string>
-#include <utility>
+#include <vector>
 
-#include "ops/builtInOps.h"
-#include "ops/forms.h"
+#include "ops/schema/builtInOps.h"
+#include "tools/generators/signatures.h"
 
 namespace {
 
 using tandem::OpDeclaration;
-using tandem::internal::Form;
+using tandem::internal::joined;
 using tandem::internal::Parameter;
+using tandem::internal::Signature;
 
 constexpr const char* kTypes[] = {"ArrayLike", "float", "int", "bool", "DType", "str"};
 
@@ -25,50 +26,62 @@ std::string snakeCase(const std::string& name) {
   return result;
 }
 
-std::string declarationOf(const Parameter& p) {
-  const std::string type = kTypes[p.kind];
+// An argument whose name stands in several kinds takes any of their types.
+std::string typeOf(const OpDeclaration& op, const Parameter& p) {
+  if (p.isFlag) return "bool";
+  if (p.kind == Parameter::INPUT) return kTypes[p.kind];
+  std::vector<std::string> types;
+  for (const Parameter& other : tandem::internal::parametersOf(op)) {
+    if (other.kind != Parameter::INPUT && other.name == p.name) types.emplace_back(kTypes[other.kind]);
+  }
+  return joined(types, " | ");
+}
+
+std::string declarationOf(const OpDeclaration& op, const Parameter& p) {
+  const std::string type = typeOf(op, p);
   const std::string start = snakeCase(p.name) + ": ";
   if (p.isList)
     return start + "Sequence[" + type + (p.kind == Parameter::INPUT ? "]" : "] | " + type) +
            (p.isRequired ? "" : " = ()");
-  if (p.isRequired) return start + type;
-  if (p.kind == Parameter::INPUT || p.detail.empty()) return start + type + " | None = None";
-  const std::string value = p.kind == Parameter::B   ? (p.detail == "true" ? "True" : "False")
-                            : p.kind == Parameter::D ? "DType." + p.detail
-                            : p.kind == Parameter::S ? '"' + p.detail + '"'
-                                                     : p.detail;
+  // An optional input that required ones follow has no default, and may be None.
+  const bool mayBeNone = p.kind == Parameter::INPUT && op.inputs[p.position].arity == tandem::Arity::OPTIONAL &&
+                         op.inputs.back().arity == tandem::Arity::ONE;
+  if (p.isRequired) return start + type + (mayBeNone ? " | None" : "");
+  if (!p.defaultValue) return start + type + " | None = None";
+  const std::string& preset = *p.defaultValue;
+  const std::string value = type == "bool"           ? (preset == "true" ? "True" : "False")
+                            : p.kind == Parameter::D ? "DType." + preset
+                            : p.kind == Parameter::S ? '"' + preset + '"'
+                                                     : preset;
   return start + type + " = " + value;
 }
 
-// The values of one kind in their declared order, up to the last that the form has.
-std::string tupleOf(const OpDeclaration& op, const Form& form, int kind) {
-  std::string values;
-  std::string skipped;
-  for (const Parameter& p : tandem::internal::parametersOf(op)) {
-    if (p.kind != kind) continue;
-    if (std::ranges::none_of(form,
-                             [&](const Parameter& given) { return given.kind == kind && given.name == p.name; })) {
-      skipped += "None, ";
-      continue;
+// Returns the tuple of inputs and the dict of arguments.
+std::string valuesOf(const Signature& signature) {
+  std::string inputs;
+  std::vector<std::string> arguments;
+  for (const Parameter& p : signature) {
+    if (p.kind == Parameter::INPUT) {
+      inputs.append(p.isList ? "*" : "").append(snakeCase(p.name)).append(", ");
+    } else {
+      arguments.push_back('"' + p.name + "\": " + snakeCase(p.name));
     }
-    values += std::exchange(skipped, "") + (p.isList && kind == Parameter::INPUT ? "*" : "") + snakeCase(p.name) + ", ";
   }
-  return '(' + values + ')';
+  return '(' + inputs + "), None, " + (arguments.empty() ? "None" : '{' + joined(arguments) + '}');
 }
 
-// Python has no overloads, so an op that has several forms gets the first of the longest.
+// Python has no overloads, so an op that has several signatures gets the first of the longest.
 void write(std::ostream& out, const OpDeclaration& op) {
-  const Form form = std::ranges::max(tandem::internal::formsOf(op), {}, &Form::size);
+  const Signature signature = std::ranges::max(tandem::internal::signaturesOf(op), {}, &Signature::size);
   const bool isSingle = op.outputs.size() == 1 && !op.anyOutputCount;
   out << "\n\ndef " << op.name << '(';
-  for (const Parameter& p : form) out << declarationOf(p) << ", ";
+  for (const Parameter& p : signature) out << declarationOf(op, p) << ", ";
   out << "*, out: " << (isSingle ? "Array" : "Sequence[Array]") << " | None = None, device: str | None = None) -> ";
   std::string results = op.anyOutputCount ? "Array, ..." : "Array";
   for (size_t i = 1; i < op.outputs.size(); ++i) results += ", Array";
   out << (isSingle ? results : "tuple[" + results + ']') << ":\n    r\"\"\"" << op.doc << "\"\"\"\n"
       << "    return _call(\"" << tandem::internal::kBuiltInPrefix << op.name << "\", ";
-  for (int kind = Parameter::INPUT; kind <= Parameter::S; ++kind) out << tupleOf(op, form, kind) << ", ";
-  out << "out, device)  # type: ignore[no-any-return]\n";
+  out << valuesOf(signature) << ", out, device)  # type: ignore[no-any-return]\n";
   for (const std::string& alias : op.aliases) out << "\n\n" << alias << " = " << op.name << '\n';
 }
 

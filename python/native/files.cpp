@@ -1,4 +1,4 @@
-// Files. A source is a path or bytes, and a save to None gives bytes.
+// Files. A source is a path or bytes, and a save to None returns bytes.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>

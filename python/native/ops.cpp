@@ -3,66 +3,17 @@
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
+
 #include <cmath>
 
 #include "array/fail.h"
-#include "ops/builtInOps.h"
+#include "ops/dispatch/callWith.h"
+#include "ops/schema/builtInOps.h"
+#include "python/native/arguments.h"
 #include "python/native/binding.h"
 
 namespace tandem::python {
 namespace {
-
-template <class T>
-using Vector = boost::container::small_vector<T, 3>;
-
-template <class T>
-List<T> listOf(const Vector<T>& values) {
-  return std::span(values.data(), values.size());
-}
-
-bool isSequence(nb::handle object) { return PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()); }
-
-template <class T>
-T argumentOf(nb::handle object, const std::string& name) {
-  if constexpr (std::is_same_v<T, int64_t>) {
-    return integerOf(object);
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return static_cast<bool>(nb::bool_(object));
-  } else {
-    if (const Array* array = arrayIn(object)) Tape::requireUnfollowed(array->values, "take a number from");
-    T value{};
-    if (!nb::try_cast(object, value, !std::is_enum_v<T>))
-      internal::fail(Status::BAD_ARGUMENTS, name, " cannot be ", nb::repr(object).c_str());
-    return value;
-  }
-}
-
-// A sequence among the values stands for its items, and None for an argument that is left out.
-template <class T>
-Vector<T> argumentsOf(const std::vector<OpArgument<T>>& entries, nb::handle values) {
-  Vector<T> result;
-  if (PyTuple_Check(values.ptr()) && nb::len(nb::borrow<nb::tuple>(values)) == 0) return result;
-  const OpArgument<T>* missing = nullptr;
-  size_t position = 0;
-  const auto add = [&](nb::handle value) {
-    const OpArgument<T>* entry = entries.empty() ? nullptr : &entries[std::min(position++, entries.size() - 1)];
-    const std::optional<T> preset = entry != nullptr ? entry->defaultValue : std::nullopt;
-    const std::string name = entry != nullptr ? entry->name : "an argument";
-    const std::optional<T> given = value.is_none() ? preset : argumentOf<T>(value, name);
-    if (missing != nullptr && given != preset) internal::fail(Status::BAD_ARGUMENTS, name, " needs ", missing->name);
-    if (missing == nullptr && given) result.push_back(*given);
-    if (missing == nullptr && !given) missing = entry;
-  };
-  for (const nb::handle value : values) {
-    if (!isSequence(value)) {
-      add(value);
-      continue;
-    }
-    for (const nb::handle item : value) add(item);
-  }
-  return result;
-}
 
 class Call {
  public:
@@ -75,36 +26,14 @@ class Call {
     add(operandOf(object, other != nullptr && isFloat(other->values.dataType())));
   }
 
-  void setArguments(nb::handle t, nb::handle i, nb::handle b, nb::handle d, nb::handle s) {
-    const OpDeclaration& op = op_.declaration();
-    t_ = argumentsOf(op.tArgs, t);
-    i_ = argumentsOf(op.iArgs, i);
-    b_ = argumentsOf(op.bArgs, b);
-    d_ = argumentsOf(op.dArgs, d);
-    s_ = argumentsOf(op.sArgs, s);
+  void setArguments(const GivenArguments& given) {
+    const std::vector<nb::object> large = given.largeNumbersForInputs(inputs_.size());
+    for (const nb::object& value : large) add(operandOf(value, true));
+    arguments_ = given.convert(/*withTArgs=*/large.empty());
     // Arguments can make an output large, as a shape does.
-    for (const int64_t value : i_) work_ *= std::max(std::abs(static_cast<double>(value)), 1.0);
-    if (inputs_.empty() && !t_.empty()) work_ = INFINITY;
-  }
-
-  /// A double cannot tell integers apart from 2^53 on. So if a tArg is that large, and the op also takes its tArgs as
-  /// inputs, they become those. This gives the tArgs that are left.
-  nb::object withLargeNumbersAsInputs(nb::handle t, nb::handle d) {
-    const OpDeclaration& op = op_.declaration();
-    const size_t count = op.tArgs.size();
-    if (count == 0 || op.inputs.size() != inputs_.size() + count || op.inputs.back().name != op.tArgs.back().name ||
-        nb::len(t) != count)
-      return nb::borrow(t);
-    // A float would give `fill` its own dtype.
-    const bool hasType = op.dArgs.empty() || (nb::len(d) > 0 && !d[0].is_none());
-    bool isLarge = false;
-    for (const nb::handle value : t) {
-      if (PyLong_Check(value.ptr()) || (hasType && PyFloat_Check(value.ptr())))
-        isLarge |= std::abs(static_cast<double>(nb::float_(value))) >= 0x1p53;
-    }
-    if (!isLarge) return nb::borrow(t);
-    for (const nb::handle value : t) add(operandOf(value, true));
-    return nb::tuple();
+    const internal::Arguments view = arguments_->view();
+    for (const int64_t value : view.i.values) work_ *= std::max(std::abs(static_cast<double>(value)), 1.0);
+    if (inputs_.empty() && !view.t.values.empty()) work_ = INFINITY;
   }
 
   void setDevice(int device) { device_ = device; }
@@ -112,7 +41,7 @@ class Call {
   nb::object evaluate() {
     const int device = device_ ? *device_ : LaunchContext::current().device();
     std::vector<NDArray> results = unlocked(device, [&](const LaunchContext& context) {
-      return op_.evaluate(listOf(inputs_), listOf(t_), listOf(i_), listOf(b_), listOf(d_), listOf(s_), context);
+      return internal::evaluateWith(op_, listOf(inputs_), arguments(), context);
     });
     if (results.size() == 1 && !op_.declaration().anyOutputCount) return objectOf(std::move(results[0]), device);
     nb::list arrays;
@@ -135,12 +64,13 @@ class Call {
       addOutput(out);
     }
     unlocked(device_.value_or(kCpu), [&](const LaunchContext& context) {
-      op_.execute(listOf(inputs_), listOf(outputs), listOf(t_), listOf(i_), listOf(b_), listOf(d_), listOf(s_),
-                  context);
+      internal::executeWith(op_, listOf(inputs_), listOf(outputs), arguments(), context);
     });
   }
 
  private:
+  internal::Arguments arguments() const { return arguments_ ? arguments_->view() : internal::kNoArguments; }
+
   // The call runs on the first device among its arrays that is not the CPU.
   void add(const Array& input) {
     const NDArray& values = input.values;
@@ -159,23 +89,26 @@ class Call {
 
   const DeclarableOp& op_;
   Vector<NDArray> inputs_;
-  Vector<double> t_;
-  Vector<int64_t> i_;
-  Vector<bool> b_;
-  Vector<DataType> d_;
-  Vector<std::string> s_;
+  std::optional<internal::OwnedArguments> arguments_;
   std::optional<int> device_;
   // A bound on the elements that it touches.
   double work_ = 1;
 };
 
-nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle t, nb::handle i, nb::handle b,
-                     nb::handle d, nb::handle s, nb::handle out, nb::handle device) {
-  Call call(OpRegistry::get(name));
+nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle positional, nb::handle named,
+                     nb::handle out, nb::handle device) {
+  const DeclarableOp& op = OpRegistry::get(name);
+  const std::vector<OpInput>& declared = op.declaration().inputs;
+  Call call(op);
   size_t count = inputs.size();
   while (count > 0 && inputs[count - 1].is_none()) --count;
-  for (size_t k = 0; k < count; ++k) call.addInput(inputs[k], inputs[k == 0 ? count - 1 : 0]);
-  call.setArguments(call.withLargeNumbersAsInputs(t, d), i, b, d, s);
+  for (size_t k = 0; k < count; ++k) {
+    // An optional input can be left out before a required one, as the count then tells them apart.
+    const bool mayOmit =
+        k < declared.size() && declared[k].arity == Arity::OPTIONAL && declared.back().arity == Arity::ONE;
+    if (!mayOmit || !inputs[k].is_none()) call.addInput(inputs[k], inputs[k == 0 ? count - 1 : 0]);
+  }
+  if (!positional.is_none() || !named.is_none()) call.setArguments({op.declaration(), positional, named});
   if (!device.is_none()) call.setDevice(deviceNamed(device));
   if (out.is_none()) return call.evaluate();
   call.execute(out);
@@ -204,7 +137,7 @@ void bindOperator(nb::class_<Array>& array, const std::string& method, const cha
 
 void bindOps(nb::module_& module, nb::class_<Array>& array) {
   using namespace nb::literals;
-  module.def("call", callNamed, "name"_a, "inputs"_a, "t"_a, "i"_a, "b"_a, "d"_a, "s"_a, "out"_a.none(),
+  module.def("call", callNamed, "name"_a, "inputs"_a, "positional"_a.none(), "named"_a.none(), "out"_a.none(),
              "device"_a.none());
 
   using Names = std::initializer_list<std::pair<std::string, const char*>>;

@@ -149,11 +149,8 @@ class Pause:
 def call(
     name: str,
     inputs: tuple[ArrayLike | None, ...],
-    t: Sequence[Any],
-    i: Sequence[Any],
-    b: Sequence[Any],
-    d: Sequence[Any],
-    s: Sequence[Any],
+    positional: tuple[Sequence[Any], ...] | None,
+    named: dict[str, Any] | None,
     out: Array | Sequence[Array] | None,
     device: str | None,
 ) -> Any: ...

@@ -25,9 +25,13 @@ def call(
     s: Sequence[str] = (),
     out: Array | Sequence[Array] | None = None,
     device: str | None = None,
+    **arguments: Any,
 ) -> Any:
-    """Runs any op, a plug-in's too, with its tArgs, iArgs, bArgs, dArgs and sArgs. Several results come as a tuple."""
-    return _core.call(name, inputs, t, i, b, d, s, out, device)
+    """Runs any op, a plug-in's too, and returns its result, or a tuple of several.
+
+    Give its arguments by name, as in `call("top_k", x, k=3)`, or by position as tArgs, iArgs, bArgs, dArgs and sArgs.
+    """
+    return _core.call(name, inputs, (t, i, b, d, s), arguments, out, device)
 
 
 def _converted(x: Array, dtype: DType | None, device: str | None, copy: bool | None) -> Array:

@@ -160,7 +160,7 @@ for _name, _method in {
     "__float__": _float,
     "__floordiv__": floor_divide,
     "__format__": lambda x, spec, /: format(_item(x), spec) if spec else str(x),
-    "__ifloordiv__": lambda x, other, /: ops.positive(floor_divide(x, other), out=x),
+    "__ifloordiv__": lambda x, other, /: ops.floordiv_ieee(x, other, out=x),
     "__index__": _index,
     "__int__": lambda x, /: int(_item(x)),
     "__iter__": _iter,

@@ -22,6 +22,7 @@ from .ops import (
     i0e,
     i1e,
     log1p,
+    log_expit,
     log_ndtr,
     logit,
     ndtr,
@@ -42,10 +43,6 @@ gammaincc = ops.igammac
 def zeta(x: ArrayLike, q: ArrayLike | None = None) -> Array:
     """Hurwitz's zeta function, or with no q Riemann's, for x > 1."""
     return ops.zeta(x, 1 if q is None else q)
-
-
-def log_expit(x: ArrayLike) -> Array:
-    return -ops.softplus(ops.multiply(x, -1.0))
 
 
 def logsumexp(a: ArrayLike, axis: Axes | None = None, *, keepdims: bool = False) -> Array:

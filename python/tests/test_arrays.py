@@ -107,7 +107,6 @@ def test_indexing_agrees_with_numpy(key, device):
         ("t.zeros(2**55)", MemoryError, "fill"),
         ("t.ones(2, device='gpu')", ValueError, "not 'gpu'"),
         ("t.ones(2, device='cuda:9')", RuntimeError, "9"),
-        ("t.ops.eye(2, k=1)", TypeError, "k needs columns"),
         ("t.ops.cast(x, 'int8')", TypeError, "dtype cannot be 'int8'"),
         ("t.call('nothing', x)", TypeError, "nothing"),
         ("t.Tape().watch(x)", ValueError, "with block"),
@@ -126,6 +125,18 @@ def test_any_op_runs_by_name_into_new_or_given_arrays(device):
     assert t.ops.cumsum(x, reverse=True, out=x) is x
     assert copy.deepcopy(x).tolist() == [6, 3, 2]
     assert (t.ones(3) + x).device == device
+
+
+def test_arguments_go_by_name_and_in_the_order_that_users_expect(device):
+    x = t.asarray([[1.0, 4.0], [3.0, 2.0]], device=device)
+    assert t.call("top_k", x, k=1, axis=0, largest=False)[0].tolist() == [[1, 2]]
+    assert t.ops.eye(2, k=1).tolist() == [[0, 1], [0, 0]]
+    assert t.ops.cumsum(x, 1).tolist() == [[1, 5], [3, 5]]
+    assert t.ops.cumprod(x, 0, True).tolist() == [[1, 1], [1, 4]]
+    with pytest.raises(TypeError, match="axis must be given by name"):
+        t.call("top_k", x, i=[1, 0])
+    with pytest.raises(TypeError, match="no argument named 'dim'"):
+        t.call("top_k", x, k=1, dim=0)
 
 
 def test_assignment_by_arrays_reaches_through_a_view():

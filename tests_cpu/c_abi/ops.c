@@ -38,6 +38,31 @@ static void arguments_of_each_kind_arrive(void) {
   release_all(&x, 1);
 }
 
+static void arguments_may_be_named(void) {
+  const tnd_array x = counting(2, 3);
+  const tnd_op op = op_named("top_k");
+  const tnd_args k = {.i = (int64_t[]){1}, .i_count = 1};
+  const tnd_named_arg named[] = {{"axis", TND_ARG_INT, 1, (int64_t[]){0}},
+                                 {"largest", TND_ARG_BOOL, 1, (uint8_t[]){0}},
+                                 {NULL, TND_ARG_INT, 1, (int64_t[]){0}},
+                                 {"axis", 99, 1, (int64_t[]){0}},
+                                 {"axis", TND_ARG_INT, 1, NULL}};
+  const int64_t* const* shapes = NULL;
+  int32_t count = 0;
+  tnd_array out[2] = {0};
+  OK(tnd_op_output_shapes_named(op, &x, 1, &k, named, 2, &shapes, &count));
+  CHECK(count == 2 && shapes[0][1] == 1 && shapes[0][2] == 3);
+  FAILS(TND_BAD_INPUT, "null", tnd_op_execute_named(op, &x, 1, out, 2, &k, named + 2, 1));
+  FAILS(TND_BAD_ARGUMENTS, "99", tnd_op_execute_named(op, &x, 1, out, 2, &k, named + 3, 1));
+  FAILS(TND_BAD_INPUT, "null", tnd_op_execute_named(op, &x, 1, out, 2, &k, named + 4, 1));
+  FAILS(TND_BAD_ARGUMENTS, "by name",
+        tnd_op_execute(op, &x, 1, out, 2, &(tnd_args){.i = (int64_t[]){1, 0}, .i_count = 2}));
+  OK(tnd_op_execute_named(op, &x, 1, out, 2, &k, named, 2));
+  CHECK(element(out[0], 2) == 3);
+  release_all(out, 2);
+  release_all(&x, 1);
+}
+
 static void weak_scalars_take_the_other_dtype(void) {
   const int64_t single[] = {1, 2, 1, FLOAT32_BITS, 1, 'c'};
   tnd_array all[5] = {0};
@@ -144,6 +169,7 @@ static void a_plug_in_adds_all_of_its_ops_or_none(void) {
 void test_ops(void) {
   outputs_are_given_or_allocated_slot_by_slot();
   arguments_of_each_kind_arrive();
+  arguments_may_be_named();
   weak_scalars_take_the_other_dtype();
   shapes_come_without_running_the_op();
   a_refused_call_says_why_and_gives_nothing();

@@ -76,11 +76,11 @@ case $way in
   paths) has_safe_search_paths "$build" ;;
   exports)
     names() { nm --dynamic --demangle "$@" | cut -c 20- | sort -u; }
-    names --defined-only "$build/lib/libtandem.so" | grep -Ev '^(tnd_|((typeinfo|typeinfo name|vtable) for )?tandem::)' && exit 1
-    # An internal name is exported only if the back end uses it.
-    comm -23 <(names --defined-only "$build/lib/libtandem.so" | grep '^tandem::internal') \
-      <(names --undefined-only "$build/lib/libtandem_cuda_emulator.so") | grep . && exit 1
-    echo "Only the public API and the back end's interface are exported."
+    names --defined-only "$build/lib/libtandem.so" | grep -Ev '^(tnd_|(void |(typeinfo|typeinfo name|vtable) for )?tandem::)' && exit 1
+    # An internal name is exported only if the back end or the Python module uses it.
+    comm -23 <(names --defined-only "$build/lib/libtandem.so" | grep -E '^(void )?tandem::internal') \
+      <(names --undefined-only "$build/lib/libtandem_cuda_emulator.so" "$build"/python/tandem/_core*.so) | grep . && exit 1
+    echo "Only the public API and what Tandem's other libraries use are exported."
     ;;
   subdirectory) with_cmake -DTANDEM_SOURCE="$root" "${@:3}" ;;
   fetch) with_cmake -DTANDEM_SOURCE="file://$root" -DFETCH=ON "${@:3}" ;;

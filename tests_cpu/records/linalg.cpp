@@ -166,7 +166,7 @@ OpRecord record(const std::string& name, const std::vector<Variant>& variants, T
     for (const Variant& variant : variants) {
       const NDArray a = matricesLike(extents, variant.kind, type, random);
       made.push_back({.inputs = {a}, .t = variant.t, .b = variant.b});
-      if (OpRegistry::get(name).declaration().inputs.size() == 1) continue;
+      if (OpRegistry::get(name).declaration().inputs.back().name != "b") continue;
       const Shape sides[] = {
           joined(batchOf(a), {a.sizeAt(-2), 2}), {a.sizeAt(-2)}, joined(joined({2}, batchOf(a)), {a.sizeAt(-2), 3})};
       made.back().inputs.push_back(drawn(sides[(made.size() - 1) % 3], type, [&] { return below(random, 9) - 4; }));

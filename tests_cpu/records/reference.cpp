@@ -150,9 +150,10 @@ Values Groups::values(size_t group) const {
 const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
-    for (const auto family : {copyingRecords, creationRecords, elementwiseRecords, exactRecords, foldRecords,
-                              functionRecords, gradientRecords, indexingRecords, joiningRecords, linalgRecords,
-                              matrixRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
+    for (const auto family :
+         {copyingRecords, creationRecords, elementwiseRecords, exactRecords, reducerRecords, functionRecords,
+          gradientRecords, indexingRecords, joiningRecords, linalgRecords, matrixRecords, normRecords, orderingRecords,
+          randomRecords, reductionRecords, viewRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

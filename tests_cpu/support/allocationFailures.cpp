@@ -1,7 +1,7 @@
 // An op that runs out of memory must say so, and leak nothing. It leaves each output untouched or whole, and changes no
 // other input.
 #include <algorithm>
-#include <array>
+
 #include <new>
 
 #include "tests_cpu/support/RecordTest.h"
@@ -31,23 +31,24 @@ bool applies(Way way, const OpCall& call, const Expected& first) {
 // One call on arrays of its own.
 struct Attempt {
   Attempt(const DeclarableOp& called, const OpCall& given, const std::vector<Expected>& expected, Way chosen)
-      : op(called), call(given), way(chosen) {
-    const Layout layout = way == Way::PADDED ? Layout::PADDED : Layout::C;
-    for (NDArray& input : call.inputs) input = inLayout(input, layout);
+      : way(chosen), layout(way == Way::PADDED ? Layout::PADDED : Layout::C), call(called, copied(given)) {
     for (const Expected& output : expected) outputs.push_back(guarded(output.extents, output.type, layout));
-    if (way == Way::OVER_ITS_INPUT) outputs[0] = call.inputs[0];
-    std::ranges::copy(call.b, bools.begin());
+    if (way == Way::OVER_ITS_INPUT) outputs[0] = call.inputs()[0];
+  }
+
+  OpCall copied(OpCall given) const {
+    for (NDArray& input : given.inputs) input = inLayout(input, layout);
+    return given;
   }
 
   // It makes no allocation of its own.
   void operator()() {
-    const List<bool> b = std::span(bools).first(call.b.size());
     try {
-      if (way == Way::NEW_OUTPUTS) return void(op.evaluate(call.inputs, call.t, call.i, b, call.d, call.s));
-      if (way != Way::ON_A_TAPE) return op.execute(call.inputs, outputs, call.t, call.i, b, call.d, call.s);
+      if (way == Way::NEW_OUTPUTS) return void(call.evaluate());
+      if (way != Way::ON_A_TAPE) return call.execute(outputs);
       Tape tape;
-      tape.watch(call.inputs[0]);
-      tape.gradient(op.evaluate(call.inputs, call.t, call.i, b, call.d, call.s)[0], {call.inputs[0]}, 1);
+      tape.watch(call.inputs()[0]);
+      tape.gradient(call.evaluate()[0], {call.inputs()[0]}, 1);
     } catch (const Error& error) {
       status = error.status();
     } catch (const std::bad_alloc&) {
@@ -57,19 +58,19 @@ struct Attempt {
 
   void check(const OpCall& original, const Values& before, const Values& whole) const {
     EXPECT_TRUE(status == Status::OK || status == Status::OUT_OF_MEMORY) << static_cast<int>(status);
-    for (size_t i = way == Way::OVER_ITS_INPUT ? 1 : 0; i < call.inputs.size(); ++i)
-      EXPECT_TRUE(identical(call.inputs[i], original.inputs[i]));
+    for (size_t i = way == Way::OVER_ITS_INPUT ? 1 : 0; i < call.inputs().size(); ++i)
+      EXPECT_TRUE(identical(call.inputs()[i], original.inputs[i]));
     for (size_t i = 0; i < outputs.size(); ++i) {
       EXPECT_TRUE(holds(outputs[i], whole[i]) || (status != Status::OK && holds(outputs[i], before[i])))
           << "output " << i << " is half written";
     }
   }
 
-  const DeclarableOp& op;
-  OpCall call;
   Way way;
+  Layout layout;
+  PreparedCall call;
   std::vector<NDArray> outputs;
-  std::array<bool, 8> bools{};
+
   Status status = Status::OK;
 };
 

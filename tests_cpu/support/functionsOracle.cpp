@@ -123,6 +123,7 @@ const std::vector<RealFunction>& realFunctions() {
       {"i1e", {{-30, 30}}, TND_BOTH(scaledBessel(1, x))},
       {"sigmoid", {{-750, 40}}, TND_BOTH(sigmoid(x))},
       {"silu", {{-760, 40}}, TND_BOTH(gated(x, sigmoid(x)))},
+      {"log_sigmoid", {{-40, 750}}, TND_BOTH(-logAddExp<decltype(x)>(-x, 0))},
       {"softplus", {{-750, 40}}, TND_BOTH(logAddExp<decltype(x)>(x, 0))},
       {"gelu", {{-40, 10}}, TND_BOTH(gated(x, ndtr(x)))},
       {"gelu",

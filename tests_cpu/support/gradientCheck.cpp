@@ -32,11 +32,11 @@ const std::map<std::string, std::vector<Range>>& domains() {
                                                   {"polygamma", {{2, 2}, kPositive}},
                                                   {"quantile", {{}, kAsGiven}},
                                                   {"random_uniform", {{-2, 0}, kPositive}}};
-    for (const char* op :
-         {"sqrt",       "rsqrt",    "cbrt",       "log",      "log2",        "log10",         "log1p",
-          "lgamma",     "digamma",  "digamma_bp", "gamma",    "lbeta",       "log_poch",      "xlogy",
-          "xlog1py",    "igamma",   "igammac",    "pow",      "pow_bp",      "divide",        "divide_bp",
-          "reciprocal", "floormod", "fmod",       "floordiv", "truncatediv", "random_normal", "random_gamma"})
+    for (const char* op : {"sqrt",     "rsqrt",         "cbrt",        "log",           "log2",        "log10",
+                           "log1p",    "lgamma",        "digamma",     "digamma_bp",    "gamma",       "lbeta",
+                           "log_poch", "xlogy",         "xlog1py",     "igamma",        "igammac",     "pow",
+                           "pow_bp",   "divide",        "divide_bp",   "reciprocal",    "floormod",    "fmod",
+                           "floordiv", "floordiv_ieee", "truncatediv", "random_normal", "random_gamma"})
       all[op] = {kPositive};
     for (const char* op : {"asin", "acos", "atanh", "erfinv", "ndtri", "logit"}) all[op] = {kUnit};
     for (const char* op : {"cholesky", "lu", "solve", "triangular_solve", "matrix_inverse", "matrix_determinant",
@@ -90,6 +90,7 @@ Arrays gradientOf(const std::function<NDArray(const Arrays&)>& function, const A
 
 void RecordTest::checkGradient() {
   const OpDeclaration& op = OpRegistry::get(record_.name).declaration();
+  const bool hasGradient = OpRegistry::get(record_.name).hasGradient();
   if (op.name == "stop_gradient") {
     EXPECT_TRUE(holds(grad([](const NDArray& x) { return ops::stop_gradient(x); })(1.0), {0}));
     return;
@@ -109,7 +110,7 @@ void RecordTest::checkGradient() {
       variables.push_back(i);
     }
     const auto isOf = [](DataType wanted) { return [=](const NDArray& x) { return x.dataType() == wanted; }; };
-    if (!op.gradient && op.name != "unique" && op.name != "logspace") {
+    if (!hasGradient && op.name != "unique" && op.name != "logspace") {
       // An op without a gradient must have no use for one.
       if (variables.empty()) return;
       for (const Expected& output : record_.reference(record_.calls({3, 4}, type, random_)[0]))
@@ -177,7 +178,7 @@ void RecordTest::checkGradient() {
       ++n;
     }
   });
-  EXPECT_EQ(checked > 0, static_cast<bool>(op.gradient));
+  EXPECT_EQ(checked > 0, hasGradient);
 }
 
 }  // namespace tandem::testing

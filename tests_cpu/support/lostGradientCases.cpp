@@ -119,8 +119,7 @@ void overlappingSlicesTakeLinearMemory() {
   static const DeclarableOp& probe =
       OpRegistry::add({.name = "test_memory_probe",
                        .inputs = {{"x"}},
-                       .givesResults = true,
-                       .shape = [](Context& call) { call.declareResult(ops::reduce_sum(call.input(0))); },
+                       .composite = [](const Context& call) { return ops::reduce_sum(call.input(0)); },
                        .gradient = {[](const Context& call, Backward& flow) {
                          *peak = std::max(*peak, counters().liveBytes);
                          flow.give(0, ops::ones_as(call.input(0)));

@@ -11,13 +11,28 @@
 namespace tandem::testing {
 namespace {
 
-struct Bools {
-  explicit Bools(const std::vector<bool>& from) : count(from.size()) { std::ranges::copy(from, values.begin()); }
-  List<bool> list() const { return std::span(values).first(count); }
-
-  std::array<bool, 8> values{};
-  size_t count;
-};
+// Returns the arguments by name if one of them needs that, and there is none too many.
+std::vector<NamedArgument> namesFor(const OpDeclaration& op, const OpCall& call) {
+  std::vector<NamedArgument> named;
+  bool needsNames = false;
+  bool hasSurplus = false;
+  const auto add = [&]<class T>(const std::vector<OpArgument<T>>& declared, const std::vector<T>& values) {
+    hasSurplus |= values.size() > declared.size() && (declared.empty() || declared.back().arity != Arity::ANY);
+    for (size_t at = 0; at < std::min(declared.size(), values.size()); ++at) {
+      needsNames |= declared[at].positionalLimit != SIZE_MAX;
+      named.emplace_back(declared[at].name, T(values[at]));
+      if constexpr (std::is_same_v<T, int64_t>) {
+        if (declared[at].arity == Arity::ANY) named.back().values = std::vector(values.begin() + at, values.end());
+      }
+    }
+  };
+  add(op.tArgs, call.t);
+  add(op.iArgs, call.i);
+  add(op.bArgs, call.b);
+  add(op.dArgs, call.d);
+  add(op.sArgs, call.s);
+  return needsNames && !hasSurplus ? named : std::vector<NamedArgument>();
+}
 
 ::testing::AssertionResult matchesOne(const NDArray& got, const Expected& expected) {
   const NDArray rounded = NDArrayFactory::empty(expected.extents, expected.type);
@@ -40,12 +55,32 @@ struct Bools {
 
 }  // namespace
 
+PreparedCall::PreparedCall(const DeclarableOp& op, OpCall call)
+    : op_(op), call_(std::move(call)), named_(namesFor(op.declaration(), call_)) {
+  std::ranges::copy(call_.b, bools_.begin());
+}
+
+std::vector<NDArray> PreparedCall::evaluate() const {
+  return named_.empty() ? op_.evaluate(inputs(), call_.t, call_.i, bools(), call_.d, call_.s)
+                        : op_.evaluateNamed(inputs(), named_);
+}
+
+void PreparedCall::execute(const std::vector<NDArray>& outputs) const {
+  named_.empty() ? op_.execute(inputs(), outputs, call_.t, call_.i, bools(), call_.d, call_.s)
+                 : op_.executeNamed(inputs(), outputs, named_);
+}
+
+std::vector<ShapeInfo> PreparedCall::outputShapes() const {
+  return named_.empty() ? op_.outputShapes(inputs(), call_.t, call_.i, bools(), call_.d, call_.s)
+                        : op_.outputShapesNamed(inputs(), named_);
+}
+
 std::vector<NDArray> OpRecord::evaluate(const OpCall& call) const {
-  return OpRegistry::get(name).evaluate(call.inputs, call.t, call.i, Bools(call.b).list(), call.d, call.s);
+  return PreparedCall(OpRegistry::get(name), call).evaluate();
 }
 
 void OpRecord::execute(const OpCall& call, const std::vector<NDArray>& outputs) const {
-  OpRegistry::get(name).execute(call.inputs, outputs, call.t, call.i, Bools(call.b).list(), call.d, call.s);
+  PreparedCall(OpRegistry::get(name), call).execute(outputs);
 }
 
 const OpRecord& recordOf(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <tandem.h>
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -19,6 +20,27 @@ struct OpCall {
   std::vector<bool> b{};
   std::vector<DataType> d{};
   std::vector<std::string> s{};
+};
+
+/// A call in the form that the registry takes. An op that needs some arguments by name gets them all so.
+class PreparedCall {
+ public:
+  PreparedCall(const DeclarableOp& op, OpCall call);
+
+  /// These allocate nothing of their own.
+  std::vector<NDArray> evaluate() const;
+  void execute(const std::vector<NDArray>& outputs) const;
+  std::vector<ShapeInfo> outputShapes() const;
+
+  const std::vector<NDArray>& inputs() const { return call_.inputs; }
+
+ private:
+  List<bool> bools() const { return std::span(bools_).first(call_.b.size()); }
+
+  const DeclarableOp& op_;
+  OpCall call_;
+  std::array<bool, 8> bools_{};
+  std::vector<NamedArgument> named_;
 };
 
 struct Expected {

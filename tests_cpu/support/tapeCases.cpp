@@ -22,8 +22,7 @@ NDArray probed(const NDArray& x) {
   static const DeclarableOp& probe = OpRegistry::add({
       .name = "test_probe",
       .inputs = {{"x"}},
-      .givesResults = true,
-      .shape = [](Context& call) { call.declareResult(call.input(0).dup()); },
+      .composite = [](const Context& call) { return call.input(0).dup(); },
       .gradient = {[](const Context&, Backward& flow) {
                      bytesAtProbe = counters().liveBytes;
                      flow.give(0, flow.dOut(0));
@@ -184,6 +183,16 @@ void tiesAndKinksAreAsDocumented() {
   EXPECT_TRUE(holds(slopeOf([](const NDArray& v) { return ops::reduce_max(v); }, x), {0, 0, 0.5, 0.5}));
   EXPECT_TRUE(holds(slopeOf([](const NDArray& v) { return ops::clip(v, 0, 2) + ops::clipbyvalue(v, -1, 1); }, x),
                     {1, 2, 1, 1}));
+  // Arrays for bounds take the kernel of four inputs and three outputs. The last low is above its high.
+  for (const int64_t rows : {1, 3001}) {
+    const auto clipped = [&](const NDArray& v, const NDArray& low, const NDArray& high) {
+      return ops::reduce_sum(ops::clip(v.broadcastTo({rows, 4}), low, high) * vectorOf({1.0, 2.0, 3.0, 4.0}));
+    };
+    const auto [dx, dLow, dHigh] = grad(clipped)(x, vectorOf({0.0, 0.0, 0.0, 5.0}), vectorOf({1.0, 1.0, 1.0, 3.0}));
+    EXPECT_TRUE(holds(dx / rows, {0, 2, 0, 0}));
+    EXPECT_TRUE(holds(dLow / rows, {1, 0, 0, 0}));
+    EXPECT_TRUE(holds(dHigh / rows, {0, 0, 3, 4}));
+  }
   EXPECT_TRUE(holds(slopeOf([](const NDArray& v) { return ops::top_k(v, 1).first; }, x), {0, 0, 1, 0}));
   EXPECT_TRUE(holds(slopeOf([](const NDArray& v) { return ops::reduce_prod(v); }, x), {0, -4, 0, 0}));
   EXPECT_TRUE(holds(slopeOf([](const NDArray& v) { return ops::cumprod(v); }, x), {1, -7, 0, 0}));
@@ -271,8 +280,7 @@ void aUsersOpMayGiveAView() {
   static const DeclarableOp& reversed = OpRegistry::add({
       .name = "test_reversed_gradient",
       .inputs = {{"x"}},
-      .givesResults = true,
-      .shape = [](Context& call) { call.declareResult(call.input(0)); },
+      .composite = [](const Context& call) { return call.input(0); },
       .gradient = {[](const Context&, Backward& flow) { flow.give(0, -flow.dOut(0)); }},
   });
   const auto function = [](const NDArray& x) { return reversed.evaluate({x})[0] * 3 + x; };
@@ -284,8 +292,7 @@ void aUsersOpDeclaresItsGradient() {
   static const DeclarableOp& op = OpRegistry::add({
       .name = "test_scaled_exp",
       .inputs = {{"x"}, {"y"}},
-      .givesResults = true,
-      .shape = [](Context& call) { call.declareResult(ops::exp(call.input(0)) * call.input(1)); },
+      .composite = [](const Context& call) { return ops::exp(call.input(0)) * call.input(1); },
       .gradient = {[](const Context& call, Backward& flow) {
         needed = {flow.needs(0), flow.needs(1)};
         flow.give(0, flow.dOut(0) * call.output(0));

@@ -1,9 +1,11 @@
 #include "ops/helpers/cpu/Accumulators.h"
+#include "ops/helpers/cpu/loops/sum.h"
+#include "ops/math/formulas/Arithmetic.h"
 
 #include <cmath>
 #include <cstring>
 
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
 
 namespace tandem::internal {
@@ -24,13 +26,14 @@ void Accumulators::clear() const { std::memset(memory_, 0, bytesFor(computeType_
 
 void Accumulators::add(const Accumulators& other) const {
   const auto plainAdd = [&](int64_t first, DataType planeType) {
-    const MapKernel& kernel = kernels().map[math::AllFormulas::indexOf<math::Add>()][typeIndex(planeType)];
+    const auto kernel = simdLoops<MapKernel>(kernelId<math::Add>, planeType);
     const Block mine{at(first), planeType, 0, kBytes};
     const Block operands[] = {mine, {other.at(first), planeType, 0, kBytes}, mine};
-    runKernel(kernel, operands, {1, count_}, false);
+    runMapKernel(kernel, operands, {1, count_}, false);
   };
   if (computeType_ == DataType::FLOAT64) {
-    kernels().sum[1].downColumns({{other.at(0), computeType_, 0, kBytes}, {}, {1, count_}, at(0), 0, lowPlane()});
+    simdLoopsFor<SumKernels>(computeType_)
+        .downColumns({{other.at(0), computeType_, 0, kBytes}, {}, {1, count_}, at(0), 0, lowPlane()});
     plainAdd(lowPlane(), computeType_);
   } else {
     plainAdd(0, type());

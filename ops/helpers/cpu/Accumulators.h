@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ops/helpers/cpu/KernelTable.h"
+#include "ops/helpers/cpu/loops/Block.h"
 
 namespace tandem::internal {
 

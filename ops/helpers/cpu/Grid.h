@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include "ops/helpers/LoopPlan.h"
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 
 namespace tandem::internal {
 
-/// Cuts the axes of a loop into boxes, numbered with the first axis fastest, and walks them. It turns a box's number
-/// into coordinates once and carries from there.
+/// Cuts the axes of a loop into partitions, numbered with the first axis fastest, and walks them. It turns a
+/// partition's number into coordinates once and carries from there.
 class Grid {
  public:
   /// Each of the axes must then be set.
@@ -19,42 +19,42 @@ class Grid {
 
   int64_t step(int axis) const { return axes_[axis].step; }
 
-  int64_t boxCount() const {
+  int64_t partitionCount() const {
     int64_t count = 1;
     for (int axis = 0; axis < rank_; ++axis) count *= ceilDiv(axes_[axis].extent, axes_[axis].step);
     return count;
   }
 
-  /// Where a box starts, and how far it reaches, on each axis.
-  struct Box {
+  /// Where a partition starts, and how far it reaches, on each axis.
+  struct Partition {
     int64_t start[kMaxRank];
     int64_t extent[kMaxRank];
   };
 
-  /// Calls `visit(box)` for the boxes numbered [begin, end).
+  /// Calls `visit(partition)` for the partitions numbered [begin, end).
   template <class Visitor>
   void walk(int64_t begin, int64_t end, const Visitor& visit) const {
-    Box box;
+    Partition partition;
     int64_t rest = begin;
     for (int axis = 0; axis < rank_; ++axis) {
       const int64_t count = rest == 0 ? 1 : ceilDiv(axes_[axis].extent, axes_[axis].step);
-      moveTo(box, axis, rest == 0 ? 0 : rest % count * axes_[axis].step);
+      moveTo(partition, axis, rest == 0 ? 0 : rest % count * axes_[axis].step);
       rest = rest == 0 ? 0 : rest / count;
     }
     for (int64_t number = begin; number < end; ++number) {
-      visit(box);
+      visit(partition);
       for (int axis = 0; axis < rank_; ++axis) {
-        const int64_t next = box.start[axis] + axes_[axis].step;
-        moveTo(box, axis, next < axes_[axis].extent ? next : 0);
+        const int64_t next = partition.start[axis] + axes_[axis].step;
+        moveTo(partition, axis, next < axes_[axis].extent ? next : 0);
         if (next < axes_[axis].extent) break;
       }
     }
   }
 
  private:
-  void moveTo(Box& box, int axis, int64_t start) const {
-    box.start[axis] = start;
-    box.extent[axis] = std::min(axes_[axis].step, axes_[axis].extent - start);
+  void moveTo(Partition& partition, int axis, int64_t start) const {
+    partition.start[axis] = start;
+    partition.extent[axis] = std::min(axes_[axis].step, axes_[axis].extent - start);
   }
 
   int rank_;

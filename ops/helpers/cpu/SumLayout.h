@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "ops/helpers/Helpers.h"
 #include "ops/helpers/cpu/Grid.h"
+#include "ops/helpers/params/sum.h"
 
 namespace tandem::internal {
 
@@ -16,14 +16,14 @@ struct Reduction {
   int64_t stride[kMaxRank];
 };
 
-/// How the loop of Helpers::sum is cut into boxes. The cuts depend on the plan alone and sums are combined in the order
-/// of the boxes, so a result has the same bits on any number of threads.
+/// How the loop of Helpers::sum is cut into partitions. The cuts depend on the plan alone and sums are combined in the
+/// order of the partitions, so a result has the same bits on any number of threads.
 ///
-/// Each box covers a tile of the primary target and has accumulators for just that tile. Where that gives too few
-/// boxes, one summed axis is cut too, and the parts are added up at the end. If the other target is also a sum, it is
-/// the smaller one, and each group of boxes has accumulators for all of it.
+/// Each partition covers a tile of the primary target and has accumulators for just that tile. Where that gives too few
+/// partitions, one summed axis is cut too, and the parts are added up at the end. If the other target is also a sum, it
+/// is the smaller one, and each group of partitions has accumulators for all of it.
 struct SumLayout {
-  /// Reorders the plan's axes. With fewer than `narrow` columns, a block is turned so that its vectors run along a
+  /// Reorders the plan's axes. With fewer than `narrow` columns, a block is transposed so that its vectors run along a
   /// longer axis.
   SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow);
 
@@ -34,10 +34,10 @@ struct SumLayout {
   std::optional<SumTerm> product;
   /// The summed axis that is cut, or -1.
   int cutAxis = -1;
-  /// The runs of boxes that threads share out.
+  /// The runs of partitions that threads divide among themselves.
   int64_t groups;
-  int64_t boxCount;
-  Grid boxes;
+  int64_t partitionCount;
+  Grid partitions;
 
   Reduction primary;
   std::optional<Reduction> secondary;

@@ -8,7 +8,7 @@
 #include <exception>
 
 #include "blas/scratch.h"
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blasLibrary.h"
 
 namespace tandem::internal {
@@ -73,10 +73,11 @@ class Caller {
 
 }  // namespace
 
-void shareMatrices(int64_t count, double work, const std::function<void(const blas::Routines&, int64_t, int64_t)>& run,
-                   int64_t scratchBytes) {
+void parallelForMatrices(int64_t count, double work,
+                         const std::function<void(const blas::Routines&, int64_t, int64_t)>& run,
+                         int64_t scratchBytes) {
   constexpr double kWorkForLibraryThreads = 1 << 20;
-  const Team team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)));
+  const ThreadTeam team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)));
   const int64_t size = team.size();
   if (count == 1 || size == 1 || (work >= kWorkForLibraryThreads && count < 4 * size && count % size != 0)) {
     const Caller caller(team.threads());
@@ -87,7 +88,7 @@ void shareMatrices(int64_t count, double work, const std::function<void(const bl
   blas::requireScratch(size * scratchBytes);
   std::atomic_flag failed;
   std::exception_ptr failure;
-  team.share(count, [&](int64_t begin, int64_t end, int /*member*/) {
+  team.parallelFor(count, [&](int64_t begin, int64_t end, int /*thread*/) {
     try {
       const Caller caller(1);
       run(caller.library(), begin, end);

@@ -1,4 +1,5 @@
 #include "ops/helpers/cpu/blocks.h"
+#include "ops/math/lane.h"
 
 #include <unistd.h>
 
@@ -6,12 +7,14 @@
 #include <bit>
 #include <cstring>
 
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 
 namespace tandem::internal {
 namespace {
 
-int log2Size(DataType type) { return std::countr_zero(static_cast<unsigned>(rowOf(type).size)); }
+void move(const Block& to, const Block& from, BlockSize size) {
+  simdLoopsFor<MoveKernel>(bitsTypeOf(to.type)).run(to, from, size);
+}
 
 // Runs a kernel row by row. It takes whole chunks, so the ends of a row go through padded copies.
 class RowRunner {
@@ -74,11 +77,13 @@ class RowRunner {
       if (run_.step[i] == 0) repeat(i);
     }
     run_.out[0] = operands_[inputs].data + row * operands_[inputs].rowStride;
-    if (kernel_.outputs > 1) run_.out[1] = operands_[inputs + 1].data + row * operands_[inputs + 1].rowStride;
+    for (int i = 1; i < kernel_.outputs; ++i)
+      run_.out[i] = operands_[inputs + i].data + row * operands_[inputs + i].rowStride;
   }
 
   bool canStream(int64_t bytes) const {
-    return bytes >= kCacheLine && (run_.out[0] - run_.out[kernel_.outputs - 1]) % kCacheLine == 0;
+    const auto isAlignedAlike = [&](const std::byte* out) { return (out - run_.out[0]) % kCacheLine == 0; };
+    return bytes >= kCacheLine && std::all_of(run_.out + 1, run_.out + kernel_.outputs, isAlignedAlike);
   }
 
   void advance(int64_t bytes) {
@@ -137,7 +142,7 @@ bool outgrowsCache(int64_t bytes) {
   return bytes >= threshold;
 }
 
-void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream) {
+void runMapKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream) {
   const int64_t rowBytes = size.cols * kernel.elementBytes;
   const auto continuesAcrossRows = [&](const Block& block) {
     return block.rowStride == (block.colStride == 0 ? 0 : rowBytes);
@@ -152,13 +157,13 @@ void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, b
   }
 }
 
-TileMemory::TileMemory(int members, int tiles, int64_t elements)
+TileMemory::TileMemory(int threadCount, int tiles, int64_t elements)
     : tileBytes_(roundUp(elements * int64_t{sizeof(double)}, kCacheLine)),
-      memberBytes_((kWorkTiles + tiles) * tileBytes_),
-      scratch_(members * memberBytes_) {}
+      threadBytes_((kWorkTiles + tiles) * tileBytes_),
+      scratch_(threadCount * threadBytes_) {}
 
-TileSet::TileSet(TileMemory& memory, int member, bool prefetch)
-    : memory_(memory.scratch_.data() + member * memory.memberBytes_),
+TileSet::TileSet(TileMemory& memory, int thread, bool prefetch)
+    : memory_(memory.scratch_.data() + thread * memory.threadBytes_),
       tileBytes_(memory.tileBytes_),
       prefetch_(prefetch) {}
 
@@ -190,23 +195,19 @@ void TileSet::copy(const Block& to, DataType via, const Block& from, BlockSize s
 }
 
 void TileSet::convert(const Block& to, const Block& from, BlockSize size) const {
-  const KernelTable& table = kernels();
-  if (to.type == from.type) {
-    table.move[log2Size(to.type)](to, from, size);
-    return;
-  }
+  if (to.type == from.type) return move(to, from, size);
   const auto hasLongRuns = [&](const Block& block) {
     return isFlat(block, size) || (block.colStride == rowOf(block.type).size && size.cols >= kShortRow / 4);
   };
   const Block source = hasLongRuns(from) ? from : tile(-1, from.type, size);
   const Block target = hasLongRuns(to) ? to : tile(-2, to.type, size);
-  if (source.data != from.data) table.move[log2Size(from.type)](source, from, size);
+  if (source.data != from.data) move(source, from, size);
   const BlockSize runs = isFlat(source, size) && isFlat(target, size) ? BlockSize{1, size.rows * size.cols} : size;
-  const auto kernel = table.convert[typeIndex(from.type)][typeIndex(to.type)];
+  const auto kernel = simdLoopsFor<ConvertKernel>(from.type, to.type).run;
   for (int64_t row = 0; row < runs.rows; ++row) {
     kernel(target.data + row * target.rowStride, source.data + row * source.rowStride, runs.cols, prefetch_);
   }
-  if (target.data != to.data) table.move[log2Size(to.type)](to, target, size);
+  if (target.data != to.data) move(to, target, size);
 }
 
 }  // namespace tandem::internal

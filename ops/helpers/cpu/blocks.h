@@ -1,12 +1,16 @@
 // Moving blocks of elements to and from the small contiguous tiles that kernels work on.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstddef>
 #include <cstdint>
 
 #include "array/hostMemory.h"
 #include "ops/helpers/LoopPlan.h"
-#include "ops/helpers/cpu/KernelTable.h"
+#include "ops/helpers/cpu/loops/map.h"
+#include "ops/helpers/cpu/simdRegistry.h"
+#include "ops/helpers/typeLists.h"
 
 namespace tandem::internal {
 
@@ -16,6 +20,9 @@ inline constexpr int64_t kShortRow = 128;
 /// Whether an output of this size is better written past the cache.
 bool outgrowsCache(int64_t bytes);
 
+/// Orders streamed stores before what follows.
+inline void finishStreaming() { hwy::FlushStream(); }
+
 /// Whether the block's elements are one contiguous run.
 inline bool isFlat(const Block& block, BlockSize size) {
   const int bytes = rowOf(block.type).size;
@@ -24,7 +31,7 @@ inline bool isFlat(const Block& block, BlockSize size) {
 
 /// Runs a kernel over its inputs and then its outputs, all of its own type. Rows are contiguous, or in an input one
 /// repeated value.
-void runKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream);
+void runMapKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream);
 
 /// Aligned memory for the length of one loop. Small amounts are inside the object, so small calls allocate nothing.
 class Scratch {
@@ -40,18 +47,18 @@ class Scratch {
   alignas(kCacheLine) std::byte local_[8192];
 };
 
-/// Room for the tiles of every member of a team.
+/// Room for the tiles of every thread of a team.
 class TileMemory {
  public:
-  /// `tiles` tiles of `elements` elements for each member, plus those that TileSet needs for itself.
-  TileMemory(int members, int tiles, int64_t elements);
+  /// `tiles` tiles of `elements` elements for each thread, plus those that TileSet needs for itself.
+  TileMemory(int threadCount, int tiles, int64_t elements);
 
  private:
   friend class TileSet;
   static constexpr int kWorkTiles = 3;
 
   int64_t tileBytes_;
-  int64_t memberBytes_;
+  int64_t threadBytes_;
   Scratch scratch_;
 };
 
@@ -59,7 +66,7 @@ class TileMemory {
 class TileSet {
  public:
   /// With `prefetch`, sources are expected to come from memory and not from the cache.
-  TileSet(TileMemory& memory, int member, bool prefetch = false);
+  TileSet(TileMemory& memory, int thread, bool prefetch = false);
 
   /// Copies between blocks of any strides, converting to `via` and then to the target's type.
   void copy(const Block& to, DataType via, const Block& from, BlockSize size) const;

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/helpers/cpu/CpuHelpers.h"
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
+#include "ops/helpers/cpu/loops/logspace.h"
+#include "ops/helpers/params/logspace.h"
+#include "ops/helpers/registry.h"
 
 namespace tandem::internal {
 namespace {
@@ -51,7 +53,7 @@ class RowWriter {
         writePowers(length() - 1, 1);
       }
     }
-    if (stream_) kernels().finishStreaming();
+    if (stream_) finishStreaming();
   }
 
  private:
@@ -73,7 +75,7 @@ class RowWriter {
 
   void writeScaled(int64_t start, int64_t count, math::Pair<double> first) {
     const int rowLength = series_.rowLength();
-    const auto kernel = kernels_.scaleRow[type_ == DataType::FLOAT32 ? 0 : 1];
+    const auto kernel = kernels_.scaleRow;
     const DataType computed = type_ == DataType::FLOAT32 ? type_ : DataType::FLOAT64;
     const Block target = outAt(start);
     if (count == rowLength && type_ == computed && target.type == computed && isFlat(target, {1, count})) {
@@ -86,9 +88,9 @@ class RowWriter {
     }
   }
 
-  const LogspaceKernels& kernels_ = kernels().logspace;
   const Logspace& series_;
   DataType type_;
+  LogspaceKernels kernels_ = simdLoopsFor<LogspaceKernels>(type_ == DataType::FLOAT32 ? type_ : DataType::FLOAT64);
   Block out_;
   const TileSet& tiles_;
   bool stream_;
@@ -96,18 +98,20 @@ class RowWriter {
   Powers<Logspace::kLongestRow> row_;
 };
 
-}  // namespace
-
-void CpuHelpers::logspace(const LaunchContext& /*context*/, const Logspace& series, DataType type, std::byte* out,
-                          DataType outType, int64_t stride) const {
-  std::ignore = kernels();  // It may throw, which it must not do on a worker.
+void logspace(const LaunchContext& /*context*/, const LogspaceParams& params) {
+  const auto& [series, type, out, outType, stride] = params;
+  currentSimdTarget();  // It may throw, which it must not do on a worker.
   const int64_t length = series.length();
-  const Team team(length * (RowWriter::usesRatios(series, type) ? 1 : kPowerCost));
+  const ThreadTeam team(length * (RowWriter::usesRatios(series, type) ? 1 : kPowerCost));
   TileMemory memory(team.size(), 0, std::min<int64_t>(length, series.rowLength()));
-  team.share(ceilDiv(length, series.rowLength()), [&](int64_t begin, int64_t end, int member) {
-    const TileSet tiles(memory, member);
+  team.parallelFor(ceilDiv(length, series.rowLength()), [&](int64_t begin, int64_t end, int thread) {
+    const TileSet tiles(memory, thread);
     RowWriter(series, type, {out, outType, 0, stride}, tiles).write(begin, end);
   });
 }
+
+}  // namespace
+
+TND_REGISTER_KERNEL(LogspaceParams, logspace);
 
 }  // namespace tandem::internal

@@ -4,10 +4,13 @@
 #include <cstdlib>
 #include <exception>
 
-#include "ops/helpers/cpu/CpuHelpers.h"
+#include "array/fail.h"
 #include "ops/helpers/cpu/Grid.h"
-#include "ops/helpers/cpu/Team.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
+#include "ops/helpers/params/map.h"
+#include "ops/helpers/registry.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::internal {
 namespace {
@@ -29,7 +32,7 @@ class MapLoop {
       : kernel_(kernel), computeType_(computeType), resultType_(resultType), plan_(plan) {}
 
   void run(bool onlyCopies) {
-    const Team team(workOf(plan_.length, kernel_.cost));
+    const ThreadTeam team(workOf(plan_.length, kernel_.cost));
     transposes_ = plan_.rank > 1 && arrangeAxes();
     shortRows_ = plan_.rank > 1 && cols().extent < kShortRow;
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
@@ -47,46 +50,47 @@ class MapLoop {
     try {
       runBlocks(team, blockSize(team.size()));
     } catch (const std::exception&) {
-      runBlocks(Team(0), {1, std::min(cols().extent, kStackTile)});
+      runBlocks(ThreadTeam(0), {1, std::min(cols().extent, kStackTile)});
     }
   }
 
  private:
-  void runBlocks(const Team& team, BlockSize size) const {
+  void runBlocks(const ThreadTeam& team, BlockSize size) const {
     Grid grid(blockRank(plan_));
     for (int axis = 0; axis < blockRank(plan_); ++axis) {
       grid.setAxis(axis, plan_.axes[axis].extent, axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
     }
     TileMemory memory(team.size(), plan_.operandCount, tiled_ != 0 ? size.rows * size.cols : 0);
-    team.share(grid.boxCount(),
-               [&](int64_t begin, int64_t end, int member) {
-                 TileSet tiles(memory, member, stream_);
-                 grid.walk(begin, end, [&](const Grid::Box& box) { runBlock(box, tiles); });
-                 if (stream_) kernels().finishStreaming();
-               },
-               {this, &plan_, &grid, &memory});
+    team.parallelFor(grid.partitionCount(),
+                     [&](int64_t begin, int64_t end, int thread) {
+                       TileSet tiles(memory, thread, stream_);
+                       grid.walk(begin, end, [&](const Grid::Partition& partition) { runBlock(partition, tiles); });
+                       if (stream_) finishStreaming();
+                     },
+                     {this, &plan_, &grid, &memory});
   }
 
-  void runFlat(const Team& team) const {
-    team.share(ceilDiv(plan_.length, kPiece),
-               [this](int64_t begin, int64_t end, int /*member*/) {
-                 Block blocks[LoopPlan::kMaxOperands];
-                 for (int operand = 0; operand < plan_.operandCount; ++operand)
-                   blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
-                 runKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece}, stream_);
-                 if (stream_) kernels().finishStreaming();
-               },
-               {this, &plan_});
+  void runFlat(const ThreadTeam& team) const {
+    team.parallelFor(ceilDiv(plan_.length, kPiece),
+                     [this](int64_t begin, int64_t end, int /*thread*/) {
+                       Block blocks[LoopPlan::kMaxOperands];
+                       for (int operand = 0; operand < plan_.operandCount; ++operand)
+                         blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
+                       runMapKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece},
+                                    stream_);
+                       if (stream_) finishStreaming();
+                     },
+                     {this, &plan_});
   }
 
-  void convertFlat(const Team& team) const {
-    team.share(ceilDiv(plan_.length, kPiece),
-               [convert = kernels().convert[typeIndex(plan_.type[0])][typeIndex(plan_.type[1])], from = blockAt(0, 0),
-                to = blockAt(1, 0), length = plan_.length](int64_t begin, int64_t end, int /*member*/) {
-                 const int64_t first = begin * kPiece;
-                 convert(to.data + first * to.colStride, from.data + first * from.colStride,
-                         std::min(end * kPiece, length) - first, false);
-               });
+  void convertFlat(const ThreadTeam& team) const {
+    team.parallelFor(ceilDiv(plan_.length, kPiece),
+                     [convert = simdLoopsFor<ConvertKernel>(plan_.type[0], plan_.type[1]).run, from = blockAt(0, 0),
+                      to = blockAt(1, 0), length = plan_.length](int64_t begin, int64_t end, int /*thread*/) {
+                       const int64_t first = begin * kPiece;
+                       convert(to.data + first * to.colStride, from.data + first * from.colStride,
+                               std::min(end * kPiece, length) - first, false);
+                     });
   }
 
   const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
@@ -99,7 +103,7 @@ class MapLoop {
     return {plan_.data[operand] + offset, plan_.type[operand], rows().stride[operand], colStride};
   }
 
-  // Chooses the axis of a block's rows. Gives true if it is the one along which some operand lies in memory.
+  // Chooses the axis of a block's rows. Returns true if it is the one along which some operand lies in memory.
   bool arrangeAxes() {
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       const int nearest = nearestAxis(plan_, operand);
@@ -134,7 +138,7 @@ class MapLoop {
            std::none_of(plan_.data + kernel_.inputs, plan_.data + plan_.operandCount, isAnInput);
   }
 
-  BlockSize blockSize(int members) const {
+  BlockSize blockSize(int threadCount) const {
     const auto filling = [&](int64_t maxCols, int64_t elements) {
       const int64_t width = std::min(cols().extent, maxCols);
       // A multiple of 16 rows keeps the runs in whole chunks.
@@ -150,17 +154,17 @@ class MapLoop {
     }
     if (tiled_ != 0) return filling(kTileElements, kTileElements);
     // With nothing in tiles, blocks serve only to share the work out evenly.
-    const int64_t blocks = roundUp(ceilDiv(plan_.length, 32 * kTileElements), members);
+    const int64_t blocks = roundUp(ceilDiv(plan_.length, 32 * kTileElements), threadCount);
     const int64_t share = roundUp(ceilDiv(plan_.length, blocks), Run::kMaxChunkBytes);
     const int64_t width = std::min(cols().extent, share);
     return {std::min(ceilDiv(share, width), rows().extent), width};
   }
 
-  void runBlock(const Grid::Box& box, TileSet& tiles) const {
-    const BlockSize size{box.extent[1], box.extent[0]};
+  void runBlock(const Grid::Partition& partition, TileSet& tiles) const {
+    const BlockSize size{partition.extent[1], partition.extent[0]};
     Block arrays[LoopPlan::kMaxOperands];
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
-      arrays[operand] = blockAt(operand, offsetAt(plan_, operand, box.start));
+      arrays[operand] = blockAt(operand, offsetAt(plan_, operand, partition.start));
     }
     if (copiesInOneStep_) {
       tiles.copy(arrays[1], resultType_, arrays[0], size);
@@ -174,7 +178,7 @@ class MapLoop {
                               ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
                               : tiles.tile(operand, computeType_, size);
     }
-    runKernel(kernel_, operands, size, stream_);
+    runMapKernel(kernel_, operands, size, stream_);
     for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
       if ((tiled_ >> operand & 1U) != 0) tiles.copy(arrays[operand], resultType_, operands[operand], size);
     }
@@ -191,20 +195,20 @@ class MapLoop {
   unsigned tiled_ = 0;  // A bit for each operand that goes through a tile.
 };
 
+void map(const LaunchContext& /*context*/, const MapParams& params) {
+  const DataType computeType = computeTypeOf(params.type);
+  const auto kernel = simdLoops<MapKernel>(params.formula, computeType);
+  if (kernel.run == nullptr) fail(Status::BAD_DATA_TYPE, "its formula does not take ", params.type);
+  MapLoop(kernel, computeType, params.type, params.plan).run(false);
+}
+
+void copy(const LaunchContext& /*context*/, const CopyParams& params) {
+  MapLoop(simdLoops<MapKernel>(kernelId<math::Copy>, params.type), params.type, params.type, params.plan).run(true);
+}
+
 }  // namespace
 
-void CpuHelpers::map(const LaunchContext& /*context*/, int formula, DataType type, LoopPlan& plan) const {
-  const DataType computeType = computeTypeOf(type);
-  MapLoop(kernels().map[formula][typeIndex(computeType)], computeType, type, plan).run(false);
-}
-
-void CpuHelpers::copy(const LaunchContext& /*context*/, DataType type, LoopPlan& plan) const {
-  MapLoop(kernels().copy[std::countr_zero(static_cast<unsigned>(rowOf(type).size))], type, type, plan).run(true);
-}
-
-const Helpers& cpuHelpers() {
-  static constexpr CpuHelpers kHelpers;
-  return kHelpers;
-}
+TND_REGISTER_KERNEL(MapParams, map);
+TND_REGISTER_KERNEL(CopyParams, copy);
 
 }  // namespace tandem::internal

@@ -14,7 +14,7 @@ class ElementKeys {
   /// The bits below it say nothing that the others do not.
   static constexpr int kLowBit = std::is_same_v<S, bfloat16> ? 16 : std::is_same_v<S, float16> ? 13 : 0;
 
-  explicit ElementKeys(const Sort& job) : keys_(job) {}
+  explicit ElementKeys(const SortParams& params) : keys_(params) {}
 
   __device__ Key encode(Value value) const { return keys_.encode(fromWord<Key>(toWord(value))); }
   __device__ Key encodeTied(Value value) const { return keys_.encodeTied(fromWord<Key>(toWord(value))); }
@@ -24,15 +24,15 @@ class ElementKeys {
   SortKeys<Key> keys_;
 };
 
-/// Calls `visit` with a value of the type that the job's elements are stored as.
+/// Calls `visit` with a value of the type that the call's elements are stored as.
 template <class Visitor>
-void withStoredType(const Sort& job, const Visitor& visit) {
-  if (job.type == DataType::FLOAT16) return visit(float16{});
-  if (job.type == DataType::BFLOAT16) return visit(bfloat16{});
-  sizeOf(job.type) == 8 ? visit(uint64_t{}) : visit(uint32_t{});
+void withStoredType(const SortParams& params, const Visitor& visit) {
+  if (params.type == DataType::FLOAT16) return visit(float16{});
+  if (params.type == DataType::BFLOAT16) return visit(bfloat16{});
+  sizeOf(params.type) == 8 ? visit(uint64_t{}) : visit(uint32_t{});
 }
 
-/// For a job that keeps at most kWarpLanes elements of each row: finds those without sorting the rest.
-void selectFirst(const LaunchContext& context, const Sort& job);
+/// For a call that keeps at most kWarpLanes elements of each row: finds those without sorting the rest.
+void selectFirst(const LaunchContext& context, const SortParams& params);
 
 }  // namespace tandem::internal::cuda

@@ -1,15 +1,16 @@
-// Chooses the kernels of a formula for a plan. The build instantiates them for each family.
+// Chooses the kernels of a formula for a plan. The build registers them for each formula, in a file for each family.
 #pragma once
 
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/mapKernels.cuh"
+#include "ops/helpers/params/map.h"
+#include "ops/helpers/registry.h"
 
 namespace tandem::internal::cuda {
 
 template <class Formula>
 struct Mapper {
-  // Turning transposed inputs in shared memory is worth its code for cheap formulas of several inputs. A result takes
-  // the layout of a single input, so that is seldom transposed.
+  // Transposing transposed inputs in shared memory is worth its code for cheap formulas of several inputs. A result
+  // takes the layout of a single input, so that is seldom transposed.
   static constexpr bool kTiles = Formula::kInputs > 1 && Formula::kCost == 1;
 
   template <class S>
@@ -20,7 +21,7 @@ struct Mapper {
     }
   }
 
-  static void run(const LaunchContext& context, DataType type, LoopPlan& plan) {
+  static void runPart(const LaunchContext& context, DataType type, LoopPlan& plan) {
     TND_BUILD_SINGLE_SELECTOR(type, dense, (context, plan), TND_ALL_TYPES);
     if (plan.length == 0) return;
     if constexpr (Formula::kHasFloats) {
@@ -33,19 +34,14 @@ struct Mapper {
       mapAnyLayout<Formula, int64_t, kTiles>(context, plan, type);
     }
   }
+
+  static void run(const LaunchContext& context, const MapParams& params) {
+    inShortParts(params.plan, [&](LoopPlan& part) { runPart(context, params.type, part); });
+  }
 };
 
-template <class... Formulas>
-void addMappers(MapperTable& table, math::Catalogue<Formulas...> /*family*/) {
-  ((table[math::AllFormulas::indexOf<Formulas>()] = Mapper<Formulas>::run), ...);
-}
-
-template <class Family>
-void addFamily(MapperTable& table) {
-  addMappers(table, Family());
-}
+/// What is registered under a formula's name.
+template <class Formula>
+inline constexpr auto kLauncherOf = &Mapper<Formula>::run;
 
 }  // namespace tandem::internal::cuda
-
-#define TND_INSTANTIATE_FAMILY(Family) \
-  template void tandem::internal::cuda::addFamily<Family>(tandem::internal::cuda::MapperTable&)

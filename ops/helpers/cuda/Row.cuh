@@ -27,7 +27,7 @@ struct RowShare {
   int columnStep;
 
   __device__ RowShare(int rowLength, Teams teams)
-      : length(rowLength), firstColumn(teams.member() * kLanes), columnStep(teams.sharers * kLanes) {}
+      : length(rowLength), firstColumn(teams.thread() * kLanes), columnStep(teams.sharers * kLanes) {}
 
   template <class Visitor>
   __device__ __forceinline__ void forEachKept(const Visitor& visit) const {

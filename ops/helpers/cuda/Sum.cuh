@@ -93,9 +93,9 @@ struct Teams {
 
   __host__ __device__ int perBlock() const { return kBlockThreads / sharers; }
   __device__ int team() const { return adjacent ? threadOver(sharers) : threadWithin(perBlock()); }
-  __device__ int member() const { return adjacent ? threadWithin(sharers) : threadOver(perBlock()); }
+  __device__ int thread() const { return adjacent ? threadWithin(sharers) : threadOver(perBlock()); }
 
-  /// Gives member 0 of each team the team's total. Every thread of the block must call it.
+  /// Gives thread 0 of each team the team's total. Every thread of the block must call it.
   template <class Running>
   __device__ Running addUp(Running sum) const {
     __shared__ Running sums[kBlockThreads];
@@ -107,14 +107,14 @@ struct Teams {
       } else {
         sums[threadIdx.x] = sum;
         __syncthreads();
-        if (member() < half) sum.merge(sums[threadIdx.x + distance]);
+        if (thread() < half) sum.merge(sums[threadIdx.x + distance]);
         __syncthreads();
       }
     }
     return sum;
   }
 
-  /// Gives every member of a team of neighbours the team's total. Every thread of the block must call it.
+  /// Gives every thread of a team of neighbours the team's total. Every thread of the block must call it.
   template <class Running>
   __device__ Running shareTotal(Running sum) const {
     const int inWarp = sharers < kWarpLanes ? sharers : kWarpLanes;

@@ -8,7 +8,9 @@
 #include <cstdint>
 
 #include "array/typeTable.h"
-#include "ops/helpers/Helpers.h"
+#include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/typeLists.h"
+#include "ops/math/lane.h"
 
 namespace tandem::internal::cuda {
 
@@ -185,7 +187,7 @@ struct Converting {
     size == 8 ? visit(uint64_t{}) : visit(uint8_t{});
   }
 
-  // The dtypes that usually meet T are converted in line. For the others this gives false.
+  // The dtypes that usually meet T are converted in line. For the others this returns false.
   template <class Visitor>
   __device__ __forceinline__ static bool withCommonType(DataType type, const Visitor& visit) {
     const auto tries = [&]<class... Types>(Types... zeros) {

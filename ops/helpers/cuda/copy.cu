@@ -1,5 +1,6 @@
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/mapKernels.cuh"
+#include "ops/helpers/params/map.h"
+#include "ops/helpers/registry.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -35,11 +36,7 @@ void copyPart(const LaunchContext& context, DataType type, LoopPlan& plan) {
   }
   const DataType from = plan.type[0];
   if (from == type && type == plan.type[1]) {
-    const int size = sizeOf(type);
-    return (size == 1   ? moveBits<uint8_t>
-            : size == 2 ? moveBits<uint16_t>
-            : size == 4 ? moveBits<uint32_t>
-                        : moveBits<uint64_t>)(context, plan);
+    return TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(type), moveBits, (context, plan), TND_BITS_TYPES);
   }
   constexpr DataTypeSet kCommon = TND_TYPE_SET(TND_COMMON_TYPES);
   if (kCommon.contains(from) && kCommon.contains(type) && type == plan.type[1]) {
@@ -53,10 +50,12 @@ void copyPart(const LaunchContext& context, DataType type, LoopPlan& plan) {
                               : mapAnyLayout<Copy, int64_t>)(context, plan, type);
 }
 
+void copy(const LaunchContext& context, const CopyParams& params) {
+  inShortParts(params.plan, [&](LoopPlan& part) { copyPart(context, params.type, part); });
+}
+
 }  // namespace
 
-void CudaHelpers::copy(const LaunchContext& context, DataType type, LoopPlan& plan) const {
-  inShortParts(plan, [&](LoopPlan& part) { copyPart(context, type, part); });
-}
+TND_REGISTER_KERNEL(CopyParams, copy);
 
 }  // namespace tandem::internal::cuda

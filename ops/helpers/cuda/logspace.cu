@@ -1,6 +1,7 @@
 #include "array/cuda/runtime.h"
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/access.cuh"
+#include "ops/helpers/params/logspace.h"
+#include "ops/helpers/registry.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -66,10 +67,13 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerSm)
   }
 }
 
-}  // namespace
+template <class T>
+void launchRows(const LaunchContext& context, int64_t blocks, const Logspace& series, const Target& target) {
+  launch(context, rowsKernel<T>, static_cast<unsigned>(blocks), series, target);
+}
 
-void CudaHelpers::logspace(const LaunchContext& context, const Logspace& series, DataType type, std::byte* out,
-                           DataType outType, int64_t stride) const {
+void logspace(const LaunchContext& context, const LogspaceParams& params) {
+  const auto& [series, type, out, outType, stride] = params;
   const Target target{{out, 0, outType, sizeOf(outType), false}, stride, type};
   if (!isFloat(type) || !series.hasRows()) {
     launch(context, powersKernel, blocksFor(context, ceilDiv(series.length(), kBlockThreads)), series, target,
@@ -78,8 +82,12 @@ void CudaHelpers::logspace(const LaunchContext& context, const Logspace& series,
   }
   const int64_t blocks =
       std::min(ceilDiv(series.length(), series.rowLength()), int64_t{kBlocksPerSm} * multiprocessorCount(context));
-  launch(context, type == DataType::FLOAT32 ? rowsKernel<float> : rowsKernel<double>, static_cast<unsigned>(blocks),
-         series, target);
+  const DataType rowType = type == DataType::FLOAT32 ? type : DataType::FLOAT64;
+  TND_BUILD_SINGLE_SELECTOR(rowType, launchRows, (context, blocks, params.series, target), TND_COMPUTE_FLOAT_TYPES);
 }
+
+}  // namespace
+
+TND_REGISTER_KERNEL(LogspaceParams, logspace);
 
 }  // namespace tandem::internal::cuda

@@ -8,12 +8,16 @@
 #include "array/cuda/runtime.h"
 #include "ops/helpers/cuda/Indexer.cuh"
 #include "ops/helpers/cuda/access.cuh"
-#include "ops/math/formulas.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::internal::cuda {
 
 template <class Formula>
 inline constexpr int kOperandsOf = Formula::kInputs + Formula::kOutputs;
+
+/// The formula's first input is usually a bool array, whatever the dtype of the others.
+template <class Formula>
+inline constexpr bool kTakesMask = requires { requires Formula::kFirstInputIsMask; };
 
 template <int kOperands>
 struct MapArguments {
@@ -35,7 +39,7 @@ __device__ __forceinline__ auto apply(T first, Rest... rest) {
   }
 }
 
-/// Applies the formula to each of several elements. `inputAt(i, item)` gives input i.
+/// Applies the formula to each of several elements. `inputAt(i, item)` returns input i.
 template <class Formula, class T, int kItems, class Inputs>
 __device__ __forceinline__ void applyToEach(const Inputs& inputAt, T (&results)[Formula::kOutputs][kItems]) {
   TND_UNROLL
@@ -43,12 +47,9 @@ __device__ __forceinline__ void applyToEach(const Inputs& inputAt, T (&results)[
     const auto result = [&]<size_t... kInput>(std::index_sequence<kInput...>) {
       return apply<Formula>(inputAt(kInput, item)...);
     }(std::make_index_sequence<Formula::kInputs>());
-    if constexpr (Formula::kOutputs == 2) {
-      results[0][item] = result.first;
-      results[1][item] = result.second;
-    } else {
-      results[0][item] = result;
-    }
+    [&]<size_t... kOutput>(std::index_sequence<kOutput...>) {
+      ((results[kOutput][item] = math::outputOf<Formula, kOutput>(result)), ...);
+    }(std::make_index_sequence<Formula::kOutputs>());
   }
 }
 
@@ -141,10 +142,10 @@ struct TileShape {
   int64_t fastStride[kOperands];
   int64_t slowStride[kOperands];
   /// The input lies in memory down the rows.
-  bool turned[kOperands];
+  bool transposed[kOperands];
 };
 
-/// Transposed inputs are read along their own rows and turned in shared memory, so that every access is coalesced.
+/// Transposed inputs are read along their own rows and transposed in shared memory, so that every access is coalesced.
 template <class Formula, class T>
 __global__ void __launch_bounds__(kBlockThreads, 2)
     tiledMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments,
@@ -178,19 +179,19 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     TND_UNROLL
     for (int i = 0; i < Formula::kInputs; ++i) {
       Converting<T>::fetchEach(arguments.operands[i], offsets.of[i], steps.of[i],
-                               shape.turned[i] ? countWithin(rowsLeft, colsLeft) : count, raw[i]);
+                               shape.transposed[i] ? countWithin(rowsLeft, colsLeft) : count, raw[i]);
     }
     TND_UNROLL
     for (int i = 0; i < Formula::kInputs; ++i) {
       Converting<T>::decodeEach(arguments.operands[i], raw[i], values[i]);
-      if (!shape.turned[i]) continue;
+      if (!shape.transposed[i]) continue;
       TND_UNROLL
       for (int item = 0; item < kItems; ++item) tiles[i][fast][slow + item * kSpacing] = values[i][item];
     }
     __syncthreads();
     TND_UNROLL
     for (int i = 0; i < Formula::kInputs; ++i) {
-      if (!shape.turned[i]) continue;
+      if (!shape.transposed[i]) continue;
       TND_UNROLL
       for (int item = 0; item < kItems; ++item) values[i][item] = tiles[i][slow + item * kSpacing][fast];
     }
@@ -216,7 +217,7 @@ void launchStrided(const LaunchContext& context, const LoopPlan& plan, DataType 
 }
 
 /// The axis along which an input lies in memory, if that is not axis 0 and both fill much of a tile; or else 0.
-inline int turnedAxis(const LoopPlan& plan, int input) {
+inline int transposedAxis(const LoopPlan& plan, int input) {
   const int axis = nearestAxis(plan, input);
   return std::min(plan.axes[0].extent, plan.axes[axis].extent) >= kTileSide / 2 ? axis : 0;
 }
@@ -232,9 +233,9 @@ void launchTiled(const LaunchContext& context, const LoopPlan& plan, int rowAxis
   shape.rowTiles = Divider<uint32_t>(ceilDiv(rows.extent, kTileSide));
   shape.colTiles = Divider<uint32_t>(ceilDiv(cols.extent, kTileSide));
   for (int i = 0; i < kOperandsOf<Formula>; ++i) {
-    shape.turned[i] = i < Formula::kInputs && turnedAxis(plan, i) == rowAxis;
-    shape.fastStride[i] = (shape.turned[i] ? rows : cols).stride[i];
-    shape.slowStride[i] = (shape.turned[i] ? cols : rows).stride[i];
+    shape.transposed[i] = i < Formula::kInputs && transposedAxis(plan, i) == rowAxis;
+    shape.fastStride[i] = (shape.transposed[i] ? rows : cols).stride[i];
+    shape.slowStride[i] = (shape.transposed[i] ? cols : rows).stride[i];
   }
   for (LoopPlan::Axis tiled : {cols, rows}) {
     tiled.extent = roundUp(tiled.extent, kTileSide);
@@ -253,7 +254,7 @@ void mapAnyLayout(const LaunchContext& context, const LoopPlan& plan, DataType r
   if (Formula::kIsPredicate) result = plan.type[Formula::kInputs];
   if constexpr (kTiles) {
     for (int input = 0; input < Formula::kInputs; ++input) {
-      if (const int axis = turnedAxis(plan, input); axis != 0)
+      if (const int axis = transposedAxis(plan, input); axis != 0)
         return launchTiled<Formula, T>(context, plan, axis, result);
     }
   }
@@ -264,8 +265,7 @@ void mapAnyLayout(const LaunchContext& context, const LoopPlan& plan, DataType r
 template <class Formula, class From, class To = From>
 void mapDensePart(const LaunchContext& context, LoopPlan& plan) {
   constexpr int kLanes = kVectorBytes / std::max(sizeof(From), sizeof(To));
-  using In = std::conditional_t<std::is_same_v<Formula, math::Select> && (sizeof(From) > 1), PackedWithMask<From>,
-                                Packed<From, kLanes>>;
+  using In = std::conditional_t<kTakesMask<Formula> && (sizeof(From) > 1), PackedWithMask<From>, Packed<From, kLanes>>;
   using Out = Packed<To, kLanes>;
   for (int i = 0; i < kOperandsOf<Formula>; ++i) {
     if (i < Formula::kInputs ? !In::fits(plan, i, true) : !Out::fits(plan, i, false)) return;

@@ -1,7 +1,10 @@
 // cuBLAS has no exact product of 32-bit or 64-bit integers, so that kernel is ours.
 #include "array/cuda/runtime.h"
 #include "blas/cuda/routines.h"
-#include "ops/helpers/cuda/CudaHelpers.h"
+#include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/params/matrices.h"
+#include "ops/helpers/registry.h"
+#include "ops/helpers/typeLists.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -40,31 +43,36 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
+template <class T>
 void multiplyIntegers(const LaunchContext& context, const blas::Gemm& p, blas::Repeat repeat) {
   const int64_t rowTiles = ceilDiv(p.m, int64_t{kTile});
   const int64_t tiles = rowTiles * ceilDiv(p.n, int64_t{kTile});
-  launch(context, sizeOf(p.type) == 4 ? integerProductKernel<uint32_t> : integerProductKernel<uint64_t>,
-         blocksFor(context, repeat.count * tiles), p, repeat, rowTiles, tiles);
+  launch(context, integerProductKernel<T>, blocksFor(context, repeat.count * tiles), p, repeat, rowTiles, tiles);
 }
+
+void matmul(const LaunchContext& context, const MatmulParams& params) {
+  for (int64_t first = 0; first < params.count(); first += params.inner.count) {
+    const blas::Gemm product = params.at(first);
+    if (isFloat(product.type)) {
+      multiplyFloats(context, product, params.inner);
+    } else {
+      TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(product.type), multiplyIntegers, (context, product, params.inner),
+                                TND_WIDE_BITS_TYPES);
+    }
+  }
+}
+
+void launchSolve(const LaunchContext& context, const TriangularSolveParams& p) {
+  solveTriangular(context, p.a, p.triangle, p.b);
+}
+void launchCholesky(const LaunchContext& context, const CholeskyParams& p) { cholesky(context, p.a, p.statuses); }
+void launchLu(const LaunchContext& context, const LuParams& p) { lu(context, p.a, p.pivots, p.statuses); }
 
 }  // namespace
 
-void CudaHelpers::multiply(const LaunchContext& context, const Products& job) const {
-  for (int64_t first = 0; first < job.count(); first += job.inner.count)
-    (isFloat(job.first.type) ? multiplyFloats : multiplyIntegers)(context, job.at(first), job.inner);
-}
-
-void CudaHelpers::solveTriangular(const LaunchContext& context, const blas::Stack& a, blas::Triangle triangle,
-                                  const blas::Stack& b) const {
-  cuda::solveTriangular(context, a, triangle, b);
-}
-
-void CudaHelpers::cholesky(const LaunchContext& context, const blas::Stack& a, int32_t* statuses) const {
-  cuda::cholesky(context, a, statuses);
-}
-
-void CudaHelpers::lu(const LaunchContext& context, const blas::Stack& a, int32_t* pivots, int32_t* statuses) const {
-  cuda::lu(context, a, pivots, statuses);
-}
+TND_REGISTER_KERNEL(MatmulParams, matmul);
+TND_REGISTER_KERNEL(TriangularSolveParams, launchSolve);
+TND_REGISTER_KERNEL(CholeskyParams, launchCholesky);
+TND_REGISTER_KERNEL(LuParams, launchLu);
 
 }  // namespace tandem::internal::cuda

@@ -1,6 +1,7 @@
 // softmax, log_softmax, layer_norm and their gradients, each in one launch that keeps a row in registers.
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/Row.cuh"
+#include "ops/helpers/params/rows.h"
+#include "ops/helpers/registry.h"
 #include "ops/math/reducers.h"
 
 namespace tandem::internal::cuda {
@@ -56,15 +57,15 @@ class RowWork {
  public:
   using T = typename Packed<S>::Value;
 
-  __device__ RowWork(const Rows& job, Teams teams, int64_t row)
-      : job_(job),
+  __device__ RowWork(const RowParams& params, Teams teams, int64_t row)
+      : params_(params),
         teams_(teams),
-        share_(row < job.rows ? static_cast<int>(job.length) : 0, teams),
-        offset_(row < job.rows ? row * job.length : 0) {}
+        share_(row < params.rows ? static_cast<int>(params.length) : 0, teams),
+        offset_(row < params.rows ? row * params.length : 0) {}
 
   template <bool kLogarithm>
   __device__ __forceinline__ void softmax() const {
-    const Row<S> x(rowOf(job_.from), share_, static_cast<S>(-math::kInfinity));
+    const Row<S> x(rowOf(params_.from), share_, static_cast<S>(-math::kInfinity));
     // A NaN is passed over here, and spoils the sum instead.
     T greatest = static_cast<T>(-math::kInfinity);
     share_.forEach([&](Place place) {
@@ -114,8 +115,8 @@ class RowWork {
 
   template <bool kLogarithm>
   __device__ __forceinline__ void softmaxGradient() const {
-    const Row<S> results(rowOf(job_.from), share_);
-    const Row<S> dOut(rowOf(job_.dOut), share_);
+    const Row<S> results(rowOf(params_.from), share_);
+    const Row<S> dOut(rowOf(params_.dOut), share_);
     Sum<T> sum{};
     share_.forEach(
         [&](Place place) { addLanes(sum, kLogarithm ? dOut.at(place) : product(results.at(place), dOut.at(place))); });
@@ -130,24 +131,24 @@ class RowWork {
   }
 
   __device__ __forceinline__ void layerNorm() const {
-    const S first = *rowOf(job_.from);
-    const Row<S> x(rowOf(job_.from), share_, first);
+    const S first = *rowOf(params_.from);
+    const Row<S> x(rowOf(params_.from), share_, first);
     const Standardizer<T> standardize = standardizerOf(x, first);
     share_.forEach([&](Place place) {
       const Lanes<S> standard = standardize(x.at(place));
-      const Lanes<S> gain = parameterAt(job_.gain, place);
-      const Lanes<S> bias = parameterAt(job_.bias, place);
+      const Lanes<S> gain = parameterAt(params_.gain, place);
+      const Lanes<S> bias = parameterAt(params_.bias, place);
       write(place, [&](int lane) { return mulAdd(standard.of[lane], gain.of[lane], bias.of[lane]); });
     });
   }
 
   // With h = dOut gain, it is (h - mean(h) - standard mean(h standard)) / deviation.
   __device__ __forceinline__ Standardizer<T> layerNormGradient() const {
-    const S first = *rowOf(job_.from);
-    const Row<S> x(rowOf(job_.from), share_, first);
-    const Row<S> dOut(rowOf(job_.dOut), share_);
+    const S first = *rowOf(params_.from);
+    const Row<S> x(rowOf(params_.from), share_, first);
+    const Row<S> dOut(rowOf(params_.dOut), share_);
     const Standardizer<T> standardize = standardizerOf(x, first);
-    const auto weightedAt = [&](Place place) { return product(dOut.at(place), parameterAt(job_.gain, place)); };
+    const auto weightedAt = [&](Place place) { return product(dOut.at(place), parameterAt(params_.gain, place)); };
     TwoSums<T> sums{};
     share_.forEach([&](Place place) {
       const Lanes<S> h = weightedAt(place);
@@ -155,8 +156,8 @@ class RowWork {
       addLanes(sums.second, product(h, standardize(x.at(place))));
     });
     sums = teams_.shareTotal(sums);
-    const auto mean = static_cast<T>(sums.first.total() / static_cast<double>(job_.length));
-    const auto slope = static_cast<T>(sums.second.total() / static_cast<double>(job_.length));
+    const auto mean = static_cast<T>(sums.first.total() / static_cast<double>(params_.length));
+    const auto slope = static_cast<T>(sums.second.total() / static_cast<double>(params_.length));
     share_.forEach([&](Place place) {
       const Lanes<S> h = weightedAt(place);
       const Lanes<S> standard = standardize(x.at(place));
@@ -211,21 +212,22 @@ class RowWork {
       }
     });
     sums = teams_.shareTotal(sums);
-    const double mean = sums.first.total() / static_cast<double>(job_.length);
-    return {mean, sums.second.total() / static_cast<double>(job_.length) - mean * mean};
+    const double mean = sums.first.total() / static_cast<double>(params_.length);
+    return {mean, sums.second.total() / static_cast<double>(params_.length) - mean * mean};
   }
 
   // The square of an element's distance from the mean is at most the length times the variance. So measuring from the
   // first cancels at most 18 bits, which double can spare for float32. float64 measures again from the mean.
   __device__ __forceinline__ Standardizer<T> standardizerOf(const Row<S>& x, T first) const {
-    math::Two<double> scaled{1, job_.epsilon};
+    math::Two<double> scaled{1, params_.epsilon};
     if constexpr (!math::kIsSingle<T>) {
       double reach = 0;
       share_.forEach([&](Place place) {
         TND_UNROLL
         for (const T value : x.at(place).of) reach = fmax(reach, fabs(value));
       });
-      scaled = math::rangeScale(teams_.shareTotal(Reduction<math::Greatest<T>>{{reach, 0, 0}}).state.a, job_.epsilon);
+      scaled =
+          math::rangeScale(teams_.shareTotal(Reduction<math::Greatest<T>>{{reach, 0, 0}}).state.a, params_.epsilon);
       first *= scaled.first;
     }
     math::Two<double> moments = deviationsFrom(x, first, scaled.first);
@@ -250,10 +252,10 @@ class RowWork {
 
   template <class Function>
   __device__ __forceinline__ void write(Place place, const Function& resultOf) const {
-    Lanes<S>::from(resultOf).write(reinterpret_cast<S*>(job_.to) + offset_, share_.length, place.column);
+    Lanes<S>::from(resultOf).write(reinterpret_cast<S*>(params_.to) + offset_, share_.length, place.column);
   }
 
-  const Rows& job_;
+  const RowParams& params_;
   Teams teams_;
   RowShare<S> share_;
   int64_t offset_;
@@ -263,21 +265,21 @@ template <class S>
 using StandardizerOf = Standardizer<typename Packed<S>::Value>;
 
 /// The gradient of layer_norm leaves each row's standardizer for parameterSumsKernel, unless that pointer is null.
-template <class S, Rows::Kind kKind, bool kGradient>
+template <class S, RowParams::Kind kKind, bool kGradient>
 __global__ void __launch_bounds__(kBlockThreads, kGradient ? 1 : 2)
-    rowsKernel(const __grid_constant__ Rows job, int sharers, StandardizerOf<S>* standardizers) {
+    rowsKernel(const __grid_constant__ RowParams params, int sharers, StandardizerOf<S>* standardizers) {
   const Teams teams{sharers, true};
-  for (int64_t first = int64_t{blockIdx.x} * teams.perBlock(); first < job.rows;
+  for (int64_t first = int64_t{blockIdx.x} * teams.perBlock(); first < params.rows;
        first += int64_t{gridDim.x} * teams.perBlock()) {
     const int64_t row = first + teams.team();
-    const RowWork<S> work(job, teams, row);
-    if constexpr (kKind != Rows::LAYER_NORM && kGradient) {
-      work.template softmaxGradient<kKind == Rows::LOG_SOFTMAX>();
-    } else if constexpr (kKind != Rows::LAYER_NORM) {
-      work.template softmax<kKind == Rows::LOG_SOFTMAX>();
+    const RowWork<S> work(params, teams, row);
+    if constexpr (kKind != RowParams::LAYER_NORM && kGradient) {
+      work.template softmaxGradient<kKind == RowParams::LOG_SOFTMAX>();
+    } else if constexpr (kKind != RowParams::LAYER_NORM) {
+      work.template softmax<kKind == RowParams::LOG_SOFTMAX>();
     } else if constexpr (kGradient) {
       const StandardizerOf<S> standardize = work.layerNormGradient();
-      if (standardizers != nullptr && teams.member() == 0 && row < job.rows) standardizers[row] = standardize;
+      if (standardizers != nullptr && teams.thread() == 0 && row < params.rows) standardizers[row] = standardize;
     } else {
       work.layerNorm();
     }
@@ -289,24 +291,24 @@ inline constexpr int kSummedColumns = 4;
 /// A thread adds up a few columns over one part of the rows.
 template <class S>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    parameterSumsKernel(const __grid_constant__ Rows job, const StandardizerOf<S>* standardizers, int64_t groups,
-                        int64_t partRows) {
+    parameterSumsKernel(const __grid_constant__ RowParams params, const StandardizerOf<S>* standardizers,
+                        int64_t groups, int64_t partRows) {
   using T = typename Packed<S>::Value;
   using Access = Packed<S, sizeof(S) == 8 ? 2 : kSummedColumns>;
   constexpr int kInFlight = 4;
-  for (int64_t unit = firstOfThread(); unit < job.parts * groups; unit += threadsInGrid()) {
+  for (int64_t unit = firstOfThread(); unit < params.parts * groups; unit += threadsInGrid()) {
     const int64_t part = unit / groups;
     const int64_t column = (unit - part * groups) * Access::kLanes;
-    const int64_t end = (part + 1) * partRows < job.rows ? (part + 1) * partRows : job.rows;
+    const int64_t end = (part + 1) * partRows < params.rows ? (part + 1) * partRows : params.rows;
     TwoSums<T> sums[Access::kLanes] = {};
     for (int64_t first = part * partRows; first < end; first += kInFlight) {
       typename Access::Raw xs[kInFlight];
       typename Access::Raw gs[kInFlight];
       TND_UNROLL
       for (int i = 0; i < kInFlight; ++i) {
-        const int64_t at = (first + i < end ? first + i : first) * job.length + column;
-        xs[i] = Access::load(reinterpret_cast<const S*>(job.from) + at, job.length - column);
-        gs[i] = Access::load(reinterpret_cast<const S*>(job.dOut) + at, job.length - column);
+        const int64_t at = (first + i < end ? first + i : first) * params.length + column;
+        xs[i] = Access::load(reinterpret_cast<const S*>(params.from) + at, params.length - column);
+        gs[i] = Access::load(reinterpret_cast<const S*>(params.dOut) + at, params.length - column);
       }
       TND_UNROLL
       for (int i = 0; i < kInFlight; ++i) {
@@ -322,43 +324,42 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     }
     TND_UNROLL
     for (int lane = 0; lane < Access::kLanes; ++lane) {
-      if (column + lane >= job.length) break;
-      job.parameterSums[2 * part * job.length + column + lane] = sums[lane].first.total();
-      job.parameterSums[(2 * part + 1) * job.length + column + lane] = sums[lane].second.total();
+      if (column + lane >= params.length) break;
+      params.parameterSums[2 * part * params.length + column + lane] = sums[lane].first.total();
+      params.parameterSums[(2 * part + 1) * params.length + column + lane] = sums[lane].second.total();
     }
   }
 }
 
 template <class S, bool kGradient>
-auto kernelFor(Rows::Kind kind) {
-  return kind == Rows::SOFTMAX       ? rowsKernel<S, Rows::SOFTMAX, kGradient>
-         : kind == Rows::LOG_SOFTMAX ? rowsKernel<S, Rows::LOG_SOFTMAX, kGradient>
-                                     : rowsKernel<S, Rows::LAYER_NORM, kGradient>;
+auto kernelFor(RowParams::Kind kind) {
+  return kind == RowParams::SOFTMAX       ? rowsKernel<S, RowParams::SOFTMAX, kGradient>
+         : kind == RowParams::LOG_SOFTMAX ? rowsKernel<S, RowParams::LOG_SOFTMAX, kGradient>
+                                          : rowsKernel<S, RowParams::LAYER_NORM, kGradient>;
 }
 
 template <class S>
-void normalizeAs(const LaunchContext& context, const Rows& job) {
+void normalizeAs(const LaunchContext& context, const RowParams& params) {
   // The fewest threads that hold the row, but enough to read whole cache lines.
-  const int64_t vectors = ceilDiv(job.length, Packed<S>::kLanes);
+  const int64_t vectors = ceilDiv(params.length, Packed<S>::kLanes);
   const int sharers =
       std::max(powerOfTwoUpTo(2 * ceilDiv(vectors, kKeptVectors<S>) - 1, kBlockThreads), powerOfTwoUpTo(vectors, 4));
   const Scratch standardizers(context,
-                              job.parameterSums != nullptr ? job.rows * int64_t{sizeof(StandardizerOf<S>)} : 0);
-  launchOver(context, job.isGradient ? kernelFor<S, true>(job.kind) : kernelFor<S, false>(job.kind), job.rows * sharers,
-             job, sharers, standardizers.as<StandardizerOf<S>>());
-  if (job.parameterSums == nullptr) return;
-  const int64_t groups = ceilDiv(job.length, sizeof(S) == 8 ? 2 : kSummedColumns);
-  launchOver(context, parameterSumsKernel<S>, job.parts * groups, job, standardizers.as<StandardizerOf<S>>(), groups,
-             ceilDiv(job.rows, job.parts));
+                              params.parameterSums != nullptr ? params.rows * int64_t{sizeof(StandardizerOf<S>)} : 0);
+  launchOver(context, params.isGradient ? kernelFor<S, true>(params.kind) : kernelFor<S, false>(params.kind),
+             params.rows * sharers, params, sharers, standardizers.as<StandardizerOf<S>>());
+  if (params.parameterSums == nullptr) return;
+  const int64_t groups = ceilDiv(params.length, sizeof(S) == 8 ? 2 : kSummedColumns);
+  launchOver(context, parameterSumsKernel<S>, params.parts * groups, params, standardizers.as<StandardizerOf<S>>(),
+             groups, ceilDiv(params.rows, params.parts));
+}
+
+void normalize(const LaunchContext& context, const RowParams& params) {
+  TND_BUILD_SINGLE_SELECTOR(params.type, normalizeAs, (context, params), TND_FLOAT_TYPES);
 }
 
 }  // namespace
 
-// A row has one block at most, so a few long ones would leave the card idle.
-bool CudaHelpers::takesRows(const Rows& job) const { return job.length <= (job.rows >= 128 ? 1 << 18 : 1 << 15); }
-
-void CudaHelpers::normalize(const LaunchContext& context, const Rows& job) const {
-  TND_BUILD_SINGLE_SELECTOR(job.type, normalizeAs, (context, job), TND_FLOAT_TYPES);
-}
+TND_REGISTER_KERNEL(RowParams, normalize);
 
 }  // namespace tandem::internal::cuda

@@ -1,9 +1,10 @@
 // A line is cut into chunks. Each is scanned from the total of the chunks before it, and those totals are a scan again.
 // The order is fixed, where that of CUB's float scans varies from run to run.
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/Sum.cuh"
 #include "ops/helpers/cuda/access.cuh"
 #include "ops/helpers/cuda/cub.h"
+#include "ops/helpers/params/scan.h"
+#include "ops/helpers/registry.h"
 #include "ops/math/reducers.h"
 
 namespace tandem::internal::cuda {
@@ -21,31 +22,31 @@ struct LineChunks {
 /// reducer's state.
 template <class R, class S, bool kOnlyTotals>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    scanByThreadsKernel(const __grid_constant__ Scan job, LineChunks<R> chunks) {
+    scanByThreadsKernel(const __grid_constant__ ScanParams params, LineChunks<R> chunks) {
   constexpr int kInFlight = sizeof(S) > 8 ? 2 : 8;
-  for (int64_t unit = firstOfThread(); unit < job.outer * chunks.count * job.inner; unit += threadsInGrid()) {
-    const int64_t row = unit / job.inner;
+  for (int64_t unit = firstOfThread(); unit < params.outer * chunks.count * params.inner; unit += threadsInGrid()) {
+    const int64_t row = unit / params.inner;
     const int64_t outer = row / chunks.count;
     const int64_t first = (row - outer * chunks.count) * chunks.length;
-    typename R::State state = kOnlyTotals || first == 0 ? R::start() : chunks.totals[unit - job.inner];
-    int64_t at = outer * job.outerStride + first * job.step + (unit - row * job.inner);
-    for (int64_t left = job.length - first < chunks.length ? job.length - first : chunks.length; left > 0;
+    typename R::State state = kOnlyTotals || first == 0 ? R::start() : chunks.totals[unit - params.inner];
+    int64_t at = outer * params.outerStride + first * params.step + (unit - row * params.inner);
+    for (int64_t left = params.length - first < chunks.length ? params.length - first : chunks.length; left > 0;
          left -= kInFlight) {
       S values[kInFlight];
       TND_UNROLL
       for (int i = 0; i < kInFlight; ++i)
-        values[i] = reinterpret_cast<const S*>(job.from)[at + (i < left ? i : 0) * job.step];
+        values[i] = reinterpret_cast<const S*>(params.from)[at + (i < left ? i : 0) * params.step];
       TND_UNROLL
-      for (int i = 0; i < kInFlight; ++i, at += job.step) {
+      for (int i = 0; i < kInFlight; ++i, at += params.step) {
         if (i >= left) break;
         if constexpr (Element<S>) {
           using T = typename Packed<S>::Value;
           R::add(state, values[i], {});
           if constexpr (!kOnlyTotals)
-            reinterpret_cast<S*>(job.to)[at] = convert<S>(static_cast<T>(R::finish(state, 0, {})));
+            reinterpret_cast<S*>(params.to)[at] = convert<S>(static_cast<T>(R::finish(state, 0, {})));
         } else {
           R::merge(state, values[i]);
-          if constexpr (!kOnlyTotals) reinterpret_cast<S*>(job.to)[at] = state;
+          if constexpr (!kOnlyTotals) reinterpret_cast<S*>(params.to)[at] = state;
         }
       }
     }
@@ -71,20 +72,20 @@ __device__ __forceinline__ Reduction<R> scanWarp(Reduction<R> own, Reduction<R>&
 /// A warp takes a chunk of a contiguous line, a vector for each lane at a time.
 template <class R, class S, bool kOnlyTotals>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    scanByWarpsKernel(const __grid_constant__ Scan job, LineChunks<R> chunks) {
+    scanByWarpsKernel(const __grid_constant__ ScanParams params, LineChunks<R> chunks) {
   using Access = Packed<S>;
   using T = typename Access::Value;
   // With more than eight elements in flight, the float sums spill registers on Blackwell.
   constexpr int kInFlight = R::kCost > 1 ? 1 : 8 / Access::kLanes;
   constexpr int kTile = kWarpLanes * Access::kLanes;
-  const auto step = static_cast<int>(job.step);
+  const auto step = static_cast<int>(params.step);
   // The empty sum or product changes nothing.
   const S neutral = convert<S>(R::start().a);
-  for (int64_t unit = firstOfWarp(); unit < job.outer * chunks.count; unit += warpsInGrid()) {
+  for (int64_t unit = firstOfWarp(); unit < params.outer * chunks.count; unit += warpsInGrid()) {
     const int64_t outer = unit / chunks.count;
     const int64_t first = (unit - outer * chunks.count) * chunks.length;
-    const int64_t length = job.length - first < chunks.length ? job.length - first : chunks.length;
-    const S* from = reinterpret_cast<const S*>(job.from) + outer * job.outerStride + first * step;
+    const int64_t length = params.length - first < chunks.length ? params.length - first : chunks.length;
+    const S* from = reinterpret_cast<const S*>(params.from) + outer * params.outerStride + first * step;
     Reduction<R> carry{kOnlyTotals || first == 0 ? R::start() : chunks.totals[unit - 1]};
     for (int64_t done = 0; done < length; done += kInFlight * kTile) {
       const auto startOf = [&](int i) { return done + i * kTile + laneInWarp() * Access::kLanes; };
@@ -108,7 +109,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
             R::add(own.state, Access::valueIn(raw[i], lane), {});
             results[lane] = static_cast<T>(R::finish(own.state, 0, {}));
           }
-          S* to = reinterpret_cast<S*>(job.to) + outer * job.outerStride + (first + startOf(i)) * step;
+          S* to = reinterpret_cast<S*>(params.to) + outer * params.outerStride + (first + startOf(i)) * step;
           Access::save(to, length - startOf(i), results, step);
         }
       }
@@ -121,50 +122,55 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
 }
 
 // Lines are cut only as far as it takes to fill a large card, as their chunks are read twice.
-int64_t chunkLengthOf(const Scan& job, bool byWarps) {
+int64_t chunkLengthOf(const ScanParams& params, bool byWarps) {
   constexpr int64_t kEnoughThreads = 1 << 17;
-  const int64_t threads = job.outer * job.inner * (byWarps ? kWarpLanes : 1);
-  if (threads >= kEnoughThreads && (byWarps || job.inner >= kWarpLanes)) return job.length;
-  if (!byWarps && job.inner < kWarpLanes) return 32;
-  return roundUp(ceilDiv(job.length, ceilDiv(2 * kEnoughThreads, threads)), byWarps ? 2048 : 32);
+  const int64_t threads = params.outer * params.inner * (byWarps ? kWarpLanes : 1);
+  if (threads >= kEnoughThreads && (byWarps || params.inner >= kWarpLanes)) return params.length;
+  if (!byWarps && params.inner < kWarpLanes) return 32;
+  return roundUp(ceilDiv(params.length, ceilDiv(2 * kEnoughThreads, threads)), byWarps ? 2048 : 32);
 }
 
 template <class R, class S>
-void scanWith(const LaunchContext& context, const Scan& job) {
+void scanWith(const LaunchContext& context, const ScanParams& params) {
   using State = typename R::State;
-  const bool byWarps = Element<S> && job.inner == 1 && job.length > 32;
-  const int64_t length = chunkLengthOf(job, byWarps);
-  const int64_t count = ceilDiv(job.length, length);
-  const int64_t units = job.outer * count * job.inner;
+  const bool byWarps = Element<S> && params.inner == 1 && params.length > 32;
+  const int64_t length = chunkLengthOf(params, byWarps);
+  const int64_t count = ceilDiv(params.length, length);
+  const int64_t units = params.outer * count * params.inner;
   const Scratch totals(context, count > 1 ? units * int64_t{sizeof(State)} : 0);
   const LineChunks<R> chunks{length, count, totals.as<State>()};
   const auto launchScan = [&]<bool kOnlyTotals>(std::bool_constant<kOnlyTotals>) {
     if constexpr (Element<S>) {
-      if (byWarps) return launchOver(context, scanByWarpsKernel<R, S, kOnlyTotals>, units * kWarpLanes, job, chunks);
+      if (byWarps) return launchOver(context, scanByWarpsKernel<R, S, kOnlyTotals>, units * kWarpLanes, params, chunks);
     }
-    launchOver(context, scanByThreadsKernel<R, S, kOnlyTotals>, units, job, chunks);
+    launchOver(context, scanByThreadsKernel<R, S, kOnlyTotals>, units, params, chunks);
   };
   if (count > 1) {
     launchScan(std::true_type());
-    scanWith<R, State>(context, {job.type, job.product, totals.as<std::byte>(), totals.as<std::byte>(), job.outer,
-                                 count, job.inner, count * job.inner, job.inner});
+    scanWith<R, State>(context, {params.type, params.product, totals.as<std::byte>(), totals.as<std::byte>(),
+                                 params.outer, count, params.inner, count * params.inner, params.inner});
   }
   launchScan(std::false_type());
 }
 
 template <class S>
-void scanFloats(const LaunchContext& context, const Scan& job) {
+void scanFloats(const LaunchContext& context, const ScanParams& params) {
   using T = typename Packed<S>::Value;
-  job.product ? scanWith<math::Product<T>, S>(context, job) : scanWith<math::Mean<T>, S>(context, job);
+  params.product ? scanWith<math::Product<T>, S>(context, params) : scanWith<math::Mean<T>, S>(context, params);
+}
+
+void scan(const LaunchContext& context, const ScanParams& params) {
+  if (isFloat(params.type))
+    return TND_BUILD_SINGLE_SELECTOR(params.type, scanFloats, (context, params), TND_FLOAT_TYPES);
+  if (params.product) return scanWith<math::Plain<uint64_t, uint64_t, true>, uint64_t>(context, params);
+  if (params.outer > 1 || params.step != 1)
+    return scanWith<math::Plain<uint64_t, uint64_t, false>, uint64_t>(context, params);
+  inclusiveSum(context, reinterpret_cast<const uint64_t*>(params.from), reinterpret_cast<uint64_t*>(params.to),
+               params.length);
 }
 
 }  // namespace
 
-void CudaHelpers::scan(const LaunchContext& context, const Scan& job) const {
-  if (isFloat(job.type)) return TND_BUILD_SINGLE_SELECTOR(job.type, scanFloats, (context, job), TND_FLOAT_TYPES);
-  if (job.product) return scanWith<math::Plain<uint64_t, uint64_t, true>, uint64_t>(context, job);
-  if (job.outer > 1 || job.step != 1) return scanWith<math::Plain<uint64_t, uint64_t, false>, uint64_t>(context, job);
-  inclusiveSum(context, reinterpret_cast<const uint64_t*>(job.from), reinterpret_cast<uint64_t*>(job.to), job.length);
-}
+TND_REGISTER_KERNEL(ScanParams, scan);
 
 }  // namespace tandem::internal::cuda

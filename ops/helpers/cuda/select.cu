@@ -52,21 +52,21 @@ struct Parts {
   const int64_t* origins;
 };
 
-/// It writes job.kept elements for each part.
+/// It writes call.kept elements for each part.
 template <class S>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    selectKernel(const __grid_constant__ Sort job, ElementKeys<S> coding, Parts parts) {
+    selectKernel(const __grid_constant__ SortParams params, ElementKeys<S> coding, Parts parts) {
   using Access = Packed<S>;
   using Key = typename ElementKeys<S>::Key;
   constexpr int kInFlight = 4;
   constexpr int kTile = kWarpLanes * Access::kLanes;
-  for (int64_t unit = firstOfWarp(); unit < job.rows * parts.count; unit += warpsInGrid()) {
+  for (int64_t unit = firstOfWarp(); unit < params.rows * parts.count; unit += warpsInGrid()) {
     const int64_t row = unit / parts.count;
     const int64_t part = unit - row * parts.count;
     const int64_t first = part * parts.length;
-    const auto length = static_cast<int>(part + 1 == parts.count ? job.length - first : parts.length);
-    const S* from = reinterpret_cast<const S*>(job.from) + row * job.length + first;
-    Leaders<Key> leaders(static_cast<int>(job.kept));
+    const auto length = static_cast<int>(part + 1 == parts.count ? params.length - first : parts.length);
+    const S* from = reinterpret_cast<const S*>(params.from) + row * params.length + first;
+    Leaders<Key> leaders(static_cast<int>(params.kept));
     for (int done = 0; done < length; done += kInFlight * kTile) {
       const auto startOf = [&](int i) { return done + i * kTile + laneInWarp() * Access::kLanes; };
       typename Access::Raw raw[kInFlight];
@@ -89,43 +89,43 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
           leaders.offer({keys[lane], startOf(i) + lane}, startOf(i) + lane < length);
       }
     }
-    if (laneInWarp() >= job.kept) continue;
-    const int64_t to = unit * job.kept + laneInWarp();
+    if (laneInWarp() >= params.kept) continue;
+    const int64_t to = unit * params.kept + laneInWarp();
     const int64_t position = first + leaders.own().position;
-    if (job.values != nullptr) reinterpret_cast<S*>(job.values)[to] = from[leaders.own().position];
-    if (job.indices != nullptr)
-      job.indices[to] = parts.origins != nullptr ? parts.origins[row * job.length + position] : position;
+    if (params.values != nullptr) reinterpret_cast<S*>(params.values)[to] = from[leaders.own().position];
+    if (params.indices != nullptr)
+      params.indices[to] = parts.origins != nullptr ? parts.origins[row * params.length + position] : position;
   }
 }
 
 // Equal winners stand in the order of their origins, so selecting from them is stable too.
 template <class S>
-void selectAs(const LaunchContext& context, const Sort& job, const int64_t* origins) {
+void selectAs(const LaunchContext& context, const SortParams& params, const int64_t* origins) {
   constexpr int64_t kEnoughWarps = 4096;
   constexpr int64_t kShortestPart = 4096;
   constexpr int64_t kLongestPart = 1 << 29;
   const int64_t length =
-      std::min(roundUp(ceilDiv(job.length, ceilDiv(kEnoughWarps, job.rows)), kShortestPart), kLongestPart);
-  const Parts parts{std::max<int64_t>(job.length / length, 1), length, origins};
-  const int64_t threads = job.rows * parts.count * kWarpLanes;
-  if (parts.count == 1) return launchOver(context, selectKernel<S>, threads, job, ElementKeys<S>(job), parts);
-  const int64_t winners = job.rows * parts.count * job.kept;
+      std::min(roundUp(ceilDiv(params.length, ceilDiv(kEnoughWarps, params.rows)), kShortestPart), kLongestPart);
+  const Parts parts{std::max<int64_t>(params.length / length, 1), length, origins};
+  const int64_t threads = params.rows * parts.count * kWarpLanes;
+  if (parts.count == 1) return launchOver(context, selectKernel<S>, threads, params, ElementKeys<S>(params), parts);
+  const int64_t winners = params.rows * parts.count * params.kept;
   const Scratch values(context, winners * int64_t{sizeof(S)});
   const Scratch indices(context, winners * int64_t{sizeof(int64_t)});
-  Sort ofParts = job;
+  SortParams ofParts = params;
   ofParts.values = values.as<std::byte>();
   ofParts.indices = indices.as<int64_t>();
-  launchOver(context, selectKernel<S>, threads, ofParts, ElementKeys<S>(job), parts);
-  Sort ofWinners = job;
+  launchOver(context, selectKernel<S>, threads, ofParts, ElementKeys<S>(params), parts);
+  SortParams ofWinners = params;
   ofWinners.from = ofParts.values;
-  ofWinners.length = parts.count * job.kept;
+  ofWinners.length = parts.count * params.kept;
   selectAs<S>(context, ofWinners, ofParts.indices);
 }
 
 }  // namespace
 
-void selectFirst(const LaunchContext& context, const Sort& job) {
-  withStoredType(job, [&]<class S>(S) { selectAs<S>(context, job, nullptr); });
+void selectFirst(const LaunchContext& context, const SortParams& params) {
+  withStoredType(params, [&]<class S>(S) { selectAs<S>(context, params, nullptr); });
 }
 
 }  // namespace tandem::internal::cuda

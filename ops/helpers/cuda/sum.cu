@@ -3,10 +3,11 @@
 #include <optional>
 #include <utility>
 
-#include "ops/helpers/cuda/CudaHelpers.h"
 #include "ops/helpers/cuda/sumKernels.cuh"
+#include "ops/helpers/params/sum.h"
+#include "ops/helpers/registry.h"
+#include "ops/math/formulas/Derivatives.h"
 #include "ops/math/formulas/Libm.h"
-#include "ops/math/formulas/Slopes.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -19,16 +20,16 @@ constexpr int64_t kEnoughBlocks = 1024;
 
 bool keeps(const LoopPlan::Axis& axis, SumOperand target) { return axis.stride[target] != 0; }
 
-// A plan with its operands in the places of SumOperand. Those that it lacks are null, with zero strides.
+// A plan with its operands in the order of SumOperand. Those that it lacks are null, with zero strides.
 struct SumPlan : LoopPlan {
   SumPlan(const LoopPlan& plan, SumTerm term, std::optional<SumTerm> other)
       : LoopPlan(plan), formula(term.formula), isOfY(term.isOfY()) {
     constexpr int kAbsent = SumTerm::kNoFactor;
-    const int partner = formula == SumTerm::kProduct ? kAbsent : isOfY ? SumTerm::kY : SumTerm::kX;
+    const int partner = formula == nullptr ? kAbsent : isOfY ? SumTerm::kY : SumTerm::kX;
     const int from[] = {0, term.factor, term.target, other ? other->factor : partner, other ? other->target : kAbsent};
-    operandCount = kMaxOperands;
+    operandCount = static_cast<int>(std::size(from));
     onHost = 0;
-    for (int i = 0; i < kMaxOperands; ++i) {
+    for (int i = 0; i < operandCount; ++i) {
       data[i] = from[i] == kAbsent ? nullptr : plan.data[from[i]];
       type[i] = plan.type[std::max(from[i], 0)];
       if (from[i] != kAbsent && plan.isOnHost(from[i])) onHost |= 1U << i;
@@ -40,7 +41,7 @@ struct SumPlan : LoopPlan {
   bool has(SumOperand operand) const { return data[operand] != nullptr; }
   int64_t lengthOf(SumOperand target) const { return targetLength(*this, target); }
 
-  int formula;
+  const KernelId* formula;
   bool isOfY;
 };
 
@@ -175,7 +176,7 @@ void withSummer(const LaunchContext& context, const SumPlan& plan, DataType type
     return allowed;
   };
   const auto triesFormula = [&]<class Formula>(std::type_identity<Formula>) {
-    if (plan.formula != math::AllFormulas::indexOf<Formula>()) return false;
+    if (plan.formula == nullptr || plan.formula->name() != typeid(Formula)) return false;
     type == DataType::FLOAT64 ? use(Summer<Converting<double>, Formula>(context, plan, type, type))
                               : use(Summer<Converting<float>, Formula>(context, plan, DataType::FLOAT32, type));
     return true;
@@ -194,9 +195,10 @@ void withSummer(const LaunchContext& context, const SumPlan& plan, DataType type
   }
 }
 
-}  // namespace
-
-void CudaHelpers::sum(const LaunchContext& context, List<SumTerm> terms, DataType type, LoopPlan& plan) const {
+void sum(const LaunchContext& context, const SumParams& params) {
+  const List<SumTerm> terms = params.terms;
+  const DataType type = params.type;
+  LoopPlan& plan = params.plan;
   const auto sums = [&](SumTerm term) { return targetLength(plan, term.target) < plan.length; };
   const auto keepsInnermost = [&](SumTerm term) { return plan.axes[0].stride[term.target] != 0; };
   SumTerm first = terms.front();
@@ -217,10 +219,14 @@ void CudaHelpers::sum(const LaunchContext& context, List<SumTerm> terms, DataTyp
     withSummer(context, firstAlone, type, [&](auto summer) {
       std::optional<Scratch> partials;
       summer.template oneSum<true>(&partials);
-      sum(context, {second}, type, plan);
+      sum(context, {{second}, type, plan});
       summer.finishLater(partials.value());
     });
   }
 }
+
+}  // namespace
+
+TND_REGISTER_KERNEL(SumParams, sum);
 
 }  // namespace tandem::internal::cuda

@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     const auto base = arguments.indexer.offsetsAt(kept < keptLength ? kept : 0, KEPT);
     Sum<T> sums[kSums] = {};
 
-    for (uint64_t first = uint64_t{blockIdx.y} * teams.sharers + teams.member(); first < length;
+    for (uint64_t first = uint64_t{blockIdx.y} * teams.sharers + teams.thread(); first < length;
          first += kItems * step) {
       Raw values[kItems];
       [[maybe_unused]] Raw factors[kItems];
@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     TND_UNROLL
     for (int lane = 0; lane < kSums; ++lane) {
       const Sum<T> sum = teams.addUp(sums[lane]);
-      if (teams.member() != 0 || kept >= keptLength) continue;
+      if (teams.thread() != 0 || kept >= keptLength) continue;
       if (arguments.partials != nullptr) {
         arguments.partials[(blockIdx.y * keptLength + kept) * kSums + lane] = sum;
       } else {
@@ -153,11 +153,11 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
 
   for (uint64_t batch = blockIdx.z; batch < batches; batch += gridDim.z) {
     for (uint64_t firstCol = firstOwnCol; firstCol < cols; firstCol += uint64_t{gridDim.x} * kWarpLanes) {
-      const uint64_t col = firstCol + alongRow.member();
+      const uint64_t col = firstCol + alongRow.thread();
       const auto base =
           arguments.indexer.offsetsAt(batch, BATCHES) + arguments.indexer.offsetsAt(col < cols ? col : 0, COLS);
       Sum<T> colSums[Access::kLanes] = {};
-      for (uint64_t row = uint64_t{blockIdx.y} * downColumn.sharers + downColumn.member(); row < rows;
+      for (uint64_t row = uint64_t{blockIdx.y} * downColumn.sharers + downColumn.thread(); row < rows;
            row += uint64_t{gridDim.y} * downColumn.sharers) {
         Sum<T> rowSum{};
         if (col < cols) {
@@ -176,7 +176,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
         }
         TND_UNROLL
         for (int distance = kWarpLanes / 2; distance > 0; distance /= 2) rowSum.merge(ofLaneAbove(rowSum, distance));
-        if (alongRow.member() != 0) continue;
+        if (alongRow.thread() != 0) continue;
         Sum<T>& kept = arguments.rowSums[(blockIdx.x * batches + batch) * rows + row];
         if (firstCol != firstOwnCol) rowSum.merge(kept);
         kept = rowSum;
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
       TND_UNROLL
       for (int lane = 0; lane < Access::kLanes; ++lane) {
         const Sum<T> sum = downColumn.addUp(colSums[lane]);
-        if (downColumn.member() == 0 && col < cols)
+        if (downColumn.thread() == 0 && col < cols)
           arguments.colSums[((blockIdx.y * batches + batch) * cols + col) * Access::kLanes + lane] = sum;
       }
     }
@@ -209,11 +209,11 @@ __global__ void __launch_bounds__(kBlockThreads) finishKernel(const __grid_const
        first += uint64_t{gridDim.x} * teams.perBlock()) {
     const uint64_t kept = first + teams.team();
     Sum<T> sum{};
-    for (uint32_t part = teams.member(); part < arguments.parts && kept < length; part += teams.sharers) {
+    for (uint32_t part = teams.thread(); part < arguments.parts && kept < length; part += teams.sharers) {
       sum.merge(arguments.partials[part * length + kept]);
     }
     sum = teams.addUp(sum);
-    if (teams.member() == 0 && kept < length)
+    if (teams.thread() == 0 && kept < length)
       storeTotal(arguments.target, arguments.kept.offsetsAt(kept).of[0], sum, arguments.result);
   }
 }

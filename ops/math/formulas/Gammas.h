@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ops/math/Formula.h"
 #include "ops/math/bessel.h"
-#include "ops/math/formulas.h"
 #include "ops/math/gamma.h"
 
 namespace tandem::math {

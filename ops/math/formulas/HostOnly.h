@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/math/formulas.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::math {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/math/formulas.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::math {
 
@@ -22,6 +22,8 @@ struct Equal : Predicate<Equal, 2> { TND_TEST(V x, V y) { return x == y; } };
 struct NotEqual : Predicate<NotEqual, 2> { TND_TEST(V x, V y) { return x != y; } };
 struct Less : Predicate<Less, 2> { TND_TEST(V x, V y) { return x < y; } };
 struct LessEqual : Predicate<LessEqual, 2> { TND_TEST(V x, V y) { return x <= y; } };
+struct Greater : Predicate<Greater, 2> { TND_TEST(V x, V y) { return x > y; } };
+struct GreaterEqual : Predicate<GreaterEqual, 2> { TND_TEST(V x, V y) { return x >= y; } };
 struct LogicalAnd : Predicate<LogicalAnd, 2> { TND_TEST(V x, V y) { return !(x == V(0) || y == V(0)); } };
 struct LogicalOr : Predicate<LogicalOr, 2> { TND_TEST(V x, V y) { return x != V(0) || y != V(0); } };
 struct LogicalXor : Predicate<LogicalXor, 2> {
@@ -33,15 +35,6 @@ struct IsInf : Predicate<IsInf, 1, false> { TND_TEST(V x) { return abs(x) == con
 struct IsFinite : Predicate<IsFinite, 1, false> { TND_TEST(V x) { return abs(x) < constant<V>(kInfinity); } };
 struct SignBit : Predicate<SignBit, 1, false> { TND_TEST(V x) { return copySign(V(1), x) < V(0); } };
 #undef TND_TEST
-
-/// Compares a signed x with a uint64 y that has wrapped to T. Bits 0, 1 and 2 of `answers` are the results for x below,
-/// equal to and above y.
-struct MixedOrder : IntegerFormula<3, 20> {
-  TND_APPLY_INTEGER(T x, T y, T answers) {
-    const int order = !(y > T(0) || y == T(0)) || x < y ? 0 : x == y ? 1 : 2;
-    return T(Wrapping<T>(answers) >> order & 1U);
-  }
-};
 // clang-format on
 
 }  // namespace tandem::math

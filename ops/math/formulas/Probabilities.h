@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ops/math/Formula.h"
 #include "ops/math/activations.h"
-#include "ops/math/formulas.h"
 
 namespace tandem::math {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/math/formulas.h"
+#include "ops/math/Formula.h"
 #include "ops/math/remainder.h"
 
 namespace tandem::math {
@@ -23,6 +23,14 @@ TND_INLINE Two<T> flooredDivision(T x, T y) {
 
 struct FloorDivide : ArithmeticFormula<2, 20> {
   TND_APPLY(V x, V y) { return flooredQuotient(x, y); }
+  TND_APPLY_INTEGER(T x, T y) { return flooredDivision(x, y).first; }
+};
+/// The array API's floor_divide: with an infinite operand it is the floor of IEEE's quotient, so 1 // -inf is -0.
+struct FloorDivideIeee : ArithmeticFormula<2, 20> {
+  TND_APPLY(V x, V y) {
+    const V infinity = constant<V>(kInfinity);
+    return select(abs(x) == infinity || abs(y) == infinity, x / y, flooredQuotient(x, y));
+  }
   TND_APPLY_INTEGER(T x, T y) { return flooredDivision(x, y).first; }
 };
 struct FloorMod : ArithmeticFormula<2, 20> {

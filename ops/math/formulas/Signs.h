@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/math/formulas.h"
+#include "ops/math/Formula.h"
 
 namespace tandem::math {
 
@@ -65,6 +65,7 @@ struct Relu : ArithmeticFormula<1> {
   TND_APPLY_INTEGER(T x) { return x > T(0) ? x : T(0); }
 };
 struct Select : ArithmeticFormula<3> {
+  static constexpr bool kFirstInputIsMask = true;
   TND_APPLY(V condition, V x, V y) { return select(condition == V(0), y, x); }
   TND_APPLY_INTEGER(T condition, T x, T y) { return condition == T(0) ? y : x; }
 };

@@ -70,10 +70,10 @@ final class Native {
   static native long findOp(byte[] name);
   static native int outputCount(long op);
   static native long call(long op, int inputCount, long x, long y, long z, long out, long context);
-  static native void execute(
-      long op, long[] inputs, long[] outputs, double[] t, long[] i, boolean[] b, int[] d, byte[][] s, long context);
-  static native long[] outputShapes(
-      long op, long[] inputs, double[] t, long[] i, boolean[] b, int[] d, byte[][] s, long context);
+  static native void execute(long op, long[] inputs, long[] outputs, double[] t, long[] i, boolean[] b, int[] d,
+      byte[][] s, byte[] names, int[] layout, long context);
+  static native long[] outputShapes(long op, long[] inputs, double[] t, long[] i, boolean[] b, int[] d, byte[][] s,
+      byte[] names, int[] layout, long context);
   static native byte[] opList();
   static native void loadPlugin(byte[] path);
 

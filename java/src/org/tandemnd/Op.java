@@ -10,13 +10,19 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A call of any op by its name, plug-ins' ops included. Each method adds to what has been given. A builder can be run
- * many times, by one thread at a time.
+ * many times, by one thread at a time. Arguments by position come before those by name.
  *
- * <pre>{@code NDArray sums = Op.named("reduce_sum").inputs(x).iArgs(0).execute()[0];}</pre>
+ * <pre>{@code NDArray sums = Op.named("reduce_sum").inputs(x).arg("axes", 0).execute()[0];}</pre>
  */
 public final class Op {
   private static final Map<String, Long> BUILT_INS = new ConcurrentHashMap<>();
   private static final NDArray[] NO_ARRAYS = {};
+  // The kinds of a named argument, as in the C interface.
+  private static final int DOUBLE = 1;
+  private static final int INT = 2;
+  private static final int BOOL = 3;
+  private static final int DTYPE = 4;
+  private static final int STRING = 5;
 
   private final long op;
   private NDArray[] inputs = NO_ARRAYS;
@@ -28,6 +34,10 @@ public final class Op {
   private boolean[] bArgs;
   private int[] dArgs;
   private byte[][] sArgs;
+  // The values of named arguments follow the others in those arrays. Each name ends in a zero, and has a kind and a
+  // count.
+  private byte[] names;
+  private int[] layout;
 
   Op(long op) {
     this.op = op;
@@ -70,24 +80,28 @@ public final class Op {
 
   /** Adds floating-point arguments. */
   public Op tArgs(double... values) {
+    requireNoneNamed();
     tArgs = joined(tArgs, values, "tArgs");
     return this;
   }
 
   /** Adds integer arguments. */
   public Op iArgs(long... values) {
+    requireNoneNamed();
     iArgs = joined(iArgs, values, "iArgs");
     return this;
   }
 
   /** Adds boolean arguments. */
   public Op bArgs(boolean... values) {
+    requireNoneNamed();
     bArgs = joined(bArgs, values, "bArgs");
     return this;
   }
 
   /** Adds dtype arguments. */
   public Op dArgs(DataType... types) {
+    requireNoneNamed();
     for (DataType type : Require.nonNull(types, "dArgs")) {
       dArgs = joined(dArgs, new int[] {Require.nonNull(type, "a dtype").code}, "dArgs");
     }
@@ -96,10 +110,64 @@ public final class Op {
 
   /** Adds text arguments. */
   public Op sArgs(String... texts) {
+    requireNoneNamed();
     for (String text : Require.nonNull(texts, "sArgs")) {
       sArgs = joined(sArgs, new byte[][] {Native.encode(text, "an sArg")}, "sArgs");
     }
     return this;
+  }
+
+  /** Gives an integer argument by name, or a list of them. An integer may stand for a floating-point one. */
+  public Op arg(String name, long... values) {
+    long[] all = joined(iArgs, values, name);
+    addName(name, INT, values.length);
+    iArgs = all;
+    return this;
+  }
+
+  /** Gives a floating-point argument by name, or a list of them. */
+  public Op arg(String name, double... values) {
+    double[] all = joined(tArgs, values, name);
+    addName(name, DOUBLE, values.length);
+    tArgs = all;
+    return this;
+  }
+
+  /** Gives a boolean argument by name. */
+  public Op arg(String name, boolean value) {
+    addName(name, BOOL, 1);
+    bArgs = joined(bArgs, new boolean[] {value}, name);
+    return this;
+  }
+
+  /** Gives a dtype argument by name. */
+  public Op arg(String name, DataType type) {
+    int[] code = {Require.nonNull(type, "a dtype").code};
+    addName(name, DTYPE, 1);
+    dArgs = joined(dArgs, code, name);
+    return this;
+  }
+
+  /** Gives a text argument by name. */
+  public Op arg(String name, String text) {
+    byte[][] encoded = {Native.encode(text, "an sArg")};
+    addName(name, STRING, 1);
+    sArgs = joined(sArgs, encoded, name);
+    return this;
+  }
+
+  private void addName(String name, int kind, int count) {
+    byte[] encoded = Native.encode(name, "an argument's name");
+    int start = names == null ? 0 : names.length;
+    names = names == null ? new byte[encoded.length + 1] : Arrays.copyOf(names, start + encoded.length + 1);
+    System.arraycopy(encoded, 0, names, start, encoded.length);
+    layout = joined(layout, new int[] {kind, count}, name);
+  }
+
+  private void requireNoneNamed() {
+    if (names != null) {
+      throw new TandemException.BadArguments("an argument by position cannot follow one by name");
+    }
   }
 
   /** Runs the call on this device, and not on the thread's current one. */
@@ -108,11 +176,12 @@ public final class Op {
     return this;
   }
 
-  /** What the outputs would be, without computing them. */
+  /** Returns the shapes and dtypes of the outputs, without computing them. */
   public List<ShapeInfo> outputShapes() {
     long[] words;
     try {
-      words = Native.outputShapes(op, handlesOf(inputs), tArgs, iArgs, bArgs, dArgs, sArgs, context(ThreadState.get()));
+      words = Native.outputShapes(
+          op, handlesOf(inputs), tArgs, iArgs, bArgs, dArgs, sArgs, names, layout, context(ThreadState.get()));
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -171,7 +240,7 @@ public final class Op {
 
   private void run(ThreadState thread, long[] handles) {
     try {
-      Native.execute(op, handlesOf(inputs), handles, tArgs, iArgs, bArgs, dArgs, sArgs, context(thread));
+      Native.execute(op, handlesOf(inputs), handles, tArgs, iArgs, bArgs, dArgs, sArgs, names, layout, context(thread));
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -11,7 +11,7 @@ namespace tandem::internal::TND_TARGET {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Defines a function that gives a `Result` whose part i is EXPRESSION.
+// Defines a function that returns a `Result` whose part i is EXPRESSION.
 #define TND_PARTWISE(Result, SIGNATURE, EXPRESSION)               \
   TND_INLINE friend Result SIGNATURE {                            \
     Result result;                                                \

@@ -3,7 +3,7 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
-// Converts as many leading elements as the hardware's float16 instructions can, and gives their count.
+// Converts as many leading elements as the hardware's float16 instructions can, and returns their count.
 template <class To, class From>
 int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* from, [[maybe_unused]] int64_t count,
                           [[maybe_unused]] bool prefetch) {
@@ -56,16 +56,17 @@ void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count, b
   }
 }
 
-template <class... Types>
-void addPairs(KernelTable& table, detail::TypeList<void, Types...> /*list*/) {
-  const auto addSource = [&]<class From>(std::type_identity<From>) {
-    ((table.convert[typeIndex(dataTypeOf<From>)][typeIndex(dataTypeOf<Types>)] = convertRun<Types, From>), ...);
-  };
-  (addSource(std::type_identity<Types>()), ...);
+template <class From, class To>
+ConvertKernel kernelOf() {
+  return {convertRun<To, From>};
+}
+
+ConvertKernel selectKernel(DataType from, DataType to) {
+  return TND_BUILD_DOUBLE_SELECTOR(from, to, kernelOf, (), TND_ALL_TYPES, TND_ALL_TYPES);
 }
 
 }  // namespace
 
-void addConvertKernels(KernelTable& table) { addPairs(table, TND_DETAIL_LIST(TND_ALL_TYPES){}); }
+TND_SIMD_TABLE(convertKernels, simdEntry<ConvertKernel, selectKernel>());
 
 }  // namespace tandem::internal::TND_TARGET

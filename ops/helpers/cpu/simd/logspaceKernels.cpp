@@ -1,3 +1,4 @@
+#include "ops/helpers/cpu/loops/logspace.h"
 #include "ops/helpers/cpu/simd/target.h"
 
 namespace tandem::internal::TND_TARGET {
@@ -35,8 +36,17 @@ void scaleRow(Pair<double> first, const double* high, const double* low, int cou
   }
 }
 
+template <class T>
+LogspaceKernels kernelsOf() {
+  return {powers, scaleRow<T>};
+}
+
+LogspaceKernels selectKernels(DataType type) {
+  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (), TND_COMPUTE_FLOAT_TYPES);
+}
+
 }  // namespace
 
-void addLogspaceKernels(KernelTable& table) { table.logspace = {powers, {scaleRow<float>, scaleRow<double>}}; }
+TND_SIMD_TABLE(logspaceKernels, simdEntry<LogspaceKernels, selectKernels>());
 
 }  // namespace tandem::internal::TND_TARGET

@@ -1,9 +1,11 @@
-// The loop around a formula. The build instantiates it for each family.
+// The loop around a formula. The build instantiates it for each formula, in a file for each family.
 #pragma once
 
 #include <utility>
 
+#include "ops/helpers/cpu/loops/map.h"
 #include "ops/helpers/cpu/simd/target.h"
+#include "ops/math/Formula.h"
 
 #ifndef TND_SCALAR_TARGET
 #include "ops/helpers/cpu/simd/sleef.h"
@@ -34,72 +36,66 @@ TND_INLINE void storeChunk(std::byte* to, const Integers<T>& chunk, bool stream)
   }
 }
 
-template <class Formula, class V, class... Pointers>
-TND_INLINE auto apply(std::type_identity<V> /*chunk*/, Pointers... inputs) {
-  return Formula::apply(load<V>(inputs)...);
+// Applies the formula to one chunk of each input, and stores one chunk of each output.
+template <class Formula, class V, size_t... kOutput, class... Pointers>
+TND_INLINE void mapChunk(std::type_identity<V> /*chunk*/, std::index_sequence<kOutput...> /*outputs*/,
+                         std::byte* const* out, bool stream, Pointers... inputs) {
+  const auto result = Formula::apply(load<V>(inputs)...);
+  (storeChunk(out[kOutput], math::outputOf<Formula, kOutput>(result), stream), ...);
 }
 
-template <class Formula, class T, class... Pointers>
-TND_INLINE auto apply(std::type_identity<Integers<T>> /*chunk*/, Pointers... inputs) {
+template <class Formula, class T, size_t... kOutput, class... Pointers>
+TND_INLINE void mapChunk(std::type_identity<Integers<T>> /*chunk*/, std::index_sequence<kOutput...> /*outputs*/,
+                         std::byte* const* out, bool stream, Pointers... inputs) {
   using Stored = typename Integers<T>::Stored;
-  math::Two<Integers<T>> results;
+  Integers<T> results[Formula::kOutputs];
 #pragma omp simd
   for (int i = 0; i < Integers<T>::kCount; ++i) {
-    if constexpr (Formula::kOutputs == 2) {
-      const auto [first, second] = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
-      results.first.lane[i] = first;
-      results.second.lane[i] = second;
+    if constexpr (Formula::kOutputs == 1) {
+      results[0].lane[i] = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
     } else {
-      results.first.lane[i] = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
+      const auto result = Formula::applyInteger(static_cast<T>(reinterpret_cast<const Stored*>(inputs)[i])...);
+      ((results[kOutput].lane[i] = math::outputOf<Formula, kOutput>(result)), ...);
     }
   }
-  if constexpr (Formula::kOutputs == 2) {
-    return results;
-  } else {
-    return results.first;
-  }
+  (storeChunk(out[kOutput], results[kOutput], stream), ...);
 }
 
-template <class Formula, class V, size_t... kInput>
-TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_sequence<kInput...> /*inputs*/) {
+template <class Formula, class V, size_t... kInput, size_t... kOutput>
+TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_sequence<kInput...> /*inputs*/,
+                          std::index_sequence<kOutput...> outputs) {
   const std::byte* in[] = {run.in[kInput] + row * run.rowStride[kInput]...};
   const int64_t step[] = {run.step[kInput]...};
-  std::byte* first = run.out[0] + row * run.rowStride[Formula::kInputs];
-  std::byte* second = run.out[Formula::kOutputs - 1] + row * run.rowStride[Formula::kInputs + Formula::kOutputs - 1];
+  std::byte* out[] = {run.out[kOutput] + row * run.rowStride[Formula::kInputs + kOutput]...};
   for (int64_t left = run.chunks; left > 0; --left) {
     for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) prefetchAhead(in[0] + line);
     // A predicate's results go through a tile, so it never streams.
     if constexpr (kTunedForZen4 && requires { requires Formula::kIsPredicate; }) {
       for (size_t line = 0; line < sizeof(V); line += kCacheLine) (prefetchAhead(in[kInput] + line), ...);
     }
-    const auto result = apply<Formula>(std::type_identity<V>(), in[kInput]...);
-    if constexpr (Formula::kOutputs == 2) {
-      storeChunk(first, result.first, stream);
-      storeChunk(second, result.second, stream);
-    } else {
-      storeChunk(first, result, stream);
-    }
+    mapChunk<Formula>(std::type_identity<V>(), outputs, out, stream, in[kInput]...);
     ((in[kInput] += step[kInput]), ...);
-    first += sizeof(V);
-    second += sizeof(V);
+    ((out[kOutput] += sizeof(V)), ...);
   }
 }
 
 template <class Formula, class V>
 void mapRun(const Run& run) {
   constexpr auto kInputs = std::make_index_sequence<Formula::kInputs>();
+  constexpr auto kOutputs = std::make_index_sequence<Formula::kOutputs>();
   for (int64_t row = 0; row < run.rows; ++row) {
     // A cheap formula of floats would notice a branch in its loop. The others are not worth compiling twice.
     if constexpr (Formula::kCost > 3 || !std::is_class_v<V> || requires { V::kCount; }) {
-      mapChunks<Formula, V>(run, row, run.stream, kInputs);
+      mapChunks<Formula, V>(run, row, run.stream, kInputs, kOutputs);
     } else {
-      run.stream ? mapChunks<Formula, V>(run, row, true, kInputs) : mapChunks<Formula, V>(run, row, false, kInputs);
+      run.stream ? mapChunks<Formula, V>(run, row, true, kInputs, kOutputs)
+                 : mapChunks<Formula, V>(run, row, false, kInputs, kOutputs);
     }
   }
 }
 
 template <class Formula, class V>
-MapKernel kernelOf(int elementBytes) {
+MapKernel mapKernelOf(int elementBytes) {
   static_assert(sizeof(V) <= Run::kMaxChunkBytes);
   return {mapRun<Formula, V>, Formula::kInputs, Formula::kOutputs, elementBytes, sizeof(V), Formula::kCost};
 }
@@ -111,30 +107,26 @@ inline constexpr int kVectors = Formula::kOutputs > 1                    ? 2
                                 : Formula::kCost <= 16 || sizeof(T) == 8 ? 2
                                                                          : 1;
 
-template <class Formula, class... Types>
-void addFormula(MapKernel (&kernels)[kTypeCount], detail::TypeList<void, Types...> /*integers*/) {
-  if constexpr (Formula::kHasFloats) {
-    kernels[typeIndex(DataType::FLOAT32)] = kernelOf<Formula, Vector<float, kVectors<Formula, float>>>(sizeof(float));
-    kernels[typeIndex(DataType::FLOAT64)] =
-        kernelOf<Formula, Vector<double, kVectors<Formula, double>>>(sizeof(double));
+template <class Formula>
+struct MapKernels {
+  template <class T>
+  static MapKernel of() {
+    if constexpr (std::is_floating_point_v<T> && Formula::kHasFloats) {
+      return mapKernelOf<Formula, Vector<T, kVectors<Formula, T>>>(sizeof(T));
+    } else if constexpr (std::is_integral_v<T> && Formula::kHasIntegers) {
+      return mapKernelOf<Formula, Integers<T>>(sizeof(T));
+    } else {
+      return {};
+    }
   }
-  if constexpr (Formula::kHasIntegers) {
-    kernels[typeIndex(DataType::BOOL)] = kernelOf<Formula, Integers<bool>>(1);
-    ((kernels[typeIndex(dataTypeOf<Types>)] = kernelOf<Formula, Integers<Types>>(sizeof(Types))), ...);
-  }
-}
 
-template <class... Formulas>
-void addFormulas(KernelTable& table, math::Catalogue<Formulas...> /*family*/) {
-  (addFormula<Formulas>(table.map[math::AllFormulas::indexOf<Formulas>()], TND_DETAIL_LIST(TND_INTEGER_TYPES){}), ...);
-}
+  static MapKernel select(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, of, (), TND_COMPUTE_TYPES); }
+};
 
-template <class Family>
-void addFamily(KernelTable& table) {
-  addFormulas(table, Family());
+/// The entry of a formula in its family's table.
+template <class Formula>
+constexpr SimdEntry entryOf() {
+  return simdEntry<MapKernel, MapKernels<Formula>::select, Formula>();
 }
 
 }  // namespace tandem::internal::TND_TARGET
-
-#define TND_INSTANTIATE_FAMILY(Family) \
-  template void tandem::internal::TND_TARGET::addFamily<Family>(tandem::internal::KernelTable&)

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ops/helpers/cpu/simd/target.h"
+#include "ops/helpers/cpu/simd/mapKernels.h"
 
 namespace tandem::internal::TND_TARGET {
 namespace {
@@ -10,13 +10,13 @@ TND_INLINE T* elementAt(const Block& block, int64_t row, int64_t col) {
   return reinterpret_cast<T*>(block.data + row * block.rowStride + col * block.colStride);
 }
 
-Block turned(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
+Block transposed(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
 
 template <class T>
 void moveOneByOne(Block to, Block from, BlockSize size) {
   if (size.cols < 8 && size.rows > size.cols) {
-    to = turned(to);
-    from = turned(from);
+    to = transposed(to);
+    from = transposed(from);
     size = {size.cols, size.rows};
   }
   for (int64_t row = 0; row < size.rows; ++row) {
@@ -130,19 +130,24 @@ void move(const Block& to, const Block& from, BlockSize size) {
   if (to.colStride == kSize && from.rowStride == kSize) {
     transpose<T>(to, from, size);
   } else if (to.rowStride == kSize && from.colStride == kSize) {
-    transpose<T>(turned(to), turned(from), {size.cols, size.rows});
+    transpose<T>(transposed(to), transposed(from), {size.cols, size.rows});
   } else {
     moveOneByOne<T>(to, from, size);
   }
 }
 
+template <class T>
+MoveKernel kernelOf() {
+  return {move<T>};
+}
+
+MoveKernel selectKernel(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, kernelOf, (), TND_BITS_TYPES); }
+
+// Bytes are copied as vectors of doubles, whatever their dtype.
+MapKernel selectCopy(DataType type) { return mapKernelOf<math::Copy, Vector<double, 4>>(rowOf(type).size); }
+
 }  // namespace
 
-void addMoveKernels(KernelTable& table) {
-  table.move[0] = move<uint8_t>;
-  table.move[1] = move<uint16_t>;
-  table.move[2] = move<uint32_t>;
-  table.move[3] = move<uint64_t>;
-}
+TND_SIMD_TABLE(moveKernels, simdEntry<MoveKernel, selectKernel>(), simdEntry<MapKernel, selectCopy, math::Copy>());
 
 }  // namespace tandem::internal::TND_TARGET

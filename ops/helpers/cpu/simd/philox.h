@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ops/helpers/cpu/simd/target.h"
-#include "ops/helpers/tasks/random.h"
+#include "ops/helpers/index/random.h"
 
 namespace tandem::internal::TND_TARGET {
 

@@ -1,6 +1,7 @@
 // Small matrix products. A few columns of c are summed in registers, a vector of rows at a time.
 #include <algorithm>
 
+#include "ops/helpers/cpu/loops/matmul.h"
 #include "ops/helpers/cpu/simd/target.h"
 
 namespace tandem::internal::TND_TARGET {
@@ -69,11 +70,11 @@ void multiply(const blas::Gemm& p, blas::Repeat repeat) {
   constexpr int kWidest = std::max(sizeof(Vector<float, 1>), size_t{16}) / sizeof(T);
   constexpr int64_t kRoom = kProductTile * kProductTile;
   using Factor = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
-  const bool turns = p.a.transposed && p.m > 1;
+  const bool transposes = p.a.transposed && p.m > 1;
   const Tile<T> tile{p.m,
                      p.n,
                      p.k,
-                     turns ? p.m : p.a.colStride(),
+                     transposes ? p.m : p.a.colStride(),
                      p.b.rowStride(),
                      p.b.colStride(),
                      p.c.ld,
@@ -81,29 +82,31 @@ void multiply(const blas::Gemm& p, blas::Repeat repeat) {
                      static_cast<T>(static_cast<Factor>(p.beta))};
   // A group stays in the cache while each width of vector takes its rows.
   const int64_t group = kRoom / (p.m * p.k);
-  T turned[kRoom];
+  T transposed[kRoom];
   for (int64_t first = 0; first < repeat.count; first += group) {
     const int64_t count = std::min(group, repeat.count - first);
     const T* a = reinterpret_cast<const T*>(p.a.data) + first * repeat.a;
-    for (int64_t i = 0; turns && i < count; ++i) {
+    for (int64_t i = 0; transposes && i < count; ++i) {
       for (int64_t col = 0; col < p.k; ++col) {
         for (int64_t row = 0; row < p.m; ++row)
-          turned[(i * p.k + col) * p.m + row] = a[i * repeat.a + row * p.a.ld + col];
+          transposed[(i * p.k + col) * p.m + row] = a[i * repeat.a + row * p.a.ld + col];
       }
     }
-    tile.template rows<kWidest>(0, turns ? turned : a, reinterpret_cast<const T*>(p.b.data) + first * repeat.b,
+    tile.template rows<kWidest>(0, transposes ? transposed : a, reinterpret_cast<const T*>(p.b.data) + first * repeat.b,
                                 reinterpret_cast<T*>(p.c.data) + first * repeat.c,
-                                {count, turns ? p.m * p.k : repeat.a, repeat.b, repeat.c});
+                                {count, transposes ? p.m * p.k : repeat.a, repeat.b, repeat.c});
   }
 }
 
+template <class T>
+MatmulKernel kernelOf() {
+  return {multiply<T>};
+}
+
+MatmulKernel selectKernel(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, kernelOf, (), TND_MATMUL_TYPES); }
+
 }  // namespace
 
-void addProductKernels(KernelTable& table) {
-  table.multiply[0] = multiply<float>;
-  table.multiply[1] = multiply<double>;
-  table.multiply[2] = multiply<uint32_t>;
-  table.multiply[3] = multiply<uint64_t>;
-}
+TND_SIMD_TABLE(productKernels, simdEntry<MatmulKernel, selectKernel>());
 
 }  // namespace tandem::internal::TND_TARGET

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "ops/helpers/cpu/loops/rows.h"
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/math/reducers.h"
 
@@ -16,11 +17,11 @@ using math::select;
 template <class T>
 class Row {
  public:
-  explicit Row(const RowJob& job) : job_(job), whole_(job.length / kWidth * kWidth) {}
+  explicit Row(const OneRow& params) : params_(params), whole_(params.length / kWidth * kWidth) {}
 
   template <bool kLogarithm>
   void softmax() {
-    pad(job_.from, static_cast<T>(-math::kInfinity), last_);
+    pad(params_.from, static_cast<T>(-math::kInfinity), last_);
     const T top = greatest();
     Total total;
     // For the logarithm, the terms that are 1 are counted apart, so that the others are not lost beside them.
@@ -36,18 +37,18 @@ class Row {
     if constexpr (sizeof(Vector<T, 1>) == kCacheLine) {
       using Lines = Vector<T, 2>;
       for (; done + 2 * kWidth <= whole_; done += 2 * kWidth) {
-        __builtin_prefetch(job_.from + (job_.length + done) * sizeof(T), 0, 2);
-        __builtin_prefetch(job_.from + (job_.length + done + kWidth) * sizeof(T), 0, 2);
-        const Lines e = math::expBelow(load<Lines>(job_.from + done * sizeof(T)), Lines(top));
-        if constexpr (!kLogarithm) store(job_.work + done * sizeof(T), e);
+        __builtin_prefetch(params_.from + (params_.length + done) * sizeof(T), 0, 2);
+        __builtin_prefetch(params_.from + (params_.length + done + kWidth) * sizeof(T), 0, 2);
+        const Lines e = math::expBelow(load<Lines>(params_.from + done * sizeof(T)), Lines(top));
+        if constexpr (!kLogarithm) store(params_.work + done * sizeof(T), e);
         for (const V line : std::bit_cast<std::array<V, 2>>(e)) total.add(0, wide(termOf(0, line)));
       }
     }
     forEachVector(
         [&](int64_t at) {
-          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
+          __builtin_prefetch(params_.from + (params_.length + at) * sizeof(T), 0, 2);
           const V e = math::expBelow(valuesAt(at), V(top));
-          if constexpr (!kLogarithm) store(job_.work + at * sizeof(T), e);
+          if constexpr (!kLogarithm) store(params_.work + at * sizeof(T), e);
           return termOf(at, e);
         },
         total, done);
@@ -57,21 +58,22 @@ class Row {
     } else {
       const auto [high, low] = parts(1 / total.value());
       write([&, high = high, low = low](int64_t at) {
-        const V e = load<V>(job_.work + at * sizeof(T));
+        const V e = load<V>(params_.work + at * sizeof(T));
         return mulAdd(e, high, e * low);
       });
     }
   }
 
-  /// For doubles whose sums or squares may have left their range, it writes nothing and gives false, unless `isScaled`.
+  /// For doubles whose sums or squares may have left their range, it writes nothing and returns false, unless
+  /// `isScaled`.
   bool layerNorm(bool isScaled) {
     const Moments moments = math::kIsSingle<T> ? momentsInOnePass() : momentsInTwoPasses();
     if (!math::kIsSingle<T> && !isScaled &&
-        !(moments.variance + job_.epsilon > 0x1p-900 && moments.variance < math::kInfinity))
+        !(moments.variance + params_.epsilon > 0x1p-900 && moments.variance < math::kInfinity))
       return false;
     const T centre = moments.centre;
     const double rest = moments.rest;
-    const double inverse = 1 / math::sqrt(std::max(moments.variance, 0.0) + job_.epsilon);
+    const double inverse = 1 / math::sqrt(std::max(moments.variance, 0.0) + params_.epsilon);
     if (math::kIsSingle<T> && (inverse < 0x1p-100 || inverse > 0x1p100)) {
       standardizeWidely(centre + rest, inverse);
       return true;
@@ -79,11 +81,11 @@ class Row {
     const V scale(static_cast<T>(inverse));
     alignas(kCacheLine) T lastGain[kWidth];
     alignas(kCacheLine) T lastBias[kWidth];
-    pad(job_.gain, 0, lastGain);
-    pad(job_.bias, 0, lastBias);
+    pad(params_.gain, 0, lastGain);
+    pad(params_.bias, 0, lastBias);
     write([&](int64_t at) {
       const V standard = ((valuesAt(at) - V(centre)) - V(static_cast<T>(rest))) * scale;
-      return mulAdd(standard, vectorAt(job_.gain, lastGain, at), vectorAt(job_.bias, lastBias, at));
+      return mulAdd(standard, vectorAt(params_.gain, lastGain, at), vectorAt(params_.bias, lastBias, at));
     });
     return true;
   }
@@ -102,18 +104,18 @@ class Row {
 
   // The mean of the deviations from a value, and their variance.
   TND_INLINE math::Two<double> deviationsFrom(T origin) {
-    pad(job_.from, origin, last_);
+    pad(params_.from, origin, last_);
     Total deviations;
     Total squares;
     forEachVector(
         [&](int64_t at) {
-          __builtin_prefetch(job_.from + (job_.length + at) * sizeof(T), 0, 2);
+          __builtin_prefetch(params_.from + (params_.length + at) * sizeof(T), 0, 2);
           const Wide deviation = wide(valuesAt(at)) - Wide(origin);
           squares.addSquare(at, deviation);
           return deviation;
         },
         deviations);
-    const auto count = static_cast<double>(job_.length);
+    const auto count = static_cast<double>(params_.length);
     const double mean = deviations.value() / count;
     return {mean, squares.value() / count - mean * mean};
   }
@@ -121,27 +123,27 @@ class Row {
   // The square of an element's distance from the mean is at most the length times the variance. So measuring from one
   // cancels at most 17 bits, which double can spare for float32.
   TND_INLINE Moments momentsInOnePass() {
-    const T first = load<T>(job_.from);
+    const T first = load<T>(params_.from);
     const auto [mean, variance] = deviationsFrom(first);
     const auto centre = static_cast<T>(first + mean);
     return {centre, (double{first} - centre) + mean, variance};
   }
 
   TND_INLINE Moments momentsInTwoPasses() {
-    pad(job_.from, 0, last_);
+    pad(params_.from, 0, last_);
     Total sum;
     forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
-    const auto centre = static_cast<T>(sum.value() / static_cast<double>(job_.length));
+    const auto centre = static_cast<T>(sum.value() / static_cast<double>(params_.length));
     const auto [rest, variance] = deviationsFrom(centre);
     return {centre, rest, variance};
   }
 
   // For float32 rows whose deviations, or the inverse of their size, are out of its range.
   void standardizeWidely(double mean, double inverse) const {
-    for (int64_t at = 0; at < job_.length; ++at) {
+    for (int64_t at = 0; at < params_.length; ++at) {
       const auto of = [&](const std::byte* row) { return reinterpret_cast<const T*>(row)[at]; };
-      reinterpret_cast<T*>(job_.to)[at] =
-          mulAdd(static_cast<T>((of(job_.from) - mean) * inverse), of(job_.gain), of(job_.bias));
+      reinterpret_cast<T*>(params_.to)[at] =
+          mulAdd(static_cast<T>((of(params_.from) - mean) * inverse), of(params_.gain), of(params_.bias));
     }
   }
 
@@ -198,20 +200,20 @@ class Row {
 
   // The end of a row, filled up to a line.
   TND_INLINE void pad(const std::byte* row, T filler, T* line) const {
-    if (whole_ == job_.length) return;
+    if (whole_ == params_.length) return;
     std::fill_n(line, kWidth, filler);
-    std::memcpy(line, row + whole_ * sizeof(T), (job_.length - whole_) * sizeof(T));
+    std::memcpy(line, row + whole_ * sizeof(T), (params_.length - whole_) * sizeof(T));
   }
 
   TND_INLINE V vectorAt(const std::byte* row, const T* last, int64_t at) const {
     return load<V>(at < whole_ ? static_cast<const void*>(row + at * sizeof(T)) : last + (at - whole_));
   }
-  TND_INLINE V valuesAt(int64_t at) const { return vectorAt(job_.from, last_, at); }
+  TND_INLINE V valuesAt(int64_t at) const { return vectorAt(params_.from, last_, at); }
 
   template <class Term>
   TND_INLINE void forEachVector(const Term& term, Total& total, int64_t at = 0) const {
     for (; at < whole_; at += kLanes<V>) total.add(at, wide(term(at)));
-    for (; at < job_.length; at += kLanes<V>) total.add(at, wide(term(at)));
+    for (; at < params_.length; at += kLanes<V>) total.add(at, wide(term(at)));
   }
 
   // A NaN is passed over here, and spoils the sum instead.
@@ -224,7 +226,7 @@ class Row {
       even = larger(valuesAt(at), even);
       odd = larger(valuesAt(at + kLanes<V>), odd);
     }
-    for (; at < job_.length; at += kLanes<V>) even = larger(valuesAt(at), even);
+    for (; at < params_.length; at += kLanes<V>) even = larger(valuesAt(at), even);
     T lanes[kWidth];
     store(lanes, larger(even, odd));
     return kIsScalar ? lanes[0] : halved(lanes, larger);
@@ -232,47 +234,51 @@ class Row {
 
   template <class Result>
   TND_INLINE void write(const Result& result) const {
-    const bool stream = job_.stream && reinterpret_cast<uintptr_t>(job_.to) % kCacheLine == 0;
+    const bool stream = params_.stream && reinterpret_cast<uintptr_t>(params_.to) % kCacheLine == 0;
     int64_t at = 0;
-    for (; at < whole_; at += kLanes<V>) store(job_.to + at * sizeof(T), result(at), stream);
-    if (at == job_.length) return;
+    for (; at < whole_; at += kLanes<V>) store(params_.to + at * sizeof(T), result(at), stream);
+    if (at == params_.length) return;
     T line[kWidth];
-    for (; at < job_.length; at += kLanes<V>) store(line + (at - whole_), result(at));
-    std::memcpy(job_.to + whole_ * sizeof(T), line, (job_.length - whole_) * sizeof(T));
+    for (; at < params_.length; at += kLanes<V>) store(line + (at - whole_), result(at));
+    std::memcpy(params_.to + whole_ * sizeof(T), line, (params_.length - whole_) * sizeof(T));
   }
 
-  const RowJob job_;
+  const OneRow params_;
   const int64_t whole_;
   alignas(kCacheLine) T last_[kWidth];
 };
 
 // The output takes the scaled row, and is then normalised in place.
-[[gnu::noinline]] void layerNormScaled(RowJob job) {
-  const std::span from(reinterpret_cast<const double*>(job.from), job.length);
+[[gnu::noinline]] void layerNormScaled(OneRow params) {
+  const std::span from(reinterpret_cast<const double*>(params.from), params.length);
   const double reach = std::abs(std::ranges::max(from, {}, [](double x) { return std::abs(x); }));
-  const math::Two<double> scaled = math::rangeScale(reach, job.epsilon);
-  std::ranges::transform(from, reinterpret_cast<double*>(job.to), [&](double x) { return x * scaled.first; });
-  job.from = job.to;
-  job.epsilon = scaled.second;
-  job.stream = false;
-  Row<double>(job).layerNorm(true);
+  const math::Two<double> scaled = math::rangeScale(reach, params.epsilon);
+  std::ranges::transform(from, reinterpret_cast<double*>(params.to), [&](double x) { return x * scaled.first; });
+  params.from = params.to;
+  params.epsilon = scaled.second;
+  params.stream = false;
+  Row<double>(params).layerNorm(true);
 }
 
 template <class T>
-[[gnu::flatten]] void normalizeRow(const RowJob& job) {
-  Row<T> row(job);
-  if (job.kind == RowJob::LAYER_NORM) {
-    if (!row.layerNorm(false)) layerNormScaled(job);
+[[gnu::flatten]] void normalizeRow(const OneRow& params) {
+  Row<T> row(params);
+  if (params.kind == OneRow::LAYER_NORM) {
+    if (!row.layerNorm(false)) layerNormScaled(params);
     return;
   }
-  job.kind == RowJob::SOFTMAX ? row.template softmax<false>() : row.template softmax<true>();
+  params.kind == OneRow::SOFTMAX ? row.template softmax<false>() : row.template softmax<true>();
 }
+
+template <class T>
+RowKernel kernelOf() {
+  return {normalizeRow<T>};
+}
+
+RowKernel selectKernel(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, kernelOf, (), TND_COMPUTE_FLOAT_TYPES); }
 
 }  // namespace
 
-void addRowKernels(KernelTable& table) {
-  table.normalizeRow[0] = normalizeRow<float>;
-  table.normalizeRow[1] = normalizeRow<double>;
-}
+TND_SIMD_TABLE(rowKernels, simdEntry<RowKernel, selectKernel>());
 
 }  // namespace tandem::internal::TND_TARGET

@@ -1,4 +1,5 @@
 // Running sums and products. Floats are carried in double, and float64 sums with their rounding errors.
+#include "ops/helpers/cpu/loops/scan.h"
 #include "ops/helpers/cpu/simd/States.h"
 #include "ops/math/reducers.h"
 
@@ -26,8 +27,8 @@ struct Scanner {
     return static_cast<T>(R::finish(state, 0, {}));
   }
 
-  // A group of eight is summed within itself, so that the carry waits for one addition in each group. Gives the number
-  // of elements that it did.
+  // A group of eight is summed within itself, so that the carry waits for one addition in each group. Returns the
+  // number of elements that it did.
   template <bool kWrites, int kStep, bool kStreams = false>
   TND_INLINE static int64_t sumInGroups(const T* from, T* to, int64_t length, State& state) {
     using Wide = Four<double>;
@@ -82,35 +83,35 @@ struct Scanner {
     return state;
   }
 
-  [[gnu::noinline]] static void scanShortLines(const Scan job) {
-    for (int64_t first = 0; first < job.outer * job.outerStride; first += job.outerStride) {
+  [[gnu::noinline]] static void scanShortLines(const ScanParams params) {
+    for (int64_t first = 0; first < params.outer * params.outerStride; first += params.outerStride) {
       State state = R::start();
-      for (int64_t at = first, left = job.length; left > 0; --left, at += job.step) {
-        reinterpret_cast<T*>(job.to)[at] = advance(state, reinterpret_cast<const T*>(job.from)[at]);
+      for (int64_t at = first, left = params.length; left > 0; --left, at += params.step) {
+        reinterpret_cast<T*>(params.to)[at] = advance(state, reinterpret_cast<const T*>(params.from)[at]);
       }
     }
   }
 
   template <bool kWrites>
-  static void scan(const Scan& job, std::byte* carries) {
-    if (carries == nullptr && job.inner == 1 && job.length < 16) {
+  static void scan(const ScanParams& params, std::byte* carries) {
+    if (carries == nullptr && params.inner == 1 && params.length < 16) {
       // Up to four terms stay within the bound without their rounding errors.
       using Uncompensated = std::conditional_t<std::is_same_v<R, math::Mean<T>>, math::Plain<T, double, false>, R>;
-      return job.length <= 4 ? Scanner<Uncompensated, T>::scanShortLines(job) : scanShortLines(job);
+      return params.length <= 4 ? Scanner<Uncompensated, T>::scanShortLines(params) : scanShortLines(params);
     }
     alignas(kCacheLine) Slot own[2 * ScanKernels::kMaxInner];
-    const States<R> states{carries != nullptr ? reinterpret_cast<Slot*>(carries) : own, job.inner};
-    const int64_t inner = job.inner;
-    for (int64_t line = 0; line < job.outer; ++line) {
-      const T* from = reinterpret_cast<const T*>(job.from) + line * job.outerStride;
-      T* to = reinterpret_cast<T*>(job.to) + line * job.outerStride;
+    const States<R> states{carries != nullptr ? reinterpret_cast<Slot*>(carries) : own, params.inner};
+    const int64_t inner = params.inner;
+    for (int64_t line = 0; line < params.outer; ++line) {
+      const T* from = reinterpret_cast<const T*>(params.from) + line * params.outerStride;
+      T* to = reinterpret_cast<T*>(params.to) + line * params.outerStride;
       if (inner == 1) {
-        states.set(0, scanLine<kWrites>(from, to, job.length, job.step, kWrites && job.stream,
+        states.set(0, scanLine<kWrites>(from, to, params.length, params.step, kWrites && params.stream,
                                         kWrites && carries != nullptr ? states.get(0) : R::start()));
         continue;
       }
       if (!kWrites || carries == nullptr) states.start(inner);
-      for (int64_t at = 0, end = job.length * job.step, step = job.step; at != end; at += step) {
+      for (int64_t at = 0, end = params.length * params.step, step = params.step; at != end; at += step) {
         TND_INDEPENDENT
         for (int64_t k = 0; k < inner; ++k) {
           State state = states.get(k);
@@ -129,15 +130,21 @@ struct Scanner {
   static constexpr ScanKernels kKernels{scan<false>, scan<true>, merge};
 };
 
+template <class T>
+ScanKernels kernelsOf(bool product) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return product ? Scanner<math::Plain<T, double, true>, T>::kKernels : Scanner<math::Mean<T>, T>::kKernels;
+  } else {
+    return product ? Scanner<math::Plain<T, T, true>, T>::kKernels : Scanner<math::Plain<T, T, false>, T>::kKernels;
+  }
+}
+
+ScanKernels selectKernels(DataType type, bool product) {
+  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (product), TND_ACCUMULATED_TYPES);
+}
+
 }  // namespace
 
-void addScanKernels(KernelTable& table) {
-  table.scan[0][0] = Scanner<math::Mean<float>, float>::kKernels;
-  table.scan[0][1] = Scanner<math::Mean<double>, double>::kKernels;
-  table.scan[0][2] = Scanner<math::Plain<uint64_t, uint64_t, false>, uint64_t>::kKernels;
-  table.scan[1][0] = Scanner<math::Plain<float, double, true>, float>::kKernels;
-  table.scan[1][1] = Scanner<math::Plain<double, double, true>, double>::kKernels;
-  table.scan[1][2] = Scanner<math::Plain<uint64_t, uint64_t, true>, uint64_t>::kKernels;
-}
+TND_SIMD_TABLE(scanKernels, simdEntry<ScanKernels, selectKernels>());
 
 }  // namespace tandem::internal::TND_TARGET

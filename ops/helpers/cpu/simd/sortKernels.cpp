@@ -3,7 +3,9 @@
 #include <bit>
 
 #include "ops/helpers/SortKeys.h"
+#include "ops/helpers/cpu/loops/sort.h"
 #include "ops/helpers/cpu/simd/target.h"
+#include "ops/helpers/positionOf.h"
 
 namespace tandem::internal::TND_TARGET {
 namespace {
@@ -14,9 +16,9 @@ struct LongRows {
   static constexpr bool kHasPositions = sizeof(Key) > sizeof(Bits);
   static constexpr int kPositionBits = 4 * sizeof(Key);
 
-  static void makeKeys(const Sort& job, int64_t row, int64_t first, int64_t count, void* to) {
-    const SortKeys<Bits> coding(job);
-    const Bits* from = reinterpret_cast<const Bits*>(job.from) + row * job.length + first;
+  static void makeKeys(const SortParams& params, int64_t row, int64_t first, int64_t count, void* to) {
+    const SortKeys<Bits> coding(params);
+    const Bits* from = reinterpret_cast<const Bits*>(params.from) + row * params.length + first;
     Key* keys = static_cast<Key*>(to);
     TND_INDEPENDENT
     for (int64_t i = 0; i < count; ++i) {
@@ -28,20 +30,21 @@ struct LongRows {
     }
   }
 
-  static void write(const Sort& given, int64_t row, const void* sorted, int64_t begin, int64_t end) {
-    const Sort job = given;
-    const SortKeys<Bits> coding(job);
-    const Bits* from = reinterpret_cast<const Bits*>(job.from) + row * job.length;
+  static void write(const SortParams& given, int64_t row, const void* sorted, int64_t begin, int64_t end) {
+    const SortParams params = given;
+    const SortKeys<Bits> coding(params);
+    const Bits* from = reinterpret_cast<const Bits*>(params.from) + row * params.length;
     const Key* keys = static_cast<const Key*>(sorted);
-    Bits* values = reinterpret_cast<Bits*>(job.values);
+    Bits* values = reinterpret_cast<Bits*>(params.values);
     TND_INDEPENDENT
     for (int64_t i = begin; i < end; ++i) {
       if constexpr (kHasPositions) {
-        const int64_t place = positionOf(static_cast<int64_t>(keys[i] << kPositionBits >> kPositionBits), job.length);
-        if (values != nullptr) values[row * job.kept + i] = from[place];
-        if (job.indices != nullptr) job.indices[row * job.kept + i] = place;
+        const int64_t place =
+            positionOf(static_cast<int64_t>(keys[i] << kPositionBits >> kPositionBits), params.length);
+        if (values != nullptr) values[row * params.kept + i] = from[place];
+        if (params.indices != nullptr) params.indices[row * params.kept + i] = place;
       } else {
-        values[row * job.kept + i] = coding.decode(keys[i]);
+        values[row * params.kept + i] = coding.decode(keys[i]);
       }
     }
   }
@@ -86,39 +89,39 @@ struct ShortRows {
     }
   }
 
-  static void sortBatch(const Sort job, int64_t first, int64_t rows, Lane* keys) {
+  static void sortBatch(const SortParams params, int64_t first, int64_t rows, Lane* keys) {
     constexpr int64_t kBytes = sizeof(Bits);
-    const auto move = kernels().move[std::countr_zero(sizeof(Bits))];
-    const SortKeys<Bits> coding(job);
-    const int64_t count = job.length * kWidth;
-    auto* from = const_cast<std::byte*>(job.from) + first * job.length * kBytes;
+    const auto move = simdLoopsFor<MoveKernel>(dataTypeOf<Bits>).run;
+    const SortKeys<Bits> coding(params);
+    const int64_t count = params.length * kWidth;
+    auto* from = const_cast<std::byte*>(params.from) + first * params.length * kBytes;
     if (rows < kWidth) std::fill_n(keys, count, 0);
-    const Block lanes{reinterpret_cast<std::byte*>(keys), job.type, kBytes, kCacheLine};
-    move(lanes, {from, job.type, job.length * kBytes, kBytes}, {rows, job.length});
+    const Block lanes{reinterpret_cast<std::byte*>(keys), params.type, kBytes, kCacheLine};
+    move(lanes, {from, params.type, params.length * kBytes, kBytes}, {rows, params.length});
     for (int64_t i = 0; i < count; ++i)
       keys[i] = static_cast<Lane>((kHasPositions ? coding.encodeTied(keys[i]) : coding.encode(keys[i])) ^ kSign);
-    for (int64_t i = 0; kHasPositions && i < job.length; ++i)
+    for (int64_t i = 0; kHasPositions && i < params.length; ++i)
       std::fill_n(keys + count + i * kWidth, kWidth, static_cast<Lane>(i));
-    sortLanes(keys, job.length);
+    sortLanes(keys, params.length);
     if constexpr (kHasPositions) {
-      for (int64_t row = 0, at = first * job.kept; row < rows; ++row) {
-        for (int64_t i = 0; i < job.kept; ++i, ++at) {
+      for (int64_t row = 0, at = first * params.kept; row < rows; ++row) {
+        for (int64_t i = 0; i < params.kept; ++i, ++at) {
           const Lane place = keys[count + i * kWidth + row];
-          if (job.values != nullptr)
-            store(job.values + at * kBytes, load<Bits>(from + (row * job.length + place) * kBytes));
-          if (job.indices != nullptr) job.indices[at] = place;
+          if (params.values != nullptr)
+            store(params.values + at * kBytes, load<Bits>(from + (row * params.length + place) * kBytes));
+          if (params.indices != nullptr) params.indices[at] = place;
         }
       }
     } else {
       for (int64_t i = 0; i < count; ++i) keys[i] = static_cast<Lane>(coding.decode(keys[i] ^ kSign));
-      move({job.values + first * job.length * kBytes, job.type, job.length * kBytes, kBytes}, lanes,
-           {rows, job.length});
+      move({params.values + first * params.length * kBytes, params.type, params.length * kBytes, kBytes}, lanes,
+           {rows, params.length});
     }
   }
 
-  static void sort(const Sort& job, int64_t begin, int64_t end, std::byte* scratch) {
+  static void sort(const SortParams& params, int64_t begin, int64_t end, std::byte* scratch) {
     for (; begin < end; begin += kWidth)
-      sortBatch(job, begin, std::min(kWidth, end - begin), reinterpret_cast<Lane*>(scratch));
+      sortBatch(params, begin, std::min(kWidth, end - begin), reinterpret_cast<Lane*>(scratch));
   }
 };
 
@@ -126,14 +129,18 @@ template <class Bits, class Key>
 constexpr SortKernels kKernels{LongRows<Bits, Key>::makeKeys, LongRows<Bits, Key>::write,
                                ShortRows<Bits, LongRows<Bits, Key>::kHasPositions>::sort};
 
+template <class Bits>
+SortKernels kernelsOf(int keyBytes) {
+  if (keyBytes == sizeof(Bits)) return kKernels<Bits, Bits>;
+  return keyBytes == sizeof(uint64_t) ? kKernels<Bits, uint64_t> : kKernels<Bits, Uint128>;
+}
+
+SortKernels selectKernels(DataType type, int keyBytes) {
+  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (keyBytes), TND_WIDE_BITS_TYPES);
+}
+
 }  // namespace
 
-void addSortKernels(KernelTable& table) {
-  table.sort[0][0] = kKernels<uint32_t, uint32_t>;
-  table.sort[0][1] = kKernels<uint32_t, uint64_t>;
-  table.sort[0][2] = kKernels<uint32_t, Uint128>;
-  table.sort[1][1] = kKernels<uint64_t, uint64_t>;
-  table.sort[1][2] = kKernels<uint64_t, Uint128>;
-}
+TND_SIMD_TABLE(sortKernels, simdEntry<SortKernels, selectKernels>());
 
 }  // namespace tandem::internal::TND_TARGET

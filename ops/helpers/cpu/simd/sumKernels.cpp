@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <span>
 
+#include "ops/helpers/cpu/loops/sum.h"
 #include "ops/helpers/cpu/simd/target.h"
+#include "ops/math/Pair.h"
 
 namespace tandem::internal::TND_TARGET {
 namespace {
@@ -115,7 +117,7 @@ struct Summer {
   // Adds the upper half of each row's accumulators to the lower, until one is left. The rows of a batch take each step
   // together, so that their chains of additions overlap.
   template <int kCount>
-  TND_INLINE static void fold(Lanes* batch, int64_t rows) {
+  TND_INLINE static void reduce(Lanes* batch, int64_t rows) {
     for (Lanes& lanes : std::span(batch, rows)) {
 #pragma omp simd
       for (int i = 0; i < kCount / 2; ++i) {
@@ -125,7 +127,7 @@ struct Summer {
         if constexpr (kCompensated) lanes.low[i] = sum.low;
       }
     }
-    if constexpr (kCount > 2) fold<kCount / 2>(batch, rows);
+    if constexpr (kCount > 2) reduce<kCount / 2>(batch, rows);
   }
 
   // The leaves that start at a column of these rows. They go down the rows, or with kAlong along the first.
@@ -200,7 +202,7 @@ struct Summer {
       } else {
         for (int64_t row = 0; row < count; ++row) sumRow(rows.skip(row), whole, prefetch, batch[row]);
       }
-      fold<kWidth>(batch, count);
+      reduce<kWidth>(batch, count);
       for (int64_t row = 0; row < count; ++row, sums += block.sumRowStride) {
         Pair<double> sum{batch[row].high[0], kCompensated ? batch[row].low[0] : 0};
         for (int64_t col = whole; col < block.size.cols; ++col) add(sum, tree<T, 1>(from<true>(rows.skip(row), col)));
@@ -308,12 +310,17 @@ void downColumns(const SumBlock& block) {
   }
 }
 
+template <class T>
+SumKernels kernelsOf() {
+  return {alongRows<T>, downColumns<T>};
+}
+
+SumKernels selectKernels(DataType type) {
+  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (), TND_ACCUMULATED_TYPES);
+}
+
 }  // namespace
 
-void addSumKernels(KernelTable& table) {
-  table.sum[0] = {alongRows<float>, downColumns<float>};
-  table.sum[1] = {alongRows<double>, downColumns<double>};
-  table.sum[2] = {alongRows<uint64_t>, downColumns<uint64_t>};
-}
+TND_SIMD_TABLE(sumKernels, simdEntry<SumKernels, selectKernels>());
 
 }  // namespace tandem::internal::TND_TARGET

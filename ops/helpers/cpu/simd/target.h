@@ -7,7 +7,10 @@
 #include <cstring>
 #include <type_traits>
 
-#include "ops/helpers/cpu/KernelTable.h"
+#include "ops/helpers/cpu/loops/Block.h"
+#include "ops/helpers/cpu/simdRegistry.h"
+#include "ops/helpers/typeLists.h"
+#include "ops/math/Formula.h"
 
 #ifndef TND_SCALAR_TARGET
 #include "ops/helpers/cpu/simd/Pack.h"
@@ -88,18 +91,7 @@ TND_INLINE V loadInOrder(const void* from) {
   return value;
 }
 
-template <class Family>
-void addFamily(KernelTable& table);
-void addCopyKernels(KernelTable& table);
-void addMoveKernels(KernelTable& table);
-void addConvertKernels(KernelTable& table);
-void addSumKernels(KernelTable& table);
-void addFoldKernels(KernelTable& table);
-void addScanKernels(KernelTable& table);
-void addSortKernels(KernelTable& table);
-void addRowKernels(KernelTable& table);
-void addProductKernels(KernelTable& table);
-void addTaskKernels(KernelTable& table);
-void addLogspaceKernels(KernelTable& table);
-
 }  // namespace tandem::internal::TND_TARGET
+
+/// Defines the table of a file's vector loops. `file` is its name, from which the build makes the list of all tables.
+#define TND_SIMD_TABLE(file, ...) extern constinit const SimdEntry file##Table[] = {__VA_ARGS__ __VA_OPT__(, ){}}

@@ -50,6 +50,18 @@ final class OpsTest {
   }
 
   @Test
+  void argumentsGoByNameAndInTheOrderThatUsersExpect() {
+    NDArray x = NDArray.of(new double[] {1, 4, 3, 2}, 2, 2);
+    assertHolds(Op.named("top_k").inputs(x).arg("k", 1).arg("axis", 0).arg("largest", false).execute()[0], 1, 2);
+    assertHolds(Op.named("reduce_variance").inputs(x).arg("correction", 1.0).arg("axes", 1).execute()[0], 4.5, 0.5);
+    assertHolds(Ops.cumsum(x, 1), 1, 5, 3, 5);
+    assertFails(TandemException.BadArguments.class, "axis must be given by name",
+        () -> Op.named("top_k").inputs(x).iArgs(1, 0).execute());
+    assertFails(TandemException.BadArguments.class, "no argument named 'dim'",
+        () -> Op.named("top_k").inputs(x).arg("dim", 1).execute());
+  }
+
+  @Test
   void everyDeclaredOpHasAMethod() {
     List<String> methods = Arrays.stream(Ops.class.getMethods()).map(m -> m.getName().toLowerCase()).toList();
     List<String> names = Pattern.compile("\"name\":\"(\\w+)\",\"aliases\"")

@@ -1,0 +1,219 @@
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
+#include <tandem/ops/arithmetic.h>
+
+#include "ops/dispatch/typedCall.h"
+
+namespace tandem::ops {
+
+using namespace internal;
+
+NDArray add(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("add");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& add(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("add");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray clip(const NDArray& x, const NDArray& low, const NDArray& high, Out out) {
+  static const DeclarableOp& op = builtInOp("clip");
+  return callForOne(out, op, {&x, &low, &high});
+}
+
+NDArray clip_keep_dtype(const NDArray& x, const NDArray& low, const NDArray& high, Out out) {
+  static const DeclarableOp& op = builtInOp("clip_keep_dtype");
+  return callForOne(out, op, {&x, &low, &high});
+}
+
+NDArray clipbyvalue(const NDArray& x, double min, double max, Out out) {
+  static const DeclarableOp& op = builtInOp("clipbyvalue");
+  OwnedArguments arguments;
+  arguments.set<double>(0, min);
+  arguments.set<double>(1, max);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+NDArray copysign(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("copysign");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& copysign(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("copysign");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray divide(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("divide");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& divide(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("divide");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray floordiv(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("floordiv");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& floordiv(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("floordiv");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray floordiv_ieee(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("floordiv_ieee");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& floordiv_ieee(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("floordiv_ieee");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray floormod(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("floormod");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& floormod(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("floormod");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray fmod(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("fmod");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& fmod(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("fmod");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray maximum(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("maximum");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& maximum(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("maximum");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray minimum(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("minimum");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& minimum(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("minimum");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray multiply(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("multiply");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& multiply(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("multiply");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray negative(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("negative");
+  return callForNew(op, {&x});
+}
+
+const NDArray& negative(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("negative");
+  return callInto(out, op, {&x});
+}
+
+NDArray nextafter(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("nextafter");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& nextafter(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("nextafter");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray positive(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("positive");
+  return callForNew(op, {&x});
+}
+
+const NDArray& positive(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("positive");
+  return callInto(out, op, {&x});
+}
+
+NDArray pow(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("pow");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& pow(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("pow");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray reciprocal(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("reciprocal");
+  return callForNew(op, {&x});
+}
+
+const NDArray& reciprocal(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("reciprocal");
+  return callInto(out, op, {&x});
+}
+
+NDArray sign(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("sign");
+  return callForNew(op, {&x});
+}
+
+const NDArray& sign(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("sign");
+  return callInto(out, op, {&x});
+}
+
+NDArray square(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("square");
+  return callForNew(op, {&x});
+}
+
+const NDArray& square(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("square");
+  return callInto(out, op, {&x});
+}
+
+NDArray subtract(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("subtract");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& subtract(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("subtract");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray truncatediv(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("truncatediv");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& truncatediv(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("truncatediv");
+  return callInto(out, op, {&x, &y});
+}
+
+}  // namespace tandem::ops

@@ -1,0 +1,75 @@
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
+#include <tandem/ops/creation.h>
+
+#include "ops/dispatch/typedCall.h"
+
+namespace tandem::ops {
+
+using namespace internal;
+
+NDArray eye(int64_t rows, std::optional<int64_t> columns, int64_t k, DataType dtype, Out out) {
+  static const DeclarableOp& op = builtInOp("eye");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, rows);
+  arguments.set<int64_t>(1, columns);
+  arguments.set<int64_t>(2, k);
+  arguments.set<DataType>(0, dtype);
+  return callForOne(out, op, {}, arguments.view());
+}
+
+NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> dtype, Out out) {
+  static const DeclarableOp& op = builtInOp("fill");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, shape);
+  arguments.set<DataType>(0, dtype);
+  return callForOne(out, op, {&value}, arguments.view());
+}
+
+std::vector<NDArray> meshgrid(List<NDArray> vectors, int64_t cartesian) {
+  static const DeclarableOp& op = builtInOp("meshgrid");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, cartesian);
+  return callForAll({}, op, listOf(pointersTo(vectors)), arguments.view());
+}
+
+NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis, double on, double off, DataType dtype, Out out) {
+  static const DeclarableOp& op = builtInOp("onehot");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, depth);
+  arguments.set<int64_t>(1, axis);
+  arguments.set<double>(0, on);
+  arguments.set<double>(1, off);
+  arguments.set<DataType>(0, dtype);
+  return callForOne(out, op, {&indices}, arguments.view());
+}
+
+NDArray ones_as(const NDArray& x, std::optional<DataType> dtype, Out out) {
+  static const DeclarableOp& op = builtInOp("ones_as");
+  OwnedArguments arguments;
+  arguments.set<DataType>(0, dtype);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+NDArray tril(const NDArray& x, int64_t k, Out out) {
+  static const DeclarableOp& op = builtInOp("tril");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, k);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+NDArray triu(const NDArray& x, int64_t k, Out out) {
+  static const DeclarableOp& op = builtInOp("triu");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, k);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+NDArray zeros_as(const NDArray& x, std::optional<DataType> dtype, Out out) {
+  static const DeclarableOp& op = builtInOp("zeros_as");
+  OwnedArguments arguments;
+  arguments.set<DataType>(0, dtype);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+}  // namespace tandem::ops

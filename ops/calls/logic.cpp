@@ -1,0 +1,216 @@
+// `./dev generate` writes this file from the declarations in ops/declarable/.
+// clang-format off
+#include <tandem/ops/logic.h>
+
+#include "ops/dispatch/typedCall.h"
+
+namespace tandem::ops {
+
+using namespace internal;
+
+NDArray bitwise_and(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("bitwise_and");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& bitwise_and(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_and");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray bitwise_invert(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("bitwise_invert");
+  return callForNew(op, {&x});
+}
+
+const NDArray& bitwise_invert(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_invert");
+  return callInto(out, op, {&x});
+}
+
+NDArray bitwise_left_shift(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("bitwise_left_shift");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& bitwise_left_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_left_shift");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray bitwise_or(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("bitwise_or");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& bitwise_or(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_or");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray bitwise_right_shift(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("bitwise_right_shift");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& bitwise_right_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_right_shift");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray bitwise_xor(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("bitwise_xor");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& bitwise_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("bitwise_xor");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray equals(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("equals");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& equals(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("equals");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray greater(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("greater");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& greater(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("greater");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray greater_equal(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("greater_equal");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& greater_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("greater_equal");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray isfinite(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("isfinite");
+  return callForNew(op, {&x});
+}
+
+const NDArray& isfinite(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("isfinite");
+  return callInto(out, op, {&x});
+}
+
+NDArray isinf(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("isinf");
+  return callForNew(op, {&x});
+}
+
+const NDArray& isinf(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("isinf");
+  return callInto(out, op, {&x});
+}
+
+NDArray isnan(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("isnan");
+  return callForNew(op, {&x});
+}
+
+const NDArray& isnan(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("isnan");
+  return callInto(out, op, {&x});
+}
+
+NDArray less(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("less");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& less(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("less");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray less_equal(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("less_equal");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& less_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("less_equal");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray logical_and(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("logical_and");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& logical_and(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("logical_and");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray logical_not(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("logical_not");
+  return callForNew(op, {&x});
+}
+
+const NDArray& logical_not(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("logical_not");
+  return callInto(out, op, {&x});
+}
+
+NDArray logical_or(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("logical_or");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& logical_or(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("logical_or");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray logical_xor(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("logical_xor");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& logical_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("logical_xor");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray not_equals(const NDArray& x, const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("not_equals");
+  return callForNew(op, {&x, &y});
+}
+
+const NDArray& not_equals(const NDArray& x, const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("not_equals");
+  return callInto(out, op, {&x, &y});
+}
+
+NDArray select(const NDArray& condition, const NDArray& x, const NDArray& y, Out out) {
+  static const DeclarableOp& op = builtInOp("select");
+  return callForOne(out, op, {&condition, &x, &y});
+}
+
+NDArray signbit(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("signbit");
+  return callForNew(op, {&x});
+}
+
+const NDArray& signbit(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("signbit");
+  return callInto(out, op, {&x});
+}
+
+}  // namespace tandem::ops

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "array/fail.h"
+#include "array/layout.h"
+#include "ops/declarable/families.h"
+#include "ops/helpers/KernelId.h"
+#include "ops/helpers/typeLists.h"
+
+namespace tandem::internal {
+
+// What the declarations of several families share.
+
+inline constexpr DataTypeSet kAnyType = TND_TYPE_SET(TND_ALL_TYPES);
+inline constexpr DataTypeSet kNumbers = TND_TYPE_SET(TND_NUMERIC_TYPES);
+inline constexpr DataTypeSet kFloats = TND_TYPE_SET(TND_FLOAT_TYPES);
+inline constexpr DataTypeSet kIntegers = TND_TYPE_SET(TND_INTEGER_TYPES);
+inline constexpr DataTypeSet kIntegersAndBools{DataType::BOOL,   DataType::INT8,   DataType::INT16,
+                                               DataType::INT32,  DataType::INT64,  DataType::UINT8,
+                                               DataType::UINT16, DataType::UINT32, DataType::UINT64};
+
+inline constexpr std::string_view kUlpOfAbsoluteSum = "The ulp is that of the sum of the terms' absolute values.";
+inline constexpr Accuracy kProductAccuracy{
+    1, 1, "That is for each term of a sum, in ulps of the sum of their absolute values."};
+inline constexpr Accuracy kResidualAccuracy{
+    8, 8, "That bounds the residual, relative to the norms of its terms and multiplied by the matrix's longer side."};
+
+/// The value of OpDeclaration::formula for a struct of ops/math/formulas/.
+template <class Formula>
+const KernelId& formula(const Context& /*call*/) {
+  return kernelId<Formula>;
+}
+
+/// The shape function of an op whose result has the shape and dtype of its first input.
+inline void declareLikeInput(Context& call) { call.declareOutput(call.input(0).shape(), call.input(0).dataType()); }
+
+/// The shape function of an op whose inputs broadcast, and whose result has their promoted dtype.
+inline void declareBroadcast(Context& call) {
+  call.declareOutput(call.broadcastShape(0, call.inputCount()), call.promotedType());
+}
+
+/// Returns the dtype of sums and products: bools and small integers widen to 64 bits.
+inline DataType sumTypeOf(DataType type) {
+  if (isFloat(type)) return type;
+  return rowOf(type).kind == TypeKind::UNSIGNED ? DataType::UINT64 : DataType::INT64;
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,36 @@
+// What the solvers, the decompositions and their gradients share. An op that reads one triangle has its gradient there.
+#pragma once
+
+#include <tandem/ops/creation.h>
+#include <tandem/ops/solvers.h>
+#include <tandem/ops/specialForms.h>
+
+#include "ops/launchers/matrices.h"
+
+namespace tandem::internal {
+
+inline NDArray identityLike(const NDArray& square) { return ops::eye(square.sizeAt(-1), {}, 0, square.dataType()); }
+
+/// Returns the lower triangle, with half of the diagonal.
+inline NDArray lowerHalf(const NDArray& x) { return ops::tril(x) * (1 - 0.5 * identityLike(x)); }
+
+/// Returns the gradient of the lower triangle that stands for a symmetric matrix, from the gradient of that matrix.
+inline NDArray gradientOfLowerTriangle(const NDArray& g) { return lowerHalf(g + transposed(g)); }
+
+/// Returns x t^-T, for a triangular t.
+inline NDArray timesInverseTranspose(const NDArray& x, const NDArray& t, bool lower) {
+  return transposed(ops::triangular_solve(t, transposed(x), lower));
+}
+
+/// Returns a solver's gradient of b in b's own rank.
+inline NDArray likeRightHandSide(const Context& call, const NDArray& db) {
+  return call.input(1).rankOf() == 1 ? squeezed(db, oneAxis(db.rankOf() - 1)) : db;
+}
+
+/// Declares an output with a matrix of this size for each one in the first input.
+inline void declareMatrices(Context& call, int64_t rows, int64_t cols) {
+  checkFactorSize(rows, cols);
+  call.declareOutput(batchOf(call.input(0), {rows, cols}), call.promotedType(), 'c');
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,109 @@
+// A short cut for the commonest small call: one formula, on dense host arrays that all have the same shapeInfo, or for
+// floats on those and plain numbers. Each of the four steps is then trivial, and together they would cost more than the
+// work. It accepts only calls that the four steps would accept, and computes the same bits.
+#include <algorithm>
+#include <cstdlib>
+
+#include "array/Coherence.h"
+#include "array/layout.h"
+#include "ops/dispatch/Call.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
+#include "ops/helpers/cpu/blocks.h"
+#include "ops/math/Formula.h"
+#include "ops/schema/promotion.h"
+
+namespace tandem::internal {
+namespace {
+
+List<int64_t> wordsOf(const NDArray& array) {
+  return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf()));
+}
+
+// Runs the CPU's vector loop directly, with no plan.
+class DenseMap {
+ public:
+  explicit DenseMap(const MapKernel& kernel) : kernel_(kernel) {}
+
+  // Returns whether each input is like `model`, or is a plain number that its dtype can hold.
+  bool takeInputs(List<const NDArray*> inputs, const NDArray& model) {
+    const DataType type = model.dataType();
+    bool hasArray = false;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const NDArray& input = *inputs[i];
+      blocks_[i] = blockOf(input);
+      if (blocks_[i].data == nullptr) return false;
+      if (!input.isWeakScalar()) {
+        if (!sameValues(wordsOf(input), wordsOf(model))) return false;
+        hasArray = true;
+      } else if (isFloat(type) && isInNormalRange(input, type)) {
+        convertElement(input.dataType(), blocks_[i].data, type, &scalars_[i]);
+        blocks_[i] = {reinterpret_cast<std::byte*>(&scalars_[i]), type, 0, 0};
+      } else {
+        return false;
+      }
+    }
+    return hasArray;
+  }
+
+  // Returns false, having written nothing, if `out` partly overlaps an input or has been used on a device.
+  bool runInto(const NDArray& out) {
+    const Block& target = blocks_[kernel_.inputs] = blockOf(out);
+    const auto overlapsPartly = [&](const Block& input) {
+      const int64_t gap = std::abs(reinterpret_cast<intptr_t>(input.data) - reinterpret_cast<intptr_t>(target.data));
+      return input.colStride != 0 && gap != 0 && gap < out.lengthOf() * kernel_.elementBytes;
+    };
+    if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_.inputs, overlapsPartly)) return false;
+    if (!Coherence::beginUnlockedWrite(*out.dataBuffer())) return false;
+    runMapKernel(kernel_, blocks_, {1, out.lengthOf()}, false);
+    Coherence::endUnlockedWrite(out);
+    return true;
+  }
+
+ private:
+  Block blockOf(const NDArray& array) const {
+    std::byte* memory = Coherence::hostOnlyAddress(*array.dataBuffer());
+    return {memory != nullptr ? memory + array.offset() * kernel_.elementBytes : nullptr, array.dataType(), 0,
+            kernel_.elementBytes};
+  }
+
+  const MapKernel& kernel_;
+  Block blocks_[Run::kMaxInputs + 1];
+  double scalars_[Run::kMaxInputs];
+};
+
+}  // namespace
+
+bool Call::tryFastPath() {
+  if (!context_.isCpu() || !arguments_.empty() || inputs_.empty() || inputs_.size() != declaration_.inputs.size() ||
+      (outs_ && outs_->size() != 1))
+    return false;
+  const NDArray* given = out(0);
+  if (given != nullptr && (given->isReadOnly() || given->isWeakScalar())) return false;
+  const NDArray& model =
+      given != nullptr ? *given : *(inputs_.front()->isWeakScalar() ? inputs_.back() : inputs_.front());
+  const DataType type = model.dataType();
+  if (model.isEmpty() || rowOf(type).size < 4 || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
+  if (declaration_.promotion == Promotion::FLOAT && !isFloat(type)) return false;
+  for (const OpInput& declared : declaration_.inputs) {
+    if (!declared.types.contains(type)) return false;
+  }
+
+  promoted_ = type;
+  const KernelId& formula = declaration_.formula(*this);
+  const auto kernel = simdLoops<MapKernel>(formula, type);
+  if (kernel.run == nullptr || std::cmp_not_equal(inputs_.size(), kernel.inputs) ||
+      ThreadTeam::paysFor(workOf(model.lengthOf(), kernel.cost)))
+    return false;
+  DenseMap map(kernel);
+  if (!map.takeInputs(inputs(), model)) return false;
+  if (declaration_.checkValues) declaration_.checkValues(*this);
+  if (given != nullptr) return map.runInto(*given);
+
+  const NDArray& result = fastResult_.emplace(DataBuffer::create(model.lengthOf() * rowOf(type).size), model.info());
+  // Taking the address allocates the memory.
+  Coherence::address(context_, result);
+  outputs_.push_back(&result);
+  return map.runInto(result);
+}
+
+}  // namespace tandem::internal

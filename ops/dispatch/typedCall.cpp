@@ -1,0 +1,34 @@
+#include "ops/dispatch/typedCall.h"
+
+#include "ops/dispatch/Call.h"
+
+namespace tandem::internal {
+
+NDArray callForNew(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments) {
+  Call call(op, inputs, arguments);
+  call.run();
+  return call.takeResult(0);
+}
+
+const NDArray& callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs,
+                        const Arguments& arguments) {
+  const NDArray* const outs[] = {&out};
+  Call(op, inputs, arguments, outs).run();
+  return out;
+}
+
+NDArray callForOne(ops::Out out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments) {
+  if (out.array() == nullptr) return callForNew(op, inputs, arguments);
+  return callInto(*out.array(), op, inputs, arguments);
+}
+
+std::vector<NDArray> callForAll(List<ops::Out> outs, const DeclarableOp& op, List<const NDArray*> inputs,
+                                const Arguments& arguments) {
+  ArrayPointers given;
+  for (const ops::Out out : outs) given.push_back(out.array());
+  Call call(op, inputs, arguments, outs.empty() ? Outs() : listOf(given));
+  call.run();
+  return call.takeResults();
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,35 @@
+// What the generated typed calls in ops/calls/ are made of.
+#pragma once
+
+#include <tandem/ops/Out.h>
+
+#include <optional>
+#include <vector>
+
+#include "ops/schema/BoundCall.h"
+#include "ops/schema/builtInOps.h"
+
+namespace tandem::internal {
+
+/// Runs an op that has one output, and returns that as a new array.
+NDArray callForNew(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = kNoArguments);
+
+/// Runs such an op into `out`, and returns `out`.
+const NDArray& callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs,
+                        const Arguments& arguments = kNoArguments);
+
+/// Does one or the other.
+NDArray callForOne(ops::Out out, const DeclarableOp& op, List<const NDArray*> inputs,
+                   const Arguments& arguments = kNoArguments);
+
+/// Runs an op that has several outputs, and returns them all. With no `outs`, all are new arrays.
+std::vector<NDArray> callForAll(List<ops::Out> outs, const DeclarableOp& op, List<const NDArray*> inputs,
+                                const Arguments& arguments = kNoArguments);
+
+/// Returns the required inputs, followed by the optional one if it was given.
+inline ArrayPointers withOptional(ArrayPointers inputs, const std::optional<NDArray>& last) {
+  if (last) inputs.push_back(&*last);
+  return inputs;
+}
+
+}  // namespace tandem::internal

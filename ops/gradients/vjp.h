@@ -1,0 +1,58 @@
+// The gradient rules of ops whose inputs broadcast, from an expression for each input.
+#pragma once
+
+#include <tandem/ops/Gradient.h>
+#include <tandem/ops/Tape.h>
+
+#include <vector>
+
+#include "ops/gradients/arrays.h"
+
+namespace tandem::internal {
+
+/// What a vector-Jacobian product (VJP) is computed from.
+struct VjpArgs {
+  /// Returns an input in the dtype of dOut. x and y are the first two.
+  NDArray input(int index) const { return asType(call.input(index), dOut.dataType()); }
+  NDArray x() const { return input(0); }
+  NDArray y() const { return input(1); }
+  /// Returns the output.
+  const NDArray& z() const { return call.output(0); }
+  /// The chain rule: returns dOut times the derivative.
+  NDArray chain(NDArray derivative) const { return multiplyReusing(std::move(derivative), dOut); }
+
+  /// Returns a formula of `at` and dOut, in one pass. A tape that records this gradient must see ops, so for it this
+  /// returns chain(derivative(at)).
+  template <class Formula, class Derivative>
+  NDArray fused(const NDArray& at, const Derivative& derivative) const {
+    if (Tape::isRecording() || at.isEmpty()) return chain(derivative(at));
+    NDArray result = NDArrayFactory::empty(at.shape(), dOut.dataType(), at.ordering());
+    map<Formula>(dOut.dataType(), {at, dOut}, result);
+    return result;
+  }
+
+  const Context& call;
+  NDArray dOut;
+};
+
+/// Returns dOut times the op's partial derivative with respect to one input.
+using Vjp = NDArray (*)(const VjpArgs&);
+
+/// For an input that the output does not change with.
+inline NDArray zeroVjp(const VjpArgs& /*v*/) { return 0; }
+/// For an input that has no gradient. Asking for it is an error.
+inline constexpr Vjp kNoVjp = nullptr;
+
+/// Returns the rule that has one VJP for each input.
+Gradient vjps(Keep keep, std::vector<Vjp> ofEachInput);
+
+/// Gives the gradients of the product of inputs 0 and 1, whose own gradient is `dOut`.
+void giveProductGradients(const Context& call, Backward& grads, const NDArray& dOut);
+
+/// Returns the rule of an op that is piecewise constant.
+Gradient zeroGradient();
+
+}  // namespace tandem::internal
+
+/// Makes a Vjp from an expression of `v`.
+#define TND_VJP(...) [](const ::tandem::internal::VjpArgs& v) -> ::tandem::NDArray { return __VA_ARGS__; }

@@ -1,0 +1,108 @@
+// The reductions other than sums. They share the sums' partitions, and so their independence of the thread count.
+#include <algorithm>
+
+#include "ops/helpers/cpu/PartitionLoop.h"
+#include "ops/helpers/cpu/loops/reduce.h"
+#include "ops/helpers/registry.h"
+
+namespace tandem::internal {
+namespace {
+
+// A row of fewer elements would spend its time merging its states.
+constexpr int64_t kNarrow = 48;
+constexpr SumTerm kTerm[] = {{SumTerm::kNoFactor, 1}};
+
+class ReduceLoop : PartitionLoop {
+ public:
+  ReduceLoop(LoopPlan& plan, const ReduceKernels& kernels, math::ReduceCounts counts, DataType type)
+      : PartitionLoop(plan, kTerm, type, kNarrow),
+        last_(kernels),
+        counts_(counts),
+        planeBytes_(roundUp(layout_.primary.count * 8, kCacheLine) + kCacheLine),
+        direct_(plan.type[0] == kernels.input && plan.axes[0].stride[0] == sizeOf(kernels.input)),
+        blockSize_(direct_ ? partitionSize() : tileSize(layout_.primary.stride[0] != 0)) {}
+
+  void run() {
+    const ThreadTeam team(layout_.partitionCount > 1 ? workOf(plan_.length, last_.cost) : 0);
+    const bool isCut = layout_.cutAxis >= 0;
+    Scratch sets((isCut ? layout_.partitionCount : team.size()) * kPlanes * planeBytes_);
+    sets_ = sets.data();
+    TileMemory memory(team.size(), 1, std::min(plan_.length, kBlockElements));
+    const auto forEachPartition = [&](const auto& visit) {
+      team.parallelFor(layout_.partitionCount, [&](int64_t begin, int64_t end, int thread) {
+        TileSet tiles(memory, thread);
+        layout_.partitions.walk(
+            begin, end, [&](const Grid::Partition& partition) { visit(partition, isCut ? begin++ : thread, tiles); });
+      });
+    };
+
+    // A whole partition takes both of its passes while it is in the cache.
+    if (!isCut) {
+      return forEachPartition([&](const Grid::Partition& partition, int64_t set, TileSet& tiles) {
+        for (const ReduceKernels* pass : {last_.centre, &last_}) {
+          if (pass == nullptr) continue;
+          accumulate(*pass, partition, set, set, tiles);
+          finish(*pass, partition, set, tiles);
+        }
+      });
+    }
+    const TileSet ownTiles(memory, 0);
+    for (const ReduceKernels* pass : {last_.centre, &last_}) {
+      if (pass == nullptr) continue;
+      forEachPartition([&](const Grid::Partition& partition, int64_t set, TileSet& tiles) {
+        accumulate(*pass, partition, set, firstPartOf(partition, set), tiles);
+      });
+      joinParts([&](int64_t first,
+                    int64_t part) { pass->merge(plane(first, 0), plane(part, 0), planeBytes_, layout_.primary.count); },
+                [&](const Grid::Partition& partition, int64_t first) { finish(*pass, partition, first, ownTiles); });
+    }
+  }
+
+ private:
+  // A set has the slots of its states, and then these.
+  static constexpr int kCentres = 3;
+  static constexpr int kResults = 4;
+  static constexpr int kPlanes = 5;
+
+  std::byte* plane(int64_t set, int index) const { return sets_ + (set * kPlanes + index) * planeBytes_; }
+  const double* centres(int64_t set) const { return reinterpret_cast<const double*>(plane(set, kCentres)); }
+
+  void accumulate(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, int64_t centreSet,
+                  TileSet& tiles) const {
+    pass.start(plane(set, 0), planeBytes_, layout_.primary.count);
+    forEachBlock(partition, blockSize_, [&](const int64_t* inPartition, const int64_t* coords, BlockSize size) {
+      const int64_t first = indexAt(layout_.primary, inPartition);
+      const Block values = blockAt(0, coords);
+      (layout_.primary.stride[0] != 0 ? pass.downColumns : pass.alongRows)(
+          {direct_ ? values : tiles.load(0, values, pass.input, size, false), size,
+           plane(set, 0) + first * pass.slotBytes, planeBytes_, layout_.primary.stride[1], centres(centreSet) + first,
+           plan_.firstPosition + offsetAt(plan_, LoopPlan::kPositions, coords),
+           plan_.axes[1].stride[LoopPlan::kPositions], plan_.axes[0].stride[LoopPlan::kPositions],
+           direct_ && outgrowsCache(plan_.length * sizeOf(pass.input))});
+    });
+  }
+
+  void finish(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, const TileSet& tiles) const {
+    std::byte* results = plane(set, &pass == &last_ ? kResults : kCentres);
+    pass.finish(plane(set, 0), planeBytes_, layout_.primary.count, centres(set), counts_, results);
+    if (&pass == &last_) write(layout_.primary, results, pass.result, partition, tiles);
+  }
+
+  const ReduceKernels& last_;
+  math::ReduceCounts counts_;
+  int64_t planeBytes_;
+  bool direct_;
+  BlockSize blockSize_;
+  std::byte* sets_ = nullptr;
+};
+
+void reduce(const LaunchContext& /*context*/, const ReduceParams& params) {
+  ReduceLoop(params.plan, simdLoopsFor<ReduceKernels>(params.op, params.plan.type[0]), params.counts, params.type)
+      .run();
+}
+
+}  // namespace
+
+TND_REGISTER_KERNEL(ReduceParams, reduce);
+
+}  // namespace tandem::internal

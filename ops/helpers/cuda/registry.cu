@@ -1,0 +1,25 @@
+#include "ops/helpers/params/index.h"
+#include "ops/helpers/params/map.h"
+#include "ops/helpers/registry.h"
+
+namespace tandem::internal::cuda {
+namespace {
+
+// Each formula and each index kernel is registered under its own name.
+void launchFormula(const LaunchContext& context, const MapParams& params) {
+  runKernel(context, params, params.formula);
+}
+void launchIndexKernel(const LaunchContext& context, const IndexParams& params) {
+  runKernel(context, params, params.kernel);
+}
+
+}  // namespace
+
+TND_REGISTER_KERNEL(MapParams, launchFormula);
+TND_REGISTER_KERNEL(IndexParams, launchIndexKernel);
+
+}  // namespace tandem::internal::cuda
+
+const void* tnd_find_device_kernel(const std::type_info& name) {
+  return tandem::internal::RegisteredKernel::find(name);
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <tandem/array/DataType.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tandem::internal {
+
+/// A normalisation of dense rows, or its gradient. They are float32 or float64, and on a device may have 16 bits.
+struct RowParams {
+  enum Kind : uint8_t { SOFTMAX, LOG_SOFTMAX, LAYER_NORM };
+
+  Kind kind;
+  /// Then `to` takes the gradient of the input. `from` is that input for LAYER_NORM, and otherwise the result.
+  bool isGradient;
+  int64_t rows;
+  int64_t length;
+  double epsilon = 0;
+  DataType type = DataType::FLOAT32;
+  const std::byte* from = nullptr;
+  std::byte* to = nullptr;
+  const std::byte* dOut = nullptr;
+  /// For LAYER_NORM, a row each. Its gradient has no bias.
+  const std::byte* gain = nullptr;
+  const std::byte* bias = nullptr;
+  /// Unless it is null, [parts, 2, length]: the gradients of the gain and of the bias, over each part of the rows.
+  double* parameterSums = nullptr;
+  int64_t parts = 0;
+};
+
+/// Returns whether the row kernel of the CPU, or else of a device, suits this kind and size.
+inline bool hasRowKernel(bool onCpu, const RowParams& params) {
+  // A shorter row is mostly overhead, and a longer one does not stay in the cache.
+  if (onCpu) return !params.isGradient && params.length >= 16 && params.length <= 1 << 17;
+  // A row has one block at most, so a few long ones would leave the card idle.
+  return params.length <= (params.rows >= 128 ? 1 << 18 : 1 << 15);
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <tandem/array/DataType.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tandem::internal {
+
+/// A stable sort of each of some dense rows of 32-bit or 64-bit elements, or on a device of 16-bit floats. The first
+/// `kept` are written.
+struct SortParams {
+  DataType type;
+  bool descending;
+  const std::byte* from;
+  /// Either may be null.
+  std::byte* values;
+  int64_t* indices;
+  int64_t rows;
+  int64_t length;
+  int64_t kept;
+};
+
+}  // namespace tandem::internal

@@ -1,0 +1,105 @@
+#include "ops/helpers/params/rows.h"
+#include "ops/launchers/rows.h"
+
+#include <tandem/ops/reductions.h>
+
+#include <algorithm>
+
+#include "array/layout.h"
+#include "ops/launchers/arrays.h"
+
+namespace tandem::internal {
+namespace {
+
+Shape rowShapeOf(const NDArray& x, AxisSet axes) {
+  return replaceDims(x.shape(), 0, x.rankOf() - static_cast<int>(axes.count()), {});
+}
+
+// Returns the parameters without their arrays, if the current context has a kernel for them.
+std::optional<RowParams> paramsFor(RowParams::Kind kind, bool isGradient, const NDArray& out, int64_t length,
+                                   double epsilon = 0) {
+  if (out.isEmpty()) return {};
+  const LaunchContext context = LaunchContext::current();
+  const RowParams params{kind,   isGradient, out.lengthOf() / length,
+                         length, epsilon,    storageTypeOn(context, out.dataType())};
+  return hasRowKernel(context.isCpu(), params) ? std::optional(params) : std::nullopt;
+}
+
+// A view of a plain number would be uploaded, so a row is filled with it instead.
+NDArray asRow(const NDArray& parameter, const Shape& row, DataType type) {
+  return parameter.isWeakScalar() ? NDArrayFactory::empty(row, type).assign(parameter) : parameter.broadcastTo(row);
+}
+
+struct Inputs {
+  std::optional<NDArray> from, dOut{}, gain{}, bias{};
+};
+
+void run(RowParams params, Inputs inputs, const NDArray& out, const NDArray* parameterSums = nullptr) {
+  const auto dense = [&](std::optional<NDArray>& input) {
+    return input ? &(*input = denseAs(*input, params.type)) : nullptr;
+  };
+  const NDArray* reads[] = {dense(inputs.from), dense(inputs.dOut), dense(inputs.gain), dense(inputs.bias)};
+  writeDense(out, params.type, [&](const NDArray& to) {
+    launch({&to, parameterSums}, reads, [&](const Launch& kernels) {
+      const auto at = [&](const NDArray* array) { return array != nullptr ? kernels.data(*array) : nullptr; };
+      params.to = at(&to);
+      params.from = at(reads[0]);
+      params.dOut = at(reads[1]);
+      params.gain = at(reads[2]);
+      params.bias = at(reads[3]);
+      params.parameterSums = reinterpret_cast<double*>(at(parameterSums));
+      kernels.run(params);
+    });
+  });
+}
+
+}  // namespace
+
+bool softmaxByRows(bool logarithm, const NDArray& x, int axis, const NDArray& out) {
+  const AxisView view = viewAlong(x, out, axis);
+  const auto params = paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX, false, out, view.grid.j);
+  if (view.grid.k != 1 || !params) return false;
+  run(*params, {view.from}, view.to);
+  return true;
+}
+
+std::optional<NDArray> softmaxGradientByRows(bool logarithm, const NDArray& result, const NDArray& dOut, int axis) {
+  const auto params =
+      paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX, true, result, result.sizeAt(axis));
+  if (axis + 1 != result.rankOf() || !params) return {};
+  NDArray dx = NDArrayFactory::empty(result.shape(), result.dataType());
+  run(*params, {result, dOut}, dx);
+  return dx;
+}
+
+bool liesAlongRows(const NDArray& parameter, const NDArray& x, AxisSet axes) {
+  return (axes & allAxes(x.rankOf() - static_cast<int>(axes.count()))).none() &&
+         broadcastsTo(extentsOf(parameter), rowShapeOf(x, axes));
+}
+
+bool layerNormByRows(const NDArray& x, const NDArray& gain, const NDArray& bias, AxisSet axes, double epsilon,
+                     const NDArray& out) {
+  if (!liesAlongRows(gain, x, axes) || !liesAlongRows(bias, x, axes)) return false;
+  const Shape row = rowShapeOf(x, axes);
+  const auto params = paramsFor(RowParams::LAYER_NORM, false, out, ShapeInfo(x.dataType(), row).length(), epsilon);
+  if (params) run(*params, {x, {}, asRow(gain, row, params->type), asRow(bias, row, params->type)}, out);
+  return params.has_value();
+}
+
+std::vector<NDArray> layerNormGradientsByRows(const NDArray& x, const NDArray& gain, const NDArray& dOut, AxisSet axes,
+                                              double epsilon, bool withParameters) {
+  if (!liesAlongRows(gain, x, axes)) return {};
+  const Shape row = rowShapeOf(x, axes);
+  auto params = paramsFor(RowParams::LAYER_NORM, true, dOut, ShapeInfo(x.dataType(), row).length(), epsilon);
+  if (!params) return {};
+  // Enough parts to fill a card, and few enough that their sums are small beside x.
+  params->parts = std::min(ceilDiv(params->rows, 32), ceilDiv(1 << 19, params->length));
+  const NDArray dx = NDArrayFactory::empty(x.shape(), dOut.dataType());
+  const NDArray partSums = NDArrayFactory::empty({params->parts, 2, params->length}, DataType::FLOAT64);
+  run(*params, {x, dOut, asRow(gain, row, params->type)}, dx, withParameters ? &partSums : nullptr);
+  if (!withParameters) return {dx};
+  const NDArray sums = ops::reduce_sum(partSums, {0});
+  return {dx, sums.slice({0}).reshape(row), sums.slice({1}).reshape(row)};
+}
+
+}  // namespace tandem::internal

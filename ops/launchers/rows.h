@@ -1,0 +1,26 @@
+// softmax and layer_norm in the current context's row kernels, which read each row from memory once. Where those do not
+// suit the axes or the size, these do nothing and return false or no array, and the caller uses reductions and maps.
+#pragma once
+
+#include <tandem/array/NDArray.h>
+
+#include <optional>
+#include <vector>
+
+#include "ops/schema/axes.h"
+
+namespace tandem::internal {
+
+bool softmaxByRows(bool logarithm, const NDArray& x, int axis, const NDArray& out);
+std::optional<NDArray> softmaxGradientByRows(bool logarithm, const NDArray& result, const NDArray& dOut, int axis);
+
+/// Whether the axes are x's last, and the parameter is the same for each of the rows that they span.
+bool liesAlongRows(const NDArray& parameter, const NDArray& x, AxisSet axes);
+
+bool layerNormByRows(const NDArray& x, const NDArray& gain, const NDArray& bias, AxisSet axes, double epsilon,
+                     const NDArray& out);
+/// The gradient of x, and if asked those of a gain and a bias that have the shape of a row.
+std::vector<NDArray> layerNormGradientsByRows(const NDArray& x, const NDArray& gain, const NDArray& dOut, AxisSet axes,
+                                              double epsilon, bool withParameters);
+
+}  // namespace tandem::internal

@@ -1,0 +1,54 @@
+#include "ops/schema/promotion.h"
+
+#include <tandem/array/selectors.h>
+
+#include <cmath>
+#include <utility>
+
+#include "array/fail.h"
+#include "array/typeTable.h"
+
+namespace tandem::internal {
+namespace {
+
+// Bool, integer or float.
+int category(DataType type) { return isFloat(type) ? 2 : isInteger(type) ? 1 : 0; }
+
+template <class T>
+bool fits(const NDArray& scalar) {
+  return scalar.dataType() == DataType::UINT64 ? std::in_range<T>(scalar.e<uint64_t>())
+                                               : std::in_range<T>(scalar.e<int64_t>());
+}
+
+}  // namespace
+
+void TypePromoter::add(const NDArray& operand) {
+  std::optional<DataType>& sofar = operand.isWeakScalar() ? weak_ : strong_;
+  sofar = !sofar || *sofar == operand.dataType() ? operand.dataType() : promoteTypes(*sofar, operand.dataType());
+}
+
+std::optional<DataType> TypePromoter::result() const {
+  return !weak_ || (strong_ && category(*strong_) >= category(*weak_)) ? strong_ : weak_;
+}
+
+bool weakScalarFits(const NDArray& scalar, DataType type) {
+  if (!scalar.isWeakScalar() || !isInteger(scalar.dataType()) || !isInteger(type)) return true;
+  return TND_BUILD_SINGLE_SELECTOR(type, fits, (scalar), TND_INTEGER_TYPES);
+}
+
+void checkWeakScalarFits(const NDArray& scalar, DataType type) {
+  if (!weakScalarFits(scalar, type)) fail(Status::BAD_INPUT, "the scalar ", scalar, " is out of range for ", type);
+}
+
+bool isInNormalRange(const NDArray& scalar, DataType type) {
+  if (type == DataType::FLOAT64 || (type != DataType::FLOAT16 && scalar.dataType() != DataType::FLOAT64)) return true;
+  const double size = std::abs(scalar.e<double>());
+  const auto [least, overflows] = type == DataType::FLOAT16    ? std::pair(0x1p-14, 0x1.ffep15)
+                                  : type == DataType::BFLOAT16 ? std::pair(0x1p-126, 0x1.ffp127)
+                                                               : std::pair(0x1p-126, 0x1.ffffffp127);
+  return (size >= least && size < overflows) || size == 0 || !std::isfinite(size);
+}
+
+bool canStoreAs(DataType from, DataType to) { return rowOf(from).kind <= rowOf(to).kind; }
+
+}  // namespace tandem::internal

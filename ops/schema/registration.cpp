@@ -1,0 +1,99 @@
+// Checks a declaration once, when it is registered, and works out what each call would otherwise have to.
+#include <tandem/ops/DeclarableOp.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "array/fail.h"
+#include "ops/schema/Arguments.h"
+
+namespace tandem {
+namespace internal {
+namespace {
+
+// Names become functions in other languages.
+void checkName(const std::string& name) {
+  const auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto mayFollow = [&](char c) { return isLetter(c) || (c >= '0' && c <= '9') || c == '_'; };
+  if (name.empty() || !isLetter(name[0]) || !std::ranges::all_of(name, mayFollow)) {
+    fail(Status::BAD_ARGUMENTS, "the name '", name, "' must be a letter followed by letters, digits and underscores");
+  }
+}
+
+template <class Entry>
+void checkOrder(const std::vector<Entry>& entries, std::string_view kind) {
+  const auto variadic = std::ranges::find(entries, Arity::ANY, &Entry::arity);
+  if (entries.end() - variadic > 1) fail(Status::BAD_ARGUMENTS, "only the last of its ", kind, "s may have Arity::ANY");
+  if constexpr (!std::is_same_v<Entry, OpInput>) {
+    if (!std::ranges::is_partitioned(entries, isRequired<Entry>))
+      fail(Status::BAD_ARGUMENTS, "its ", kind, "s must be the required ones, and then the optional ones");
+    if (entries.size() > 64) fail(Status::BAD_ARGUMENTS, "it has more than 64 ", kind, "s");
+  }
+}
+
+OpKind kindOf(const OpDeclaration& op) {
+  if (op.formula != nullptr) return OpKind::ELEMENTWISE;
+  return op.cpu || op.kernel ? OpKind::KERNEL : OpKind::COMPOSITE;
+}
+
+void checkComputation(const OpDeclaration& op) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) fail(Status::BAD_ARGUMENTS, rule);
+  };
+  const int kernels = int{op.formula != nullptr} + int{op.cpu != nullptr} + int{op.kernel != nullptr};
+  require(kernels > 0 || op.composite, "it needs a formula, a CPU helper, a kernel or a composite");
+  require(kernels <= 1, "it may have only one of formula, cpu and kernel");
+  require(!op.cuda || op.cpu, "it has a CUDA helper, and needs a CPU helper too");
+  require(op.shape || kindOf(op) != OpKind::KERNEL, "it needs a shape function");
+  require(!op.accepts || op.composite, "with `accepts` it needs a composite for the other calls");
+  require(op.formula == nullptr || (op.promotion != Promotion::NONE && op.outputs.size() == 1),
+          "with a formula it needs a promotion and one output");
+  require(!op.outputs.empty(), "it needs an output");
+  require(!op.anyOutputCount || op.outputs.size() == 1, "with anyOutputCount it names one output");
+}
+
+// Returns the struct that the arguments are members of, or null.
+const detail::ArgumentStruct* checkArguments(const OpDeclaration& op) {
+  const detail::ArgumentStruct* shared = nullptr;
+  forEachKind(op, kNoArguments, [&](const auto& declared, const auto& /*given*/, const char* kind) {
+    checkOrder(declared, kind);
+    for (const auto& entry : declared) {
+      if (shared == nullptr) shared = entry.member.owner;
+      if (entry.member.owner != nullptr && entry.member.owner->type != shared->type)
+        fail(Status::BAD_ARGUMENTS, "its arguments must be members of one struct, but ", entry.name, " is of another");
+    }
+  });
+  return shared;
+}
+
+void completeElementwise(OpDeclaration& op) {
+  op.inPlace = op.convertsTypes = true;
+  if (op.shape) return;
+  op.shape = [type = op.resultType](Context& call) {
+    call.declareOutput(call.broadcastShape(0, call.inputCount()), type ? *type : call.promotedType());
+  };
+}
+
+}  // namespace
+}  // namespace internal
+
+DeclarableOp::DeclarableOp(OpDeclaration declaration, bool isBuiltIn)
+    : declaration_(std::move(declaration)), kind_(internal::kindOf(declaration_)), isBuiltIn_(isBuiltIn) {
+  using namespace internal;
+  OpDeclaration& op = declaration_;
+  try {
+    checkName(op.name);
+    std::ranges::for_each(op.aliases, checkName);
+    checkComputation(op);
+    checkOrder(op.inputs, "input");
+    argumentStruct_ = checkArguments(op);
+  } catch (const Error& error) {
+    fail(error.status(), "cannot register op '", name(), "': ", error.what());
+  }
+  takesArguments_ = op.tArgs.size() + op.iArgs.size() + op.bArgs.size() + op.dArgs.size() + op.sArgs.size() > 0;
+  if (kind_ != OpKind::ELEMENTWISE) return;
+  isPlainFormula_ = !op.shape && !op.resultType && !op.accepts && !takesArguments_;
+  completeElementwise(op);
+}
+
+}  // namespace tandem

@@ -1,0 +1,122 @@
+// The backward half of a Recording.
+#include <tandem/ops/copying.h>
+#include <tandem/ops/creation.h>
+
+#include <algorithm>
+
+#include "array/fail.h"
+#include "ops/gradients/CheckedBackward.h"
+#include "ops/gradients/arrays.h"
+#include "ops/helpers/FloatEnvironment.h"
+#include "ops/transforms/Recording.h"
+#include "ops/transforms/threadTapes.h"
+
+namespace tandem::internal {
+
+class Recording::NodeBackward final : public CheckedBackward {
+ public:
+  NodeBackward(Recording& recording, const TapeNode& node, const BoundCall& call,
+               std::vector<std::optional<NDArray>> dOuts)
+      : CheckedBackward(call, std::move(dOuts)), recording_(recording), node_(node) {}
+
+  bool needs(int input) const override {
+    return static_cast<size_t>(input) < node_.inputs.size() && recording_.leadsToSource(node_.inputs[input].version);
+  }
+
+ private:
+  void take(int input, NDArray gradient) override {
+    const Slot& slot = node_.inputs[input];
+    recording_.versions_[slot.version].gradient.add(slot.geometry, std::move(gradient));
+  }
+
+  Recording& recording_;
+  const TapeNode& node_;
+};
+
+namespace {
+
+std::vector<NDArray> arraysOf(const TapeNode& node, const std::vector<Slot>& slots, const char* role) {
+  std::vector<NDArray> arrays;
+  arrays.reserve(slots.size());
+  for (const Slot& slot : slots) {
+    if (slot.kept && slot.kept->dataBuffer()->writeCount() != slot.keptAt) {
+      fail(Status::BAD_INPUT, node.within != nullptr ? node.within->name() + ": " : "", node.op->name(), ": its ", role,
+           " ", arrays.size(), " was changed in place after the tape saved it for the gradient");
+    }
+    arrays.push_back(slot.kept ? *slot.kept
+                               : nanPlaceholder(slot.geometry.info.dataType(), slot.geometry.info.extents()));
+  }
+  return arrays;
+}
+
+}  // namespace
+
+void Recording::backward(const TapeNode& node) {
+  std::vector<std::optional<NDArray>> dOuts(node.outputs.size());
+  for (size_t o = dOuts.size(); o-- > 0;) {
+    const Slot& slot = node.outputs[o];
+    if (slot.version == kUntracked) continue;
+    Version& version = versions_[slot.version];
+    BufferGradient gradient = version.isSource ? version.gradient : std::exchange(version.gradient, {});
+    std::optional<NDArray>& dOut = dOuts[o];
+    dOut = gradient.at(slot.geometry);
+    if (!leadsToSource(slot.replaced)) continue;
+    // A view would make clear() copy all of the gradient, for each row that was written.
+    if (dOut && !gradient.isOnlyAt(slot.geometry)) dOut = dOut->dup();
+    // What the op did not write has come through from before it.
+    gradient.clear(slot.geometry);
+    versions_[slot.replaced].gradient.merge(std::move(gradient));
+  }
+  if (std::ranges::none_of(dOuts, &std::optional<NDArray>::has_value) ||
+      std::ranges::none_of(node.inputs, [&](const Slot& slot) { return leadsToSource(slot.version); }))
+    return;
+
+  const std::vector<NDArray> inputs = arraysOf(node, node.inputs, "input");
+  const std::vector<NDArray> outputs = arraysOf(node, node.outputs, "output");
+  const Arguments arguments = node.arguments.view();
+  BoundCall call(*node.op, listOf(pointersTo(inputs)), arguments);
+  call.restore(listOf(pointersTo(outputs)), node.promoted);
+  const FloatEnvironment environment;
+  NodeBackward(*this, node, call, std::move(dOuts)).run();
+}
+
+std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed) {
+  for (const NDArray& source : sources) {
+    Version& version = versions_[currentOf(source)];
+    version.isSource = version.leadsToSource = true;
+  }
+  for (const TapeNode& node : nodes_) {
+    const bool leads = std::ranges::any_of(node.inputs, [&](const Slot& slot) { return leadsToSource(slot.version); });
+    for (const Slot& slot : node.outputs) {
+      if (slot.version != kUntracked) versions_[slot.version].leadsToSource |= leads || leadsToSource(slot.replaced);
+    }
+  }
+  if (const int64_t version = currentOf(target); version != kUntracked)
+    versions_[version].gradient.add(ViewGeometry(target), seed);
+  for (; !nodes_.empty(); nodes_.pop_back()) backward(nodes_.back());
+  if (std::ranges::any_of(versions_,
+                          [](const Version& version) { return version.isLost && !version.gradient.isZero(); })) {
+    fail(
+        Status::BAD_INPUT,
+        "the target comes of an array that was computed from a watched one on another thread or through raw pointers, ",
+        "which a tape cannot record. Compute it with ops on the tape's thread; or for a constant, take its "
+        "stop_gradient");
+  }
+  for (const NDArray& source : sources) versions_[currentOf(source)].gradient.expect(ViewGeometry(source));
+
+  std::vector<NDArray> results;
+  results.reserve(sources.size());
+  for (const NDArray& source : sources) {
+    std::optional<NDArray> gradient = versions_[currentOf(source)].gradient.at(ViewGeometry(source));
+    results.push_back(gradient ? std::move(*gradient) : ops::zeros_as(source));
+  }
+  clear();
+  for (size_t i = 0; i < results.size(); ++i) {
+    // To an outer tape it is a function of its source, even where that is a constant one.
+    if (isRecording()) results[i] = ops::assign(sources[i], results[i]);
+    if (!isOwned(results[i])) results[i] = results[i].dup();
+  }
+  return results;
+}
+
+}  // namespace tandem::internal
