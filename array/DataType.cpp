@@ -67,7 +67,7 @@ void detail::failToSelect(DataType type, DataTypeSet allowed) {
 
 namespace internal {
 
-TND_API void failUnknownType(DataType type) {
+void failUnknownType(DataType type) {
   fail(Status::BAD_DATA_TYPE, static_cast<int32_t>(type), " is not the code of a dtype");
 }
 

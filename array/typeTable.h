@@ -38,7 +38,7 @@ inline constexpr std::array<TypeRow, 13> kTypeTable{{
 }};
 inline constexpr int kTypeCount = kTypeTable.size();
 
-[[noreturn]] void failUnknownType(DataType type);
+[[noreturn]] TND_API void failUnknownType(DataType type);
 
 inline constexpr auto kRowOfCode = [] {
   std::array<int8_t, 32> rows{};

@@ -36,17 +36,19 @@ NDArray logspaceAs(double start, double stop, int64_t num, double base, DataType
 NDArray matmul(const NDArray& a, const NDArray& b, Out out) { return callForOne(out, matmulOp(), {&a, &b}); }
 
 NDArray matmul(const NDArray& a, const NDArray& b, const MatmulOptions& options, Out out) {
-  return callForOne(
-      out, matmulOp(), {&a, &b},
-      {.t = {{options.alpha, options.beta}}, .i = {{options.transA, options.transB}}, .b = {{options.allowTf32}}});
+  return callForOne(out, matmulOp(), {&a, &b},
+                    {.t = {{options.alpha, options.beta}},
+                     .i = {{options.transA, options.transB}},
+                     .b = {{options.allowTf32}},
+                     .isTyped = true});
 }
 
 std::pair<NDArray, NDArray> matmul_bp(const NDArray& a, const NDArray& b, const NDArray& dOut,
                                       const MatmulOptions& options, Out da, Out db) {
   static const DeclarableOp& op = builtInOp("matmul_bp");
-  const auto results =
-      callForAll({da, db}, op, {&a, &b, &dOut},
-                 {.t = {{options.alpha}}, .i = {{options.transA, options.transB}}, .b = {{options.allowTf32}}});
+  const auto results = callForAll(
+      {da, db}, op, {&a, &b, &dOut},
+      {.t = {{options.alpha}}, .i = {{options.transA, options.transB}}, .b = {{options.allowTf32}}, .isTyped = true});
   return {results[0], results[1]};
 }
 

@@ -10,18 +10,15 @@ using namespace internal;
 
 NDArray gelu(const NDArray& x, bool tanhForm, Out out) {
   static const DeclarableOp& op = builtInOp("gelu");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, tanhForm);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.b = {{tanhForm}}, .isTyped = true});
 }
 
 NDArray layer_norm(const NDArray& x, const NDArray& gain, const std::optional<NDArray>& bias, List<int64_t> axes,
     double epsilon, Out out) {
   static const DeclarableOp& op = builtInOp("layer_norm");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<double>(0, epsilon);
-  return callForOne(out, op, listOf(withOptional({&x, &gain}, bias)), arguments.view());
+  return callForOne(out, op, listOf(withOptional({&x, &gain}, bias)),
+      {.t = {{epsilon}}, .i = {axes}, .isTyped = true});
 }
 
 NDArray log_sigmoid(const NDArray& x) {
@@ -36,9 +33,8 @@ const NDArray& log_sigmoid(const NDArray& x, const NDArray& out) {
 
 NDArray log_softmax(const NDArray& x, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("log_softmax");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray relu(const NDArray& x) {
@@ -73,9 +69,8 @@ const NDArray& silu(const NDArray& x, const NDArray& out) {
 
 NDArray softmax(const NDArray& x, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("softmax");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray softplus(const NDArray& x) {

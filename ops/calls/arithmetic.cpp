@@ -30,10 +30,8 @@ NDArray clip_keep_dtype(const NDArray& x, const NDArray& low, const NDArray& hig
 
 NDArray clipbyvalue(const NDArray& x, double min, double max, Out out) {
   static const DeclarableOp& op = builtInOp("clipbyvalue");
-  OwnedArguments arguments;
-  arguments.set<double>(0, min);
-  arguments.set<double>(1, max);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.t = {{min, max}}, .isTyped = true});
 }
 
 NDArray copysign(const NDArray& x, const NDArray& y) {

@@ -20,16 +20,14 @@ const NDArray& assign(const NDArray& x, const NDArray& y, const NDArray& out) {
 
 NDArray cast(const NDArray& x, DataType dtype) {
   static const DeclarableOp& op = builtInOp("cast");
-  OwnedArguments arguments;
-  arguments.set<DataType>(0, dtype);
-  return callForNew(op, {&x}, arguments.view());
+  return callForNew(op, {&x},
+      {.d = {{dtype}}, .isTyped = true});
 }
 
 const NDArray& cast(const NDArray& x, DataType dtype, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("cast");
-  OwnedArguments arguments;
-  arguments.set<DataType>(0, dtype);
-  return callInto(out, op, {&x}, arguments.view());
+  return callInto(out, op, {&x},
+      {.d = {{dtype}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

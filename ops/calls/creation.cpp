@@ -28,20 +28,14 @@ NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> 
 
 std::vector<NDArray> meshgrid(List<NDArray> vectors, int64_t cartesian) {
   static const DeclarableOp& op = builtInOp("meshgrid");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, cartesian);
-  return callForAll({}, op, listOf(pointersTo(vectors)), arguments.view());
+  return callForAll({}, op, listOf(pointersTo(vectors)),
+      {.i = {{cartesian}}, .isTyped = true});
 }
 
 NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis, double on, double off, DataType dtype, Out out) {
   static const DeclarableOp& op = builtInOp("onehot");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, depth);
-  arguments.set<int64_t>(1, axis);
-  arguments.set<double>(0, on);
-  arguments.set<double>(1, off);
-  arguments.set<DataType>(0, dtype);
-  return callForOne(out, op, {&indices}, arguments.view());
+  return callForOne(out, op, {&indices},
+      {.t = {{on, off}}, .i = {{depth, axis}}, .d = {{dtype}}, .isTyped = true});
 }
 
 NDArray ones_as(const NDArray& x, std::optional<DataType> dtype, Out out) {
@@ -53,16 +47,14 @@ NDArray ones_as(const NDArray& x, std::optional<DataType> dtype, Out out) {
 
 NDArray tril(const NDArray& x, int64_t k, Out out) {
   static const DeclarableOp& op = builtInOp("tril");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, k);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{k}}, .isTyped = true});
 }
 
 NDArray triu(const NDArray& x, int64_t k, Out out) {
   static const DeclarableOp& op = builtInOp("triu");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, k);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{k}}, .isTyped = true});
 }
 
 NDArray zeros_as(const NDArray& x, std::optional<DataType> dtype, Out out) {

@@ -39,17 +39,15 @@ NDArray pinv(const NDArray& a, const std::optional<NDArray>& rtol, Out out) {
 
 std::pair<NDArray, NDArray> qr(const NDArray& a, bool fullMatrices, Out q, Out r) {
   static const DeclarableOp& op = builtInOp("qr");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, fullMatrices);
-  const auto results = callForAll({q, r}, op, {&a}, arguments.view());
+  const auto results = callForAll({q, r}, op, {&a},
+      {.b = {{fullMatrices}}, .isTyped = true});
   return {results[0], results[1]};
 }
 
 std::tuple<NDArray, NDArray, NDArray> svd(const NDArray& a, bool fullMatrices, Out u, Out s, Out vh) {
   static const DeclarableOp& op = builtInOp("svd");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, fullMatrices);
-  const auto results = callForAll({u, s, vh}, op, {&a}, arguments.view());
+  const auto results = callForAll({u, s, vh}, op, {&a},
+      {.b = {{fullMatrices}}, .isTyped = true});
   return {results[0], results[1], results[2]};
 }
 

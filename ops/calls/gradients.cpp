@@ -40,58 +40,44 @@ std::pair<NDArray, NDArray> pow_bp(const NDArray& x, const NDArray& y, const NDA
 
 NDArray reduce_logsumexp_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_logsumexp_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_max_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_max_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_mean_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_mean_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_min_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_min_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_norm1_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_norm1_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_norm2_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_norm2_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_prod_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_prod_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_stdev_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims,
@@ -106,10 +92,8 @@ NDArray reduce_stdev_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axe
 
 NDArray reduce_sum_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_sum_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_variance_bp(const NDArray& x, const NDArray& dOut, List<int64_t> axes, bool keepDims,
@@ -124,9 +108,8 @@ NDArray reduce_variance_bp(const NDArray& x, const NDArray& dOut, List<int64_t> 
 
 NDArray softmax_bp(const NDArray& x, const NDArray& dOut, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("softmax_bp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x, &dOut}, arguments.view());
+  return callForOne(out, op, {&x, &dOut},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray stop_gradient(const NDArray& x) {

@@ -10,16 +10,14 @@ using namespace internal;
 
 NDArray bincount(const NDArray& x, int64_t minLength, Out out) {
   static const DeclarableOp& op = builtInOp("bincount");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, minLength);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{minLength}}, .isTyped = true});
 }
 
 NDArray bincount(const NDArray& x, const NDArray& weights, int64_t minLength, Out out) {
   static const DeclarableOp& op = builtInOp("bincount");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, minLength);
-  return callForOne(out, op, {&x, &weights}, arguments.view());
+  return callForOne(out, op, {&x, &weights},
+      {.i = {{minLength}}, .isTyped = true});
 }
 
 NDArray boolean_mask(const NDArray& x, const NDArray& mask, Out out) {
@@ -34,9 +32,8 @@ NDArray boolean_mask_assign(const NDArray& x, const NDArray& mask, const NDArray
 
 NDArray gather(const NDArray& x, const NDArray& indices, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("gather");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x, &indices}, arguments.view());
+  return callForOne(out, op, {&x, &indices},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray gather_nd(const NDArray& x, const NDArray& indices, Out out) {
@@ -66,16 +63,14 @@ NDArray scatter_upd(const NDArray& ref, const NDArray& indices, const NDArray& u
 
 NDArray take_along_axis(const NDArray& x, const NDArray& indices, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("take_along_axis");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x, &indices}, arguments.view());
+  return callForOne(out, op, {&x, &indices},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray unsorted_segment_sum(const NDArray& x, const NDArray& segments, int64_t count, Out out) {
   static const DeclarableOp& op = builtInOp("unsorted_segment_sum");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, count);
-  return callForOne(out, op, {&x, &segments}, arguments.view());
+  return callForOne(out, op, {&x, &segments},
+      {.i = {{count}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

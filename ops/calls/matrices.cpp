@@ -10,30 +10,26 @@ using namespace internal;
 
 NDArray cross(const NDArray& x, const NDArray& y, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("cross");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x, &y}, arguments.view());
+  return callForOne(out, op, {&x, &y},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 NDArray diagonal(const NDArray& x, int64_t offset, Out out) {
   static const DeclarableOp& op = builtInOp("diagonal");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, offset);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{offset}}, .isTyped = true});
 }
 
 NDArray einsum(const std::string& equation, List<NDArray> operands, Out out) {
   static const DeclarableOp& op = builtInOp("einsum");
-  OwnedArguments arguments;
-  arguments.set<std::string>(0, equation);
-  return callForOne(out, op, listOf(pointersTo(operands)), arguments.view());
+  return callForOne(out, op, listOf(pointersTo(operands)),
+      {.s = {{equation}}, .isTyped = true});
 }
 
 NDArray matrix_power(const NDArray& a, int64_t n, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_power");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, n);
-  return callForOne(out, op, {&a}, arguments.view());
+  return callForOne(out, op, {&a},
+      {.i = {{n}}, .isTyped = true});
 }
 
 NDArray matrix_transpose(const NDArray& x, Out out) {
@@ -48,16 +44,14 @@ NDArray outer(const NDArray& x, const NDArray& y, Out out) {
 
 NDArray trace(const NDArray& x, int64_t offset, Out out) {
   static const DeclarableOp& op = builtInOp("trace");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, offset);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{offset}}, .isTyped = true});
 }
 
 NDArray vecdot(const NDArray& x, const NDArray& y, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("vecdot");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForOne(out, op, {&x, &y}, arguments.view());
+  return callForOne(out, op, {&x, &y},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

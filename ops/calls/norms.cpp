@@ -10,27 +10,20 @@ using namespace internal;
 
 NDArray matrix_norm(const NDArray& a, const std::string& ord, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_norm");
-  OwnedArguments arguments;
-  arguments.set<std::string>(0, ord);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&a}, arguments.view());
+  return callForOne(out, op, {&a},
+      {.b = {{keepDims}}, .s = {{ord}}, .isTyped = true});
 }
 
 NDArray matrix_norm(const NDArray& a, double ord, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_norm");
-  OwnedArguments arguments;
-  arguments.set<double>(0, ord);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&a}, arguments.view());
+  return callForOne(out, op, {&a},
+      {.t = {{ord}}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray vector_norm(const NDArray& x, double ord, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("vector_norm");
-  OwnedArguments arguments;
-  arguments.set<double>(0, ord);
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.t = {{ord}}, .i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

@@ -61,11 +61,8 @@ NDArray random_normal(Draw draw, const NDArray& mean, const NDArray& deviation, 
 
 NDArray random_permutation(Draw draw, int64_t n, Out out) {
   static const DeclarableOp& op = builtInOp("random_permutation");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, draw.seed);
-  arguments.set<int64_t>(1, draw.counter);
-  arguments.set<int64_t>(2, n);
-  return callForOne(out, op, {}, arguments.view());
+  return callForOne(out, op, {},
+      {.i = {{draw.seed, draw.counter, n}}, .isTyped = true});
 }
 
 NDArray random_poisson(Draw draw, const NDArray& rate, List<int64_t> shape, Out out) {

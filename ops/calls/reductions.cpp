@@ -10,98 +10,74 @@ using namespace internal;
 
 NDArray all(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("all");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray any(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("any");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray argmax(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("argmax");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray argmin(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("argmin");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray count_nonzero(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("count_nonzero");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_logsumexp(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_logsumexp");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_max(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_max");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_mean(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_mean");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_min(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_min");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_norm1(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_norm1");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_norm2(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_norm2");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_prod(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_prod");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_stdev(const NDArray& x, List<int64_t> axes, bool keepDims, std::optional<double> correction, Out out) {
@@ -115,10 +91,8 @@ NDArray reduce_stdev(const NDArray& x, List<int64_t> axes, bool keepDims, std::o
 
 NDArray reduce_sum(const NDArray& x, List<int64_t> axes, bool keepDims, Out out) {
   static const DeclarableOp& op = builtInOp("reduce_sum");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  arguments.set<bool>(0, keepDims);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .b = {{keepDims}}, .isTyped = true});
 }
 
 NDArray reduce_variance(const NDArray& x, List<int64_t> axes, bool keepDims, std::optional<double> correction,

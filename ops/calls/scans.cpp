@@ -28,10 +28,8 @@ NDArray cumsum(const NDArray& x, std::optional<int64_t> axis, bool exclusive, bo
 
 NDArray diff(const NDArray& x, int64_t n, int64_t axis, Out out) {
   static const DeclarableOp& op = builtInOp("diff");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, n);
-  arguments.set<int64_t>(1, axis);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {{n, axis}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

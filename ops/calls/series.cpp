@@ -10,11 +10,8 @@ using namespace internal;
 
 NDArray lin_space(const NDArray& start, const NDArray& stop, int64_t num, DataType dtype, bool endpoint, Out out) {
   static const DeclarableOp& op = builtInOp("lin_space");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, num);
-  arguments.set<DataType>(0, dtype);
-  arguments.set<bool>(0, endpoint);
-  return callForOne(out, op, {&start, &stop}, arguments.view());
+  return callForOne(out, op, {&start, &stop},
+      {.i = {{num}}, .b = {{endpoint}}, .d = {{dtype}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

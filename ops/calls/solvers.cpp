@@ -10,9 +10,8 @@ using namespace internal;
 
 NDArray cholesky(const NDArray& a, bool upper, Out out) {
   static const DeclarableOp& op = builtInOp("cholesky");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, upper);
-  return callForOne(out, op, {&a}, arguments.view());
+  return callForOne(out, op, {&a},
+      {.b = {{upper}}, .isTyped = true});
 }
 
 std::pair<NDArray, NDArray> lu(const NDArray& a, Out factors, Out order) {
@@ -39,18 +38,14 @@ std::pair<NDArray, NDArray> slogdet(const NDArray& a, Out sign, Out logarithm) {
 
 NDArray solve(const NDArray& a, const NDArray& b, bool adjoint, Out out) {
   static const DeclarableOp& op = builtInOp("solve");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, adjoint);
-  return callForOne(out, op, {&a, &b}, arguments.view());
+  return callForOne(out, op, {&a, &b},
+      {.b = {{adjoint}}, .isTyped = true});
 }
 
 NDArray triangular_solve(const NDArray& a, const NDArray& b, bool lower, bool adjoint, bool unitDiagonal, Out out) {
   static const DeclarableOp& op = builtInOp("triangular_solve");
-  OwnedArguments arguments;
-  arguments.set<bool>(0, lower);
-  arguments.set<bool>(1, adjoint);
-  arguments.set<bool>(2, unitDiagonal);
-  return callForOne(out, op, {&a, &b}, arguments.view());
+  return callForOne(out, op, {&a, &b},
+      {.b = {{lower, adjoint, unitDiagonal}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

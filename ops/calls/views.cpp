@@ -10,44 +10,38 @@ using namespace internal;
 
 NDArray broadcast_to(const NDArray& x, List<int64_t> shape, Out out) {
   static const DeclarableOp& op = builtInOp("broadcast_to");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, shape);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {shape}, .isTyped = true});
 }
 
 NDArray expand_dims(const NDArray& x, List<int64_t> axes, Out out) {
   static const DeclarableOp& op = builtInOp("expand_dims");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .isTyped = true});
 }
 
 NDArray permute(const NDArray& x, List<int64_t> axes, Out out) {
   static const DeclarableOp& op = builtInOp("permute");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .isTyped = true});
 }
 
 NDArray reshape(const NDArray& x, List<int64_t> shape, Out out) {
   static const DeclarableOp& op = builtInOp("reshape");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, shape);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {shape}, .isTyped = true});
 }
 
 NDArray reverse(const NDArray& x, List<int64_t> axes, Out out) {
   static const DeclarableOp& op = builtInOp("reverse");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .isTyped = true});
 }
 
 NDArray slice(const NDArray& x, List<int64_t> ranges, Out out) {
   static const DeclarableOp& op = builtInOp("slice");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, ranges);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {ranges}, .isTyped = true});
 }
 
 std::vector<NDArray> split(const NDArray& x, int64_t count, int64_t axis, List<int64_t> sizes) {
@@ -61,9 +55,8 @@ std::vector<NDArray> split(const NDArray& x, int64_t count, int64_t axis, List<i
 
 NDArray squeeze(const NDArray& x, List<int64_t> axes, Out out) {
   static const DeclarableOp& op = builtInOp("squeeze");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axes);
-  return callForOne(out, op, {&x}, arguments.view());
+  return callForOne(out, op, {&x},
+      {.i = {axes}, .isTyped = true});
 }
 
 NDArray transpose(const NDArray& x, Out out) {
@@ -73,9 +66,8 @@ NDArray transpose(const NDArray& x, Out out) {
 
 std::vector<NDArray> unstack(const NDArray& x, int64_t axis) {
   static const DeclarableOp& op = builtInOp("unstack");
-  OwnedArguments arguments;
-  arguments.set<int64_t>(0, axis);
-  return callForAll({}, op, {&x}, arguments.view());
+  return callForAll({}, op, {&x},
+      {.i = {{axis}}, .isTyped = true});
 }
 
 }  // namespace tandem::ops

@@ -119,13 +119,21 @@ NDArray limitIntegers(const NDArray& x, const NDArray& bound, bool isLow) {
   return ops::select(isClipped, limit, x);
 }
 
+// A plain number for x would take the dtype of the bounds, and its view does not.
+void clipFloats(const Context& call, const NDArray& out) {
+  const auto rounded = [&](const NDArray& bound) {
+    return bound.isWeakScalar() ? bound : asType(bound, out.dataType());
+  };
+  ops::clip(call.input(0).asReadOnly(), rounded(call.input(1)), rounded(call.input(2)), out);
+}
+
 NDArray clipKeepingDtype(const Context& call) {
-  // A plain number would take the dtype of the bounds, and its view does not.
+  if (isFloat(call.input(0).dataType())) return intoNewOutput<clipFloats>(call);
+
   const NDArray x = call.input(0).asReadOnly();
   const NDArray& low = call.input(1);
   const NDArray& high = call.input(2);
-  const auto rounded = [&](const NDArray& bound) { return bound.isWeakScalar() ? bound : asType(bound, x.dataType()); };
-  if (isFloat(x.dataType())) return ops::clip(x, rounded(low), rounded(high));
+
   NDArray result = limitIntegers(limitIntegers(x, low, true), high, false);
   if (isInteger(x.dataType()) &&
       ops::any(ops::logical_and(ops::less(result, low), ops::less_equal(low, high))).e<bool>())
@@ -140,7 +148,10 @@ OpDeclaration clipKeepDtypeOp() {
           "x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers are rounded "
           "inwards. Throws if an integer would become a value that its dtype cannot hold.",
       .inputs = {{"x"}, {"low"}, {"high"}},
+      .inPlace = true,
       .shape = [](Context& call) { call.declareOutput(call.broadcastShape(0, 3), call.input(0).dataType()); },
+      .kernel = intoOutput<clipFloats>,
+      .accepts = [](const Context& call) { return isFloat(call.input(0).dataType()); },
       .composite = clipKeepingDtype,
   };
 }

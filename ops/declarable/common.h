@@ -38,6 +38,22 @@ inline void declareBroadcast(Context& call) {
   call.declareOutput(call.broadcastShape(0, call.inputCount()), call.promotedType());
 }
 
+/// A composite's result is copied to the caller's output. An op that is little more than a copy itself avoids that with
+/// one function as both its kernel and its composite. It must write `out`, of any strides, after its last allocation.
+using Writer = void(const Context& call, const NDArray& out);
+
+template <Writer kWrite>
+void intoOutput(const Context& call) {
+  kWrite(call, call.output(0));
+}
+
+template <Writer kWrite>
+NDArray intoNewOutput(const Context& call) {
+  NDArray out = call.newOutput(0);
+  kWrite(call, out);
+  return out;
+}
+
 /// Returns the dtype of sums and products: bools and small integers widen to 64 bits.
 inline DataType sumTypeOf(DataType type) {
   if (isFloat(type)) return type;

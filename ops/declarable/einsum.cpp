@@ -177,6 +177,8 @@ Equation equationOf(const Context& call) {
   return {call.args<Einsum>().equation, shapes};
 }
 
+void einsum(const Context& call, const NDArray& out) { Contraction(equationOf(call), call, out).run(); }
+
 }  // namespace
 
 void declareEinsum(Declarations& family) {
@@ -194,12 +196,8 @@ void declareEinsum(Declarations& family) {
             const Equation equation = equationOf(call);
             call.declareOutput(equation.shapeOf(equation.output), call.promotedType(), 'c');
           },
-      .composite =
-          [](const Context& call) {
-            NDArray out = call.newOutput(0);
-            Contraction(equationOf(call), call, out).run();
-            return out;
-          },
+      .kernel = intoOutput<einsum>,
+      .composite = intoNewOutput<einsum>,
   });
 }
 

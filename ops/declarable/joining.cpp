@@ -76,9 +76,9 @@ OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
   };
 }
 
-// Fills and returns `out`, whose extents are multiples of x's. Each axis is cut in two, along one of which x is
+// Fills `out`, whose extents are multiples of x's. Each axis is cut in two, along one of which x is
 // broadcast: the outer one to tile x, and the inner one to repeat each element.
-NDArray spread(const NDArray& x, NDArray out, bool eachElement) {
+void spread(const NDArray& x, const NDArray& out, bool eachElement) {
   Shape extents;
   Shape fromStrides;
   Shape toStrides;
@@ -95,7 +95,6 @@ NDArray spread(const NDArray& x, NDArray out, bool eachElement) {
   }
   out.view(ShapeInfo::strided(out.dataType(), extents, toStrides), out.offset())
       .assign(x.view(ShapeInfo::strided(x.dataType(), extents, fromStrides), x.offset()));
-  return out;
 }
 
 struct Tile {
@@ -116,6 +115,8 @@ void declareTiled(Context& call) {
   call.declareOutput(extents, call.input(0).dataType(), 'c');
 }
 
+void tile(const Context& call, const NDArray& out) { spread(tiledInput(call), out, false); }
+
 OpDeclaration tileOp() {
   return {
       .name = "tile",
@@ -123,7 +124,8 @@ OpDeclaration tileOp() {
       .inputs = {{"x"}},
       .iArgs = {argument("counts", &Tile::counts)},
       .shape = declareTiled,
-      .composite = [](const Context& call) { return spread(tiledInput(call), call.newOutput(0), false); },
+      .kernel = intoOutput<tile>,
+      .composite = intoNewOutput<tile>,
   };
 }
 
@@ -148,14 +150,13 @@ void declareRepeated(Context& call) {
                      x.dataType(), 'c');
 }
 
-NDArray repeat(const Context& call) {
+void repeat(const Context& call, const NDArray& out) {
   const auto& args = call.args<Repeat>();
   const NDArray x = args.axis ? call.input(0) : call.input(0).reshape({-1});
   const NDArray& counts = call.input(1);
-  const NDArray out = call.newOutput(0);
   if (counts.lengthOf() == 1) return spread(x, out, true);
   const NDArray ends = ops::cumsum(counts.cast(DataType::INT64));
-  return ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(args.axisOf(x))), true), args.axisOf(x), out);
+  ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(args.axisOf(x))), true), args.axisOf(x), out);
 }
 
 OpDeclaration repeatOp() {
@@ -168,7 +169,8 @@ OpDeclaration repeatOp() {
       .iArgs = {argument("axis", &Repeat::axis)},
       .valueDependentShape = true,
       .shape = declareRepeated,
-      .composite = repeat,
+      .kernel = intoOutput<repeat>,
+      .composite = intoNewOutput<repeat>,
   };
 }
 
@@ -209,16 +211,13 @@ void declareRolled(Context& call) {
   declareLikeInput(call);
 }
 
-NDArray roll(const Context& call) {
+void roll(const Context& call, const NDArray& out) {
   const NDArray& x = call.input(0);
   const List<int64_t> shifts = call.args<Roll>().shifts;
-  NDArray out = call.newOutput(0);
-  if (shifts.size() == 1) {
-    rollFrom(0, x.reshape({-1}), shiftsOf({x.lengthOf()}, {shifts[0], 0}), out.reshape({-1}));
-  } else {
-    rollFrom(0, x, shiftsOf(x.shape(), shifts), out);
-  }
-  return out;
+  if (shifts.size() != 1) return rollFrom(0, x, shiftsOf(x.shape(), shifts), out);
+  writeDense(out, out.dataType(), [&](const NDArray& to) {
+    rollFrom(0, x.reshape({-1}), shiftsOf({x.lengthOf()}, {shifts[0], 0}), to.reshape({-1}));
+  });
 }
 
 OpDeclaration rollOp() {
@@ -230,7 +229,8 @@ OpDeclaration rollOp() {
       .inputs = {{"x"}},
       .iArgs = {argument("shifts", &Roll::shifts).byNameOnly(2)},
       .shape = declareRolled,
-      .composite = roll,
+      .kernel = intoOutput<roll>,
+      .composite = intoNewOutput<roll>,
   };
 }
 
@@ -269,14 +269,15 @@ void mirror(const NDArray& line, int axis, int64_t filled, int64_t stretch, int6
   }
 }
 
-NDArray pad(const Context& call) {
+void pad(const Context& call, const NDArray& out) {
   const NDArray& x = call.input(0);
   const auto& [widths, mode, number] = call.args<Pad>();
   const NDArray value = call.inputCount() > 1 ? call.input(1) : NDArray(number.value_or(0));
   // Entry a is the part of the output that has its margins on the axes from a on.
-  std::vector<NDArray> parts{call.newOutput(0)};
+  std::vector<NDArray> parts{out};
   for (int axis = 0; axis < x.rankOf(); ++axis)
     parts.push_back(narrowed(parts.back(), axis, widths[size_t{2} * axis], x.sizeAt(axis)));
+  prefetch({&value});
   parts.back().assign(x);
   for (int axis = x.rankOf() - 1; axis >= 0; --axis) {
     const NDArray& part = parts[axis];
@@ -292,7 +293,6 @@ NDArray pad(const Context& call) {
       mirror(flipped(part, axis), axis, rest, extent - skip, skip);
     }
   }
-  return parts[0];
 }
 
 OpDeclaration padOp() {
@@ -312,7 +312,8 @@ OpDeclaration padOp() {
           [](const Context& call) {
             if (call.inputCount() > 1) checkValuesFit(call.input(1), call.input(0).dataType());
           },
-      .composite = pad,
+      .kernel = intoOutput<pad>,
+      .composite = intoNewOutput<pad>,
   };
 }
 

@@ -162,15 +162,14 @@ struct TensordotOperands {
   Shape extents;
 };
 
-NDArray tensordot(const Context& call) {
+void tensordot(const Context& call, const NDArray& out) {
   const TensordotOperands operands(call);
-  const auto& [a, b, free, extents] = operands;
-  NDArray out = call.newOutput(0);
-  const int64_t rows = ShapeInfo(out.dataType(), List<int64_t>(extentsOf(out).first(free))).length();
+  const int64_t rows = ShapeInfo(out.dataType(), List<int64_t>(extentsOf(out).first(operands.free))).length();
   const int64_t cols = out.lengthOf() / rows;
-  const int64_t summed = a.lengthOf() / rows;
-  ops::matmul(a.reshape({rows, summed}), b.reshape({summed, cols}), out.reshape({rows, cols}));
-  return out;
+  const int64_t summed = operands.a.lengthOf() / rows;
+  writeDense(out, out.dataType(), [&](const NDArray& to) {
+    ops::matmul(operands.a.reshape({rows, summed}), operands.b.reshape({summed, cols}), to.reshape({rows, cols}));
+  });
 }
 
 OpDeclaration tensordotOp() {
@@ -184,7 +183,8 @@ OpDeclaration tensordotOp() {
       .iArgs = {argument("axes", &Tensordot::axes)},
       .promotion = Promotion::COMMON,
       .shape = [](Context& call) { call.declareOutput(TensordotOperands(call).extents, call.promotedType(), 'c'); },
-      .composite = tensordot,
+      .kernel = intoOutput<tensordot>,
+      .composite = intoNewOutput<tensordot>,
   };
 }
 
@@ -270,19 +270,24 @@ OpDeclaration crossOp() {
   };
 }
 
+void outer(const Context& call, const NDArray& out) { ops::multiply(asColumn(call.input(0)), call.input(1), out); }
+
 OpDeclaration outerOp() {
   return {
       .name = "outer",
       .doc = "The matrix of the products x[i] * y[j] of two vectors.",
       .inputs = {{"x"}, {"y"}},
-      .composite =
-          [](const Context& call) {
+      .promotion = Promotion::COMMON,
+      .shape =
+          [](Context& call) {
             const NDArray& x = call.input(0);
             const NDArray& y = call.input(1);
             if (x.rankOf() != 1 || y.rankOf() != 1)
               fail(Status::BAD_RANK, "takes two vectors, not shapes ", x.shape(), " and ", y.shape());
-            return asColumn(x) * y;
+            call.declareOutput({x.lengthOf(), y.lengthOf()}, call.promotedType(), 'c');
           },
+      .kernel = intoOutput<outer>,
+      .composite = intoNewOutput<outer>,
   };
 }
 

@@ -6,7 +6,7 @@
 
 namespace tandem::internal {
 
-void Call::run(std::optional<LaunchContext> context) {
+void Call::run(const std::optional<LaunchContext>& context) {
   const FloatEnvironment environment;
   nameErrors(declaration_, [&] {
     context_ = context ? *context : LaunchContext::current();

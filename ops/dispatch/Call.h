@@ -23,7 +23,7 @@ class Call final : public BoundCall, public InterceptedCall {
   /// Leaves an output uncomputed. The op must look at Context::wantsOutput.
   void skipOutput(int index) { skippedOutput_ = index; }
   /// Takes the four steps, on `context` or else on the thread's current one.
-  void run(std::optional<LaunchContext> context = {});
+  void run(const std::optional<LaunchContext>& context = {});
   /// Moves out an output that the caller gave no array for.
   NDArray takeResult(int index);
   /// Moves out all the outputs.

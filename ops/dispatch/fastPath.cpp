@@ -1,8 +1,9 @@
-// A short cut for the commonest small call: one formula, on dense host arrays that all have the same shapeInfo, or for
-// floats on those and plain numbers. Each of the four steps is then trivial, and together they would cost more than the
-// work. It accepts only calls that the four steps would accept, and computes the same bits.
+// A short cut for the commonest small call: one formula, on host arrays of one dtype, or for floats on those and plain
+// numbers. The arrays are dense and alike, or tiny. Each of the four steps is then trivial, and together they would
+// cost more than the work. It accepts only calls that the four steps would accept, and computes the same bits.
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "array/Coherence.h"
 #include "array/layout.h"
@@ -19,30 +20,45 @@ List<int64_t> wordsOf(const NDArray& array) {
   return std::span(array.shapeInfo(), shape::shapeInfoLength(array.rankOf()));
 }
 
+// Up to this many elements, copying an input that broadcasts or has other strides is cheaper than planning a loop.
+constexpr int64_t kTinyLength = 64;
+
+// Copies elements to `to` in C order, and returns the end of the copy.
+template <class T>
+std::byte* gather(std::byte* to, const std::byte* from, const int64_t* extents, const int64_t* strides, int rank) {
+  for (int64_t i = 0; i < *extents; ++i) {
+    const std::byte* part = from + i * *strides * int64_t{sizeof(T)};
+    to = rank > 1 ? gather<T>(to, part, extents + 1, strides + 1, rank - 1)
+                  : static_cast<std::byte*>(std::memcpy(to, part, sizeof(T))) + sizeof(T);
+  }
+  return to;
+}
+
 // Runs the CPU's vector loop directly, with no plan.
 class DenseMap {
  public:
   explicit DenseMap(const MapKernel& kernel) : kernel_(kernel) {}
 
-  // Returns whether each input is like `model`, or is a plain number that its dtype can hold.
+  // Returns whether the inputs broadcast to exactly `model`, and each has its dtype or is a plain number that fits it.
   bool takeInputs(List<const NDArray*> inputs, const NDArray& model) {
     const DataType type = model.dataType();
-    bool hasArray = false;
+    bool hasFullShape = false;
     for (size_t i = 0; i < inputs.size(); ++i) {
       const NDArray& input = *inputs[i];
       blocks_[i] = blockOf(input);
       if (blocks_[i].data == nullptr) return false;
       if (!input.isWeakScalar()) {
-        if (!sameValues(wordsOf(input), wordsOf(model))) return false;
-        hasArray = true;
+        const bool isAlike = sameValues(wordsOf(input), wordsOf(model));
+        if (!isAlike && !takeCopy(i, input, model)) return false;
+        hasFullShape = hasFullShape || isAlike || sameValues(extentsOf(input), extentsOf(model));
       } else if (isFloat(type) && isInNormalRange(input, type)) {
-        convertElement(input.dataType(), blocks_[i].data, type, &scalars_[i]);
-        blocks_[i] = {reinterpret_cast<std::byte*>(&scalars_[i]), type, 0, 0};
+        convertElement(input.dataType(), blocks_[i].data, type, copies_[i]);
+        blocks_[i] = {copies_[i], type, 0, 0};
       } else {
         return false;
       }
     }
-    return hasArray;
+    return hasFullShape;
   }
 
   // Returns false, having written nothing, if `out` partly overlaps an input or has been used on a device.
@@ -60,6 +76,25 @@ class DenseMap {
   }
 
  private:
+  bool takeCopy(size_t index, const NDArray& input, const NDArray& model) {
+    const int rank = model.rankOf();
+    const int missing = rank - input.rankOf();
+    if (model.lengthOf() > kTinyLength || model.ordering() != 'c' || input.dataType() != model.dataType() ||
+        rank == 0 || missing < 0)
+      return false;
+    int64_t strides[kMaxRank];
+    for (int axis = 0; axis < rank; ++axis) {
+      const int64_t extent = axis < missing ? 1 : extentsOf(input)[axis - missing];
+      if (extent != 1 && extent != extentsOf(model)[axis]) return false;
+      strides[axis] = extent == 1 ? 0 : stridesOf(input)[axis - missing];
+    }
+    TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(model.dataType()), gather,
+                              (copies_[index], blocks_[index].data, extentsOf(model).data(), strides, rank),
+                              TND_WIDE_BITS_TYPES);
+    blocks_[index].data = copies_[index];
+    return true;
+  }
+
   Block blockOf(const NDArray& array) const {
     std::byte* memory = Coherence::hostOnlyAddress(*array.dataBuffer());
     return {memory != nullptr ? memory + array.offset() * kernel_.elementBytes : nullptr, array.dataType(), 0,
@@ -68,7 +103,7 @@ class DenseMap {
 
   const MapKernel& kernel_;
   Block blocks_[Run::kMaxInputs + 1];
-  double scalars_[Run::kMaxInputs];
+  alignas(double) std::byte copies_[Run::kMaxInputs][kTinyLength * sizeof(double)];
 };
 
 }  // namespace
@@ -79,8 +114,8 @@ bool Call::tryFastPath() {
     return false;
   const NDArray* given = out(0);
   if (given != nullptr && (given->isReadOnly() || given->isWeakScalar())) return false;
-  const NDArray& model =
-      given != nullptr ? *given : *(inputs_.front()->isWeakScalar() ? inputs_.back() : inputs_.front());
+  const auto sizeOfArray = [](const NDArray* input) { return input->isWeakScalar() ? -1 : input->lengthOf(); };
+  const NDArray& model = given != nullptr ? *given : **std::ranges::max_element(inputs_, {}, sizeOfArray);
   const DataType type = model.dataType();
   if (model.isEmpty() || rowOf(type).size < 4 || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
   if (declaration_.promotion == Promotion::FLOAT && !isFloat(type)) return false;

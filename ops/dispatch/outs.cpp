@@ -132,6 +132,7 @@ void Call::copyViewsOfInputs() {
 }
 
 void Call::deliver() {
+  if (std::ranges::equal(outs(), outputs_)) return;
   const auto isPending = [&](size_t o) { return out(o) != nullptr && out(o) != outputs_[o] && !out(o)->isEmpty(); };
   // `assign` throws for a value that does not fit, which must happen before any output is written.
   for (size_t o = 0; o < outputs_.size(); ++o) {

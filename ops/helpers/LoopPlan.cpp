@@ -32,16 +32,17 @@ bool continues(const Axis& inner, const Axis& outer) {
   return true;
 }
 
-void addSorted(LoopPlan& plan, Axis axis, int primary) {
+// Adds the axis that was written just beyond the plan's rank, and moves it to its place.
+void addSorted(LoopPlan& plan, int primary) {
+  Axis& axis = plan.axes[plan.rank];
   if (axis.stride[primary] < 0) {
     for (int operand = 0; operand < plan.operandCount; ++operand) {
       plan.data[operand] += (axis.extent - 1) * axis.stride[operand];
       axis.stride[operand] = -axis.stride[operand];
     }
   }
-  int at = plan.rank++;
-  for (; at > 0 && belongsInside(axis, plan.axes[at - 1], primary); --at) plan.axes[at] = plan.axes[at - 1];
-  plan.axes[at] = axis;
+  for (int at = plan.rank++; at > 0 && belongsInside(plan.axes[at], plan.axes[at - 1], primary); --at)
+    std::swap(plan.axes[at], plan.axes[at - 1]);
 }
 
 void mergeAxes(LoopPlan& plan) {
@@ -49,8 +50,8 @@ void mergeAxes(LoopPlan& plan) {
   for (int axis = 1; axis < plan.rank; ++axis) {
     if (continues(plan.axes[last], plan.axes[axis])) {
       plan.axes[last].extent *= plan.axes[axis].extent;
-    } else {
-      plan.axes[++last] = plan.axes[axis];
+    } else if (++last != axis) {
+      plan.axes[last] = plan.axes[axis];
     }
   }
   plan.rank = std::min(plan.rank, last + 1);
@@ -96,7 +97,7 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
   for (const int64_t extent : extents) plan.length *= extent;
 
   // Most calls have only dense operands of one order, and scalars: that is a single axis.
-  Axis flat{plan.length, {}};
+  Axis& flat = plan.axes[0] = {plan.length, {}};
   bool isFlat = positions.empty();
   for (int operand = 0; operand < plan.operandCount; ++operand) {
     const NDArray& array = *operands[operand];
@@ -110,16 +111,17 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
   }
 
   if (isFlat && operands[primary]->lengthOf() == plan.length) {
-    plan.axes[0] = flat;
     plan.rank = plan.length > 1 ? 1 : 0;
   } else {
     for (size_t fromEnd = 1; fromEnd <= extents.size(); ++fromEnd) {
-      Axis axis{extents[extents.size() - fromEnd], {}};
-      if (axis.extent == 1) continue;
+      const int64_t extent = extents[extents.size() - fromEnd];
+      if (extent == 1) continue;
+      Axis& axis = plan.axes[plan.rank] = {extent, {}};
       for (int operand = 0; operand < plan.operandCount; ++operand) {
         const NDArray& array = *operands[operand];
         const int own = array.rankOf() - static_cast<int>(fromEnd);
-        if (own >= 0 && extentsOf(array)[own] > 1) axis.stride[operand] = stridesOf(array)[own] * flat.stride[operand];
+        if (own >= 0 && extentsOf(array)[own] > 1)
+          axis.stride[operand] = stridesOf(array)[own] * rowOf(array.dataType()).size;
       }
       if (!positions.empty()) {
         // addSorted reverses an axis that runs backwards.
@@ -127,7 +129,7 @@ LoopPlan planLoop(const LaunchContext& context, List<int64_t> extents, List<cons
         axis.stride[LoopPlan::kPositions] = axis.stride[primary] < 0 ? -step : step;
         if (axis.stride[primary] < 0) plan.firstPosition += (axis.extent - 1) * step;
       }
-      addSorted(plan, axis, primary);
+      addSorted(plan, primary);
     }
     mergeAxes(plan);
   }

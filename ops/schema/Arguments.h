@@ -30,6 +30,8 @@ struct Arguments {
   ArgumentList<std::string> s{};
   /// They have been matched to their positions by name, so OpArgument::positionalLimit does not apply.
   bool isByName = false;
+  /// They come from a typed call, whose signature has fixed how many there are.
+  bool isTyped = false;
 
   bool empty() const {
     return t.values.size() + i.values.size() + b.values.size() + d.values.size() + s.values.size() == 0;
@@ -71,6 +73,12 @@ class OwnedArguments {
  public:
   OwnedArguments() = default;
   explicit OwnedArguments(const Arguments& arguments);
+  // Without noexcept, a tape would copy its nodes each time that their vector grew.
+  OwnedArguments(OwnedArguments&&) noexcept = default;
+  OwnedArguments(const OwnedArguments&) = default;
+  OwnedArguments& operator=(OwnedArguments&&) = default;
+  OwnedArguments& operator=(const OwnedArguments&) = default;
+  ~OwnedArguments() = default;
 
   /// Sets the values of the argument with this name. An integer may stand for a double or a bool, and a bool for an
   /// integer. Throws BAD_ARGUMENTS, with the op's name, if there is no such argument or it has been given already.

@@ -55,7 +55,9 @@ class BoundCall : public Context {
   const OpDeclaration& declaration() const { return declaration_; }
   const Arguments& arguments() const { return arguments_; }
   List<const NDArray*> inputs() const { return listOf(inputs_); }
-  const OpInput& declaredInput(size_t index) const;
+  const OpInput& declaredInput(size_t index) const {
+    return inputs_.size() == declaration_.inputs.size() ? declaration_.inputs[index] : findDeclaredInput(index);
+  }
   std::optional<DataType> promoted() const { return promoted_; }
   bool isInferred() const { return declaration_.shape != nullptr; }
   List<OutputSpec> specs() const { return std::span(specs_.data(), specs_.size()); }
@@ -105,6 +107,7 @@ class BoundCall : public Context {
 
  private:
   const void* decodedArguments(const std::type_info& type) const final;
+  const OpInput& findDeclaredInput(size_t index) const;
   void checkCounts() const;
   void decodeArguments();
   void promoteAndCheckTypes();

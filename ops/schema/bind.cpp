@@ -45,7 +45,10 @@ const T& argumentAt(const std::vector<OpArgument<T>>& declared, const ArgumentLi
 void BoundCall::bind() {
   checkCount(declaration_.inputs, inputs_.size(), "input");
   if (op_.takesArguments_ || !arguments_.empty()) {
-    checkCounts();
+    if (!arguments_.isTyped) checkCounts();
+    for (size_t at = 0; at < arguments_.d.values.size(); ++at) {
+      if (arguments_.d.has(at)) typeIndex(arguments_.d.values[at]);
+    }
     decodeArguments();
   }
   promoteAndCheckTypes();
@@ -60,6 +63,7 @@ void BoundCall::restore(List<const NDArray*> outputs, std::optional<DataType> pr
 
 void BoundCall::checkCounts() const {
   forEachKind(declaration_, arguments_, [&](const auto& declared, const auto& given, const char* kind) {
+    if (given.skipped == 0 && given.values.size() == declared.size()) return;
     for (size_t at = 0; arguments_.isByName && at < declared.size(); ++at) {
       if (isRequired(declared[at]) && !given.has(at))
         fail(Status::BAD_ARGUMENTS, "needs the argument ", declared[at].name);
@@ -67,16 +71,13 @@ void BoundCall::checkCounts() const {
     checkCount(declared, given.values.size(), kind);
   });
   if (!arguments_.isByName) checkPositionalLimits(declaration_, arguments_);
-  for (size_t at = 0; at < arguments_.d.values.size(); ++at) {
-    if (arguments_.d.has(at)) typeIndex(arguments_.d.values[at]);
-  }
 }
 
 void BoundCall::decodeArguments() {
   if (op_.argumentStruct_ == nullptr) return;
   op_.argumentStruct_->construct(decoded_);
   forEachKind(declaration_, arguments_, [&]<class T>(const auto& declared, const ArgumentList<T>& given, const char*) {
-    for (size_t at = 0; at < std::min(declared.size(), given.values.size()); ++at) {
+    for (size_t at = 0; at < given.values.size() && at < declared.size(); ++at) {
       const auto& member = declared[at].member;
       if (member.store == nullptr || !given.has(at)) continue;
       if constexpr (std::is_same_v<T, int64_t>) {
@@ -89,7 +90,8 @@ void BoundCall::decodeArguments() {
 }
 
 const void* BoundCall::decodedArguments(const std::type_info& type) const {
-  if (op_.argumentStruct_ == nullptr || op_.argumentStruct_->type != type)
+  const detail::ArgumentStruct* declared = op_.argumentStruct_;
+  if (declared == nullptr || (&declared->type != &type && declared->type != type))
     fail(Status::KERNEL_FAILURE, "it asks for another struct than the one that its arguments are declared in");
   return decoded_;
 }
@@ -119,7 +121,7 @@ void BoundCall::promoteAndCheckTypes() {
   }
 }
 
-const OpInput& BoundCall::declaredInput(size_t index) const {
+const OpInput& BoundCall::findDeclaredInput(size_t index) const {
   const std::vector<OpInput>& declared = declaration_.inputs;
   if (inputs_.size() >= declared.size()) return declared[std::min(index, declared.size() - 1)];
   // Some optional inputs were left out, and required ones may follow them.

@@ -22,13 +22,8 @@ bool fits(const NDArray& scalar) {
 
 }  // namespace
 
-void TypePromoter::add(const NDArray& operand) {
-  std::optional<DataType>& sofar = operand.isWeakScalar() ? weak_ : strong_;
-  sofar = !sofar || *sofar == operand.dataType() ? operand.dataType() : promoteTypes(*sofar, operand.dataType());
-}
-
-std::optional<DataType> TypePromoter::result() const {
-  return !weak_ || (strong_ && category(*strong_) >= category(*weak_)) ? strong_ : weak_;
+DataType TypePromoter::resultWithWeak() const {
+  return strong_ != kNone && category(strong_) >= category(weak_) ? strong_ : weak_;
 }
 
 bool weakScalarFits(const NDArray& scalar, DataType type) {

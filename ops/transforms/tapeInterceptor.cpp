@@ -138,7 +138,7 @@ class CallRecorder {
   const OpDeclaration& op_;
   std::vector<Involved> involved_;
   // Whether any tape follows each input.
-  std::vector<bool> isTracked_;
+  boost::container::small_vector<bool, 8> isTracked_;
   bool followsParameter_ = false;
   bool overwritesTracked_ = false;
 };

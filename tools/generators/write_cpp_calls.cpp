@@ -142,16 +142,37 @@ class Function {
     return '{' + joined(required) + '}';
   }
 
+  // Returns the arguments as a braced Arguments, which copies nothing, unless some may be left out or follow a list.
+  std::optional<std::string> argumentsInPlace() const {
+    Words fields;
+    for (const Parameter::Kind kind : {Parameter::T, Parameter::I, Parameter::B, Parameter::D, Parameter::S}) {
+      Signature ofKind;
+      std::ranges::copy_if(signature_, std::back_inserter(ofKind), [&](const Parameter& p) { return p.kind == kind; });
+      std::ranges::sort(ofKind, {}, &Parameter::position);
+      Words values;
+      for (const Parameter& p : ofKind) {
+        if (p.position != values.size() || (p.isList ? ofKind.size() > 1 : !p.isRequired && !p.defaultValue)) return {};
+        values.push_back(isOfDraw(p) ? text("draw.", p.name) : p.name);
+      }
+      if (values.empty()) continue;
+      fields.push_back(ofKind[0].isList ? text('.', " tibds"[kind], " = {", values[0], '}')
+                                        : text('.', " tibds"[kind], " = {{", joined(values), "}}"));
+    }
+    return fields.empty() ? "" : text(",\n      {", joined(fields), ", .isTyped = true}");
+  }
+
   std::string body(const std::string& runs, const std::string& returns) const {
+    const std::string lookUp = text("  static const DeclarableOp& op = builtInOp(\"", op_.name, "\");\n");
+    if (const auto inPlace = argumentsInPlace())
+      return text(lookUp, "  ", runs, "op, ", inputs(), *inPlace, ");\n", returns);
     std::string arguments;
     for (const Parameter& p : signature_) {
       if (p.kind != Parameter::INPUT)
         arguments += text("  arguments.set<", kTypes[p.kind], ">(", p.position, ", ", isOfDraw(p) ? "draw." : "",
                           p.name, ");\n");
     }
-    return text("  static const DeclarableOp& op = builtInOp(\"", op_.name, "\");\n",
-                arguments.empty() ? "" : "  OwnedArguments arguments;\n", arguments, "  ", runs, "op, ", inputs(),
-                arguments.empty() ? "" : ", arguments.view()", ");\n", returns);
+    return text(lookUp, "  OwnedArguments arguments;\n", arguments, "  ", runs, "op, ", inputs(),
+                ", arguments.view());\n", returns);
   }
 
   const OpDeclaration& op_;

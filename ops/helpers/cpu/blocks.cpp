@@ -176,9 +176,10 @@ Block TileSet::load(int index, const Block& source, DataType type, BlockSize siz
   const bool repeats = keepRepeats && source.colStride == 0;
   if (repeats) size = {source.rowStride == 0 ? 1 : size.rows, 1};
   Block loaded = tile(index, type, size);
-  if (loaded_[index].source != source.data || loaded_[index].size != size) {
+  if ((isLoaded_ >> index & 1U) == 0 || loaded_[index].source != source.data || loaded_[index].size != size) {
     convert(loaded, source, size);
     loaded_[index] = {source.data, size};
+    isLoaded_ |= 1U << index;
   }
   if (repeats) loaded = {loaded.data, type, size.rows == 1 ? 0 : loaded.rowStride, 0};
   return loaded;

@@ -79,8 +79,8 @@ class TileSet {
 
  private:
   struct Loaded {
-    const std::byte* source = nullptr;
-    BlockSize size{};
+    const std::byte* source;
+    BlockSize size;
   };
 
   void convert(const Block& to, const Block& from, BlockSize size) const;
@@ -88,6 +88,8 @@ class TileSet {
   std::byte* memory_;
   int64_t tileBytes_;
   bool prefetch_;
+  // A bit for each entry of loaded_ that has been written. Clearing them all would slow a small call.
+  unsigned isLoaded_ = 0;
   Loaded loaded_[LoopPlan::kMaxOperands];
 };
 
