@@ -117,7 +117,7 @@ template <class Struct>
 inline constexpr ArgumentStruct kArgumentStruct{typeid(Struct), [](void* memory) { new (memory) Struct; }};
 
 template <class T, class Struct, class Member>
-OpArgument<T> argumentAs(std::string name, Member Struct::* member) {
+OpArgument<T> argumentAs(std::string&& name, Member Struct::* member) {
   static_assert(sizeof(Struct) <= kMaxArgumentBytes && std::is_trivially_destructible_v<Struct>,
                 "an argument struct holds only numbers, dtypes, string_views, and optionals and Lists of them");
   using Traits = MemberTraits<Member>;

@@ -1,9 +1,10 @@
 // What all typed calls have in common.
 //
-// A typed call returns a new array, or writes its result into the array that it is given last, and returns that. That
-// array may overlap the inputs. Inputs broadcast and promote as in NumPy 2, and a plain number stands for a 0-d array.
-// A call throws an Error that begins with the op's name if the shapes, dtypes or arguments do not suit the op, or if
-// memory runs out. Each call's comment names any other reason. docs/op-reference.md has the error bounds.
+// A typed call returns a new array, or writes its result into the array that it is given last, which may overlap the
+// inputs. Where that parameter is an Out, the call returns that array. Inputs broadcast and promote as in NumPy 2, and
+// a plain number stands for a 0-d array. A call throws an Error that begins with the op's name if the shapes, dtypes or
+// arguments do not suit the op, or if memory runs out. Each call's comment names any other reason. docs/op-reference.md
+// has the error bounds.
 #pragma once
 
 #include <cstdint>

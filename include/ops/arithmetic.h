@@ -9,13 +9,13 @@ namespace tandem::ops {
 
 /// Returns x + y. Integers wrap, and for bools it is x or y.
 TND_API NDArray add(const NDArray& x, const NDArray& y);
-TND_API const NDArray& add(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void add(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns x limited to low and then to high.
 TND_API NDArray clip(const NDArray& x, const NDArray& low, const NDArray& high, Out out = {});
 
-/// Returns x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers are rounded
-/// inwards. Throws if an integer would become a value that its dtype cannot hold.
+/// Returns x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers and bools
+/// are rounded inwards. Throws if an integer would become a value that its dtype cannot hold.
 TND_API NDArray clip_keep_dtype(const NDArray& x, const NDArray& low, const NDArray& high, Out out = {});
 
 /// Returns x limited to [min, max], in its own dtype. Throws if that range is empty. Throws unless x holds integers or
@@ -24,80 +24,79 @@ TND_API NDArray clipbyvalue(const NDArray& x, double min, double max, Out out = 
 
 /// Returns the absolute value of x with the sign of y. Integers and bools are taken as float64.
 TND_API NDArray copysign(const NDArray& x, const NDArray& y);
-TND_API const NDArray& copysign(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void copysign(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns x / y, as true division. Integers and bools are taken as float64.
 TND_API NDArray divide(const NDArray& x, const NDArray& y);
-TND_API const NDArray& divide(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void divide(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the floor of the exact x / y, as in Python and NumPy. Throws if an integer is divided by 0. Throws unless x
 /// and y hold integers or floats.
 TND_API NDArray floordiv(const NDArray& x, const NDArray& y);
-TND_API const NDArray& floordiv(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void floordiv(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the same as floordiv, but the plain x / y where either is infinite, as the array API's floor_divide
 /// specifies. Throws if an integer is divided by 0. Throws unless x and y hold integers or floats.
 TND_API NDArray floordiv_ieee(const NDArray& x, const NDArray& y);
-TND_API const NDArray& floordiv_ieee(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void floordiv_ieee(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the remainder of floordiv, which has y's sign. Throws if an integer is divided by 0. Throws unless x and y
 /// hold integers or floats.
 TND_API NDArray floormod(const NDArray& x, const NDArray& y);
-TND_API const NDArray& floormod(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void floormod(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the remainder that has x's sign. Throws if an integer is divided by 0. Throws unless x and y hold integers
 /// or floats.
 TND_API NDArray fmod(const NDArray& x, const NDArray& y);
-TND_API const NDArray& fmod(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void fmod(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the greater of x and y, or NaN if either is.
 TND_API NDArray maximum(const NDArray& x, const NDArray& y);
-TND_API const NDArray& maximum(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void maximum(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns the lesser of x and y, or NaN if either is.
 TND_API NDArray minimum(const NDArray& x, const NDArray& y);
-TND_API const NDArray& minimum(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void minimum(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns x * y. Integers wrap, and for bools it is x and y.
 TND_API NDArray multiply(const NDArray& x, const NDArray& y);
-TND_API const NDArray& multiply(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void multiply(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns -x. Throws unless x holds integers or floats.
 TND_API NDArray negative(const NDArray& x);
-TND_API const NDArray& negative(const NDArray& x, const NDArray& out);
+TND_API void negative(const NDArray& x, const NDArray& out);
 
 /// Returns the next value of the dtype after x, towards y. Integers and bools are taken as float64.
-TND_API NDArray nextafter(const NDArray& x, const NDArray& y);
-TND_API const NDArray& nextafter(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API NDArray nextafter(const NDArray& x, const NDArray& y, Out out = {});
 
 /// Returns a copy of x. Throws unless x holds integers or floats.
 TND_API NDArray positive(const NDArray& x);
-TND_API const NDArray& positive(const NDArray& x, const NDArray& out);
+TND_API void positive(const NDArray& x, const NDArray& out);
 
 /// Returns x to the power y, with C's special cases. Throws if an integer is raised to a negative integer. Throws
 /// unless x and y hold integers or floats.
 TND_API NDArray pow(const NDArray& x, const NDArray& y);
-TND_API const NDArray& pow(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void pow(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns 1 / x. Integers and bools are taken as float64.
 TND_API NDArray reciprocal(const NDArray& x);
-TND_API const NDArray& reciprocal(const NDArray& x, const NDArray& out);
+TND_API void reciprocal(const NDArray& x, const NDArray& out);
 
 /// Returns -1, 0 or 1, or NaN for NaN. Throws unless x holds integers or floats.
 TND_API NDArray sign(const NDArray& x);
-TND_API const NDArray& sign(const NDArray& x, const NDArray& out);
+TND_API void sign(const NDArray& x, const NDArray& out);
 
 /// Returns x times x. Throws unless x holds integers or floats.
 TND_API NDArray square(const NDArray& x);
-TND_API const NDArray& square(const NDArray& x, const NDArray& out);
+TND_API void square(const NDArray& x, const NDArray& out);
 
 /// Returns x - y. Integers wrap. Throws unless x and y hold integers or floats.
 TND_API NDArray subtract(const NDArray& x, const NDArray& y);
-TND_API const NDArray& subtract(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void subtract(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns x / y with its fraction dropped. Throws if an integer is divided by 0. Throws unless x and y hold integers
 /// or floats.
 TND_API NDArray truncatediv(const NDArray& x, const NDArray& y);
-TND_API const NDArray& truncatediv(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API void truncatediv(const NDArray& x, const NDArray& y, const NDArray& out);
 
 }  // namespace tandem::ops

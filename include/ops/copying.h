@@ -9,11 +9,9 @@ namespace tandem::ops {
 
 /// Returns y, broadcast to x's shape and in its dtype. A fraction is dropped. Throws if a value is out of an integer
 /// dtype's range.
-TND_API NDArray assign(const NDArray& x, const NDArray& y);
-TND_API const NDArray& assign(const NDArray& x, const NDArray& y, const NDArray& out);
+TND_API NDArray assign(const NDArray& x, const NDArray& y, Out out = {});
 
 /// Returns x in another dtype. Floats round once and integers wrap. A float saturates as an integer, and NaN becomes 0.
-TND_API NDArray cast(const NDArray& x, DataType dtype);
-TND_API const NDArray& cast(const NDArray& x, DataType dtype, const NDArray& out);
+TND_API NDArray cast(const NDArray& x, DataType dtype, Out out = {});
 
 }  // namespace tandem::ops

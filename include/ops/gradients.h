@@ -87,8 +87,7 @@ TND_API NDArray reduce_variance_bp(const NDArray& x, const NDArray& dOut, List<i
 TND_API NDArray softmax_bp(const NDArray& x, const NDArray& dOut, int64_t axis = -1, Out out = {});
 
 /// Returns a copy of x that a tape takes as a constant.
-TND_API NDArray stop_gradient(const NDArray& x);
-TND_API const NDArray& stop_gradient(const NDArray& x, const NDArray& out);
+TND_API NDArray stop_gradient(const NDArray& x, Out out = {});
 
 /// Returns the gradients of subtract(x, y), each summed back to its operand's shape. dOut broadcasts to the result, is
 /// read once, and may be one of the outputs. Throws unless x and y and dOut hold integers or floats.

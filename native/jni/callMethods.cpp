@@ -35,8 +35,7 @@ class Arguments {
     const char* name = names_.data();
     for (size_t at = 0; at < pairs.size(); at += 2, name += std::strlen(name) + 1)
       named_.push_back({name, pairs[at], pairs[at + 1], nullptr});
-    for (auto argument = named_.rbegin(); argument != named_.rend(); ++argument)
-      argument->values = takeLast(argument->kind, argument->count);
+    for (size_t at = named_.size(); at-- > 0;) named_[at].values = takeLast(named_[at].kind, named_[at].count);
   }
 
   const tnd_args* positional() const { return &args_; }

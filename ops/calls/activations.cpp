@@ -26,9 +26,9 @@ NDArray log_sigmoid(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log_sigmoid(const NDArray& x, const NDArray& out) {
+void log_sigmoid(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log_sigmoid");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log_softmax(const NDArray& x, int64_t axis, Out out) {
@@ -42,9 +42,9 @@ NDArray relu(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& relu(const NDArray& x, const NDArray& out) {
+void relu(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("relu");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray sigmoid(const NDArray& x) {
@@ -52,9 +52,9 @@ NDArray sigmoid(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& sigmoid(const NDArray& x, const NDArray& out) {
+void sigmoid(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("sigmoid");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray silu(const NDArray& x) {
@@ -62,9 +62,9 @@ NDArray silu(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& silu(const NDArray& x, const NDArray& out) {
+void silu(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("silu");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray softmax(const NDArray& x, int64_t axis, Out out) {
@@ -78,9 +78,9 @@ NDArray softplus(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& softplus(const NDArray& x, const NDArray& out) {
+void softplus(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("softplus");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 }  // namespace tandem::ops

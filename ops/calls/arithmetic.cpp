@@ -13,9 +13,9 @@ NDArray add(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& add(const NDArray& x, const NDArray& y, const NDArray& out) {
+void add(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("add");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray clip(const NDArray& x, const NDArray& low, const NDArray& high, Out out) {
@@ -39,9 +39,9 @@ NDArray copysign(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& copysign(const NDArray& x, const NDArray& y, const NDArray& out) {
+void copysign(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("copysign");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray divide(const NDArray& x, const NDArray& y) {
@@ -49,9 +49,9 @@ NDArray divide(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& divide(const NDArray& x, const NDArray& y, const NDArray& out) {
+void divide(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("divide");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray floordiv(const NDArray& x, const NDArray& y) {
@@ -59,9 +59,9 @@ NDArray floordiv(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& floordiv(const NDArray& x, const NDArray& y, const NDArray& out) {
+void floordiv(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("floordiv");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray floordiv_ieee(const NDArray& x, const NDArray& y) {
@@ -69,9 +69,9 @@ NDArray floordiv_ieee(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& floordiv_ieee(const NDArray& x, const NDArray& y, const NDArray& out) {
+void floordiv_ieee(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("floordiv_ieee");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray floormod(const NDArray& x, const NDArray& y) {
@@ -79,9 +79,9 @@ NDArray floormod(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& floormod(const NDArray& x, const NDArray& y, const NDArray& out) {
+void floormod(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("floormod");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray fmod(const NDArray& x, const NDArray& y) {
@@ -89,9 +89,9 @@ NDArray fmod(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& fmod(const NDArray& x, const NDArray& y, const NDArray& out) {
+void fmod(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("fmod");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray maximum(const NDArray& x, const NDArray& y) {
@@ -99,9 +99,9 @@ NDArray maximum(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& maximum(const NDArray& x, const NDArray& y, const NDArray& out) {
+void maximum(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("maximum");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray minimum(const NDArray& x, const NDArray& y) {
@@ -109,9 +109,9 @@ NDArray minimum(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& minimum(const NDArray& x, const NDArray& y, const NDArray& out) {
+void minimum(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("minimum");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray multiply(const NDArray& x, const NDArray& y) {
@@ -119,9 +119,9 @@ NDArray multiply(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& multiply(const NDArray& x, const NDArray& y, const NDArray& out) {
+void multiply(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("multiply");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray negative(const NDArray& x) {
@@ -129,19 +129,14 @@ NDArray negative(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& negative(const NDArray& x, const NDArray& out) {
+void negative(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("negative");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
-NDArray nextafter(const NDArray& x, const NDArray& y) {
+NDArray nextafter(const NDArray& x, const NDArray& y, Out out) {
   static const DeclarableOp& op = builtInOp("nextafter");
-  return callForNew(op, {&x, &y});
-}
-
-const NDArray& nextafter(const NDArray& x, const NDArray& y, const NDArray& out) {
-  static const DeclarableOp& op = builtInOp("nextafter");
-  return callInto(out, op, {&x, &y});
+  return callForOne(out, op, {&x, &y});
 }
 
 NDArray positive(const NDArray& x) {
@@ -149,9 +144,9 @@ NDArray positive(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& positive(const NDArray& x, const NDArray& out) {
+void positive(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("positive");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray pow(const NDArray& x, const NDArray& y) {
@@ -159,9 +154,9 @@ NDArray pow(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& pow(const NDArray& x, const NDArray& y, const NDArray& out) {
+void pow(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("pow");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray reciprocal(const NDArray& x) {
@@ -169,9 +164,9 @@ NDArray reciprocal(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& reciprocal(const NDArray& x, const NDArray& out) {
+void reciprocal(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("reciprocal");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray sign(const NDArray& x) {
@@ -179,9 +174,9 @@ NDArray sign(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& sign(const NDArray& x, const NDArray& out) {
+void sign(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("sign");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray square(const NDArray& x) {
@@ -189,9 +184,9 @@ NDArray square(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& square(const NDArray& x, const NDArray& out) {
+void square(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("square");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray subtract(const NDArray& x, const NDArray& y) {
@@ -199,9 +194,9 @@ NDArray subtract(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& subtract(const NDArray& x, const NDArray& y, const NDArray& out) {
+void subtract(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("subtract");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray truncatediv(const NDArray& x, const NDArray& y) {
@@ -209,9 +204,9 @@ NDArray truncatediv(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& truncatediv(const NDArray& x, const NDArray& y, const NDArray& out) {
+void truncatediv(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("truncatediv");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 }  // namespace tandem::ops

@@ -8,25 +8,14 @@ namespace tandem::ops {
 
 using namespace internal;
 
-NDArray assign(const NDArray& x, const NDArray& y) {
+NDArray assign(const NDArray& x, const NDArray& y, Out out) {
   static const DeclarableOp& op = builtInOp("assign");
-  return callForNew(op, {&x, &y});
+  return callForOne(out, op, {&x, &y});
 }
 
-const NDArray& assign(const NDArray& x, const NDArray& y, const NDArray& out) {
-  static const DeclarableOp& op = builtInOp("assign");
-  return callInto(out, op, {&x, &y});
-}
-
-NDArray cast(const NDArray& x, DataType dtype) {
+NDArray cast(const NDArray& x, DataType dtype, Out out) {
   static const DeclarableOp& op = builtInOp("cast");
-  return callForNew(op, {&x},
-      {.d = {{dtype}}, .isTyped = true});
-}
-
-const NDArray& cast(const NDArray& x, DataType dtype, const NDArray& out) {
-  static const DeclarableOp& op = builtInOp("cast");
-  return callInto(out, op, {&x},
+  return callForOne(out, op, {&x},
       {.d = {{dtype}}, .isTyped = true});
 }
 

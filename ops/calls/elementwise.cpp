@@ -13,9 +13,9 @@ NDArray abs(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& abs(const NDArray& x, const NDArray& out) {
+void abs(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("abs");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray acos(const NDArray& x) {
@@ -23,9 +23,9 @@ NDArray acos(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& acos(const NDArray& x, const NDArray& out) {
+void acos(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("acos");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray acosh(const NDArray& x) {
@@ -33,9 +33,9 @@ NDArray acosh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& acosh(const NDArray& x, const NDArray& out) {
+void acosh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("acosh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray asin(const NDArray& x) {
@@ -43,9 +43,9 @@ NDArray asin(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& asin(const NDArray& x, const NDArray& out) {
+void asin(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("asin");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray asinh(const NDArray& x) {
@@ -53,9 +53,9 @@ NDArray asinh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& asinh(const NDArray& x, const NDArray& out) {
+void asinh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("asinh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray atan(const NDArray& x) {
@@ -63,9 +63,9 @@ NDArray atan(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& atan(const NDArray& x, const NDArray& out) {
+void atan(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("atan");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray atan2(const NDArray& y, const NDArray& x) {
@@ -73,9 +73,9 @@ NDArray atan2(const NDArray& y, const NDArray& x) {
   return callForNew(op, {&y, &x});
 }
 
-const NDArray& atan2(const NDArray& y, const NDArray& x, const NDArray& out) {
+void atan2(const NDArray& y, const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("atan2");
-  return callInto(out, op, {&y, &x});
+  callInto(out, op, {&y, &x});
 }
 
 NDArray atanh(const NDArray& x) {
@@ -83,9 +83,9 @@ NDArray atanh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& atanh(const NDArray& x, const NDArray& out) {
+void atanh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("atanh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray cbrt(const NDArray& x) {
@@ -93,9 +93,9 @@ NDArray cbrt(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& cbrt(const NDArray& x, const NDArray& out) {
+void cbrt(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("cbrt");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray ceil(const NDArray& x) {
@@ -103,9 +103,9 @@ NDArray ceil(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& ceil(const NDArray& x, const NDArray& out) {
+void ceil(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("ceil");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray cos(const NDArray& x) {
@@ -113,9 +113,9 @@ NDArray cos(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& cos(const NDArray& x, const NDArray& out) {
+void cos(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("cos");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray cosh(const NDArray& x) {
@@ -123,9 +123,9 @@ NDArray cosh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& cosh(const NDArray& x, const NDArray& out) {
+void cosh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("cosh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray exp(const NDArray& x) {
@@ -133,9 +133,9 @@ NDArray exp(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& exp(const NDArray& x, const NDArray& out) {
+void exp(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("exp");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray exp2(const NDArray& x) {
@@ -143,9 +143,9 @@ NDArray exp2(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& exp2(const NDArray& x, const NDArray& out) {
+void exp2(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("exp2");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray expm1(const NDArray& x) {
@@ -153,9 +153,9 @@ NDArray expm1(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& expm1(const NDArray& x, const NDArray& out) {
+void expm1(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("expm1");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray floor(const NDArray& x) {
@@ -163,9 +163,9 @@ NDArray floor(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& floor(const NDArray& x, const NDArray& out) {
+void floor(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("floor");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray hypot(const NDArray& x, const NDArray& y) {
@@ -173,9 +173,9 @@ NDArray hypot(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& hypot(const NDArray& x, const NDArray& y, const NDArray& out) {
+void hypot(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("hypot");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray log(const NDArray& x) {
@@ -183,9 +183,9 @@ NDArray log(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log(const NDArray& x, const NDArray& out) {
+void log(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log10(const NDArray& x) {
@@ -193,9 +193,9 @@ NDArray log10(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log10(const NDArray& x, const NDArray& out) {
+void log10(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log10");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log1p(const NDArray& x) {
@@ -203,9 +203,9 @@ NDArray log1p(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log1p(const NDArray& x, const NDArray& out) {
+void log1p(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log1p");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log2(const NDArray& x) {
@@ -213,9 +213,9 @@ NDArray log2(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log2(const NDArray& x, const NDArray& out) {
+void log2(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log2");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray logaddexp(const NDArray& x, const NDArray& y) {
@@ -223,9 +223,9 @@ NDArray logaddexp(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& logaddexp(const NDArray& x, const NDArray& y, const NDArray& out) {
+void logaddexp(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logaddexp");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray rint(const NDArray& x) {
@@ -233,9 +233,9 @@ NDArray rint(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& rint(const NDArray& x, const NDArray& out) {
+void rint(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("rint");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray round(const NDArray& x) {
@@ -243,9 +243,9 @@ NDArray round(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& round(const NDArray& x, const NDArray& out) {
+void round(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("round");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray rsqrt(const NDArray& x) {
@@ -253,9 +253,9 @@ NDArray rsqrt(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& rsqrt(const NDArray& x, const NDArray& out) {
+void rsqrt(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("rsqrt");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray sin(const NDArray& x) {
@@ -263,9 +263,9 @@ NDArray sin(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& sin(const NDArray& x, const NDArray& out) {
+void sin(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("sin");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray sinh(const NDArray& x) {
@@ -273,9 +273,9 @@ NDArray sinh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& sinh(const NDArray& x, const NDArray& out) {
+void sinh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("sinh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray sqrt(const NDArray& x) {
@@ -283,9 +283,9 @@ NDArray sqrt(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& sqrt(const NDArray& x, const NDArray& out) {
+void sqrt(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("sqrt");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray tan(const NDArray& x) {
@@ -293,9 +293,9 @@ NDArray tan(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& tan(const NDArray& x, const NDArray& out) {
+void tan(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("tan");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray tanh(const NDArray& x) {
@@ -303,9 +303,9 @@ NDArray tanh(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& tanh(const NDArray& x, const NDArray& out) {
+void tanh(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("tanh");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray trunc(const NDArray& x) {
@@ -313,9 +313,9 @@ NDArray trunc(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& trunc(const NDArray& x, const NDArray& out) {
+void trunc(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("trunc");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 }  // namespace tandem::ops

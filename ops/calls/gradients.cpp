@@ -112,14 +112,9 @@ NDArray softmax_bp(const NDArray& x, const NDArray& dOut, int64_t axis, Out out)
       {.i = {{axis}}, .isTyped = true});
 }
 
-NDArray stop_gradient(const NDArray& x) {
+NDArray stop_gradient(const NDArray& x, Out out) {
   static const DeclarableOp& op = builtInOp("stop_gradient");
-  return callForNew(op, {&x});
-}
-
-const NDArray& stop_gradient(const NDArray& x, const NDArray& out) {
-  static const DeclarableOp& op = builtInOp("stop_gradient");
-  return callInto(out, op, {&x});
+  return callForOne(out, op, {&x});
 }
 
 std::pair<NDArray, NDArray> subtract_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, Out dx, Out dy) {

@@ -13,9 +13,9 @@ NDArray bitwise_and(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& bitwise_and(const NDArray& x, const NDArray& y, const NDArray& out) {
+void bitwise_and(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_and");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray bitwise_invert(const NDArray& x) {
@@ -23,9 +23,9 @@ NDArray bitwise_invert(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& bitwise_invert(const NDArray& x, const NDArray& out) {
+void bitwise_invert(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_invert");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray bitwise_left_shift(const NDArray& x, const NDArray& y) {
@@ -33,9 +33,9 @@ NDArray bitwise_left_shift(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& bitwise_left_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
+void bitwise_left_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_left_shift");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray bitwise_or(const NDArray& x, const NDArray& y) {
@@ -43,9 +43,9 @@ NDArray bitwise_or(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& bitwise_or(const NDArray& x, const NDArray& y, const NDArray& out) {
+void bitwise_or(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_or");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray bitwise_right_shift(const NDArray& x, const NDArray& y) {
@@ -53,9 +53,9 @@ NDArray bitwise_right_shift(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& bitwise_right_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
+void bitwise_right_shift(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_right_shift");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray bitwise_xor(const NDArray& x, const NDArray& y) {
@@ -63,9 +63,9 @@ NDArray bitwise_xor(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& bitwise_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
+void bitwise_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("bitwise_xor");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray equals(const NDArray& x, const NDArray& y) {
@@ -73,9 +73,9 @@ NDArray equals(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& equals(const NDArray& x, const NDArray& y, const NDArray& out) {
+void equals(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("equals");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray greater(const NDArray& x, const NDArray& y) {
@@ -83,9 +83,9 @@ NDArray greater(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& greater(const NDArray& x, const NDArray& y, const NDArray& out) {
+void greater(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("greater");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray greater_equal(const NDArray& x, const NDArray& y) {
@@ -93,9 +93,9 @@ NDArray greater_equal(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& greater_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
+void greater_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("greater_equal");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray isfinite(const NDArray& x) {
@@ -103,9 +103,9 @@ NDArray isfinite(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& isfinite(const NDArray& x, const NDArray& out) {
+void isfinite(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("isfinite");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray isinf(const NDArray& x) {
@@ -113,9 +113,9 @@ NDArray isinf(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& isinf(const NDArray& x, const NDArray& out) {
+void isinf(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("isinf");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray isnan(const NDArray& x) {
@@ -123,9 +123,9 @@ NDArray isnan(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& isnan(const NDArray& x, const NDArray& out) {
+void isnan(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("isnan");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray less(const NDArray& x, const NDArray& y) {
@@ -133,9 +133,9 @@ NDArray less(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& less(const NDArray& x, const NDArray& y, const NDArray& out) {
+void less(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("less");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray less_equal(const NDArray& x, const NDArray& y) {
@@ -143,9 +143,9 @@ NDArray less_equal(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& less_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
+void less_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("less_equal");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray logical_and(const NDArray& x, const NDArray& y) {
@@ -153,9 +153,9 @@ NDArray logical_and(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& logical_and(const NDArray& x, const NDArray& y, const NDArray& out) {
+void logical_and(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logical_and");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray logical_not(const NDArray& x) {
@@ -163,9 +163,9 @@ NDArray logical_not(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& logical_not(const NDArray& x, const NDArray& out) {
+void logical_not(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logical_not");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray logical_or(const NDArray& x, const NDArray& y) {
@@ -173,9 +173,9 @@ NDArray logical_or(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& logical_or(const NDArray& x, const NDArray& y, const NDArray& out) {
+void logical_or(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logical_or");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray logical_xor(const NDArray& x, const NDArray& y) {
@@ -183,9 +183,9 @@ NDArray logical_xor(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& logical_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
+void logical_xor(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logical_xor");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray not_equals(const NDArray& x, const NDArray& y) {
@@ -193,9 +193,9 @@ NDArray not_equals(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& not_equals(const NDArray& x, const NDArray& y, const NDArray& out) {
+void not_equals(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("not_equals");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray select(const NDArray& condition, const NDArray& x, const NDArray& y, Out out) {
@@ -208,9 +208,9 @@ NDArray signbit(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& signbit(const NDArray& x, const NDArray& out) {
+void signbit(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("signbit");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 }  // namespace tandem::ops

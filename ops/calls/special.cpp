@@ -18,9 +18,9 @@ NDArray digamma(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& digamma(const NDArray& x, const NDArray& out) {
+void digamma(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("digamma");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray digamma_bp(const NDArray& x, const NDArray& dOut) {
@@ -28,9 +28,9 @@ NDArray digamma_bp(const NDArray& x, const NDArray& dOut) {
   return callForNew(op, {&x, &dOut});
 }
 
-const NDArray& digamma_bp(const NDArray& x, const NDArray& dOut, const NDArray& out) {
+void digamma_bp(const NDArray& x, const NDArray& dOut, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("digamma_bp");
-  return callInto(out, op, {&x, &dOut});
+  callInto(out, op, {&x, &dOut});
 }
 
 NDArray erf(const NDArray& x) {
@@ -38,9 +38,9 @@ NDArray erf(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& erf(const NDArray& x, const NDArray& out) {
+void erf(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("erf");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray erfc(const NDArray& x) {
@@ -48,9 +48,9 @@ NDArray erfc(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& erfc(const NDArray& x, const NDArray& out) {
+void erfc(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("erfc");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray erfcx(const NDArray& x) {
@@ -58,9 +58,9 @@ NDArray erfcx(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& erfcx(const NDArray& x, const NDArray& out) {
+void erfcx(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("erfcx");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray erfinv(const NDArray& x) {
@@ -68,9 +68,9 @@ NDArray erfinv(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& erfinv(const NDArray& x, const NDArray& out) {
+void erfinv(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("erfinv");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray gamma(const NDArray& x) {
@@ -78,9 +78,9 @@ NDArray gamma(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& gamma(const NDArray& x, const NDArray& out) {
+void gamma(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("gamma");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray i0e(const NDArray& x) {
@@ -88,9 +88,9 @@ NDArray i0e(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& i0e(const NDArray& x, const NDArray& out) {
+void i0e(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("i0e");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray i1e(const NDArray& x) {
@@ -98,9 +98,9 @@ NDArray i1e(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& i1e(const NDArray& x, const NDArray& out) {
+void i1e(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("i1e");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray igamma(const NDArray& a, const NDArray& x) {
@@ -108,9 +108,9 @@ NDArray igamma(const NDArray& a, const NDArray& x) {
   return callForNew(op, {&a, &x});
 }
 
-const NDArray& igamma(const NDArray& a, const NDArray& x, const NDArray& out) {
+void igamma(const NDArray& a, const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("igamma");
-  return callInto(out, op, {&a, &x});
+  callInto(out, op, {&a, &x});
 }
 
 NDArray igammac(const NDArray& a, const NDArray& x) {
@@ -118,9 +118,9 @@ NDArray igammac(const NDArray& a, const NDArray& x) {
   return callForNew(op, {&a, &x});
 }
 
-const NDArray& igammac(const NDArray& a, const NDArray& x, const NDArray& out) {
+void igammac(const NDArray& a, const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("igammac");
-  return callInto(out, op, {&a, &x});
+  callInto(out, op, {&a, &x});
 }
 
 NDArray lbeta(const NDArray& a, const NDArray& b) {
@@ -128,9 +128,9 @@ NDArray lbeta(const NDArray& a, const NDArray& b) {
   return callForNew(op, {&a, &b});
 }
 
-const NDArray& lbeta(const NDArray& a, const NDArray& b, const NDArray& out) {
+void lbeta(const NDArray& a, const NDArray& b, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("lbeta");
-  return callInto(out, op, {&a, &b});
+  callInto(out, op, {&a, &b});
 }
 
 NDArray lgamma(const NDArray& x) {
@@ -138,9 +138,9 @@ NDArray lgamma(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& lgamma(const NDArray& x, const NDArray& out) {
+void lgamma(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("lgamma");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log_ndtr(const NDArray& x) {
@@ -148,9 +148,9 @@ NDArray log_ndtr(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& log_ndtr(const NDArray& x, const NDArray& out) {
+void log_ndtr(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log_ndtr");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray log_poch(const NDArray& x, const NDArray& n) {
@@ -158,9 +158,9 @@ NDArray log_poch(const NDArray& x, const NDArray& n) {
   return callForNew(op, {&x, &n});
 }
 
-const NDArray& log_poch(const NDArray& x, const NDArray& n, const NDArray& out) {
+void log_poch(const NDArray& x, const NDArray& n, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("log_poch");
-  return callInto(out, op, {&x, &n});
+  callInto(out, op, {&x, &n});
 }
 
 NDArray logit(const NDArray& p) {
@@ -168,9 +168,9 @@ NDArray logit(const NDArray& p) {
   return callForNew(op, {&p});
 }
 
-const NDArray& logit(const NDArray& p, const NDArray& out) {
+void logit(const NDArray& p, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("logit");
-  return callInto(out, op, {&p});
+  callInto(out, op, {&p});
 }
 
 NDArray ndtr(const NDArray& x) {
@@ -178,9 +178,9 @@ NDArray ndtr(const NDArray& x) {
   return callForNew(op, {&x});
 }
 
-const NDArray& ndtr(const NDArray& x, const NDArray& out) {
+void ndtr(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("ndtr");
-  return callInto(out, op, {&x});
+  callInto(out, op, {&x});
 }
 
 NDArray ndtri(const NDArray& p) {
@@ -188,9 +188,9 @@ NDArray ndtri(const NDArray& p) {
   return callForNew(op, {&p});
 }
 
-const NDArray& ndtri(const NDArray& p, const NDArray& out) {
+void ndtri(const NDArray& p, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("ndtri");
-  return callInto(out, op, {&p});
+  callInto(out, op, {&p});
 }
 
 NDArray polygamma(const NDArray& n, const NDArray& x) {
@@ -198,9 +198,9 @@ NDArray polygamma(const NDArray& n, const NDArray& x) {
   return callForNew(op, {&n, &x});
 }
 
-const NDArray& polygamma(const NDArray& n, const NDArray& x, const NDArray& out) {
+void polygamma(const NDArray& n, const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("polygamma");
-  return callInto(out, op, {&n, &x});
+  callInto(out, op, {&n, &x});
 }
 
 NDArray xlog1py(const NDArray& x, const NDArray& y) {
@@ -208,9 +208,9 @@ NDArray xlog1py(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& xlog1py(const NDArray& x, const NDArray& y, const NDArray& out) {
+void xlog1py(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("xlog1py");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray xlogy(const NDArray& x, const NDArray& y) {
@@ -218,9 +218,9 @@ NDArray xlogy(const NDArray& x, const NDArray& y) {
   return callForNew(op, {&x, &y});
 }
 
-const NDArray& xlogy(const NDArray& x, const NDArray& y, const NDArray& out) {
+void xlogy(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("xlogy");
-  return callInto(out, op, {&x, &y});
+  callInto(out, op, {&x, &y});
 }
 
 NDArray zeta(const NDArray& x, const NDArray& q) {
@@ -228,9 +228,9 @@ NDArray zeta(const NDArray& x, const NDArray& q) {
   return callForNew(op, {&x, &q});
 }
 
-const NDArray& zeta(const NDArray& x, const NDArray& q, const NDArray& out) {
+void zeta(const NDArray& x, const NDArray& q, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("zeta");
-  return callInto(out, op, {&x, &q});
+  callInto(out, op, {&x, &q});
 }
 
 }  // namespace tandem::ops

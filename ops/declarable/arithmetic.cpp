@@ -111,10 +111,10 @@ OpDeclaration clipOp() {
 
 // Returns x limited by one bound. Integers compare exactly with any number, which promotion would not ensure.
 NDArray limitIntegers(const NDArray& x, const NDArray& bound, bool isLow) {
-  const NDArray wanted = !isInteger(x.dataType()) ? bound : isLow ? ops::ceil(bound) : ops::floor(bound);
+  const NDArray wanted = !isFloat(bound.dataType()) ? bound : isLow ? ops::ceil(bound) : ops::floor(bound);
   const NDArray limit = wanted.cast(x.dataType());
   const NDArray isClipped = ops::logical_or(isLow ? ops::less(x, bound) : ops::greater(x, bound), ops::isnan(wanted));
-  if (isInteger(x.dataType()) && ops::any(ops::logical_and(isClipped, ops::not_equals(limit, wanted))).e<bool>())
+  if (ops::any(ops::logical_and(isClipped, ops::not_equals(limit, wanted))).e<bool>())
     fail(Status::BAD_INPUT, "the bound ", bound, " is out of range for ", x.dataType());
   return ops::select(isClipped, limit, x);
 }
@@ -135,8 +135,7 @@ NDArray clipKeepingDtype(const Context& call) {
   const NDArray& high = call.input(2);
 
   NDArray result = limitIntegers(limitIntegers(x, low, true), high, false);
-  if (isInteger(x.dataType()) &&
-      ops::any(ops::logical_and(ops::less(result, low), ops::less_equal(low, high))).e<bool>())
+  if (ops::any(ops::logical_and(ops::less(result, low), ops::less_equal(low, high))).e<bool>())
     fail(Status::BAD_INPUT, "no integer is from ", low, " to ", high);
   return result;
 }
@@ -145,7 +144,8 @@ OpDeclaration clipKeepDtypeOp() {
   return {
       .name = "clip_keep_dtype",
       .doc =
-          "x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers are rounded "
+          "x limited to low and then to high, in its own dtype whatever theirs are. The bounds of integers and bools "
+          "are rounded "
           "inwards. Throws if an integer would become a value that its dtype cannot hold.",
       .inputs = {{"x"}, {"low"}, {"high"}},
       .inPlace = true,

@@ -26,9 +26,8 @@ struct Tolerances {
 void checkTolerances(const Context& call) {
   checkSpectrumSize(call.input(0), false);
   const auto [l2, rtol] = call.args<Tolerances>();
-  for (const double value : {l2, rtol.value_or(0)}) {
-    if (!(value >= 0)) fail(Status::BAD_PARAMS, "l2 and rtol must not be negative, but one is ", value);
-  }
+  checkNotNegative(l2, "l2");
+  checkNotNegative(rtol.value_or(0), "rtol");
 }
 
 // pinv and matrix_rank also take rtol as a second input, which may have a value for each matrix.

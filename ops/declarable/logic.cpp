@@ -28,10 +28,10 @@ NDArray compareSignedWithUnsigned(const Context& call, Compare compare) {
 
 template <class Formula>
 OpDeclaration comparison(const char* name, const std::string& symbol, Compare compare,
-                         std::vector<std::string> aliases = {}) {
+                         const std::vector<std::string>& aliases = {}) {
   return {
       .name = name,
-      .aliases = std::move(aliases),
+      .aliases = aliases,
       .doc = "Whether x " + symbol + " y. Integers compare exactly, whatever their dtypes.",
       .inputs = {{"x"}, {"y"}},
       .promotion = Promotion::WIDENED,

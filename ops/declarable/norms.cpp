@@ -25,6 +25,9 @@ NDArray greatestOrZero(const NDArray& values, const Shape& axes, bool keepDims) 
 NDArray powerNorm(const NDArray& x, const Shape& axes, bool keepDims, double ord) {
   // A small order spreads the terms and the root beyond float32's range.
   const NDArray values = ops::abs(std::abs(ord) < 1 ? asType(x, FLOAT64) : widened(x));
+  // Such low powers all fit. Scaling would lose terms that still count, and could overflow the root.
+  if (std::abs(ord) < 0.25)
+    return asType(ops::pow(ops::reduce_sum(ops::pow(values, ord), axes, keepDims), 1 / ord), x.dataType());
   const NDArray extreme =
       ord > 0 || x.isEmpty() ? greatestOrZero(values, axes, true) : ops::reduce_min(values, axes, true);
   const NDArray scale = ops::stop_gradient(ops::select(ops::logical_and(ops::isfinite(extreme), extreme), extreme, 1));

@@ -10,16 +10,15 @@ NDArray callForNew(const DeclarableOp& op, List<const NDArray*> inputs, const Ar
   return call.takeResult(0);
 }
 
-const NDArray& callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs,
-                        const Arguments& arguments) {
+void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments) {
   const NDArray* const outs[] = {&out};
   Call(op, inputs, arguments, outs).run();
-  return out;
 }
 
 NDArray callForOne(ops::Out out, const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments) {
   if (out.array() == nullptr) return callForNew(op, inputs, arguments);
-  return callInto(*out.array(), op, inputs, arguments);
+  callInto(*out.array(), op, inputs, arguments);
+  return *out.array();
 }
 
 std::vector<NDArray> callForAll(List<ops::Out> outs, const DeclarableOp& op, List<const NDArray*> inputs,

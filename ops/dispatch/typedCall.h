@@ -14,9 +14,9 @@ namespace tandem::internal {
 /// Runs an op that has one output, and returns that as a new array.
 NDArray callForNew(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments = kNoArguments);
 
-/// Runs such an op into `out`, and returns `out`.
-const NDArray& callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs,
-                        const Arguments& arguments = kNoArguments);
+/// Runs such an op into `out`.
+void callInto(const NDArray& out, const DeclarableOp& op, List<const NDArray*> inputs,
+              const Arguments& arguments = kNoArguments);
 
 /// Does one or the other.
 NDArray callForOne(ops::Out out, const DeclarableOp& op, List<const NDArray*> inputs,

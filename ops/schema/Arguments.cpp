@@ -1,6 +1,7 @@
 #include "ops/schema/Arguments.h"
 
 #include <algorithm>
+#include <set>
 
 #include "array/fail.h"
 
@@ -18,11 +19,12 @@ uint64_t bit(size_t position) { return position < 64 ? uint64_t{1} << position :
 
 [[noreturn]] void failToMatch(const OpDeclaration& op, std::string_view name, const char* givenKind) {
   std::string names;
+  std::set<std::string_view> seen;
   forEachKind(op, kNoArguments, [&]<class T>(const std::vector<OpArgument<T>>& declared, const auto&, const char*) {
     for (const OpArgument<T>& entry : declared) {
       if (entry.name == name)
         fail(Status::BAD_ARGUMENTS, op.name, ": ", name, " must be ", kKindName<T>, ", not ", givenKind);
-      names += (names.empty() ? "" : ", ") + entry.name;
+      if (seen.insert(entry.name).second) names += (names.empty() ? "" : ", ") + entry.name;
     }
   });
   fail(Status::BAD_ARGUMENTS, op.name, ": has no argument named '", name, "'; it has ", names.empty() ? "none" : names);

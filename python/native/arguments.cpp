@@ -55,7 +55,8 @@ bool trySet(internal::OwnedArguments& all, const OpDeclaration& op, std::string_
             bool withTArgs) {
   const auto set = [&]<class T>(const std::vector<OpArgument<T>>& entries) {
     if (!declares(entries, name)) return false;
-    all.setByName(op, name, listOf(isSequence(value) ? itemsOf<T>(value, name) : Vector<T>{valueOf<T>(value, name)}));
+    const bool isList = isSequence(value) || PyRange_Check(value.ptr());
+    all.setByName(op, name, listOf(isList ? itemsOf<T>(value, name) : Vector<T>{valueOf<T>(value, name)}));
     return true;
   };
   if (!declares(op.tArgs, name)) return set(op.iArgs) || set(op.bArgs) || set(op.dArgs) || set(op.sArgs);

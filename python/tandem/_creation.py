@@ -29,7 +29,8 @@ def call(
 ) -> Any:
     """Runs any op, a plug-in's too, and returns its result, or a tuple of several.
 
-    Give its arguments by name, as in `call("top_k", x, k=3)`, or by position as tArgs, iArgs, bArgs, dArgs and sArgs.
+    Give its arguments by name, as in `call("top_k", x, k=3)`, or as lists by kind: `t` holds its tArgs, `i` its
+    iArgs, and so on.
     """
     return _core.call(name, inputs, (t, i, b, d, s), arguments, out, device)
 

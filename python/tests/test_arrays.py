@@ -139,6 +139,27 @@ def test_arguments_go_by_name_and_in_the_order_that_users_expect(device):
         t.call("top_k", x, k=1, dim=0)
 
 
+@pytest.mark.parametrize(
+    ("values", "order", "norm"),
+    [
+        ([1e-300] * 100, 0.005, 1e100),
+        ([1e300] * 10000, -0.01, 1e-100),
+        ([1e-170, 1e170], 0.01, 1e170 * (1 + 10**-3.4) ** 100),
+    ],
+)
+def test_a_norm_of_a_low_order_keeps_every_term_and_its_range(values, order, norm, device):
+    got = t.ops.vector_norm(t.asarray(values, device=device), order, range(1))
+    assert got.item() == pytest.approx(norm, rel=1e-11, abs=0)
+
+
+def test_bools_are_clipped_as_the_integers_0_and_1(device):
+    flags = t.asarray([True, False], device=device)
+    assert t.clip(flags, 0, 0.5).tolist() == [False, False]
+    assert t.clip(flags, 0.5, 7).tolist() == [True, True]
+    with pytest.raises(OverflowError, match="out of range for bool"):
+        t.clip(flags, -3, -2)
+
+
 def test_assignment_by_arrays_reaches_through_a_view():
     x = t.zeros((2, 3))
     x.T[[0, 2], [1, 0]] = [[4, 5]]

@@ -38,7 +38,7 @@ std::string signatureLine(const OpDeclaration& op, const Signature& signature) {
   Words parameters;
   for (const Parameter& p : signature) {
     const std::string quote = p.kind == Parameter::S ? "\"" : "";
-    const std::string preset = p.defaultValue ? quote + *p.defaultValue + quote : p.isList ? "[]" : "none";
+    const std::string preset = p.defaultValue ? text(quote, *p.defaultValue, quote) : p.isList ? "[]" : "none";
     parameters.push_back(p.name + (p.isRequired ? "" : " = " + preset));
   }
   const std::string results = op.anyOutputCount       ? " -> a list of " + op.outputs[0]

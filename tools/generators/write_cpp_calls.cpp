@@ -105,11 +105,11 @@ class Function {
                   outs, "const auto results = callForAll({" + joined(op_.outputs) + "}, ",
                   "  return {" + joined(results) + "};\n");
     }
-    if (!op_.inPlace || signature_.size() > 2 || !std::ranges::all_of(signature_, &Parameter::isRequired))
+    if (op_.formula == nullptr || signature_.size() > 2 || !std::ranges::all_of(signature_, &Parameter::isRequired))
       return emit("NDArray", {"Out out"}, "return callForOne(out, ");
-    // These calls can be so short that copying the handle of `out` would show.
+    // These calls can be so short that returning a copy of the handle `out` would show.
     emit("NDArray", {}, "return callForNew(");
-    emit("const NDArray&", {"const NDArray& out"}, "return callInto(out, ");
+    emit("void", {"const NDArray& out"}, "callInto(out, ");
   }
 
  private:

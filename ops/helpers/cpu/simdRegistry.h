@@ -20,7 +20,7 @@ inline constexpr typename Loops::Select kSimdSelector = kSelect;
 /// Makes the entry for a struct of loops. Formulas and index kernels share such a struct, and each has its own name.
 template <class Loops, typename Loops::Select kSelect, class Name = Loops>
 constexpr SimdEntry simdEntry() {
-  return {&typeid(Name), &kSimdSelector<Loops, kSelect>};
+  return {&typeid(Name), static_cast<const void*>(&kSimdSelector<Loops, kSelect>)};
 }
 
 /// Returns the number of the best instruction set that the processor has, or of the one that TANDEM_SIMD names. The
