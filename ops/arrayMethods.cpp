@@ -5,6 +5,7 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "ops/dispatch/typedCall.h"
 
 namespace tandem {
 
@@ -29,7 +30,9 @@ NDArray NDArray::reshape(const Shape& extents) const {
 }
 
 const NDArray& NDArray::assign(const NDArray& source) const {
-  ops::assign(*this, source, *this);
+  // The typed call would also return a copy of this handle.
+  static const DeclarableOp& op = internal::builtInOp("assign");
+  internal::callInto(*this, op, {this, &source});
   return *this;
 }
 
