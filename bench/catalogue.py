@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 
 import catalogue_rows
+import distribution_rows
 import rows
 from arrays import aligned
 from c_interface import Tandem
@@ -21,12 +23,12 @@ from timing import floor_seconds, medians, probe_jobs, report
 MEDIUM = 2048
 
 
-def _jax_job(call: Call, x: Any) -> Job:
+def _jax_job(call: Call, inputs: Sequence[Any]) -> Job:
     """JAX has no `out`, so each call donates the result of the last one."""
     assert call.in_jax
-    function, given = call.in_jax, jax.numpy.asarray(x)
-    compiled = jax.jit(lambda array, old: function(array), donate_argnums=1, keep_unused=True)
-    latest = [function(given)]
+    function, given = call.in_jax, [jax.numpy.asarray(x) for x in inputs]
+    compiled = jax.jit(lambda arrays, old: function(*arrays), donate_argnums=1, keep_unused=True)
+    latest = [function(*given)]
 
     def job() -> Any:
         latest[0] = compiled(given, latest[0]).block_until_ready()
@@ -57,10 +59,11 @@ def _measure(folder: Path, call: Call, make: Inputs, rounds: int) -> bool:
     jobs: dict[str, Job] = {
         "Tandem": Tandem(folder).job(call.op, inputs, [out], call.arguments),
         "NumPy": functools.partial(call.in_numpy, *inputs, out=out),
-        "PyTorch": functools.partial(call.in_torch, *tensors[:-1], out=tensors[-1]),
     }
+    if call.in_torch:
+        jobs["PyTorch"] = functools.partial(call.in_torch, *tensors[:-1], out=tensors[-1])
     if call.in_jax:
-        jobs["JAX"] = _jax_job(call, inputs[0])
+        jobs["JAX"] = _jax_job(call, inputs)
         if call.op in ("argmax", "softmax"):
             jobs["Eigen"] = Native(folder).job("eigen", call.op, tensors)
     _check_agreement(call, jobs, out, expected)
@@ -73,7 +76,12 @@ def _measure(folder: Path, call: Call, make: Inputs, rounds: int) -> bool:
 
 def measure(folder: Path, n: int, pattern: str, dtypes: list[str], rounds: int) -> list[bool]:
     """Prints the rows of one size, and gives whether each holds."""
-    chosen = catalogue_rows.targeted if n in (rows.LARGE, rows.SMALL) else catalogue_rows.others
+
+    def chosen(make: Inputs) -> list[Call]:
+        if n == MEDIUM:
+            return catalogue_rows.others(make)
+        return catalogue_rows.targeted(make) + (distribution_rows.calls(make) if n == rows.SMALL else [])
+
     makers = [Inputs(n, dtype) for dtype in dtypes]
     return [
         _measure(folder, call, make, rounds)

@@ -24,7 +24,7 @@ class Call:
     op: str
     inputs: Callable[[], Sequence[Any]]
     in_numpy: Peer
-    in_torch: Peer
+    in_torch: Peer | None
     arguments: dict[str, Sequence[Any]] = field(default_factory=dict)
     targets: tuple[float, float] = (0.9, 0.9)
     in_jax: Peer | None = None

@@ -38,10 +38,10 @@ def rows(n: int) -> list[Row]:
         return Row(title, "multiply_bp", (x, y, full if x == column else x), (x, y), memory_bound(target, target, True))
 
     return [
-        Row("digamma on (0.01, 100)", "digamma", (full,), (full,), (7, 4)),
+        Row("digamma on (0.01, 100)", "digamma", (full,), (full,), (14 if n == LARGE else 10, 4)),
         Row("digamma on (-50, 50)", "digamma", (full,), (full,), (5, 4), (-50, 50)),
-        Row("digamma_bp", "digamma_bp", (full, full), (full,), (7, 4)),
-        Row("lgamma", "lgamma", (full,), (full,), (2, 2)),
+        Row("digamma_bp", "digamma_bp", (full, full), (full,), (14 if n == LARGE else 7, 4)),
+        Row("lgamma", "lgamma", (full,), (full,), (7 if n == LARGE else 2, 2)),
         Row("logspace", "logspace", (), ((n * n,),), (4, 4)),
         *(Row(work, work, (full,), (full,), memory_bound(1.2, 1.1)) for work in ("sqrt", "log")),
         *(

@@ -3,7 +3,7 @@ set(TANDEM_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
 # The formulas that ops/helper.h offers, and what they include.
 set(TANDEM_PUBLIC_FORMULAS
-  Pair coefficients digamma exp exponent lane lgamma log polygamma polynomial power trigamma)
+  Pair Triple coefficients digamma digammaRoots exp exponent lane lgamma log polygamma polynomial power trigamma)
 list(TRANSFORM TANDEM_PUBLIC_FORMULAS REPLACE ".+" "ops/math/\\0.h")
 
 function(tandem_link_headers root prefix)

@@ -42,6 +42,9 @@ endif()
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
   list(APPEND sources ${TANDEM_CPU_FAMILIES})
+  # The float32 gamma functions keep many values at once, and this scheduler spills fewer of them.
+  set_source_files_properties(${PROJECT_BINARY_DIR}/families/Polygammas.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
   # Each source has a table of its loops, named for the file. This lists the tables.
   list(TRANSFORM sources REPLACE ".*/(.+)[.]cpp" "\\1Table" OUTPUT_VARIABLE tables)
   list(JOIN tables "[], " declared)

@@ -2,8 +2,9 @@ find_package(GTest CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
-add_library(tandem_oracle STATIC support/quickOracle.cpp support/exactOracle.cpp support/functionsOracle.cpp)
-target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options PRIVATE Boost::headers)
+file(GLOB oracles CONFIGURE_DEPENDS support/*Oracle.cpp)
+add_library(tandem_oracle STATIC ${oracles} support/samples.cpp)
+target_link_libraries(tandem_oracle PUBLIC Tandem::tandem tandem_options GTest::gtest PRIVATE Boost::headers)
 
 add_executable(sweep ${PROJECT_SOURCE_DIR}/tools/sweep.cpp)
 target_link_libraries(sweep PRIVATE tandem_oracle OpenMP::OpenMP_CXX)
@@ -17,11 +18,11 @@ add_test(NAME Docs.TheOpReferenceIsCurrent
 
 # Test bodies are long and run once, so they are optimised lightly; their inner loops are in the support library.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp records/*.cpp)
-list(FILTER support EXCLUDE REGEX "Oracle.cpp$")
+list(FILTER support EXCLUDE REGEX "(Oracle|samples).cpp$")
 add_library(tandem_test_support STATIC ${support})
-file(GLOB records records/*.cpp support/*Cases.cpp support/gradientCheck.cpp)
+file(GLOB records records/*.cpp support/*Cases.cpp support/*Check.cpp)
 set_source_files_properties(${records} PROPERTIES COMPILE_OPTIONS -O1)
-target_link_libraries(tandem_test_support PUBLIC tandem_oracle GTest::gtest)
+target_link_libraries(tandem_test_support PUBLIC tandem_oracle)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tests_cpu ${tests})

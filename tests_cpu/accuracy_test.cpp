@@ -3,11 +3,11 @@
 #include <bit>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <random>
 
 #include "tests_cpu/support/checks.h"
 #include "tests_cpu/support/functions.h"
+#include "tests_cpu/support/samples.h"
 
 namespace tandem::testing {
 namespace {
@@ -20,15 +20,10 @@ constexpr double kDigammaRoot = 1.4616321449683623;
 
 class SampledAccuracy : public ::testing::Test {
  protected:
-  static int scaled(int count) {
-    const char* factor = std::getenv("TANDEM_TEST_SAMPLES");
-    return factor != nullptr ? count * std::stoi(factor) : count;
-  }
-
   double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
 
   Values uniformIn(double low, double high, int count) {
-    Values values(scaled(count));
+    Values values(scaledCount(count));
     for (double& value : values) value = uniform(low, high);
     return values;
   }
@@ -127,7 +122,24 @@ TEST_F(SampledAccuracy, DigammaOfNegatives) {
   check(DIGAMMA, FLOAT32,
         joined({negatives(), around(-0.5040830082644554, -25, -3, 5000), around(-1.5734984731623904, -23, -3, 5000)}),
         1, "x<0");
-  check(DIGAMMA, FLOAT64, negatives(), 4, "x<0", [](double x) { return std::max(1.0L, quick(DIGAMMA, 1 - x)); });
+  check(DIGAMMA, FLOAT64, negatives(), 4, "x<0");
+}
+
+// There is a root between any two poles. Its nearest doubles lose the most digits.
+TEST_F(SampledAccuracy, DigammaNearItsNegativeRoots) {
+  Values sample;
+  for (const double exponent : joined({uniformIn(0, 8, 100), uniformIn(8, 50, 100)})) {
+    double low = -std::floor(std::exp2(exponent));
+    double high = low + 1;
+    for (double middle = low + 0.5; middle != low && middle != high; middle = (low + high) / 2)
+      (quick(DIGAMMA, middle) < 0 ? low : high) = middle;
+    for (const double x : {low, high, low - std::exp2(uniform(-50, -5)), high + std::exp2(uniform(-50, -5))}) {
+      if (x != std::rint(x)) sample.push_back(x);
+    }
+  }
+  const Values got = onEveryTarget([&] { return ops::digamma(vectorOf(sample)); });
+  for (size_t i = 0; i < got.size(); ++i) note(ulpError(got[i], exact(DIGAMMA, sample[i]), FLOAT64), hex(sample[i]));
+  expectWorstAtMost(4, "digamma at negative roots float64");
 }
 
 TEST_F(SampledAccuracy, Trigamma) {
@@ -183,7 +195,7 @@ TEST_F(SampledAccuracy, PolygammaOfHigherOrders) {
 
 TEST_F(SampledAccuracy, Logspace) {
   for (const DataType type : kFloatTypes) {
-    for (int trial = 0; trial < scaled(40); ++trial) {
+    for (int trial = 0; trial < scaledCount(40); ++trial) {
       const double base = trial % 4 == 0   ? 10
                           : trial % 4 == 1 ? 1 + std::exp2(uniform(-50, 0))
                                            : std::exp2(uniform(-20, 20));
@@ -206,7 +218,7 @@ TEST_F(SampledAccuracy, Logspace) {
 }
 
 TEST_F(SampledAccuracy, IntegerLogspaceIsTheTruncatedExactValue) {
-  for (int trial = 0; trial < scaled(30); ++trial) {
+  for (int trial = 0; trial < scaledCount(30); ++trial) {
     const double base = trial % 2 == 0 ? 2 + trial : uniform(1.5, 20);
     const double stop = std::floor(62.9 / std::log2(base));
     const auto num = static_cast<int64_t>(stop) * (1 + trial % 5) + 1;

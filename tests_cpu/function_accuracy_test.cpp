@@ -2,7 +2,6 @@
 // TANDEM_TEST_SAMPLES multiplies the sample sizes.
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 
 #include "tests_cpu/support/checks.h"
 #include "tests_cpu/support/layouts.h"
@@ -16,36 +15,16 @@ using enum DataType;
 
 class FunctionAccuracy : public ::testing::TestWithParam<RealFunction> {
  protected:
-  double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
-
-  // From all over the range, from its middle, from near its ends, and unless the oracle is slow, of any size.
-  double draw(RealFunction::Range range, DataType type) {
-    const auto [low, high] = range;
-    const double sign = below(random_, 2) == 0 ? -1 : 1;
-    const double reach = type == FLOAT32 ? 150 : 1075;
-    const int64_t kind = below(random_, 8);
-    if (kind < 2) return uniform(low, high);
-    if (kind < 4) return uniform(std::max(low, -3.0), std::min(high, 3.0));
-    if (kind == 4) return uniform(low, high) / 7.5 + (low == 1 ? 1 : 0);
-    if (GetParam().kind == RealFunction::SLOW)
-      return std::max(low, 0.0) + std::exp2(uniform(-20, high == 40 && low != 1 ? 45 : 0));
-    if (kind == 5) return (sign < 0 ? high : low) + sign * std::exp2(uniform(-53, 0));
-    return sign * std::exp2(kind == 6 ? uniform(-30, 30) : uniform(-reach, reach));
-  }
-
   std::vector<NDArray> sample(DataType type) {
-    constexpr double kEdges[] = {0.0, -0.0, 1, -1, 2, -2, 3, -3, 0.5, -0.5, kInf, -kInf, kNaN};
-    const char* factor = std::getenv("TANDEM_TEST_SAMPLES");
-    const bool isSlow = GetParam().kind == RealFunction::SLOW;
-    std::vector<NDArray> inputs;
-    for (const RealFunction::Range range : GetParam().ranges) {
-      std::vector<double> values(static_cast<size_t>(isSlow ? 600 : 100000) *
-                                 (factor != nullptr ? std::stoi(factor) : 1));
-      for (double& value : values)
-        value = !isSlow && below(random_, 20) == 0 ? kEdges[below(random_, std::size(kEdges))] : draw(range, type);
-      inputs.push_back(vectorOf(values).cast(type));
-    }
-    return inputs;
+    const RealFunction& function = GetParam();
+    const bool isSlow = function.kind == RealFunction::SLOW;
+    return sampleOf(function.ranges.size(), scaledCount(isSlow ? function.count : 100000), type, [&] {
+      if (function.sampler != nullptr) return function.sampler(type, random_);
+      Point point{};
+      for (size_t i = 0; const Range range : function.ranges)
+        point[i++] = isSlow ? drawFrom(range, type, true, random_) : drawWithEdges(range, type, random_);
+      return point;
+    });
   }
 
   Random random_{20261225};

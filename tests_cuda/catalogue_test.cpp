@@ -1,5 +1,6 @@
 #include "examples/kmeans.h"
 #include "tests_cpu/support/catalogueCases.h"
+#include "tests_cpu/support/derivatives.h"
 #include "tests_cuda/device.h"
 
 namespace tandem::testing {
@@ -17,8 +18,14 @@ INSTANTIATE_TEST_SUITE_P(LostGradients, CatalogueOnDevice, ::testing::ValuesIn(l
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Ranges, CatalogueOnDevice, ::testing::ValuesIn(rangeCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Derivatives, CatalogueOnDevice, ::testing::ValuesIn(derivativeCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, CatalogueOnDevice, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
+
+TEST(OnDevice, EveryDerivativeIsWithinItsBound) {
+  for (const Derivative& derivative : derivatives()) onDevice([&] { checkDerivative(derivative, false); });
+}
 
 TEST(OnDevice, KMeansAssignsAsTheCpuDoesWithoutFallingBack) {
   const NDArray data = ops::random_poisson({3, 0}, 4, {400, 8});

@@ -13,8 +13,8 @@ namespace {
 
 using enum DataType;
 
-const std::set<std::string> kOnHost{"igamma", "igammac",  "betainc", "qr",    "svd",         "svdvals",
-                                    "eigh",   "eigvalsh", "pinv",    "lstsq", "matrix_rank", "matrix_norm"};
+const std::set<std::string> kOnHost{"qr",   "svd",   "svdvals",     "eigh",       "eigvalsh",
+                                    "pinv", "lstsq", "matrix_rank", "matrix_norm"};
 
 class EveryOpOnDevice : public RecordTest {
  protected:

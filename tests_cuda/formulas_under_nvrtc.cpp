@@ -48,7 +48,6 @@ int main(int count, char** arguments) try {
   std::string instances;
   const std::regex formula("^struct (\\w+) :.*");
   for (const auto& family : std::filesystem::directory_iterator(arguments[1] + std::string("/ops/math/formulas"))) {
-    if (family.path().stem() == "HostOnly") continue;
     includes += "#include \"" + family.path().string() + "\"\n";
     std::ifstream file(family.path());
     for (std::string line, before; std::getline(file, line); before = line) {

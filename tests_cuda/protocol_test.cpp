@@ -217,11 +217,11 @@ TEST_F(Protocol, ACudaHelperMayCallAnOpThatFallsBackToTheHost) {
   op.cpu = op.cuda = [&](const Context& call) {
     hostOnly.execute({call.input(0) * 2}, {call.output(0)});
     ops::add(call.output(0), 1, call.output(0));
-    ops::igamma(1.0, call.output(0), call.output(0));
+    ops::svdvals(ops::expand_dims(call.output(0), {1, 2}), ops::expand_dims(call.output(0), {1}));
   };
   const DeclarableOp& outer = OpRegistry::add(op);
   const NDArray x = counting({3}, FLOAT64) + 0;
-  const NDArray wanted = ops::igamma(1.0, vectorOf({1.0, 3.0, 5.0}));
+  const NDArray wanted = vectorOf({1.0, 3.0, 5.0});
   EXPECT_TRUE(identical(outer.evaluate({x})[0] + 0, wanted));
   const NDArray columns = NDArrayFactory::zeros({3, 2}, FLOAT64) + 7;
   outer.execute({x}, {columns.slice({Slice{}, 1})});

@@ -1,18 +1,20 @@
 """Prints ops/math/coefficients.h. Run it through `./dev coefficients`."""
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 
 import mpmath as mp
 from mpmath import mpf
 
 from emit import approximation, constant, table
 from minimax import half_line, interval
+from single_fits import gamma_family_in_float32
 from special_fits import bessels, error_functions
 
 HALF = mpf(1) / 2
 ROOT = mp.findroot(mp.digamma, 1.46)
 EXP_RANGE = interval(-mp.ln2 * 0.5002, mp.ln2 * 0.5002)
-LOG_RANGE = interval(mp.sqrt(HALF) - 1, mp.sqrt(2) - 1)
 SQUARED_FRACTION = interval(mpf(0), HALF**2)
 
 HEAD = """\
@@ -26,6 +28,11 @@ namespace tandem::math::fitted {
 """
 
 
+def _after_two_doubles(value: mpf) -> mpf:
+    low = value - float(value)
+    return low - float(low)
+
+
 def constants() -> Iterator[str]:
     yield constant("kLog2E", 1 / mp.ln2, 53)
     yield constant("kLn2", mp.ln2, 53)
@@ -36,6 +43,7 @@ def constants() -> Iterator[str]:
     yield constant("kTwoThirds", mpf(2) / 3, 53)
     yield constant("kLogSqrtTwoPi", mp.log(2 * mp.pi) / 2, 53)
     yield constant("kSqrtPi", mp.sqrt(mp.pi))
+    yield constant("kSqrtHalfPi", mp.sqrt(mp.pi / 2), 53)
     yield constant("kGeluLinear", mp.sqrt(8 / mp.pi), 53)
     yield constant("kGeluCubic", mp.sqrt(8 / mp.pi) * mpf("0.044715"), 53)
     yield constant("kInverseE", 1 / mp.e, 53)
@@ -43,13 +51,29 @@ def constants() -> Iterator[str]:
     yield constant("kStirlingOffset", mp.log(2 * mp.pi) / 2 - HALF)
     yield constant("kDigammaRoot", ROOT, 53)
     yield constant("kDigammaRootSlope", mp.psi(1, ROOT), 53)
+    yield constant("kTwoZetaOf2", 2 * mp.zeta(2), 53)
+    yield constant("kTwoZetaOf4", 2 * mp.zeta(4), 53)
+    yield constant("kPi", mp.pi, 53)
+    yield constant("kPiLowest", _after_two_doubles(mp.pi))
+    yield constant("kLn2Lowest", _after_two_doubles(mp.ln2))
+    series = [Fraction(*mp.bernfrac(2 * i)) / (2 * i) for i in range(1, 12)]
+    denominator = math.lcm(*(term.denominator for term in series))
+    yield constant("kDigammaSeriesDenominator", denominator)
     yield ""
+    numerators = (term * denominator for term in series)
+    yield table("digammaSeriesNumerator", "B(2i + 2) / (2i + 2) times that denominator, which is whole", numerators)
     inverses = [1 / mp.factorial(i) for i in range(23)]
     yield table("inverseFactorial", "1 / i!", inverses)
     yield table("inverseFactorialLow", "What inverseFactorial(i) leaves of 1 / i!", (v - float(v) for v in inverses))
+    inverses = [1 / mp.fac2(2 * i + 1) for i in range(38)]
+    yield table("inverseOddFactorial", "1 / (1 * 3 * ... * (2i + 1))", inverses)
+    yield table("inverseOddFactorialLow", "What inverseOddFactorial(i) leaves", (v - float(v) for v in inverses))
+    logarithms = [mp.log(max(i, 1)) for i in range(8)]
+    yield table("logOfInteger", "log(i), from 1 on", logarithms)
+    yield table("logOfIntegerLow", "What logOfInteger(i) leaves", (v - float(v) for v in logarithms))
     bernoulli = (mp.bernoulli(2 * i) / mp.factorial(2 * i) for i in range(13))
     yield table("bernoulliOverFactorial", "B(2i) / (2i)!", bernoulli)
-    stirling = (mp.bernoulli(2 * i + 2) / ((2 * i + 2) * (2 * i + 1)) for i in range(10))
+    stirling = (mp.bernoulli(2 * i + 2) / ((2 * i + 2) * (2 * i + 1)) for i in range(14))
     yield table("stirlingSeries", "The coefficient of z^-(2i+1) in Stirling's series", stirling)
 
 
@@ -80,9 +104,6 @@ def elementary() -> Iterator[str]:
         interval(mpf(0), (3 - mp.sqrt(8)) ** 2),
         (6, 0),
         lambda x: x / 2,
-    )
-    yield approximation(
-        "logSingle", "log(1 + x) / x for sqrt(1/2) <= 1 + x <= sqrt(2)", lambda x: mp.log1p(x) / x, LOG_RANGE, (3, 3)
     )
 
 
@@ -122,11 +143,10 @@ def reflections() -> Iterator[str]:
     )
     yield approximation(
         "cotTail",
-        "(1/r - pi cot(pi r)) / r in x = r^2, for |r| <= 1/2",
-        lambda x: 1 / x - pi_cot(x) / mp.sqrt(x),
+        "(1/r - pi cot(pi r) - 2 zeta(2) r - 2 zeta(4) r^3) / r^5 in x = r^2, for |r| <= 1/2",
+        lambda x: (1 / x - pi_cot(x) / mp.sqrt(x) - 2 * mp.zeta(2) - 2 * mp.zeta(4) * x) / x**2,
         SQUARED_FRACTION,
         (13, 0),
-        mp.sqrt,
     )
     for suffix, degree in (("Single", 7), ("", 15)):
         yield approximation(
@@ -149,11 +169,12 @@ def reflections() -> Iterator[str]:
 def polygammas() -> Iterator[str]:
     positive = half_line(mpf(0), mpf(2))
     yield approximation(
-        "digammaSingle",
-        "digamma(x) x / (x - root) for 0 < x <= 128",
-        lambda x: mp.digamma(x) * x / (x - ROOT),
+        "digammaOfOnePlusSingle",
+        "digamma(1 + x) for 0 <= x <= 128",
+        lambda x: mp.digamma(1 + x),
         [mp.expm1(t) for t in interval(mpf(0), mp.log(129))],
         (9, 9),
+        lambda x: 1,
     )
     yield approximation(
         "digammaTail",
@@ -161,7 +182,7 @@ def polygammas() -> Iterator[str]:
         lambda x: mp.digamma(1 + x) - mp.log(x + HALF),
         positive,
         (8, 10),
-        lambda x: 1 / max(min(abs(mp.digamma(x)), 2), mpf(1) / 8),
+        lambda x: 1 / (mp.digamma(1 + x) - mp.log(x + HALF) + mpf(1) / 1024),
     )
     yield approximation(
         "digammaNearRoot",
@@ -190,23 +211,6 @@ def polygammas() -> Iterator[str]:
 
 
 def lgammas() -> Iterator[str]:
-    yield approximation(
-        "lgammaSmallSingle",
-        "lgamma(1 + x) / (x - 1) for 0 < x <= 3/2",
-        lambda x: mp.loggamma(1 + x) / (x - 1),
-        interval(mpf(0), 3 * HALF),
-        (4, 3),
-        lambda x: (x - 1) / mp.loggamma(x),
-    )
-    yield approximation(
-        "lgammaLargeSingle",
-        "(lgamma(x) - (x - 1/2) log(x / 2)) / (x - 2) for x >= 3/2",
-        lambda x: (mp.loggamma(x) - (x - HALF) * mp.log(x / 2)) / (x - 2),
-        half_line(3 * HALF, mpf(3)),
-        (3, 3),
-        lambda x: (x - 2) / mp.loggamma(x),
-    )
-
     def without_roots(x: mpf) -> mpf:
         return mp.loggamma(x + HALF) / ((x - HALF) * (x - 3 * HALF))
 
@@ -235,7 +239,8 @@ def lgammas() -> Iterator[str]:
 
 def main() -> None:
     print(HEAD)
-    for section in (constants, elementary, powers, reflections, polygammas, lgammas, error_functions, bessels):
+    sections = constants, elementary, powers, reflections, polygammas, lgammas, gamma_family_in_float32
+    for section in (*sections, error_functions, bessels):
         print("\n".join(section()))
     print("}  // namespace tandem::math::fitted")
 

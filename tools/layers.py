@@ -25,7 +25,7 @@ MAY_INCLUDE = {
     "ops/dispatch/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
     "ops/dispatch/fastPath.cpp": f"{ARRAY} ops/math/ ops/helpers/cpu/ ops/schema/ ops/dispatch/",
     "ops/launchers/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
-    "ops/gradients/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/launchers/",
+    "ops/gradients/": f"{ARRAY} api ops/math/ ops/schema/ ops/dispatch/ ops/launchers/",
     "ops/declarable/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/launchers/ ops/gradients/",
     "ops/transforms/": f"{ARRAY} api ops/helpers/ ops/schema/ ops/dispatch/ ops/launchers/ ops/gradients/",
     "ops/calls/": "api ops/dispatch/",

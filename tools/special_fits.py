@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import mpmath as mp
 from mpmath import mpf
 
-from emit import approximation
+from emit import approximation, constant
 from minimax import half_line, interval
 
 
@@ -49,6 +49,14 @@ def error_functions() -> Iterator[str]:
             bits,
         )
         yield approximation(
+            "erfcxExcess" + suffix,
+            "The same, with an error that is relative to it",
+            lambda x: 1 / _erfcx(x) - mp.sqrt(mp.pi) * x,
+            half_line(mpf(0), mpf(2)),
+            far,
+            bits=bits,
+        )
+        yield approximation(
             "erfinvCentre" + suffix,
             "erfinv(z) / z - 1 in x = 9/16 - z^2, for |z| <= 3/4",
             lambda w: _erfinv_ratio(w) - 1,
@@ -85,7 +93,39 @@ def _bessel_far(order: int, x: mpf) -> mpf:
     return mp.besseli(order, 1 / x) * mp.exp(-1 / x) / mp.sqrt(x)
 
 
+def _bessel_gap(x: mpf) -> mpf:
+    return (mp.besseli(0, x) - mp.besseli(1, x)) * mp.exp(-x)
+
+
+def _bessel_slope(x: mpf) -> mpf:
+    return _bessel_gap(x) - mp.besseli(1, x) * mp.exp(-x) / x
+
+
+def bessel_slope() -> Iterator[str]:
+    peak = mp.findroot(_bessel_slope, 1.5)
+    yield constant("kBesselPeak", peak, 53)
+    yield ""
+    yield approximation(
+        "besselI1SlopeNear",
+        "The derivative of I1(x) exp(-x), over x - peak, for x <= 8",
+        lambda x: _bessel_slope(x) / (x - peak),
+        interval(mpf(0), mpf(8)),
+        (10, 11),
+    )
+
+
 def bessels() -> Iterator[str]:
+    yield from bessel_slope()
+    yield approximation(
+        "besselGapNear", "(I0(x) - I1(x)) exp(-x) for x <= 8", _bessel_gap, interval(mpf(0), mpf(8)), (10, 11)
+    )
+    yield approximation(
+        "besselGapFar",
+        "(I0(z) - I1(z)) exp(-z) z^(3/2) in x = 1 / z - 1/16, for z >= 8",
+        lambda x: _bessel_gap(16 / (16 * x + 1)) / (x + mpf(1) / 16) ** mpf(1.5),
+        interval(mpf(-1) / 16, mpf(1) / 16),
+        (26, 0),
+    )
     for order in (0, 1):
         yield approximation(
             f"besselI{order}Near",

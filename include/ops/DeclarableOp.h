@@ -12,7 +12,8 @@ namespace tandem {
 
 namespace internal {
 class BoundCall;
-}
+class DerivativeOp;
+}  // namespace internal
 
 /// A registered op. It lives as long as the process, and any number of threads may call it at once.
 ///
@@ -62,6 +63,7 @@ class TND_API DeclarableOp {
  private:
   friend class OpRegistry;
   friend class internal::BoundCall;
+  friend class internal::DerivativeOp;
   DeclarableOp(OpDeclaration declaration, bool isBuiltIn);
 
   OpDeclaration declaration_;

@@ -20,9 +20,9 @@ class TND_API Backward {
   virtual bool hasDOut(int output) const = 0;
   /// Returns whether the gradient of this input is wanted.
   virtual bool needs(int input) const = 0;
-  /// Sets an input's gradient. It is summed over the axes that the input was broadcast along, and cast to its dtype.
-  /// Throws BAD_SHAPE if it does not broadcast with the input. Leaving out an input that is needed is an error, so give
-  /// 0 where that is the gradient.
+  /// Sets an input's gradient. It is summed over the axes that the input was broadcast along, and in the end cast to
+  /// its dtype. Throws BAD_SHAPE if it does not broadcast with the input. Leaving out an input that is needed is an
+  /// error, so give 0 where that is the gradient.
   virtual void give(int input, const NDArray& gradient) = 0;
 
  protected:
@@ -46,6 +46,9 @@ struct Gradient {
   /// The context has the call's inputs as the caller gave them, its arguments and its outputs.
   std::function<void(const Context&, Backward&)> backward{};
   Keep keep = Keep::ALL;
+  /// Set this if a rule of several steps should round once. For a call on 16-bit floats it then sees the same call on
+  /// float32: a tape keeps the inputs, and computes the outputs again if the rule reads them.
+  bool inFloat32 = false;
 
   /// Returns whether there is a rule.
   explicit operator bool() const { return backward != nullptr; }

@@ -7,8 +7,12 @@
 
 namespace tandem::ops {
 
-/// Returns the regularised incomplete beta function. Integers and bools are taken as float64.
+/// Returns the regularised incomplete beta function: the probability that a beta variable is below x. A parameter of 0
+/// or inf gives the limit. Integers and bools are taken as float64.
 TND_API NDArray betainc(const NDArray& a, const NDArray& b, const NDArray& x, Out out = {});
+
+/// Returns the x at which betainc(a, b, x) is p. Integers and bools are taken as float64.
+TND_API NDArray betaincinv(const NDArray& a, const NDArray& b, const NDArray& p, Out out = {});
 
 /// Returns the derivative of lgamma. Integers and bools are taken as float64.
 TND_API NDArray digamma(const NDArray& x);
@@ -17,6 +21,10 @@ TND_API void digamma(const NDArray& x, const NDArray& out);
 /// Returns the gradient of digamma: dOut times trigamma(x). Integers and bools are taken as float64.
 TND_API NDArray digamma_bp(const NDArray& x, const NDArray& dOut);
 TND_API void digamma_bp(const NDArray& x, const NDArray& dOut, const NDArray& out);
+
+/// Returns the x above 0 at which digamma(x) is y. Integers and bools are taken as float64.
+TND_API NDArray digammainv(const NDArray& y);
+TND_API void digammainv(const NDArray& y, const NDArray& out);
 
 /// Returns the error function. Integers and bools are taken as float64.
 TND_API NDArray erf(const NDArray& x);
@@ -38,6 +46,14 @@ TND_API void erfinv(const NDArray& x, const NDArray& out);
 TND_API NDArray gamma(const NDArray& x);
 TND_API void gamma(const NDArray& x, const NDArray& out);
 
+/// Returns the x at which igammac(a, x) is p. Integers and bools are taken as float64.
+TND_API NDArray gammainccinv(const NDArray& a, const NDArray& p);
+TND_API void gammainccinv(const NDArray& a, const NDArray& p, const NDArray& out);
+
+/// Returns the x at which igamma(a, x) is p. Integers and bools are taken as float64.
+TND_API NDArray gammaincinv(const NDArray& a, const NDArray& p);
+TND_API void gammaincinv(const NDArray& a, const NDArray& p, const NDArray& out);
+
 /// Returns the modified Bessel function of order 0, times exp(-abs(x)). Integers and bools are taken as float64.
 TND_API NDArray i0e(const NDArray& x);
 TND_API void i0e(const NDArray& x, const NDArray& out);
@@ -46,11 +62,12 @@ TND_API void i0e(const NDArray& x, const NDArray& out);
 TND_API NDArray i1e(const NDArray& x);
 TND_API void i1e(const NDArray& x, const NDArray& out);
 
-/// Returns the regularised lower incomplete gamma function. Integers and bools are taken as float64.
+/// Returns the regularised lower incomplete gamma function: the probability that a gamma variable of shape a is below
+/// x. Integers and bools are taken as float64.
 TND_API NDArray igamma(const NDArray& a, const NDArray& x);
 TND_API void igamma(const NDArray& a, const NDArray& x, const NDArray& out);
 
-/// Returns 1 - igamma(a, x). Integers and bools are taken as float64.
+/// Returns 1 - igamma(a, x), which stays accurate near 0. Integers and bools are taken as float64.
 TND_API NDArray igammac(const NDArray& a, const NDArray& x);
 TND_API void igammac(const NDArray& a, const NDArray& x, const NDArray& out);
 
@@ -75,6 +92,11 @@ TND_API void log_poch(const NDArray& x, const NDArray& n, const NDArray& out);
 TND_API NDArray logit(const NDArray& p);
 TND_API void logit(const NDArray& p, const NDArray& out);
 
+/// Returns the logarithm of the multivariate gamma function of dimension d: d (d - 1) log(pi) / 4 plus the sum of
+/// lgamma(a - j / 2) over j below d. Throws unless d is from 1 to a million, and a is above (d - 1) / 2. Integers and
+/// bools are taken as float64.
+TND_API NDArray multigammaln(const NDArray& a, int64_t d, Out out = {});
+
 /// Returns the standard normal distribution function. Integers and bools are taken as float64.
 TND_API NDArray ndtr(const NDArray& x);
 TND_API void ndtr(const NDArray& x, const NDArray& out);
@@ -86,6 +108,10 @@ TND_API void ndtri(const NDArray& p, const NDArray& out);
 /// Returns the nth derivative of digamma; NaN for a negative or fractional n. Integers and bools are taken as float64.
 TND_API NDArray polygamma(const NDArray& n, const NDArray& x);
 TND_API void polygamma(const NDArray& n, const NDArray& x, const NDArray& out);
+
+/// Returns Riemann's zeta function, for any real x. It is inf at 1. Integers and bools are taken as float64.
+TND_API NDArray riemann_zeta(const NDArray& x);
+TND_API void riemann_zeta(const NDArray& x, const NDArray& out);
 
 /// Returns x log1p(y), and 0 where x is 0. Integers and bools are taken as float64.
 TND_API NDArray xlog1py(const NDArray& x, const NDArray& y);

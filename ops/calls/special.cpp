@@ -13,6 +13,11 @@ NDArray betainc(const NDArray& a, const NDArray& b, const NDArray& x, Out out) {
   return callForOne(out, op, {&a, &b, &x});
 }
 
+NDArray betaincinv(const NDArray& a, const NDArray& b, const NDArray& p, Out out) {
+  static const DeclarableOp& op = builtInOp("betaincinv");
+  return callForOne(out, op, {&a, &b, &p});
+}
+
 NDArray digamma(const NDArray& x) {
   static const DeclarableOp& op = builtInOp("digamma");
   return callForNew(op, {&x});
@@ -31,6 +36,16 @@ NDArray digamma_bp(const NDArray& x, const NDArray& dOut) {
 void digamma_bp(const NDArray& x, const NDArray& dOut, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("digamma_bp");
   callInto(out, op, {&x, &dOut});
+}
+
+NDArray digammainv(const NDArray& y) {
+  static const DeclarableOp& op = builtInOp("digammainv");
+  return callForNew(op, {&y});
+}
+
+void digammainv(const NDArray& y, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("digammainv");
+  callInto(out, op, {&y});
 }
 
 NDArray erf(const NDArray& x) {
@@ -81,6 +96,26 @@ NDArray gamma(const NDArray& x) {
 void gamma(const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("gamma");
   callInto(out, op, {&x});
+}
+
+NDArray gammainccinv(const NDArray& a, const NDArray& p) {
+  static const DeclarableOp& op = builtInOp("gammainccinv");
+  return callForNew(op, {&a, &p});
+}
+
+void gammainccinv(const NDArray& a, const NDArray& p, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("gammainccinv");
+  callInto(out, op, {&a, &p});
+}
+
+NDArray gammaincinv(const NDArray& a, const NDArray& p) {
+  static const DeclarableOp& op = builtInOp("gammaincinv");
+  return callForNew(op, {&a, &p});
+}
+
+void gammaincinv(const NDArray& a, const NDArray& p, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("gammaincinv");
+  callInto(out, op, {&a, &p});
 }
 
 NDArray i0e(const NDArray& x) {
@@ -173,6 +208,12 @@ void logit(const NDArray& p, const NDArray& out) {
   callInto(out, op, {&p});
 }
 
+NDArray multigammaln(const NDArray& a, int64_t d, Out out) {
+  static const DeclarableOp& op = builtInOp("multigammaln");
+  return callForOne(out, op, {&a},
+      {.i = {{d}}, .isTyped = true});
+}
+
 NDArray ndtr(const NDArray& x) {
   static const DeclarableOp& op = builtInOp("ndtr");
   return callForNew(op, {&x});
@@ -201,6 +242,16 @@ NDArray polygamma(const NDArray& n, const NDArray& x) {
 void polygamma(const NDArray& n, const NDArray& x, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("polygamma");
   callInto(out, op, {&n, &x});
+}
+
+NDArray riemann_zeta(const NDArray& x) {
+  static const DeclarableOp& op = builtInOp("riemann_zeta");
+  return callForNew(op, {&x});
+}
+
+void riemann_zeta(const NDArray& x, const NDArray& out) {
+  static const DeclarableOp& op = builtInOp("riemann_zeta");
+  callInto(out, op, {&x});
 }
 
 NDArray xlog1py(const NDArray& x, const NDArray& y) {

@@ -5,31 +5,17 @@
 #include <tandem/ops/special.h>
 
 #include "ops/declarable/common.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/math/formulas/Activations.h"
-#include "ops/math/formulas/Derivatives.h"
 #include "ops/math/formulas/Signs.h"
 
 namespace tandem::internal {
 namespace {
 
-NDArray siluDerivative(const NDArray& x) { return ops::sigmoid(x) * (1 + x * ops::sigmoid(-x)); }
-
 struct Gelu {
   bool tanhForm = false;
 };
-
-NDArray geluDerivative(const NDArray& x) {
-  return ops::ndtr(x) + 0.3989422804014327 * x * ops::exp(-0.5 * ops::square(x));
-}
-
-// It is x sigmoid(u), with a cubic u, and flat or straight far out.
-NDArray geluByTanhDerivative(const NDArray& given) {
-  const NDArray x = ops::clip(given, -32, 32);
-  const NDArray bend = math::fitted::kGeluCubic * ops::square(x);
-  const NDArray u = x * (math::fitted::kGeluLinear + bend);
-  return ops::sigmoid(u) * (1 + x * ops::sigmoid(-u) * (math::fitted::kGeluLinear + 3 * bend));
-}
 
 OpDeclaration geluOp() {
   return {
@@ -43,8 +29,7 @@ OpDeclaration geluOp() {
         return call.args<Gelu>().tanhForm ? formula<math::GeluByTanh>(call) : formula<math::Gelu>(call);
       },
       .gradient =
-          vjps(Keep::INPUTS, {TND_VJP(v.call.args<Gelu>().tanhForm ? v.chain(geluByTanhDerivative(v.x()))
-                                                                   : v.fused<math::GeluBp>(v.x(), geluDerivative))}),
+          oneStepVjps(Keep::INPUTS, {TND_VJP((v.call.args<Gelu>().tanhForm ? geluByTanhBp : geluBp)(v.x(), v.dOut))}),
   };
 }
 
@@ -59,8 +44,7 @@ void declareActivations(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Sigmoid>,
-      .gradient =
-          vjps(Keep::OUTPUTS, {TND_VJP(v.fused<math::SigmoidBp>(v.z(), [](const NDArray& z) { return z * (1 - z); }))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(sigmoidBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "relu",
@@ -68,8 +52,7 @@ void declareActivations(Declarations& family) {
       .inputs = {{"x", kNumbers}},
       .promotion = Promotion::COMMON,
       .formula = formula<math::Relu>,
-      .gradient =
-          vjps(Keep::OUTPUTS, {TND_VJP(v.fused<math::ReluBp>(v.z(), [](const NDArray& z) { return ops::sign(z); }))}),
+      .gradient = oneStepVjps(Keep::OUTPUTS, {TND_VJP(reluBp(v.z(), v.dOut))}),
   });
   family.push_back({
       .name = "silu",
@@ -79,7 +62,7 @@ void declareActivations(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Silu>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.fused<math::SiluBp>(v.x(), siluDerivative))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(siluBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "softplus",
@@ -88,7 +71,7 @@ void declareActivations(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Softplus>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::sigmoid(v.x())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(logAddExpByX(v.x(), 0, v.dOut))}),
   });
   family.push_back({
       .name = "log_sigmoid",

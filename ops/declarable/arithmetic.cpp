@@ -22,9 +22,9 @@ void checkDivisors(const Context& call) {
   if (!(y.lengthOf() == 1 ? y : ops::all(y)).e<bool>()) fail(Status::BAD_INPUT, "an integer is divided by zero");
 }
 
-// A remainder is x - q y, with a whole q.
-Gradient remainderGradient() {
-  return vjps(Keep::ALL, {TND_VJP(v.dOut), TND_VJP(v.chain(ops::rint((v.z() - v.x()) / v.y())))});
+// The exact quotient with its fraction dropped, which truncatediv would round first.
+NDArray truncatedQuotient(const NDArray& x, const NDArray& y) {
+  return ops::floordiv(ops::abs(x), ops::abs(y)) * ops::sign(x) * ops::sign(y);
 }
 
 // The neighbours of a 16-bit float are not those of the float32 that it is computed in.
@@ -193,7 +193,7 @@ OpDeclaration clipByValueOp() {
       .convertsTypes = true,
       .shape = declareClipByValue,
       .kernel = clipByValue,
-      .gradient = vjps(Keep::ALL, {TND_VJP(ops::select(ops::equals(v.x(), v.z()), v.dOut, 0))}),
+      .gradient = oneStepVjps(Keep::ALL, {TND_VJP(ops::select(ops::equals(v.x(), v.z()), v.dOut, 0))}),
   };
 }
 
@@ -230,7 +230,7 @@ void declareArithmetic(Declarations& family) {
       .promotion = Promotion::COMMON,
       .checkValues = checkDivisors,
       .formula = formula<math::FloorMod>,
-      .gradient = remainderGradient(),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut), TND_VJP(v.chain(-ops::floordiv(v.x(), v.y())))}),
   });
   family.push_back({
       .name = "truncatediv",
@@ -249,7 +249,7 @@ void declareArithmetic(Declarations& family) {
       .promotion = Promotion::COMMON,
       .checkValues = checkDivisors,
       .formula = formula<math::Fmod>,
-      .gradient = remainderGradient(),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut), TND_VJP(v.chain(-truncatedQuotient(v.x(), v.y())))}),
   });
   family.push_back({
       .name = "negative",
@@ -266,7 +266,7 @@ void declareArithmetic(Declarations& family) {
       .inputs = {{"x", kNumbers}},
       .promotion = Promotion::COMMON,
       .formula = formula<math::Square>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(2 * v.x()))}),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut * v.x() * 2)}),
   });
   family.push_back({
       .name = "reciprocal",
@@ -274,7 +274,7 @@ void declareArithmetic(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Reciprocal>,
-      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-ops::square(v.z())))}),
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-v.z()) * v.z())}),
   });
   family.push_back({
       .name = "sign",
@@ -290,7 +290,7 @@ void declareArithmetic(Declarations& family) {
       .inputs = {{"x", kFloats}, {"y", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::CopySign>,
-      .gradient = vjps(Keep::ALL, {TND_VJP(v.chain(ops::sign(v.x()) * ops::sign(v.z()))), zeroVjp}),
+      .gradient = oneStepVjps(Keep::ALL, {TND_VJP(v.chain(ops::sign(v.x()) * ops::sign(v.z()))), zeroVjp}),
   });
   family.push_back({
       .name = "positive",

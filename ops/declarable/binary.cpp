@@ -6,6 +6,7 @@
 #include <tandem/ops/specialForms.h>
 
 #include "ops/declarable/common.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/launchers/reductions.h"
 #include "ops/math/formulas/Arithmetic.h"
@@ -24,19 +25,8 @@ struct BinaryVjps {
 constexpr BinaryVjps kAdd{TND_VJP(v.dOut), TND_VJP(v.dOut)};
 constexpr BinaryVjps kSubtract{TND_VJP(v.dOut), TND_VJP(-v.dOut)};
 constexpr BinaryVjps kMultiply{TND_VJP(ops::multiply(v.dOut, v.y())), TND_VJP(ops::multiply(v.dOut, v.x()))};
-constexpr BinaryVjps kDivide{TND_VJP(v.dOut / v.y()), TND_VJP(multiplyReusing(v.x() / -v.y(), v.dOut / v.y()))};
-
-// x^0 is constant in x, and so is 0^y in y unless it is infinite.
-NDArray powVjpOfX(const VjpArgs& v) {
-  const NDArray y = v.y();
-  const NDArray base = ops::select(ops::logical_or(v.x(), y), v.x(), 1);
-  return v.chain(multiplyReusing(ops::pow(base, y - 1), y));
-}
-NDArray powVjpOfY(const VjpArgs& v) {
-  const NDArray base = ops::select(ops::logical_or(v.x(), ops::less(v.y(), 0)), v.x(), 1);
-  return v.chain(multiplyReusing(ops::pow(base, v.y()), ops::log(base)));
-}
-constexpr BinaryVjps kPow{powVjpOfX, powVjpOfY};
+constexpr BinaryVjps kDivide{TND_VJP(v.dOut / v.y()), TND_VJP(divideByY(v.x(), v.y(), v.dOut))};
+constexpr BinaryVjps kPow{TND_VJP(powByX(v.x(), v.y(), v.dOut)), TND_VJP(powByY(v.x(), v.y(), v.dOut))};
 
 // Equal operands get half each, and a NaN gets all.
 template <bool kGreater, bool kOfX>
@@ -54,7 +44,7 @@ using BothGradients = std::pair<NDArray, NDArray> (*)(const NDArray&, const NDAr
 
 // Returns the rule that calls the `_bp` op when both gradients are needed, and otherwise one VJP.
 Gradient inOnePass(BothGradients both, BinaryVjps each) {
-  return {[both, one = vjps(Keep::INPUTS, {each.ofX, each.ofY})](const Context& call, Backward& grads) {
+  return {[both, one = oneStepVjps(Keep::INPUTS, {each.ofX, each.ofY})](const Context& call, Backward& grads) {
             if (!grads.needs(0) || !grads.needs(1)) return one.backward(call, grads);
             const auto [dx, dy] = both(call.input(0), call.input(1), grads.dOut(0), {}, {});
             grads.give(0, dx);

@@ -5,6 +5,7 @@
 #include "ops/declarable/families.h"
 #include "ops/helpers/KernelId.h"
 #include "ops/helpers/typeLists.h"
+#include "ops/launchers/arrays.h"
 
 namespace tandem::internal {
 
@@ -23,12 +24,6 @@ inline constexpr Accuracy kProductAccuracy{
     1, 1, "That is for each term of a sum, in ulps of the sum of their absolute values."};
 inline constexpr Accuracy kResidualAccuracy{
     8, 8, "That bounds the residual, relative to the norms of its terms and multiplied by the matrix's longer side."};
-
-/// The value of OpDeclaration::formula for a struct of ops/math/formulas/.
-template <class Formula>
-const KernelId& formula(const Context& /*call*/) {
-  return kernelId<Formula>;
-}
 
 /// The shape function of an op whose result has the shape and dtype of its first input.
 inline void declareLikeInput(Context& call) { call.declareOutput(call.input(0).shape(), call.input(0).dataType()); }

@@ -21,10 +21,10 @@ void declareValues(Context& call) {
   call.declareOutput(batchOf(a, {shorterSide(a)}), call.promotedType(), 'c');
 }
 
-// Returns 1 / (values[j] - values[i]), and 0 on the diagonal.
-NDArray inverseGaps(const NDArray& values) {
-  const NDArray gaps = asRow(values) - asColumn(values);
-  return (1 - identityLike(gaps)) / (gaps + identityLike(gaps));
+// Returns x[i, j] / (values[j] + sign values[i]), and 0 on the diagonal. Equal values do no harm where x is 0, as it is
+// in a matrix that nothing depends on.
+NDArray overGaps(const NDArray& x, const NDArray& values, int sign = -1) {
+  return quotientOrZero(x * (1 - identityLike(x)), asRow(values) + sign * asColumn(values));
 }
 
 struct Qr {
@@ -52,7 +52,9 @@ void qrBackward(const Context& call, Backward& grads) {
   requireGradient(r.sizeAt(-1) == r.sizeAt(-2), "an r that is not square");
   const NDArray middle = matmul(r, transposed(ops::triu(grads.dOut(1)))) - matmul(transposed(grads.dOut(0)), q);
   const NDArray mirrored = ops::tril(middle) + transposed(ops::tril(middle, -1));
-  grads.give(0, timesInverseTranspose(grads.dOut(0) + matmul(q, mirrored), r, false));
+  const auto regular = RegularMatrices::ofTriangles(r);
+  grads.give(0,
+             regular.restored(timesInverseTranspose(grads.dOut(0) + matmul(q, mirrored), regular.patched(r), false)));
 }
 
 OpDeclaration qrOp() {
@@ -68,7 +70,7 @@ OpDeclaration qrOp() {
       .hostOnly = true,
       .shape = declareQr,
       .kernel = qr,
-      .gradient = {qrBackward, Keep::OUTPUTS},
+      .gradient = {qrBackward, Keep::OUTPUTS, /*inFloat32=*/true},
   };
 }
 
@@ -108,11 +110,14 @@ void svdBackward(const Context& call, Backward& grads) {
   requireGradient(isReduced, "the full vectors of matrices that are not square");
   const NDArray left = matmul(transposed(u), grads.dOut(0));
   const NDArray right = matmul(vh, transposed(grads.dOut(2)));
-  const NDArray middle =
-      inverseGaps(ops::square(s)) * ((left - transposed(left)) * asRow(s) + asColumn(s) * (right - transposed(right)));
+  const NDArray ofU = left - transposed(left);
+  const NDArray ofV = right - transposed(right);
+  // The usual form divides by differences of squares, which overflow and cancel.
+  const NDArray middle = 0.5 * (overGaps(ofU + ofV, s) + overGaps(ofU - ofV, s, 1));
   NDArray da = ofValues + matmul(matmul(u, middle), vh);
-  if (a.sizeAt(-2) > a.sizeAt(-1)) da = da + matmul((grads.dOut(0) - matmul(u, left)) / asRow(s), vh);
-  if (a.sizeAt(-2) < a.sizeAt(-1)) da = da + matmul(u / asRow(s), grads.dOut(2) - matmul(transposed(right), vh));
+  if (a.sizeAt(-2) > a.sizeAt(-1)) da = da + matmul(quotientOrZero(grads.dOut(0) - matmul(u, left), asRow(s)), vh);
+  if (a.sizeAt(-2) < a.sizeAt(-1))
+    da = da + matmul(u, quotientOrZero(grads.dOut(2) - matmul(transposed(right), vh), asColumn(s)));
   grads.give(0, da);
 }
 
@@ -128,7 +133,7 @@ OpDeclaration svdOp() {
       .hostOnly = true,
       .shape = declareSvd,
       .kernel = svd,
-      .gradient = {svdBackward, Keep::ALL},
+      .gradient = {svdBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -142,7 +147,7 @@ OpDeclaration svdvalsOp() {
       .hostOnly = true,
       .shape = declareValues<false>,
       .kernel = [](const Context& call) { call.output(0).assign(Svd(call.input(0), Svd::NONE).s); },
-      .gradient = {svdBackward, Keep::ALL},
+      .gradient = {svdBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -157,7 +162,7 @@ void eighBackward(const Context& call, Backward& grads) {
   const NDArray vectors = call.outputCount() > 1 ? call.output(1) : ops::eigh(call.input(0)).second;
   NDArray left = vectors * asRow(grads.dOut(0));
   if (grads.hasDOut(1))
-    left = left + matmul(vectors, inverseGaps(call.output(0)) * matmul(transposed(vectors), grads.dOut(1)));
+    left = left + matmul(vectors, overGaps(matmul(transposed(vectors), grads.dOut(1)), call.output(0)));
   grads.give(0, gradientOfLowerTriangle(matmul(left, transposed(vectors))));
 }
 
@@ -178,7 +183,7 @@ OpDeclaration eighOp() {
             declareMatrices(call, call.input(0).sizeAt(-1), call.input(0).sizeAt(-1));
           },
       .kernel = eigh,
-      .gradient = {eighBackward, Keep::ALL},
+      .gradient = {eighBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -192,7 +197,7 @@ OpDeclaration eigvalshOp() {
       .hostOnly = true,
       .shape = declareValues<true>,
       .kernel = eigh,
-      .gradient = {eighBackward, Keep::ALL},
+      .gradient = {eighBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 

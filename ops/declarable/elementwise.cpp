@@ -6,9 +6,9 @@
 #include <numbers>
 
 #include "ops/declarable/common.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/math/formulas/Arithmetic.h"
-#include "ops/math/formulas/Derivatives.h"
 #include "ops/math/formulas/Exponentials.h"
 #include "ops/math/formulas/Libm.h"
 #include "ops/math/formulas/Signs.h"
@@ -16,7 +16,6 @@
 namespace tandem::internal {
 namespace {
 
-using std::numbers::ln2;
 using std::numbers::log10e;
 using std::numbers::log2e;
 
@@ -24,17 +23,6 @@ using std::numbers::log2e;
 template <class Formula>
 const KernelId& rounding(const Context& call) {
   return isFloat(call.promotedType()) ? formula<Formula>(call) : formula<math::Copy>(call);
-}
-
-// Returns side / (x^2 + y^2), without overflow, and 0 at the origin.
-NDArray overSquaredRadius(const VjpArgs& v, const NDArray& side) {
-  const NDArray radius = oneIfZero(ops::hypot(v.x(), v.y()));
-  return side / radius / radius;
-}
-
-// Returns exp(x) / (exp(x) + exp(y)), which is 1/2 for equal infinities too.
-NDArray shareOfSum(const NDArray& x, const NDArray& y) {
-  return ops::sigmoid(ops::select(ops::logical_and(ops::isinf(x), ops::equals(x, y)), 0, x - y));
 }
 
 }  // namespace
@@ -55,7 +43,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Log>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / v.x())}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(v.dOut / v.x())}),
   });
   family.push_back({
       .name = "exp",
@@ -72,7 +60,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x"}},
       .promotion = Promotion::COMMON,
       .formula = formula<math::Abs>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::sign(v.x())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(v.chain(ops::sign(v.x())))}),
   });
   family.push_back({
       .name = "ceil",
@@ -121,7 +109,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Rsqrt>,
-      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-0.5 * v.z() * ops::square(v.z())))}),
+      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-0.5 * v.z()) * v.z() * v.z())}),
   });
   family.push_back({
       .name = "cbrt",
@@ -139,7 +127,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Exp2>,
-      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(v.z() * ln2))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(exp2Bp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "expm1",
@@ -157,7 +145,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Log2>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(log2e / v.x()))}),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / v.x() * log2e)}),
   });
   family.push_back({
       .name = "log10",
@@ -166,7 +154,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Log10>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(log10e / v.x()))}),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut * log10e / v.x())}),
   });
   family.push_back({
       .name = "log1p",
@@ -202,8 +190,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Tanh>,
-      .gradient = vjps(Keep::OUTPUTS,
-                       {TND_VJP(v.fused<math::TanhBp>(v.z(), [](const NDArray& z) { return 1 - ops::square(z); }))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(tanhBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "asinh",
@@ -221,7 +208,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Acosh>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (ops::sqrt(v.x() - 1) * ops::sqrt(v.x() + 1)))}),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / ops::sqrt(v.x() + 1) / ops::sqrt(v.x() - 1))}),
   });
   family.push_back({
       .name = "atanh",
@@ -284,7 +271,7 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Atan>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (1 + ops::square(v.x())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(atanBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "atan2",
@@ -293,8 +280,8 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"y", kFloats}, {"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Atan2>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(overSquaredRadius(v, v.input(1)))),
-                                      TND_VJP(v.chain(overSquaredRadius(v, -v.input(0))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(atan2ByY(v.input(0), v.input(1), v.dOut)),
+                                             TND_VJP(-atan2ByY(v.input(1), v.input(0), v.dOut))}),
   });
   family.push_back({
       .name = "hypot",
@@ -304,7 +291,7 @@ void declareElementwise(Declarations& family) {
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Hypot>,
       .gradient =
-          vjps(Keep::ALL, {TND_VJP(v.chain(v.x() / oneIfZero(v.z()))), TND_VJP(v.chain(v.y() / oneIfZero(v.z())))}),
+          oneStepVjps(Keep::INPUTS, {TND_VJP(hypotByX(v.x(), v.y(), v.dOut)), TND_VJP(hypotByX(v.y(), v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "logaddexp",
@@ -313,8 +300,8 @@ void declareElementwise(Declarations& family) {
       .inputs = {{"x", kFloats}, {"y", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::LogAddExp>,
-      .gradient =
-          vjps(Keep::INPUTS, {TND_VJP(v.chain(shareOfSum(v.x(), v.y()))), TND_VJP(v.chain(shareOfSum(v.y(), v.x())))}),
+      .gradient = oneStepVjps(
+          Keep::INPUTS, {TND_VJP(logAddExpByX(v.x(), v.y(), v.dOut)), TND_VJP(logAddExpByX(v.y(), v.x(), v.dOut))}),
   });
 }
 

@@ -15,6 +15,7 @@ void declareBinary(Declarations& family);
 void declareCopying(Declarations& family);
 void declareCreation(Declarations& family);
 void declareDecompositions(Declarations& family);
+void declareDistributions(Declarations& family);
 void declareEinsum(Declarations& family);
 void declareElementwise(Declarations& family);
 void declareIndexing(Declarations& family);
@@ -63,6 +64,7 @@ inline constexpr Family kFamilies[] = {
     {"Scans", declareScans},
     {"Series", declareSeries},
     {"Solvers", declareSolvers},
+    {"Special functions", declareDistributions},
     {"Special functions", declareSpecial},
     {"Views", declareViews},
 };

@@ -2,6 +2,7 @@
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 #include <tandem/ops/elementwise.h>
+#include <tandem/ops/gradients.h>
 #include <tandem/ops/matrices.h>
 #include <tandem/ops/reductions.h>
 
@@ -98,22 +99,29 @@ void applyPseudoInverse(const Context& call, const NDArray* b, const std::option
 
 // The damped pseudo-inverse of a = u s vh is the transpose of u f(s) vh, where f(s) = s / (s^2 + l2) for the
 // significant values and 0 for the rest. Its derivative, at a constant rank, is made of the divided differences of f.
+// Those are of the order of 1 / s^2, so s, l2 and f are those of a / unit.
 struct PseudoInverse {
-  PseudoInverse(const Context& call, const std::optional<NDArray>& rtol) : l2(call.args<Tolerances>().l2) {
+  PseudoInverse(const Context& call, const std::optional<NDArray>& rtol) {
     const NDArray a = asType(call.input(0), DataType::FLOAT64);
     std::tie(u, s, vh) = ops::svd(a, false);
     isSignificant = significantValues(rtol, call.promotedType(), a, u, s, vh);
+    const double damping = call.args<Tolerances>().l2;
+    unit = ops::stop_gradient(oneIfZero(ops::maximum(greatestOf(s), std::sqrt(damping))));
+    s = s / unit;
+    l2 = damping / unit / unit;
     const NDArray divisible = ops::select(isSignificant, s, 1);
     f = ops::select(isSignificant, 1 / (divisible + l2 / divisible), 0);
     fOverS = f / divisible;
   }
 
   // Returns the gradient of a, from the gradient g of u f(s) vh.
-  NDArray backward(const NDArray& g) const {
+  NDArray backward(const NDArray& g) const { return backwardInUnits(g / asColumn(unit)) / asColumn(unit); }
+
+  NDArray backwardInUnits(const NDArray& g) const {
     const NDArray both = ops::logical_and(asColumn(isSignificant), asRow(isSignificant));
     const NDArray one = ops::not_equals(asColumn(isSignificant), asRow(isSignificant));
     const auto differences = [&](int sign) {
-      const NDArray within = l2 * asColumn(fOverS) * asRow(fOverS) + sign * asColumn(f) * asRow(f);
+      const NDArray within = asColumn(l2) * asColumn(fOverS) * asRow(fOverS) + sign * asColumn(f) * asRow(f);
       const NDArray across = (asColumn(f) + sign * asRow(f)) / ops::select(one, asColumn(s) + sign * asRow(s), 1);
       return ops::select(both, within, across);
     };
@@ -127,8 +135,7 @@ struct PseudoInverse {
     return g.sizeAt(-2) == g.sizeAt(-1) ? da : da + matmul(u * asRow(fOverS), left - matmul(core, vh));
   }
 
-  double l2;
-  NDArray u, s, vh, isSignificant, f, fOverS;
+  NDArray unit, l2, u, s, vh, isSignificant, f, fOverS;
 };
 
 OpDeclaration pinvOp() {
@@ -169,7 +176,8 @@ void lstsqBackward(const Context& call, Backward& grads) {
   if (grads.needs(0))
     grads.give(0, inverse.backward(matmul(asType(rightHandSides(call.input(1)), g.dataType()), transposed(g))));
   if (grads.needs(1))
-    grads.give(1, likeRightHandSide(call, matmul(inverse.u, asColumn(inverse.f) * matmul(inverse.vh, g))));
+    grads.give(1,
+               likeRightHandSide(call, matmul(inverse.u, asColumn(inverse.f / inverse.unit) * matmul(inverse.vh, g))));
 }
 
 OpDeclaration lstsqOp() {

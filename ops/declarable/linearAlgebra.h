@@ -2,10 +2,13 @@
 #pragma once
 
 #include <tandem/ops/creation.h>
+#include <tandem/ops/logic.h>
+#include <tandem/ops/reductions.h>
 #include <tandem/ops/solvers.h>
 #include <tandem/ops/specialForms.h>
 
 #include "ops/launchers/matrices.h"
+#include "ops/math/lane.h"
 
 namespace tandem::internal {
 
@@ -21,6 +24,28 @@ inline NDArray gradientOfLowerTriangle(const NDArray& g) { return lowerHalf(g + 
 inline NDArray timesInverseTranspose(const NDArray& x, const NDArray& t, bool lower) {
   return transposed(ops::triangular_solve(t, transposed(x), lower));
 }
+
+/// Returns a view of one number for each matrix that broadcasts to the matrices.
+inline NDArray perMatrix(const NDArray& numbers) { return asColumn(asColumn(numbers)); }
+
+/// The matrices of a batch that have a gradient. The others must not spoil theirs, so the identity stands in for them.
+class RegularMatrices {
+ public:
+  /// `flags` is not 0 for each regular matrix.
+  explicit RegularMatrices(const NDArray& flags) : isRegular_(perMatrix(ops::not_equals(flags, 0))) {}
+  static RegularMatrices ofTriangles(const NDArray& t) { return RegularMatrices(ops::all(diagonalOf(t), {-1})); }
+
+  /// Returns the square matrices, with the stand-ins.
+  NDArray patched(const NDArray& a) const { return ops::select(isRegular_, a, identityLike(a)); }
+  /// Returns a gradient that came from those, with NaN for each stand-in. One that nothing depends on keeps its zeros.
+  NDArray restored(const NDArray& gradient) const {
+    const NDArray isUnused = ops::logical_not(ops::any(gradient, {-2, -1}, true));
+    return ops::select(ops::logical_or(isRegular_, isUnused), gradient, math::kNaN);
+  }
+
+ private:
+  NDArray isRegular_;
+};
 
 /// Returns a solver's gradient of b in b's own rank.
 inline NDArray likeRightHandSide(const Context& call, const NDArray& db) {

@@ -7,6 +7,8 @@
 #include <tandem/ops/specialForms.h>
 #include <tandem/ops/views.h>
 
+#include <cmath>
+
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
 #include "ops/gradients/explicitGradient.h"
@@ -62,8 +64,8 @@ void softmaxBackward(const Context& call, Backward& grads) {
     if (const auto dx = softmaxGradientByRows(kLogarithm, call.output(0), grads.dOut(0), axis))
       return grads.give(0, *dx);
   }
-  const NDArray g = widened(grads.dOut(0));
-  const NDArray z = widened(call.output(0));
+  const NDArray g = grads.dOut(0);
+  const NDArray& z = call.output(0);
   if constexpr (kLogarithm) {
     grads.give(0, g - multiplyReusing(ops::exp(z), ops::reduce_sum(g, {axis}, true)));
   } else {
@@ -86,7 +88,7 @@ OpDeclaration softmaxOp(const char* name, const char* doc, const Accuracy& accur
             call.declareOutput(call.input(0).shape(), call.promotedType());
           },
       .kernel = softmax<kLogarithm>,
-      .gradient = {softmaxBackward<kLogarithm>, Keep::OUTPUTS},
+      .gradient = {softmaxBackward<kLogarithm>, Keep::OUTPUTS, /*inFloat32=*/true},
   };
 }
 
@@ -140,7 +142,8 @@ void layerNormBackward(const Context& call, Backward& grads) {
   const NDArray g = widened(grads.dOut(0));
   const NDArray x = asType(call.input(0), g.dataType());
   const auto mean = [&](const NDArray& values) { return ops::reduce_mean(values, axes, true); };
-  const NDArray scale = ops::rsqrt(ops::reduce_variance(x, axes, true) + call.args<LayerNorm>().epsilon);
+  // The variance itself might overflow.
+  const NDArray scale = 1 / ops::hypot(ops::reduce_stdev(x, axes, true), std::sqrt(call.args<LayerNorm>().epsilon));
   const NDArray centred = x - mean(x);
   // The second mean takes off the rounding error of the first.
   const NDArray standard = multiplyReusing(centred - mean(centred), scale);

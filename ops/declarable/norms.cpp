@@ -1,4 +1,5 @@
 // The norms of vectors and matrices, of any order.
+#include <tandem/ops/Tape.h>
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 #include <tandem/ops/elementwise.h>
@@ -21,17 +22,25 @@ NDArray greatestOrZero(const NDArray& values, const Shape& axes, bool keepDims) 
   return values.isEmpty() ? ops::reduce_sum(values, axes, keepDims) : ops::reduce_max(values, axes, keepDims);
 }
 
+// Returns pow(values, exponent), with a gradient of 0 where that has none: at 0 and at infinity.
+NDArray powFlatAtEnds(const NDArray& values, double exponent) {
+  if (!Tape::isRecording()) return ops::pow(values, exponent);
+  const NDArray isInside = ops::logical_and(values, ops::logical_not(ops::isinf(values)));
+  return ops::select(isInside, ops::pow(ops::select(isInside, values, 1), exponent),
+                     ops::pow(ops::stop_gradient(values), exponent));
+}
+
 // Returns sum(abs(x)^ord)^(1 / ord). The largest term is scaled to 1, so that no power overflows.
 NDArray powerNorm(const NDArray& x, const Shape& axes, bool keepDims, double ord) {
   // A small order spreads the terms and the root beyond float32's range.
   const NDArray values = ops::abs(std::abs(ord) < 1 ? asType(x, FLOAT64) : widened(x));
   // Such low powers all fit. Scaling would lose terms that still count, and could overflow the root.
   if (std::abs(ord) < 0.25)
-    return asType(ops::pow(ops::reduce_sum(ops::pow(values, ord), axes, keepDims), 1 / ord), x.dataType());
+    return asType(powFlatAtEnds(ops::reduce_sum(powFlatAtEnds(values, ord), axes, keepDims), 1 / ord), x.dataType());
   const NDArray extreme =
       ord > 0 || x.isEmpty() ? greatestOrZero(values, axes, true) : ops::reduce_min(values, axes, true);
   const NDArray scale = ops::stop_gradient(ops::select(ops::logical_and(ops::isfinite(extreme), extreme), extreme, 1));
-  const NDArray norms = ops::pow(ops::reduce_sum(ops::pow(values / scale, ord), axes, keepDims), 1 / ord);
+  const NDArray norms = powFlatAtEnds(ops::reduce_sum(powFlatAtEnds(values / scale, ord), axes, keepDims), 1 / ord);
   return asType(norms * scale.reshape(norms.shape()), x.dataType());
 }
 

@@ -8,6 +8,7 @@
 #include <iomanip>
 
 #include "ops/declarable/common.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/helpers/index/random.h"
 #include "ops/launchers/indices.h"
@@ -163,6 +164,16 @@ void gamma(const Context& call) {
   });
 }
 
+// A draw moves with alpha so that the probability below it stays the same: implicit reparameterisation.
+void gammaBackward(const Context& call, Backward& grads) {
+  const auto& args = call.args<Draws>();
+  const VjpArgs v{call, widened(grads.dOut(0))};
+  const NDArray standard =
+      ops::random_gamma({args.seed, args.counter}, call.input(0), 1, v.dOut.shape(), v.dOut.dataType());
+  if (grads.needs(0)) grads.give(0, gammaincinvByA(v.x(), standard, v.dOut * v.y()));
+  if (grads.needs(1)) grads.give(1, v.dOut * standard);
+}
+
 OpDeclaration gammaOp() {
   return {
       .name = "random_gamma",
@@ -174,7 +185,7 @@ OpDeclaration gammaOp() {
       .dArgs = {argument("dtype", &Draws::floatType)},
       .shape = declareFloats,
       .kernel = gamma,
-      .gradient = vjps(Keep::ALL, {kNoVjp, TND_VJP(v.chain(v.z() / v.y()))}),
+      .gradient = {gammaBackward, Keep::INPUTS},
   };
 }
 

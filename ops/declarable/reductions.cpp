@@ -8,6 +8,7 @@
 
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/explicitGradient.h"
 #include "ops/launchers/reductions.h"
 #include "ops/launchers/valueChecks.h"
@@ -84,22 +85,26 @@ struct ReductionVjpArgs {
 };
 
 // Returns the rule that has this VJP. It computes 16-bit floats in float32.
-Gradient reductionGradient(Keep keep, NDArray (*vjp)(const ReductionVjpArgs&)) {
+Gradient reductionGradient(Keep keep, NDArray (*vjp)(const ReductionVjpArgs&), bool readsFloat32 = true) {
   return {[=](const Context& call, Backward& grads) {
             ReductionVjpArgs args(call, grads);
             args.dOut = widened(args.dOut);
-            if (keep != Keep::NOTHING) args.x = widened(args.x);
-            if (keep == Keep::ALL) args.z = widened(args.z);
             grads.give(0, args.x.isEmpty() ? args.x : vjp(args));
           },
-          keep};
+          keep, readsFloat32};
 }
 
+// Running products may overflow where the whole one does not, so they serve only where that has vanished or overflowed.
 NDArray productVjp(const ReductionVjpArgs& v) {
-  const Shape order = orderWithLast(v.axes, v.x.rankOf());
-  const NDArray moved = v.x.permute(order);
-  return multiplyReusing(
-      productOfOthers(moved.reshape({-1, v.count})).reshape(moved.shape()).permute(inverseOrder(order)), v.dOut);
+  const NDArray x = asType(v.x, FLOAT64);
+  const NDArray size = ops::abs(ops::stop_gradient(v.reduce("reduce_prod", x)));
+  const NDArray divides = ops::logical_and(ops::greater_equal(size, DBL_MIN), ops::isfinite(size));
+  const NDArray divisors = ops::select(divides, x, 1);
+  const Shape order = orderWithLast(v.axes, x.rankOf());
+  const NDArray moved = ops::select(divides, 1, x).permute(order);
+  const NDArray others =
+      productOfOthers(moved.reshape({-1, v.count})).reshape(moved.shape()).permute(inverseOrder(order));
+  return multiplyReusing(multiplyReusing(v.reduce("reduce_prod", divisors) / divisors, others), v.dOut);
 }
 
 // Equal extremes get equal shares.
@@ -109,7 +114,7 @@ NDArray extremeVjp(const ReductionVjpArgs& v) {
 }
 
 NDArray logSumExpVjp(const ReductionVjpArgs& v) {
-  const NDArray terms = ops::exp(v.x - ops::stop_gradient(v.reduce("reduce_max", v.x)));
+  const NDArray terms = expOfGap(v.x, v.reduce("reduce_max", v.x));
   return terms * (v.dOut / v.reduce("reduce_sum", terms));
 }
 
@@ -118,8 +123,9 @@ NDArray varianceVjp(const ReductionVjpArgs& v) {
   const double divisor = std::max(static_cast<double>(v.count) - correctionOf(v.call), 0.0);
   const NDArray centred = v.x - v.reduce("reduce_mean", v.x);
   // The second mean takes off the rounding error of the first.
-  return multiplyReusing(centred - v.reduce("reduce_mean", centred),
-                         kRoot ? v.dOut / divisor / oneIfZero(v.z) : v.dOut * (2 / divisor));
+  NDArray deviations = centred - v.reduce("reduce_mean", centred);
+  if constexpr (kRoot) deviations = isSpare(deviations) ? deviations /= oneIfZero(v.z) : deviations / oneIfZero(v.z);
+  return multiplyReusing(std::move(deviations), kRoot ? v.dOut / divisor : v.dOut * (2 / divisor));
 }
 
 DataType sameType(DataType type) { return type; }
@@ -222,25 +228,25 @@ void declareReductions(Declarations& family) {
                    .identity = 1,
                    .gradient = reductionGradient(Keep::INPUTS, productVjp),
                });
-  addReduction(family,
-               {
-                   .name = "reduce_mean",
-                   .aliases = {"mean"},
-                   .doc = "The mean over the axes, which for integers is in float64.",
-                   .accuracy = {2, 4, "The ulp is that of the mean of the absolute values."},
-                   .op = ReduceOp::MEAN,
-                   .resultType = floatType,
-                   .identity = math::kNaN,
-                   .gradient = reductionGradient(
-                       Keep::NOTHING, [](const ReductionVjpArgs& v) { return v.dOut / static_cast<double>(v.count); }),
-               });
+  addReduction(family, {
+                           .name = "reduce_mean",
+                           .aliases = {"mean"},
+                           .doc = "The mean over the axes, which for integers is in float64.",
+                           .accuracy = {2, 4, "The ulp is that of the mean of the absolute values."},
+                           .op = ReduceOp::MEAN,
+                           .resultType = floatType,
+                           .identity = math::kNaN,
+                           .gradient = reductionGradient(
+                               Keep::NOTHING,
+                               [](const ReductionVjpArgs& v) { return v.dOut / static_cast<double>(v.count); }, false),
+                       });
   addReduction(family, {
                            .name = "reduce_max",
                            .aliases = {"max"},
                            .doc = "The greatest element over the axes, or NaN if one is NaN. Throws if there is none.",
                            .op = ReduceOp::MAX,
                            .resultType = sameType,
-                           .gradient = reductionGradient(Keep::ALL, extremeVjp),
+                           .gradient = reductionGradient(Keep::ALL, extremeVjp, false),
                        });
   addReduction(family, {
                            .name = "reduce_min",
@@ -248,7 +254,7 @@ void declareReductions(Declarations& family) {
                            .doc = "The least element over the axes, or NaN if one is NaN. Throws if there is none.",
                            .op = ReduceOp::MIN,
                            .resultType = sameType,
-                           .gradient = reductionGradient(Keep::ALL, extremeVjp),
+                           .gradient = reductionGradient(Keep::ALL, extremeVjp, false),
                        });
   addReduction(family,
                {

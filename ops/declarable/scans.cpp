@@ -68,7 +68,10 @@ void cumprodBackward(const Context& call, Backward& grads) {
   const std::optional<int> axis = args.axisOf(input);
   const Shape order = axis ? orderWithLast(oneAxis(*axis), input.rankOf()) : Shape{0};
   const auto inScanOrder = [&](const NDArray& a) { return args.reverse ? flipped(a, a.rankOf() - 1) : a; };
-  const auto asRows = [&](const NDArray& a) { return inScanOrder(widened(axis ? a.permute(order) : a.reshape({-1}))); };
+  // The products of parts of a row may leave a narrower range where those from its start do not.
+  const auto asRows = [&](const NDArray& a) {
+    return inScanOrder(asType(axis ? a.permute(order) : a.reshape({-1}), DataType::FLOAT64));
+  };
   const NDArray x = asRows(input);
   NDArray sums = args.exclusive ? shifted(asRows(grads.dOut(0)), 1) : asRows(grads.dOut(0));
   NDArray factors = shifted(x, 1);

@@ -2,6 +2,7 @@
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 #include <tandem/ops/elementwise.h>
+#include <tandem/ops/gradients.h>
 #include <tandem/ops/indexing.h>
 #include <tandem/ops/ordering.h>
 #include <tandem/ops/reductions.h>
@@ -64,7 +65,7 @@ OpDeclaration choleskyOp() {
             const auto& args = call.args<Cholesky>();
             ops::tril(choleskyFactor(args.asLower(call.input(0))), 0, args.asLower(call.output(0)));
           },
-      .gradient = {choleskyBackward, Keep::OUTPUTS},
+      .gradient = {choleskyBackward, Keep::OUTPUTS, /*inFloat32=*/true},
   };
 }
 
@@ -83,7 +84,9 @@ void luBackward(const Context& call, Backward& grads) {
   const NDArray upper = ops::triu(factors);
   const NDArray middle =
       ops::tril(matmul(transposed(lower), ops::tril(g, -1)), -1) + ops::triu(matmul(ops::triu(g), transposed(upper)));
-  const NDArray permuted = timesInverseTranspose(ops::triangular_solve(lower, middle, true, true), upper, false);
+  const auto regular = RegularMatrices::ofTriangles(upper);
+  const NDArray permuted = regular.restored(
+      timesInverseTranspose(ops::triangular_solve(lower, middle, true, true), regular.patched(upper), false));
   grads.give(0, ops::take_along_axis(permuted, asColumn(ops::argsort(call.output(1))), -2));
 }
 
@@ -104,7 +107,7 @@ OpDeclaration luOp() {
             call.output(0).assign(lu.factors);
             call.output(1).assign(lu.order);
           },
-      .gradient = {luBackward, Keep::OUTPUTS},
+      .gradient = {luBackward, Keep::OUTPUTS, /*inFloat32=*/true},
   };
 }
 
@@ -143,7 +146,7 @@ OpDeclaration solveOp() {
             solveInto(call.args<Solve>().adjoint ? transposed(a) : a, rightHandSides(call.input(1)),
                       asSolution(call, call.output(0)));
           },
-      .gradient = {solveBackward, Keep::ALL},
+      .gradient = {solveBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -176,7 +179,7 @@ OpDeclaration triangularSolveOp() {
             solveTriangularInto(call.input(0), lower, adjoint, unitDiagonal, rightHandSides(call.input(1)),
                                 asSolution(call, call.output(0)));
           },
-      .gradient = {triangularSolveBackward, Keep::ALL},
+      .gradient = {triangularSolveBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -194,12 +197,9 @@ OpDeclaration inverseOp() {
                      const NDArray inverse = transposed(call.output(0));
                      grads.give(0, matmul(matmul(inverse, grads.dOut(0), {.alpha = -1}), inverse));
                    },
-                   Keep::OUTPUTS},
+                   Keep::OUTPUTS, /*inFloat32=*/true},
   };
 }
-
-// Returns a view of one number for each matrix that broadcasts to the matrices.
-NDArray perMatrix(const NDArray& numbers) { return asColumn(asColumn(numbers)); }
 
 // Adding 0 takes the sign off a zero.
 void determinant(const Context& call) {
@@ -211,11 +211,19 @@ void determinant(const Context& call) {
 // scale the inverse by.
 void determinantBackward(const Context& call, Backward& grads) {
   const NDArray& a = call.input(0);
-  if (ops::all(ops::isfinite(call.output(0) + 1 / call.output(0))).e<bool>())
-    return grads.give(0, perMatrix(grads.dOut(0) * call.output(0)) * transposed(ops::matrix_inverse(a)));
-  const auto [u, s, vh] = ops::svd(a);
-  const NDArray sign = ops::sign(ops::matrix_determinant(matmul(u, vh)));
-  grads.give(0, perMatrix(grads.dOut(0) * sign) * matmul(u * asRow(productOfOthers(s)), vh));
+  const NDArray isScalable = perMatrix(ops::isfinite(call.output(0) + 1 / call.output(0)));
+  const auto scaledInverses = [&](const NDArray& regular) {
+    return perMatrix(call.output(0)) * transposed(ops::matrix_inverse(regular));
+  };
+  if (ops::all(isScalable).e<bool>())
+    return grads.give(0, multiplyReusing(scaledInverses(a), perMatrix(grads.dOut(0))));
+
+  const RegularMatrices finite(ops::all(ops::isfinite(a), {-2, -1}));
+  const auto [u, s, vh] = ops::svd(finite.patched(ops::select(isScalable, identityLike(a), a)));
+  const NDArray sign = perMatrix(ops::sign(ops::matrix_determinant(matmul(u, vh))));
+  const NDArray cofactors = ops::select(isScalable, scaledInverses(ops::select(isScalable, a, identityLike(a))),
+                                        sign * matmul(u * asRow(productOfOthers(s)), vh));
+  grads.give(0, finite.restored(perMatrix(grads.dOut(0)) * cofactors));
 }
 
 OpDeclaration determinantOp() {
@@ -228,7 +236,7 @@ OpDeclaration determinantOp() {
       .promotion = Promotion::FLOAT,
       .shape = declareOnePerMatrix<1>,
       .kernel = determinant,
-      .gradient = {determinantBackward, Keep::ALL},
+      .gradient = {determinantBackward, Keep::ALL, /*inFloat32=*/true},
   };
 }
 
@@ -237,6 +245,13 @@ void slogdet(const Context& call) {
   const NDArray pivots = lu.determinantTerms();
   ops::add(ops::reduce_prod(ops::sign(pivots), {-1}) *= lu.sign, 0, call.output(0));
   ops::reduce_sum(ops::log(ops::abs(pivots.cast(FLOAT64))), {-1}, false, call.output(1));
+}
+
+void slogdetBackward(const Context& call, Backward& grads) {
+  if (!grads.hasDOut(1)) return grads.give(0, 0);
+  const NDArray& a = call.input(0);
+  const RegularMatrices regular(ops::isfinite(ops::slogdet(ops::stop_gradient(a)).second));
+  grads.give(0, regular.restored(perMatrix(grads.dOut(1)) * transposed(ops::matrix_inverse(regular.patched(a)))));
 }
 
 OpDeclaration slogdetOp() {
@@ -250,12 +265,7 @@ OpDeclaration slogdetOp() {
       .promotion = Promotion::FLOAT,
       .shape = declareOnePerMatrix<2>,
       .kernel = slogdet,
-      .gradient = {[](const Context& call, Backward& grads) {
-                     grads.give(0, grads.hasDOut(1)
-                                       ? perMatrix(grads.dOut(1)) * transposed(ops::matrix_inverse(call.input(0)))
-                                       : 0);
-                   },
-                   Keep::INPUTS},
+      .gradient = {slogdetBackward, Keep::INPUTS, /*inFloat32=*/true},
   };
 }
 

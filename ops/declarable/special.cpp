@@ -3,40 +3,26 @@
 #include <tandem/ops/elementwise.h>
 #include <tandem/ops/special.h>
 
-#include <numbers>
-
 #include "ops/declarable/common.h"
+#include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/math/formulas/Exponentials.h"
 #include "ops/math/formulas/Gammas.h"
-#include "ops/math/formulas/HostOnly.h"
 #include "ops/math/formulas/Polygammas.h"
 #include "ops/math/formulas/Probabilities.h"
+#include "ops/math/formulas/Riemann.h"
 
 namespace tandem::internal {
-namespace {
-
-using std::numbers::inv_sqrtpi;
-using std::numbers::sqrt2;
-
-// Returns x / y, with 0 for 0 / 0.
-NDArray quotientOrZero(const NDArray& x, const NDArray& y) { return x / ops::select(ops::logical_or(x, y), y, 1); }
-
-NDArray gammaDensity(const NDArray& a, const NDArray& x) { return ops::exp(ops::xlogy(a - 1, x) - x - ops::lgamma(a)); }
-
-}  // namespace
 
 void declareSpecial(Declarations& family) {
   family.push_back({
       .name = "digamma",
       .doc = "The derivative of lgamma.",
-      .accuracy =
-          {1, 4,
-           "In float64 it is 2 ulp for x > 0. For x < 0 the ulp is that of max(1, abs(digamma(1 - x)), abs(result))."},
+      .accuracy = {1, 4, "In float64 it is 2 ulp for x > 0."},
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Digamma>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(ops::digamma_bp(v.x(), v.dOut))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(ops::digamma_bp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "digamma_bp",
@@ -45,8 +31,8 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}, {"dOut", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::DigammaBp>,
-      .gradient = vjps(Keep::INPUTS,
-                       {TND_VJP(v.chain(v.y() * ops::polygamma(2, v.x()))), TND_VJP(ops::digamma_bp(v.x(), v.dOut))}),
+      .gradient = oneStepVjps(Keep::INPUTS,
+                              {TND_VJP(digammaBpByX(v.x(), v.y(), v.dOut)), TND_VJP(ops::digamma_bp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "polygamma",
@@ -66,7 +52,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Lgamma>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::digamma(v.x())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(lgammaBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "gamma",
@@ -75,7 +61,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Gamma>,
-      .gradient = vjps(Keep::ALL, {TND_VJP(v.chain(v.z() * ops::digamma(v.x())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(gammaBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "lbeta",
@@ -86,8 +72,8 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"a", kFloats}, {"b", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Lbeta>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::digamma(v.x()) - ops::digamma(v.x() + v.y()))),
-                                      TND_VJP(v.chain(ops::digamma(v.y()) - ops::digamma(v.x() + v.y())))}),
+      .gradient = oneStepVjps(Keep::INPUTS,
+                              {TND_VJP(logPochByX(v.x(), v.y(), -v.dOut)), TND_VJP(logPochByX(v.y(), v.x(), -v.dOut))}),
   });
   family.push_back({
       .name = "log_poch",
@@ -97,8 +83,8 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}, {"n", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::LogPoch>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(ops::digamma(v.x() + v.y()) - ops::digamma(v.x()))),
-                                      TND_VJP(v.chain(ops::digamma(v.x() + v.y())))}),
+      .gradient = oneStepVjps(Keep::INPUTS,
+                              {TND_VJP(logPochByX(v.x(), v.y(), v.dOut)), TND_VJP(logPochByN(v.x(), v.y(), v.dOut))}),
   });
   family.push_back({
       .name = "zeta",
@@ -108,7 +94,16 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}, {"q", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Zeta>,
-      .gradient = vjps(Keep::INPUTS, {kNoVjp, TND_VJP(v.chain(-v.x() * ops::zeta(v.x() + 1, v.y())))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {kNoVjp, TND_VJP(zetaByQ(v.x(), v.y(), v.dOut))}),
+  });
+  family.push_back({
+      .name = "riemann_zeta",
+      .doc = "Riemann's zeta function, for any real x. It is inf at 1.",
+      .accuracy = {1, 4},
+      .inputs = {{"x", kFloats}},
+      .promotion = Promotion::FLOAT,
+      .formula = formula<math::RiemannZeta>,
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(riemannZetaBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "erf",
@@ -117,7 +112,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Erf>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(2 * inv_sqrtpi * ops::exp(-ops::square(v.x()))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(erfBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "erfc",
@@ -126,7 +121,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Erfc>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(-2 * inv_sqrtpi * ops::exp(-ops::square(v.x()))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(erfcBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "erfcx",
@@ -135,7 +130,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Erfcx>,
-      .gradient = vjps(Keep::ALL, {TND_VJP(v.chain(2 * (v.x() * v.z() - inv_sqrtpi)))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(erfcxBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "erfinv",
@@ -144,7 +139,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Erfinv>,
-      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(0.5 / inv_sqrtpi * ops::exp(ops::square(v.z()))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(erfinvBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "ndtr",
@@ -153,7 +148,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Ndtr>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(inv_sqrtpi / sqrt2 * ops::exp(-0.5 * ops::square(v.x()))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(ndtrBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "log_ndtr",
@@ -162,7 +157,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::LogNdtr>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.chain(sqrt2 * inv_sqrtpi / ops::erfcx(v.x() / -sqrt2)))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(logNdtrBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "ndtri",
@@ -171,7 +166,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"p", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Ndtri>,
-      .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(sqrt2 / inv_sqrtpi * ops::exp(0.5 * ops::square(v.z()))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(ndtriBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "logit",
@@ -209,7 +204,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::I0e>,
-      .gradient = vjps(Keep::ALL, {TND_VJP(v.chain(ops::i1e(v.x()) - ops::sign(v.x()) * v.z()))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(i0eBp(v.x(), v.dOut))}),
   });
   family.push_back({
       .name = "i1e",
@@ -218,43 +213,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"x", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::I1e>,
-      .gradient =
-          vjps(Keep::ALL,
-               {TND_VJP(v.chain(ops::select(ops::equals(v.x(), 0), 0.5,
-                                            ops::i0e(v.x()) - v.z() * (ops::sign(v.x()) + 1 / oneIfZero(v.x())))))}),
-  });
-  family.push_back({
-      .name = "igamma",
-      .doc = "The regularised lower incomplete gamma function.",
-      .accuracy = {1, 2, "That holds for a up to 1000."},
-      .inputs = {{"a", kFloats}, {"x", kFloats}},
-      .promotion = Promotion::FLOAT,
-      .hostOnly = true,
-      .formula = formula<math::Igamma>,
-      .gradient = vjps(Keep::INPUTS, {kNoVjp, TND_VJP(v.chain(gammaDensity(v.input(0), v.input(1))))}),
-  });
-  family.push_back({
-      .name = "igammac",
-      .doc = "1 - igamma(a, x).",
-      .accuracy = {1, 2, "That holds for a up to 1000."},
-      .inputs = {{"a", kFloats}, {"x", kFloats}},
-      .promotion = Promotion::FLOAT,
-      .hostOnly = true,
-      .formula = formula<math::Igammac>,
-      .gradient = vjps(Keep::INPUTS, {kNoVjp, TND_VJP(v.chain(-gammaDensity(v.input(0), v.input(1))))}),
-  });
-  family.push_back({
-      .name = "betainc",
-      .doc = "The regularised incomplete beta function.",
-      .accuracy = {1, 2, "That holds for a and b up to 1000."},
-      .inputs = {{"a", kFloats}, {"b", kFloats}, {"x", kFloats}},
-      .promotion = Promotion::FLOAT,
-      .hostOnly = true,
-      .formula = formula<math::Betainc>,
-      .gradient = vjps(Keep::INPUTS, {kNoVjp, kNoVjp,
-                                      TND_VJP(v.chain(ops::exp(ops::xlogy(v.input(0) - 1, v.input(2)) +
-                                                               ops::xlog1py(v.input(1) - 1, -v.input(2)) -
-                                                               ops::lbeta(v.input(0), v.input(1)))))}),
+      .gradient = oneStepVjps(Keep::INPUTS, {TND_VJP(i1eBp(v.x(), v.dOut))}),
   });
 }
 

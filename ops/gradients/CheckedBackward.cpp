@@ -24,7 +24,7 @@ void CheckedBackward::run() {
 NDArray CheckedBackward::dOut(int output) const {
   const NDArray& like = call_.output(output);
   const std::optional<NDArray>& given = dOuts_[output];
-  return given ? given->asReadOnly() : zeros({}, like.dataType()).broadcastTo(like.shape());
+  return given ? asType(*given, like.dataType()).asReadOnly() : zeros({}, like.dataType()).broadcastTo(like.shape());
 }
 
 void CheckedBackward::give(int input, const NDArray& gradient) {
@@ -33,7 +33,8 @@ void CheckedBackward::give(int input, const NDArray& gradient) {
   if (!needs(input) || (gradient.isWeakScalar() && !Tape::isRecording() && gradient.e<double>() == 0)) return;
   if (Shape both = like.shape(); !broadcastInto(both, extentsOf(gradient)))
     fail(Status::BAD_SHAPE, "its gradient has shape ", gradient.shape(), " for an input of ", like.shape());
-  take(input, asType(summedTo(gradient, like.shape()), like.dataType()));
+  const bool isWider = sizeOf(gradient.dataType()) > sizeOf(like.dataType()) && !gradient.isWeakScalar();
+  take(input, asType(summedTo(gradient, like.shape()), isWider ? computeTypeOf(like.dataType()) : like.dataType()));
 }
 
 }  // namespace tandem::internal

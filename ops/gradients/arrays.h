@@ -27,6 +27,10 @@ NDArray summedTo(const NDArray& g, const Shape& extents);
 
 /// Returns x with 1 in place of 0: a divisor for where the dividend is 0 too.
 inline NDArray oneIfZero(const NDArray& x) { return ops::select(ops::equals(x, 0), 1, x); }
+/// Returns x / y, with 0 for 0 / 0.
+inline NDArray quotientOrZero(const NDArray& x, const NDArray& y) {
+  return x / ops::select(ops::logical_or(x, y), y, 1);
+}
 /// Returns where x is the maximum or minimum z. A NaN always is.
 inline NDArray isExtreme(const NDArray& x, const NDArray& z) {
   return ops::logical_or(ops::equals(x, z), ops::isnan(x));

@@ -1,10 +1,22 @@
 #include "ops/gradients/vjp.h"
+#include "ops/schema/promotion.h"
 
 #include <tandem/ops/specialForms.h>
 
 namespace tandem::internal {
 
+NDArray VjpArgs::input(int index) const {
+  const NDArray& given = call.input(index);
+  return given.isWeakScalar() && !isInNormalRange(given, dOut.dataType()) ? given : asType(given, dOut.dataType());
+}
+
 Gradient vjps(Keep keep, std::vector<Vjp> ofEachInput) {
+  Gradient gradient = oneStepVjps(keep, std::move(ofEachInput));
+  gradient.inFloat32 = keep != Keep::NOTHING && keep != Keep::INDICES;
+  return gradient;
+}
+
+Gradient oneStepVjps(Keep keep, std::vector<Vjp> ofEachInput) {
   return {[rules = std::move(ofEachInput)](const Context& call, Backward& grads) {
             const VjpArgs args{call, grads.dOut(0)};
             for (int i = 0; i < call.inputCount(); ++i) {

@@ -12,24 +12,16 @@ namespace tandem::internal {
 
 /// What a vector-Jacobian product (VJP) is computed from.
 struct VjpArgs {
-  /// Returns an input in the dtype of dOut. x and y are the first two.
-  NDArray input(int index) const { return asType(call.input(index), dOut.dataType()); }
+  /// Returns an input in the dtype of dOut, unless it is a plain number that this cannot hold. x and y are the first
+  /// two.
+  NDArray input(int index) const;
   NDArray x() const { return input(0); }
   NDArray y() const { return input(1); }
+  NDArray last() const { return input(call.inputCount() - 1); }
   /// Returns the output.
   const NDArray& z() const { return call.output(0); }
   /// The chain rule: returns dOut times the derivative.
   NDArray chain(NDArray derivative) const { return multiplyReusing(std::move(derivative), dOut); }
-
-  /// Returns a formula of `at` and dOut, in one pass. A tape that records this gradient must see ops, so for it this
-  /// returns chain(derivative(at)).
-  template <class Formula, class Derivative>
-  NDArray fused(const NDArray& at, const Derivative& derivative) const {
-    if (Tape::isRecording() || at.isEmpty()) return chain(derivative(at));
-    NDArray result = NDArrayFactory::empty(at.shape(), dOut.dataType(), at.ordering());
-    map<Formula>(dOut.dataType(), {at, dOut}, result);
-    return result;
-  }
 
   const Context& call;
   NDArray dOut;
@@ -43,8 +35,10 @@ inline NDArray zeroVjp(const VjpArgs& /*v*/) { return 0; }
 /// For an input that has no gradient. Asking for it is an error.
 inline constexpr Vjp kNoVjp = nullptr;
 
-/// Returns the rule that has one VJP for each input.
+/// Returns the rule that has one VJP for each input. It computes 16-bit floats in float32, if it reads any.
 Gradient vjps(Keep keep, std::vector<Vjp> ofEachInput);
+/// The same for VJPs that round at most once, and so need no wider copies of their inputs.
+Gradient oneStepVjps(Keep keep, std::vector<Vjp> ofEachInput);
 
 /// Gives the gradients of the product of inputs 0 and 1, whose own gradient is `dOut`.
 void giveProductGradients(const Context& call, Backward& grads, const NDArray& dOut);

@@ -11,6 +11,12 @@
 
 namespace tandem::internal {
 
+/// The value of OpDeclaration::formula for a struct of ops/math/formulas/.
+template <class Formula>
+const KernelId& formula(const Context& /*call*/) {
+  return kernelId<Formula>;
+}
+
 // The files in this folder are what built-in ops' kernels are written with. Each function lays arrays out as a
 // registered kernel needs them, and launches it on the thread's current context. Their outputs must have elements.
 

@@ -12,6 +12,10 @@ namespace tandem::math {
 
 /// A formula has `apply`, for float32 and float64 lanes, or `applyInteger`, for integers and bools, or both. The cost
 /// is its rough time per element against an addition's, which decides when threads pay.
+///
+/// It may also have `applyUsual`, for float32, which has the bits of `apply` where `isUsual` holds of the first input
+/// and the result's size is above kLeastUsualResult, if there is one. The CPU's inner loop then has only that, and
+/// gathers the other elements into vectors of their own.
 template <int kInputCount, int kRelativeCost = 1, int kOutputCount = 1>
 struct Formula {
   static_assert(kInputCount <= 4 && kOutputCount <= 3, "LoopPlan and Run have room for no more");
@@ -38,6 +42,12 @@ struct IntegerFormula : ArithmeticFormula<kInputCount, kRelativeCost> {
 #define TND_APPLY    \
   template <class V> \
   TND_INLINE static auto apply
+#define TND_IS_USUAL \
+  template <class V> \
+  TND_INLINE static auto isUsual
+#define TND_APPLY_USUAL \
+  template <class V>    \
+  TND_INLINE static V applyUsual
 #define TND_APPLY_INTEGER \
   template <class T>      \
   TND_INLINE static T applyInteger

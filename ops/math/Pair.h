@@ -11,6 +11,12 @@ struct Pair {
   V low;
 };
 
+/// A constant that is given to twice a double's precision, to twice V's.
+template <class V>
+TND_INLINE Pair<V> constantPair(double high, double low) {
+  return {constant<V>(high), constant<V>((high - static_cast<ScalarOf<V>>(high)) + low)};
+}
+
 /// Knuth's error-free sum.
 template <class V>
 TND_INLINE Pair<V> exactSum(V a, V b) {
@@ -37,12 +43,31 @@ TND_INLINE Pair<V> operator-(Pair<V> a) {
   return {-a.high, -a.low};
 }
 
+/// The sum, with an error that is relative to it even if it cancels.
 template <class V>
-TND_INLINE Pair<V> operator+(Pair<V> a, Pair<V> b) {
+TND_INLINE Pair<V> accurateSum(Pair<V> a, Pair<V> b) {
   const Pair<V> high = exactSum(a.high, b.high);
   const Pair<V> low = exactSum(a.low, b.low);
   const Pair<V> sum = exactSum(high.high, high.low + low.high);
   return exactOrderedSum(sum.high, sum.low + low.low);
+}
+
+/// The sum in half the time, with an error that is relative to the operands.
+template <class V>
+TND_INLINE Pair<V> operator+(Pair<V> a, Pair<V> b) {
+  const Pair<V> high = exactSum(a.high, b.high);
+  return exactOrderedSum(high.high, high.low + (a.low + b.low));
+}
+
+template <class V>
+TND_INLINE Pair<V> operator+(Pair<V> a, V b) {
+  const Pair<V> high = exactSum(a.high, b);
+  return exactOrderedSum(high.high, high.low + a.low);
+}
+
+template <class V>
+TND_INLINE Pair<V> operator-(Pair<V> a, Pair<V> b) {
+  return a + -b;
 }
 
 /// The product with a low part that may reach a few units of the high one's last place.
@@ -56,6 +81,12 @@ template <class V>
 TND_INLINE Pair<V> operator*(Pair<V> a, Pair<V> b) {
   const Pair<V> product = looseProduct(a, b);
   return exactOrderedSum(product.high, product.low);
+}
+
+template <class V>
+TND_INLINE Pair<V> operator*(Pair<V> a, V b) {
+  const Pair<V> product = exactProduct(a.high, b);
+  return exactOrderedSum(product.high, mulAdd(a.low, b, product.low));
 }
 
 template <class V>

@@ -19,6 +19,17 @@ TND_INLINE V atLeast(V x, double low) {
   return select(x < constant<V>(low), constant<V>(low), x);
 }
 
+// The argument of the sigmoid in geluByTanh.
+template <class V>
+TND_INLINE Pair<V> geluCubic(V x) {
+  const Pair<V> quadratic =
+      looseProduct(exactProduct(x, x), constantPair<V>(fitted::kGeluCubic, fitted::kGeluCubicLow));
+  const Pair<V> linear = constantPair<V>(fitted::kGeluLinear, fitted::kGeluLinearLow);
+  Pair<V> slope = exactSum(linear.high, quadratic.high);
+  slope.low = slope.low + (linear.low + quadratic.low);
+  return looseProduct(slope, {x, V(0)});
+}
+
 }  // namespace steps
 
 template <class V>
@@ -46,13 +57,7 @@ TND_INLINE V gelu(V x) {
 /// x (1 + tanh(u)) / 2 = x sigmoid(2u). The cubic 2u is taken in Pairs, as the exponential magnifies its error.
 template <class V>
 TND_INLINE V geluByTanh(V x) {
-  const V limited = clamp(x, -32, 32);
-  const Pair<V> quadratic =
-      looseProduct(exactProduct(limited, limited), constantPair<V>(fitted::kGeluCubic, fitted::kGeluCubicLow));
-  const Pair<V> linear = constantPair<V>(fitted::kGeluLinear, fitted::kGeluLinearLow);
-  Pair<V> slope = exactSum(linear.high, quadratic.high);
-  slope.low = slope.low + (linear.low + quadratic.low);
-  const Pair<V> z = looseProduct(slope, {limited, V(0)});
+  const Pair<V> z = steps::geluCubic(clamp(x, -32, 32));
   return steps::timesSigmoid(steps::atLeast(x, -32), z.high, z.low);
 }
 

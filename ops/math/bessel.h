@@ -20,4 +20,23 @@ TND_INLINE V scaledBesselI(V x) {
   return kOrder == 0 ? result : copySign(result, x);
 }
 
+/// Its derivative. The terms of its usual formula cancel, so it has fits of its own.
+template <int kOrder, class V>
+TND_INLINE V scaledBesselISlope(V x) {
+  const V a = abs(x);
+  const auto near = a <= V(8);
+  const V inverse = V(1) / a;
+  V result = V(0);
+  if (any(near)) {
+    const V fromPeak = (a - V(fitted::kBesselPeak)) - V(fitted::kBesselPeakLow);
+    result = kOrder == 0 ? fitted::besselGapNear(a).value() : fromPeak * fitted::besselI1SlopeNear(a).value();
+  }
+  if (!all(near)) {
+    V far = fitted::besselGapFar(inverse - V(1.0 / 16));
+    if constexpr (kOrder == 1) far = far - fitted::besselI1Far(inverse);
+    result = select(near, result, far / sqrt(a) / a);
+  }
+  return kOrder == 1 ? result : select(x == V(0), V(0), copySign(result, -x));
+}
+
 }  // namespace tandem::math

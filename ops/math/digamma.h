@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Pair.h"
+#include "digammaRoots.h"
 #include "log.h"
 
 namespace tandem::math {
@@ -19,28 +19,47 @@ TND_INLINE V digammaNearRoot(V d) {
   return mulAdd(d, V(fitted::kDigammaRootSlope), mulAdd(d, tail + V(fitted::kDigammaRootSlopeLow), fromRootLow));
 }
 
+// 1/r - pi cot(pi r) for |r| <= 1/2. Only its terms from r^5 on, which are in the low part, have a rounding error.
+template <class V>
+TND_INLINE Pair<V> cotLessPole(V r) {
+  const Pair<V> square = exactProduct(r, r);
+  const Pair<V> first = constantPair<V>(fitted::kTwoZetaOf2, fitted::kTwoZetaOf2Low);
+  const Pair<V> second = looseProduct(square, constantPair<V>(fitted::kTwoZetaOf4, fitted::kTwoZetaOf4Low));
+  const Pair<V> both = exactOrderedSum(first.high, second.high);
+  const V tail = fitted::cotTail(square.high);
+  const Pair<V> product = exactProduct(r, both.high);
+  return {product.high,
+          mulAdd(r, mulAdd(square.high * square.high, tail, both.low + (first.low + second.low)), product.low)};
+}
+
 // With z = |x|, digamma(x) = log(z + 1/2) + tail(z) - 1/x for x > 0; for x < 0, pi cot(pi x) takes the place of 1/x.
-// The logarithm and the pole keep their rounding errors until the last sum, which leaves only the root to a polynomial.
-// Without kAnyX, every x must be between 2^-60 and 2^60.
-template <bool kAnyX, class V>
+// The logarithm and the pole keep their rounding errors until the last sum, which leaves only the roots to other
+// methods. Without kAnyX, every x must be between 2^-60 and 2^60. Without kNegativeRoots, the error near those is
+// absolute.
+template <bool kAnyX, bool kNegativeRoots = kAnyX, class V>
 TND_INLINE V digammaDouble(V x) {
   const V z = kAnyX ? abs(x) : x;
   const Split<V> shifted = split(z + V(0.5));
   const LogParts<V> log = logParts(shifted.exponent, mulAdd(z, shifted.scale, mulAdd(V(0.5), shifted.scale, V(-1))));
-  const V small = log.rest + fitted::digammaTail(z).value();
+  const V tail = fitted::digammaTail(z).value();
   const auto negative = x < V(0);
-  V toPole = x;
-  V cotTail = V(0);
-  if (kAnyX && any(negative)) {
-    toPole = select(negative, x - rint(x), x);
-    cotTail = select(negative, fitted::cotTail(toPole * toPole), V(0));
-  }
-  const V inverse = V(1) / toPole;
-  const V pole = kAnyX ? mulAdd(-toPole, cotTail, inverse) : inverse;
-  // At a negative integer this is 0 * inf, which gives the NaN that is due.
-  const V poleError = mulAdd(inverse, toPole, V(-1)) * inverse;
+  const V toPole = kAnyX ? select(negative, x - rint(x), x) : x;
+  const V pole = V(1) / toPole;
   const V large = log.whole - pole;
-  V result = large + (log.f + (small + (poleError + ((log.whole - large) - pole))));
+  // At a negative integer this has 0 * inf, which gives the NaN that is due.
+  const V small = (log.rest + tail) + (mulAdd(pole, toPole, V(-1)) * pole + ((log.whole - large) - pole));
+  V result = large + (log.f + small);
+
+  if (kAnyX && any(negative)) {
+    const Pair<V> cot = cotLessPole(toPole);
+    const Pair<V> middle = exactSum(cot.high, log.f);
+    result = select(negative, (large + middle.high) + ((small + middle.low) + cot.low), result);
+    if constexpr (kNegativeRoots) {
+      // Only these three terms have rounding errors, which count once the result is about as small as they are.
+      const auto cancels = negative && abs(result) < V(2) * (abs(cot.low) + (tail - log.rest)) + V(0x1p-9);
+      if (any(cancels)) result = digammaNearNegativeRoot(x, cancels, result);
+    }
+  }
 
   const V fromRoot = x - V(fitted::kDigammaRoot);
   const auto nearRoot = abs(fromRoot) < V(0.125);
@@ -49,57 +68,75 @@ TND_INLINE V digammaDouble(V x) {
   return !kAnyX || all(ordinary) ? result : select(ordinary, result, digammaOfExtremes(x));
 }
 
+// For a float32 x between 2^-100 and 2^30, in float32. With c a point beside the root,
+//   digamma(x) = log(1 + (x - c) / 2) + (digamma(1 + c) - 1/x) + (x - c) tail(x).
+// Each term vanishes at c, and the last is under 1% of the sum. The large parts of the first two are added without
+// error, and their rounding errors join the small parts.
 template <class V>
-TND_RARE V digammaDoubleOutOfLine(V x) {
-  return digammaDouble<true>(x);
+TND_INLINE V digammaSingleOfPositive(V x) {
+  const V tail = fitted::digammaTailSingle(x).value();
+  V small = mulAdd(x - constant<V>(fitted::kDigammaCentre), tail, constant<V>(fitted::kDigammaPastCentreLow));
+
+  // 1 + (x - c) / 2 = 2^k (1 + f).
+  const V shift = constant<V>(2 - fitted::kDigammaCentre);
+  const auto k = exponentBits(x + shift, 2 * kSqrtHalf);
+  const V scale = fromBits(toBits(constant<V>(0.5)) - k);
+  const V f = mulAdd(x, scale, mulAdd(shift, scale, V(-1)));
+  const V ln2 = constant<V>(fitted::kLn2 * kPerExponentBit);
+  const V offset = constant<V>(fitted::kDigammaPastCentre);
+  // Where this would be negative the pole dominates, so it goes among the small parts.
+  const V whole = larger(mulAdd(fromSigned(k), ln2, offset), V(0));
+  const V wholeError = mulAdd(fromSigned(k), ln2, -whole) + offset;
+
+  const V pole = V(1) / x;
+  const V lessPole = whole - pole;
+  small = mulAdd(mulAdd(whole - lessPole, x, V(-1)), pole, small);
+  const Pair<V> large = exactOrderedSum(lessPole, f);
+  return large.high + mulAdd(f * f, fitted::logTailAroundOneSingle(f), small + (wholeError + large.low));
 }
 
-// One ratio, with the root and the pole as factors, needs no logarithm.
+// For a float32 x between -128 and 0, to 2e-10. Reflection cancels near each root, and making up for that in pairs of
+// floats takes longer than computing in double. A pole gives 0.
 template <class V>
-TND_INLINE V digammaUpTo128(V z) {
-  const Ratio<V> ratio = fitted::digammaSingle(z);
-  return (z - V(fitted::kDigammaRoot)) * ratio.above / (z * ratio.below);
-}
-
-// Beyond 128, digamma(z) = log(y) + 1 / (24 y^2) with y = z - 1/2, to 3e-11.
-template <class V>
-TND_INLINE V digammaCoarse(V z) {
-  const auto near = z <= V(128);
-  const V result = any(near) ? digammaUpTo128(z) : z;
-  if (all(near)) return result;
-  const V y = z - V(0.5);
-  const CoarseLog<V> log = coarseLog(y);
-  return select(near, result,
-                mulAdd(log.exponent, V(fitted::kLn2), (log.ratio + Ratio<V>{V(1.0 / 24), y * y}).value()));
-}
-
-// Takes a float32 x and digamma(1 - x) in the lanes where x is negative. Reflection cancels near the negative roots, so
-// small results are redone at full precision.
-template <class V, class Wide>
-TND_INLINE V reflectDigamma(V x, Wide mirrored) {
-  const auto negative = x < V(0);
-  // In the other lanes r is 1/2, where the cotangent is 0.
-  const V toPole = select(negative, x - rint(x), constant<V>(0.5));
+TND_INLINE V digammaSingleOfNegative(V x) {
+  using Wide = decltype(widen(x));
+  const Ratio<Wide> mirrored = fitted::digammaOfOnePlusSingle(widen(-x));
+  const V toPole = x - rint(x);
   const Wide r = widen(toPole);
   const Ratio<Wide> cot = fitted::cotSingle(r * r);
-  const V result = narrow(mirrored + mulAdd(r, r, Wide(-0.25)) * cot.above / (r * cot.below));
-  const auto redone = toPole == V(0) || (negative && abs(result) < constant<V>(1.0 / 128));
-  return any(redone) ? select(redone, narrow(digammaDoubleOutOfLine(widen(x))), result) : result;
+  const Ratio<Wide> sum = mirrored + Ratio<Wide>{mulAdd(r, r, Wide(-0.25)) * cot.above, r * cot.below};
+  return select(toPole == V(0), toPole, narrow(sum.value()));
+}
+
+template <class V>
+TND_INLINE auto suitsDigammaSingle(V x) {
+  return x > constant<V>(0x1p-100) && x < constant<V>(0x1p30);
+}
+
+template <class V>
+TND_OUT_OF_LINE V digammaSingleInDouble(V x) {
+  return narrow(digammaDouble<true, false>(widen(x)));
+}
+
+template <class V>
+TND_INLINE V digammaSingle(V x) {
+  auto isDone = suitsDigammaSingle(x);
+  V result = any(isDone) ? digammaSingleOfPositive(x) : x;
+  if (all(isDone)) return result;
+  const V reflected = digammaSingleOfNegative(x);
+  result = select(isDone, result, reflected);
+  isDone = isDone || (x < V(0) && x > V(-128) && abs(reflected) > constant<V>(1.0 / 64));
+  return all(isDone) ? result : select(isDone, result, digammaSingleInDouble(x));
 }
 
 }  // namespace steps
 
-/// The logarithmic derivative of the gamma function. float32 is within 1 ULP. float64 is within 2 ULP for x > 0, and
-/// for x < 0 within 4 ULP of the largest of 1, |digamma(x)| and digamma(1 - x).
+/// The logarithmic derivative of the gamma function. float32 is within 1 ULP. float64 is within 2 ULP for x > 0, and 4
+/// ULP for x < 0.
 template <class V>
 TND_INLINE V digamma(V x) {
   if constexpr (kIsSingle<V>) {
-    if (all(x > V(0) && x <= V(128))) return narrow(steps::digammaUpTo128(widen(x)));
-    const auto negative = x < V(0);
-    const auto mirrored =
-        steps::digammaCoarse(widen(select(negative, -x, x)) + widen(select(negative, V(1), V(-0.0F))));
-    const V result = any(negative) ? steps::reflectDigamma(x, mirrored) : narrow(mirrored);
-    return select(x == constant<V>(kInfinity), x, result);
+    return steps::digammaSingle(x);
   } else {
     return all(x > V(0x1p-60) && x < V(0x1p60)) ? steps::digammaDouble<false>(x) : steps::digammaDouble<true>(x);
   }

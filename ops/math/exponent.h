@@ -33,6 +33,15 @@ TND_INLINE Split<V> split(V x, double lowest = kSqrtHalf) {
           fromBits(Bits(one + one) - (moved & Bits(~kFractionMask)))};
 }
 
+/// The exponent of split() for a float32, left in its place among the bits, where it takes the fewest instructions to
+/// use. fromSigned() of it, times kPerExponentBit, is the exponent.
+template <class V>
+TND_INLINE auto exponentBits(V x, double lowest) {
+  using Bits = decltype(toBits(x));
+  return (toBits(x) - toBits(constant<V>(lowest))) & Bits(0xff800000U);
+}
+inline constexpr double kPerExponentBit = 0x1p-23;
+
 /// split() for a positive x that may be subnormal; the scale is not valid.
 template <class V>
 TND_INLINE Split<V> splitAny(V x, double lowest = kSqrtHalf) {

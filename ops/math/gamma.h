@@ -38,22 +38,23 @@ TND_INLINE V logPochOfLarge(V x, V n) {
   return mulAdd(n, log(x) + growth, small - select(ratio < V(0x1p-500), V(0.5) * ratio, V(0)));
 }
 
-// zeta(x, q) for x > 1 and a positive q.
-template <class V>
+// zeta(x, q) for x > 1 and a positive q; or with kSlope, x zeta(x + 1, q), without the rounding of that sum.
+template <bool kSlope, class V>
 TND_RARE V zetaOfPositive(V x, Pair<V> q) {
-  const V n = x - V(1);
+  const V n = kSlope ? x : x - V(1);
   // Here the integral is all that counts, and the sum in units of its first term might overflow.
   const auto vast = q.high > V(0x1p100);
   const V sum = select(vast, V(1) / n, zetaSum<false>(n, select(vast, {V(1), V(0)}, q)));
-  return timesExp(sum, looseProduct(logPair(q), {-select(vast, n, x), V(0)}));
+  const Pair<V> order = select(vast, {n, V(0)}, kSlope ? exactSum(x, V(1)) : Pair<V>{x, V(0)});
+  return timesExp(kSlope ? x * sum : sum, looseProduct(logPair(q), -order));
 }
 
 }  // namespace steps
 
-/// The exponential of Stirling's formula in Pairs. An argument below 3 is moved up by 4, and one below -1/2 is
-/// reflected.
+/// gamma(x) times a moderate factor: the exponential of Stirling's formula in Pairs. An argument below 3 is moved up by
+/// 4, and one below -1/2 is reflected.
 template <class V>
-TND_INLINE V gamma(V x) {
+TND_RARE V timesGamma(V moderate, V x) {
   const auto reflected = x < V(-0.5);
   const V z = atMost(select(reflected, -x, x), 200);
   const auto moved = z < V(3);
@@ -71,12 +72,13 @@ TND_INLINE V gamma(V x) {
     const V sine = select(r == V(0), V(kNaN), select(isOdd(rint(x)), -r, r) * fitted::sinc(r * r));
     factor = select(reflected, V(1) / (z * sine), factor);
   }
-  return select(abs(x) < V(0x1p-60), V(1) / x, timesExp(factor, select(reflected, -logarithm, logarithm)));
+  return select(abs(x) < V(0x1p-60), moderate / x,
+                timesExp(moderate * factor, select(reflected, -logarithm, logarithm)));
 }
 
 /// lgamma(x + n) - lgamma(x). Both arguments are moved up to 10, by a product that is kept as its excess over 1.
 template <class V>
-TND_INLINE V logPoch(V x, V n) {
+TND_RARE V logPoch(V x, V n) {
   // Between two poles it is the limit: the same product of integers, with their signs changed.
   x = select(x <= V(0) && x + n <= V(0) && x == floor(x) && n == floor(n), V(1) - x - n, x);
   const auto [end, endLow] = exactSum(x, n);
@@ -93,7 +95,7 @@ TND_INLINE V logPoch(V x, V n) {
   V result = (steps::logPochOfLarge(start, size) - log1p(excess)) * copySign(V(1), n);
   if (any(direct)) {
     // Near a pole, the rounding of x + n matters.
-    const V correction = steps::polygammaOfZero(end) * endLow;
+    const V correction = steps::digammaAsTerm(end) * endLow;
     const V difference = steps::lgammaOutOfLine(end) - steps::lgammaOutOfLine(x);
     result = select(direct, select(abs(correction) < V(kInfinity), difference + correction, difference), result);
   }
@@ -122,22 +124,24 @@ TND_INLINE V lbeta(V a, V b) {
   return select(both, select(large == V(kInfinity), -large, stirling), result);
 }
 
-/// Hurwitz's sum of (q + k)^-x. For q < 0 the terms below zero are a difference of two such sums.
-template <class V>
-TND_INLINE V zeta(V x, V q) {
+/// Hurwitz's sum of (q + k)^-x. For q < 0 the terms below zero are a difference of two such sums. With kSlope it is the
+/// derivative by q.
+template <bool kSlope = false, class V>
+TND_RARE V zeta(V x, V q) {
   const auto valid = x > V(1) && abs(q) < V(kInfinity) && (q > V(0) || (x == floor(x) && q != floor(q)));
   const V order = select(valid, atMost(x, 0x1p900), V(2));
   const auto negative = valid && q < V(0);
   const V below = select(negative, floor(q), V(0));
-  V result = steps::zetaOfPositive(order, exactSum(select(valid, q, V(1)), -below));
+  V result = steps::zetaOfPositive<kSlope>(order, exactSum(select(valid, q, V(1)), -below));
   if (any(negative)) {
     const V mirrored = select(negative, -q, V(1));
-    const V terms = steps::zetaOfPositive(order, exactSum(mirrored, below + V(1))) -
-                    steps::zetaOfPositive(order, exactSum(mirrored, V(1)));
-    result = select(negative, result + select(isOdd(order), -terms, terms), result);
+    const V terms = steps::zetaOfPositive<kSlope>(order, exactSum(mirrored, below + V(1))) -
+                    steps::zetaOfPositive<kSlope>(order, exactSum(mirrored, V(1)));
+    result = select(negative, result + select(isOdd(kSlope ? order + V(1) : order), -terms, terms), result);
   }
   const auto pole = (x == V(1) && !isNan(q)) || (x > V(1) && q <= V(0) && q == floor(q) && q > V(-kInfinity));
-  return select(valid, result, select(pole, V(kInfinity), select(x > V(1) && q == V(kInfinity), V(0), V(kNaN))));
+  result = select(valid, result, select(pole, V(kInfinity), select(x > V(1) && q == V(kInfinity), V(0), V(kNaN))));
+  return kSlope ? -result : result;
 }
 
 }  // namespace tandem::math

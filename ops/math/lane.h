@@ -10,7 +10,9 @@
 #include <limits>
 #include <type_traits>
 
-// TND_RARE marks the code for unusual arguments, which the CPU keeps out of its inner loops.
+// TND_RARE marks the code for unusual arguments, which the CPU keeps out of its inner loops. TND_OUT_OF_LINE marks code
+// that is too long to repeat in each caller, on a device as well.
+#define TND_OUT_OF_LINE TND_HOST_DEVICE __attribute__((noinline))
 #ifdef __CUDACC__
 #define TND_RARE TND_INLINE
 #else
@@ -78,6 +80,11 @@ TND_INLINE float copySign(float magnitude, float sign) { return ::copysignf(magn
 TND_INLINE double copySign(double magnitude, double sign) { return ::copysign(magnitude, sign); }
 TND_INLINE float select(bool mask, float yes, float no) { return mask ? yes : no; }
 TND_INLINE double select(bool mask, double yes, double no) { return mask ? yes : no; }
+/// The larger and the smaller of two numbers, of which neither is NaN.
+TND_INLINE float larger(float a, float b) { return a > b ? a : b; }
+TND_INLINE double larger(double a, double b) { return a > b ? a : b; }
+TND_INLINE float smaller(float a, float b) { return a < b ? a : b; }
+TND_INLINE double smaller(double a, double b) { return a < b ? a : b; }
 TND_INLINE bool any(bool mask) { return mask; }
 TND_INLINE bool all(bool mask) { return mask; }
 
@@ -87,6 +94,8 @@ TND_INLINE uint32_t toBits(float x) { return detail::bitCast<uint32_t>(x); }
 TND_INLINE uint64_t toBits(double x) { return detail::bitCast<uint64_t>(x); }
 TND_INLINE float fromBits(uint32_t bits) { return detail::bitCast<float>(bits); }
 TND_INLINE double fromBits(uint64_t bits) { return detail::bitCast<double>(bits); }
+/// The value of the bits as a signed integer.
+TND_INLINE float fromSigned(uint32_t bits) { return static_cast<float>(static_cast<int32_t>(bits)); }
 
 template <int kCount, class Word>
   requires std::is_unsigned_v<Word>

@@ -6,6 +6,13 @@
 namespace tandem::math {
 namespace steps {
 
+// u (u - 1), for u from -1/2 to 3. In each case the difference inside is exact.
+template <class V>
+TND_INLINE Pair<V> timesLessOne(V u) {
+  const V high = mulAdd(u, u, -u);
+  return {high, select(u > constant<V>(0.5), mulAdd(u, u - V(1), -high), mulAdd(u, u, -(u + high)))};
+}
+
 // lgamma(x) for finite x > -1/2, given `parts` = split(|x|). From 3 on it is Stirling's series, whose terms are all
 // positive. Below, lgamma(1 + u) = u (u - 1) (3/8 + ratio(u)) has both roots as factors, and x < 1/2 is moved up by
 // one.
@@ -24,9 +31,7 @@ TND_INLINE V lgammaDouble(V x, Split<V> parts) {
   if (!any(small)) return result;
   const auto moved = x < V(0.5);
   const V u = select(moved, x, x - V(1));
-  const V roots = mulAdd(u, u, -u);
-  // In each case the difference inside is exact.
-  const V rootsLow = select(u > V(0.5), mulAdd(u, u - V(1), -roots), mulAdd(u, u, -(u + roots)));
+  const auto [roots, rootsLow] = timesLessOne(u);
   const V ratio = fitted::lgammaSmall(u + V(0.5)).value();
   const V ofOnePlusU = mulAdd(roots, V(0.375), mulAdd(roots, ratio, rootsLow * (ratio + V(0.375))));
   return select(small, select(moved, (ofOnePlusU - (log.f + log.rest)) - log.whole, ofOnePlusU), result);
@@ -43,24 +48,63 @@ TND_RARE V lgammaDoubleOfAny(V x) {
   return select(z == V(kInfinity) || (x <= V(0) && r == V(0)), V(kInfinity), select(isNan(x), x, result));
 }
 
-// lgamma(x) = (x - 1/2) log(x / 2) + (x - 2) ratio(x), or below 3/2, -log(x) + (x - 1) ratio(x). Both terms vanish at
-// the root that each form covers.
+// lgamma(1 + u) for a float32 u from -1/2 to 3, as u (u - 1) over a line and a small bend, each in a Pair.
 template <class V>
-TND_INLINE V lgammaCoarse(V x) {
-  const CoarseLog<V> log = coarseLog(x);
-  Ratio<V> tail = fitted::lgammaLargeSingle(x);
-  V factor = x - V(0.5);
-  V shift = V(1);
-  const auto small = x < V(1.5);
-  if (any(small)) {
-    const Ratio<V> other = fitted::lgammaSmallSingle(x);
-    tail = {select(small, other.above, tail.above), select(small, other.below, tail.below)};
-    factor = select(small, V(-1), factor);
-    shift = select(small, V(0), shift);
+TND_INLINE V lgammaOfOnePlusSingle(V u) {
+  const V start = constant<V>(fitted::kLgammaLineStart);
+  const V slope = constant<V>(fitted::kLgammaLineSlope);
+  const V bend = fitted::lgammaBendSingle(u).value();
+  const V divisor = mulAdd(u, slope, start) + bend;
+  const V divisorLow = mulAdd(u, slope, start - divisor) + bend;
+  const V inverse = V(1) / divisor;
+  const Pair<V> roots = timesLessOne(u);
+  const V quotient = roots.high * inverse;
+  return mulAdd(mulAdd(-quotient, divisorLow, mulAdd(-quotient, divisor, roots.high) + roots.low), inverse, quotient);
+}
+
+// log(x) - 1 for a positive normal float32 x, as three terms of falling size. The first two are exact.
+template <class V>
+struct LogLessOne {
+  TND_INLINE explicit LogLessOne(V x) {
+    const auto k = exponentBits(x, kSqrtHalf);
+    whole = mulAdd(fromSigned(k), constant<V>(fitted::kLn2ShortSingle * kPerExponentBit), V(-1));
+    f = fromBits(toBits(x) - k) - V(1);
+    rest = mulAdd(f * f, fitted::logTailAroundOneSingle(f),
+                  fromSigned(k) * constant<V>(fitted::kLn2ShortSingleLow * kPerExponentBit));
   }
-  const V logAbove = mulAdd((log.exponent - shift) * V(fitted::kLn2), log.ratio.below, log.ratio.above);
-  return (Ratio<V>{factor * logAbove, log.ratio.below} + Ratio<V>{(x - (shift + V(1))) * tail.above, tail.below})
-      .value();
+
+  V whole, f, rest;
+};
+
+// Stirling's series, for a float32 x from 4 on. Without kAnySize it must be below 2^23, where x - 1/2 is exact.
+template <bool kAnySize, class V>
+TND_INLINE V stirlingSingle(V x, const LogLessOne<V>& log) {
+  const V inverse = V(1) / x;
+  V series = mulAdd(inverse, fitted::stirlingRestSingle(inverse), constant<V>(fitted::kStirlingOffset));
+  const Pair<V> large = exactOrderedSum(log.whole, log.f);
+  const Pair<V> factor = exactOrderedSum(x, constant<V>(-0.5));
+  if constexpr (kAnySize) series = mulAdd(factor.low, large.high, series);
+  return mulAdd(factor.high, large.high, mulAdd(factor.high, large.low + log.rest, series));
+}
+
+// For a positive normal float32 x, in float32. An x below 1/2 is moved up by one.
+template <class V>
+TND_INLINE V lgammaSingle(V x) {
+  const LogLessOne<V> log(x);
+  const auto small = x < V(4);
+  const V result = all(small) ? x : stirlingSingle<true>(x, log);
+  if (!any(small)) return result;
+  const auto moved = x < constant<V>(0.5);
+  const V ofOnePlusU = lgammaOfOnePlusSingle(select(moved, x, x - V(1)));
+  return select(small, select(moved, ((ofOnePlusU - log.rest) - log.f) - (log.whole + V(1)), ofOnePlusU), result);
+}
+
+// Reflection cancels, so negative arguments are computed in double.
+template <class V>
+TND_RARE V lgammaSingleOfAny(V x) {
+  const auto ordinary = isOrdinary(x);
+  const V result = any(ordinary) ? lgammaSingle(x) : x;
+  return all(ordinary) ? result : select(ordinary, result, narrow(lgammaDoubleOfAny(widen(x))));
 }
 
 }  // namespace steps
@@ -69,12 +113,10 @@ TND_INLINE V lgammaCoarse(V x) {
 /// of 1, |lgamma(x)| and lgamma(-x).
 template <class V>
 TND_INLINE V lgamma(V x) {
-  const auto ordinary = isOrdinary(x);
   if constexpr (kIsSingle<V>) {
-    const V result = narrow(steps::lgammaCoarse(widen(x)));
-    return all(ordinary) ? result : select(ordinary, result, narrow(steps::lgammaDoubleOfAny(widen(x))));
+    return all(isOrdinary(x)) ? steps::lgammaSingle(x) : steps::lgammaSingleOfAny(x);
   } else {
-    return all(ordinary) ? steps::lgammaDouble(x, split(x)) : steps::lgammaDoubleOfAny(x);
+    return all(isOrdinary(x)) ? steps::lgammaDouble(x, split(x)) : steps::lgammaDoubleOfAny(x);
   }
 }
 

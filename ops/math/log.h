@@ -27,21 +27,6 @@ TND_INLINE LogParts<V> logParts(V k, V f) {
   return {k * V(fitted::kLn2Short), f, mulAdd(-half, f, small)};
 }
 
-// A logarithm for float32 results that are evaluated in double, good to 1e-9: whole + the ratio.
-template <class V>
-struct CoarseLog {
-  V exponent;
-  Ratio<V> ratio;
-};
-
-template <class V>
-TND_INLINE CoarseLog<V> coarseLog(V x) {
-  const Split<V> parts = split(x);
-  const V f = parts.fraction - V(1);
-  const Ratio<V> ratio = fitted::logSingle(f);
-  return {parts.exponent, {ratio.above * f, ratio.below}};
-}
-
 template <class V>
 inline constexpr double kLogSplit = kIsSingle<V> ? 2.0 / 3 : kSqrtHalf;
 

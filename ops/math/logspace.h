@@ -101,7 +101,8 @@ struct Logspace {
     const Pair<V> left = exactProduct(V(start), a * V(0x1p-60));
     const Pair<V> right = exactProduct(V(stop), b * V(0x1p-60));
     const V rough = left.high + right.high;
-    return select(abs(rough) < V(kInfinity), (left + right) / Pair<V>{V(last * 0x1p-60), V(0)}, Pair<V>{rough, V(0)});
+    return select(abs(rough) < V(kInfinity), accurateSum(left, right) / Pair<V>{V(last * 0x1p-60), V(0)},
+                  Pair<V>{rough, V(0)});
   }
 
   template <class V>

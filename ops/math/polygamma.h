@@ -135,8 +135,14 @@ TND_RARE V polygammaFromTwo(V n, V x) {
 }
 
 template <class V>
-TND_RARE V polygammaOfZero(V x) {
+TND_OUT_OF_LINE V polygammaOfZero(V x) {
   return digamma(x);
+}
+
+// For double lanes, where digamma is one term among others. Near its negative roots the error is absolute.
+template <class V>
+TND_OUT_OF_LINE V digammaAsTerm(V x) {
+  return digammaDouble<true, false>(x);
 }
 
 }  // namespace steps

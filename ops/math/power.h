@@ -7,12 +7,6 @@
 
 namespace tandem::math {
 
-/// A constant that is given to twice a double's precision, to twice V's.
-template <class V>
-TND_INLINE Pair<V> constantPair(double high, double low) {
-  return {constant<V>(high), constant<V>((high - static_cast<ScalarOf<V>>(high)) + low)};
-}
-
 /// x * 2^k for an integer k of up to twice the normal range. Unless k is 0, x must be far from underflow.
 template <class V>
 TND_INLINE V scaled(V x, V k) {

@@ -67,6 +67,7 @@ void BufferGradient::add(const ViewGeometry& geometry, NDArray gradient) {
     return;
   }
   if (!isSpare(same->gradient)) std::swap(same->gradient, part.gradient);
+  same->gradient = widened(same->gradient);
   same->gradient = isSpare(same->gradient) ? same->gradient += part.gradient : same->gradient + part.gradient;
 }
 
@@ -87,10 +88,11 @@ const BufferGradient::Part& BufferGradient::asOneRun(const ViewGeometry& geometr
       parts_, [&](const Part& part) { return isWithin(range, rangeOf(part.geometry)) && denseOrderOf(part.geometry); });
   NDArray run;
   if (whole == parts_.end()) {
-    run = ops::fill(length, 0, geometry.info.dataType());
+    run = ops::fill(length, 0, computeTypeOf(geometry.info.dataType()));
   } else {
     run = whole->gradient.permute(denseOrderOf(whole->geometry).value_or(Shape())).reshape(length);
     parts_.erase(whole);
+    if (!parts_.empty()) run = widened(run);
     if (!run.isContiguous() || (!parts_.empty() && !isSpare(run))) run = run.dup();
   }
   for (const Part& part : parts_) {
@@ -101,6 +103,7 @@ const BufferGradient::Part& BufferGradient::asOneRun(const ViewGeometry& geometr
     }
   }
   ViewGeometry covered(run);
+  covered.info = ShapeInfo(geometry.info.dataType(), length);
   covered.offset = range.lowest;
   parts_ = {{covered, std::move(run)}};
   return parts_[0];

@@ -14,7 +14,7 @@ class BufferGradient {
   bool isZero() const { return parts_.empty(); }
   bool isOnlyAt(const ViewGeometry& geometry) const { return parts_.size() == 1 && parts_[0].geometry == geometry; }
 
-  /// `gradient` has the view's shape and dtype.
+  /// `gradient` has the view's shape and dtype. For 16-bit floats it may be float32, as sums of them are.
   void add(const ViewGeometry& geometry, NDArray gradient);
   /// Of a view that does not overlap itself; nothing if it is zero.
   std::optional<NDArray> at(const ViewGeometry& geometry);

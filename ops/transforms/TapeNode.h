@@ -36,6 +36,8 @@ struct TapeNode {
   std::vector<Slot> outputs;
   /// The op that the user called, if this call is part of its composite.
   const DeclarableOp* within = nullptr;
+  /// Its rule runs in float32: see Gradient::inFloat32.
+  bool isWidened = false;
 };
 
 }  // namespace tandem::internal

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "array/fail.h"
+#include "ops/dispatch/Call.h"
 #include "ops/gradients/CheckedBackward.h"
 #include "ops/gradients/arrays.h"
 #include "ops/helpers/FloatEnvironment.h"
+#include "ops/schema/promotion.h"
 #include "ops/transforms/Recording.h"
 #include "ops/transforms/threadTapes.h"
 
@@ -49,6 +51,26 @@ std::vector<NDArray> arraysOf(const TapeNode& node, const std::vector<Slot>& slo
   return arrays;
 }
 
+// Makes them those of the same call on float32, from operands that are rounded as the call itself rounded them.
+void widen(const TapeNode& node, std::vector<NDArray>& inputs, std::vector<NDArray>& outputs) {
+  const DataType type = outputs[0].dataType();
+  for (NDArray& input : inputs) {
+    if (!input.isWeakScalar()) {
+      input = widened(input);
+    } else if (isFloat(input.dataType()) && isInNormalRange(input, type)) {
+      input = type == DataType::FLOAT16 ? float{input.e<float16>()} : float{input.e<bfloat16>()};
+    }
+  }
+  if (const Keep keep = node.op->declaration().gradient.keep; keep != Keep::ALL && keep != Keep::OUTPUTS) {
+    for (NDArray& output : outputs) output = nanPlaceholder(computeTypeOf(output.dataType()), output.shape());
+    return;
+  }
+  const Arguments arguments = node.arguments.view();
+  Call call(*node.op, listOf(pointersTo(inputs)), arguments);
+  call.run();
+  outputs = call.takeResults();
+}
+
 }  // namespace
 
 void Recording::backward(const TapeNode& node) {
@@ -71,11 +93,12 @@ void Recording::backward(const TapeNode& node) {
       std::ranges::none_of(node.inputs, [&](const Slot& slot) { return leadsToSource(slot.version); }))
     return;
 
-  const std::vector<NDArray> inputs = arraysOf(node, node.inputs, "input");
-  const std::vector<NDArray> outputs = arraysOf(node, node.outputs, "output");
+  std::vector<NDArray> inputs = arraysOf(node, node.inputs, "input");
+  std::vector<NDArray> outputs = arraysOf(node, node.outputs, "output");
+  if (node.isWidened) widen(node, inputs, outputs);
   const Arguments arguments = node.arguments.view();
   BoundCall call(*node.op, listOf(pointersTo(inputs)), arguments);
-  call.restore(listOf(pointersTo(outputs)), node.promoted);
+  call.restore(listOf(pointersTo(outputs)), node.isWidened && node.promoted ? DataType::FLOAT32 : node.promoted);
   const FloatEnvironment environment;
   NodeBackward(*this, node, call, std::move(dOuts)).run();
 }
@@ -108,7 +131,7 @@ std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> so
   results.reserve(sources.size());
   for (const NDArray& source : sources) {
     std::optional<NDArray> gradient = versions_[currentOf(source)].gradient.at(ViewGeometry(source));
-    results.push_back(gradient ? std::move(*gradient) : ops::zeros_as(source));
+    results.push_back(gradient ? asType(*gradient, source.dataType()) : ops::zeros_as(source));
   }
   clear();
   for (size_t i = 0; i < results.size(); ++i) {

@@ -94,13 +94,19 @@ class CallRecorder {
     call_.deliver();
   }
 
+  bool isWidened() const {
+    const DataType type = call_.specs().empty() ? call_.promoted().value_or(DataType::BOOL) : call_.specs()[0].type;
+    return op_.gradient.inFloat32 && isFloat(type) && sizeOf(type) == 2;
+  }
+
   Keep kept() const {
-    return op_.gradient && std::ranges::count(isTracked_, true) > 0 ? op_.gradient.keep : Keep::NOTHING;
+    if (!op_.gradient || std::ranges::count(isTracked_, true) == 0) return Keep::NOTHING;
+    return isWidened() ? Keep::INPUTS : op_.gradient.keep;
   }
 
   // An input that this call overwrites, or that others may change unseen, is kept as a copy.
   TapeNode nodeBeforeWriting() const {
-    TapeNode node{&call_.op(), {}, OwnedArguments(call_.arguments()), {}, {}};
+    TapeNode node{&call_.op(), {}, OwnedArguments(call_.arguments()), {}, {}, nullptr, isWidened()};
     const int64_t trackedCount = std::ranges::count(isTracked_, true);
     for (int i = 0; i < call_.inputCount(); ++i) {
       const NDArray& input = call_.input(i);

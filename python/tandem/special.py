@@ -9,8 +9,10 @@ from ._statistics import _reduced
 from ._types import ArrayLike, Axes
 from .ops import (
     betainc,
+    betaincinv,
     cbrt,
     digamma,
+    digammainv,
     erf,
     erfc,
     erfcx,
@@ -19,12 +21,15 @@ from .ops import (
     expit,
     expm1,
     gamma,
+    gammainccinv,
+    gammaincinv,
     i0e,
     i1e,
     log1p,
     log_expit,
     log_ndtr,
     logit,
+    multigammaln,
     ndtr,
     ndtri,
     polygamma,
@@ -41,8 +46,8 @@ gammaincc = ops.igammac
 
 
 def zeta(x: ArrayLike, q: ArrayLike | None = None) -> Array:
-    """Hurwitz's zeta function, or with no q Riemann's, for x > 1."""
-    return ops.zeta(x, 1 if q is None else q)
+    """Riemann's zeta function for any real x, or with q Hurwitz's, which is NaN for x < 1."""
+    return ops.riemann_zeta(x) if q is None else ops.zeta(x, q)
 
 
 def logsumexp(a: ArrayLike, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
@@ -63,9 +68,11 @@ def log_softmax(x: ArrayLike, axis: int | None = None) -> Array:
 
 __all__ = [
     "betainc",
+    "betaincinv",
     "betaln",
     "cbrt",
     "digamma",
+    "digammainv",
     "erf",
     "erfc",
     "erfcx",
@@ -76,6 +83,8 @@ __all__ = [
     "gamma",
     "gammainc",
     "gammaincc",
+    "gammainccinv",
+    "gammaincinv",
     "gammaln",
     "i0e",
     "i1e",
@@ -85,6 +94,7 @@ __all__ = [
     "log_softmax",
     "logit",
     "logsumexp",
+    "multigammaln",
     "ndtr",
     "ndtri",
     "polygamma",

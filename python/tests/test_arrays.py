@@ -198,6 +198,26 @@ def test_special_functions_have_scipys_names():
     assert t.special.softmax([[0, 0], [0, 0]]).tolist() == [[0.25, 0.25]] * 2
 
 
+def test_zeta_has_scipys_domain(device):
+    x = t.asarray([-2.0, -1.0, 0.0, 0.5, 1.0], device=device)
+    assert t.special.zeta(x).tolist() == pytest.approx([0, -1 / 12, -0.5, -1.4603545088095868, math.inf], rel=1e-15)
+    assert math.isnan(t.special.zeta(0.5, 1.0).item())
+
+
+def test_inverses_undo_their_functions(device):
+    special, p = t.special, t.asarray([1e-200, 0.25], device=device)
+    assert special.gammaincinv(1, p).tolist() == pytest.approx([1e-200, -math.log(0.75)], rel=1e-15, abs=0)
+    assert special.gammainccinv(1, p).tolist() == pytest.approx([200 * math.log(10), math.log(4)], rel=1e-15)
+    assert special.betaincinv(2, 1, p).tolist() == pytest.approx([1e-100, 0.5], rel=1e-15, abs=0)
+    assert special.digammainv(-np.euler_gamma).item() == pytest.approx(1, rel=1e-15)
+
+
+def test_multigammaln_refuses_what_scipy_does():
+    assert t.special.multigammaln(1.5, 2).item() == pytest.approx(math.log(math.pi / 2), rel=1e-15)
+    with pytest.raises(ValueError, match="a must be above"):
+        t.special.multigammaln([3.0, 0.5], 2)
+
+
 def test_gradients_keep_the_form_of_their_arguments(device):
     w = t.asarray([1.0, 2.0], device=device)
     loss = t.value_and_grad(lambda p, k: t.sum(p["w"] ** 2 * k) + p["b"][0] * p["w"][w > 1][0], (0, 1))

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <memory>
+#include <numbers>
 
 #include "tests_cpu/records/reference.h"
 #include "tests_cpu/support/realFunctions.h"
@@ -16,8 +17,9 @@ Calls slowCalls(const RealFunction& function, const Shape& extents, DataType typ
   OpCall call;
   for (size_t i = 0; i < function.ranges.size(); ++i) {
     call.inputs.push_back(drawn(smallerShapes(extents)[i], type, [&]() -> Value {
-      const Value value = i == 2 ? below(random, 5) / 4.0L : kArguments[below(random, std::size(kArguments))];
-      return isFloat(type) || i == 2 ? value : std::ceil(value);
+      if (function.ranges[i].high == 1) return below(random, 5) / 4.0L;
+      const Value value = kArguments[below(random, std::size(kArguments))];
+      return isFloat(type) ? value : std::ceil(value);
     }));
   }
   return {call};
@@ -66,10 +68,39 @@ OpRecord recordFor(const RealFunction& function) {
   };
 }
 
+OpRecord multigammalnRecord() {
+  return {
+      .name = "multigammaln",
+      .calls =
+          [](const Shape& extents, DataType type, Random& random) {
+            const int64_t d = 1 + below(random, 6);
+            const NDArray a = drawn(extents, type, [&]() -> Value { return d + below(random, 200) / 4.0L; });
+            return Calls{{.inputs = {a}, .i = {d}}};
+          },
+      .reference = [](const OpCall& call) -> Results {
+        const DataType type = isFloat(commonType(call)) ? commonType(call) : FLOAT64;
+        const int64_t d = call.i[0];
+        Values scales;
+        Expected expected = mapped(call, type, type, [&](Value a, Value, Value) {
+          Value sum = d * (d - 1) * std::log(std::numbers::pi_v<Value>) / 4;
+          Value& scale = scales.emplace_back(sum);
+          for (int64_t j = 0; j < d; ++j) {
+            sum += std::lgamma(a - j / 2.0L);
+            scale += std::abs(std::lgamma(a - j / 2.0L));
+          }
+          return sum;
+        });
+        return {within(std::move(expected), "multigammaln", std::move(scales))};
+      },
+      .types = kNumbers,
+      .sums = true,
+  };
+}
+
 }  // namespace
 
 std::vector<OpRecord> functionRecords() {
-  std::vector<OpRecord> records;
+  std::vector<OpRecord> records{multigammalnRecord()};
   for (const RealFunction& function : realFunctions()) {
     if (!function.flag) records.push_back(recordFor(function));
   }

@@ -137,7 +137,7 @@ void theSlowFunctionsHaveTheirEdges() {
                     {1, 0, 1, kNaN, kNaN, 0, 1}));
   EXPECT_TRUE(holds(
       ops::betainc(vectorOf({1e300, 2.0, 0.0, 1.0}), vectorOf({1e300, 2.0, 1.0, 1.0}), vectorOf({0.5, 1.0, 0.5, 2.0})),
-      {0.5, 1, kNaN, kNaN}));
+      {0.5, 1, 1, kNaN}));
   EXPECT_TRUE(holds(ops::zeta(vectorOf({1.0, 0.5, 2.0, 2.5, kInf, 3.0}), vectorOf({1.0, 1.0, -3.0, -0.5, 1.0, kInf})),
                     {kInf, kNaN, kInf, kNaN, 1, 0}));
   EXPECT_NEAR(ops::zeta(3, -1.5).e<double>(), 0.11810202582086371, 1e-14);

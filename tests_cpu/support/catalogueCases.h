@@ -18,5 +18,6 @@ std::vector<Case> matrixCases();
 std::vector<Case> tapeCases();
 std::vector<Case> lostGradientCases();
 std::vector<Case> rangeCases();
+std::vector<Case> derivativeCases();
 
 }  // namespace tandem::testing

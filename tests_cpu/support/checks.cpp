@@ -81,6 +81,15 @@ void setElements(const NDArray& array, const std::vector<long double>& values) {
   return ::testing::AssertionSuccess();
 }
 
+::testing::AssertionResult isNear(const NDArray& got, const std::vector<double>& wanted, double relative) {
+  const std::vector<double> values = got.toVector<double>();
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!(std::abs(values[i] - wanted[i % wanted.size()]) <= relative * std::abs(wanted[i % wanted.size()])))
+      return ::testing::AssertionFailure() << "element " << i << " is " << values[i];
+  }
+  return ::testing::AssertionResult(!values.empty());
+}
+
 ::testing::AssertionResult identical(const NDArray& got, const NDArray& wanted) {
   if (got.dataType() != wanted.dataType() || got.shape() != wanted.shape()) {
     return ::testing::AssertionFailure() << got.dataType() << got.shape() << ", not " << wanted.dataType()

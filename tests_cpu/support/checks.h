@@ -39,6 +39,8 @@ void setElements(const NDArray& array, const std::vector<long double>& values);
 
 /// Whether the values are the same, with NaN equal to NaN and -0 different from +0.
 ::testing::AssertionResult holds(const NDArray& array, const std::vector<long double>& values);
+/// Whether each value is within a relative distance of the wanted one. The list repeats.
+::testing::AssertionResult isNear(const NDArray& got, const std::vector<double>& wanted, double relative);
 /// Whether the dtypes, shapes and values are the same.
 ::testing::AssertionResult identical(const NDArray& got, const NDArray& wanted);
 

@@ -42,18 +42,38 @@ Real lgammaOf(const Real& x) {
                : Real(log(pi / abs(sin(pi * (x - round(x))))) - polygammaOfPositive(-1, 1 - x));
 }
 
-// 1 + r(0) + r(0) r(1) + ..., for positive ratios that end up below 1.
-template <class Ratio>
-Real seriesOf(const Ratio& ratio) {
-  Real sum = 1;
-  Real term = 1;
-  for (int k = 0; term > sum * 1e-45; ++k) sum += term *= ratio(k);
-  return sum;
+// The sum may be closer to a pole than 50 digits tell.
+Real digammaOfSum(double x, double n) {
+  const Real sum = Real(x) + n;
+  if (sum > 0) return polygammaOfPositive(0, sum);
+  const Real& pi = boost::math::constants::pi<Real>();
+  const Real fraction = Real(x - std::rint(x)) + (n - std::rint(n));
+  if (fraction == round(fraction)) return std::numeric_limits<Real>::quiet_NaN();
+  return polygammaOfPositive(0, 1 - sum) - pi / tan(pi * (fraction - round(fraction)));
 }
 
-Real lowerBeta(const Real& a, const Real& b, const Real& x) {
-  return exp(a * log(x) + b * log(1 - x) + lgammaOf(a + b) - lgammaOf(a + 1) - lgammaOf(b)) *
-         seriesOf([&](int k) { return Real((a + b + k) * x / (a + 1 + k)); });
+// Euler-Maclaurin, from far enough out that its terms fall quickly.
+Real zetaOf(const Real& x, Real at) {
+  Real sum = 0;
+  for (; at < 20 + x / 2; at += 1) {
+    const Real term = x == floor(x) ? Real(pow(at, -static_cast<int>(x))) : Real(pow(at, -x));
+    if (at > 0 && term < abs(sum) * 1e-50) return sum;
+    sum += term;
+  }
+  const Real power = pow(at, -x);
+  Real term = power * x / (2 * at);
+  for (int j = 1; j <= 25; ++j) {
+    sum += boost::math::bernoulli_b2n<Real>(j) * term;
+    term *= (x + (2 * j - 1)) * (x + 2 * j) / ((2 * j + 1) * (2 * j + 2) * at * at);
+  }
+  return sum + power * at / (x - 1) + power / 2;
+}
+
+// Riemann's zeta function less 1, by the functional equation below -1.
+Real riemannExcess(const Real& x) {
+  if (x > -1) return zetaOf(x, 2);
+  const Real& pi = boost::math::constants::pi<Real>();
+  return sin(pi * x / 2) / pi * exp(x * log(2 * pi) + lgammaOf(1 - x)) * zetaOf(1 - x, 1) - 1;
 }
 
 Real logspaceOf(double start, double stop, int64_t num, double base, int64_t i) {
@@ -81,37 +101,51 @@ long double exactLbeta(double a, double b) {
 
 long double exactLogPoch(double x, double n) { return static_cast<long double>(lgammaOf(Real(x) + n) - lgammaOf(x)); }
 
-// Euler-Maclaurin, from far enough out that its terms fall quickly.
+long double exactDigammaDifference(double x, double n) {
+  if (x <= 0 && x == std::rint(x)) return NAN;
+  if (std::abs(n) < 1e-22 * std::abs(x > 0 ? x : x - std::rint(x)))
+    return static_cast<long double>(n * polygammaOf(1, x));
+  return static_cast<long double>(digammaOfSum(x, n) - digammaOfSum(x, 0));
+}
+
+long double exactDigammaOfSum(double x, double n) { return static_cast<long double>(digammaOfSum(x, n)); }
+
 long double exactZeta(double x, double q) {
   if (x <= 1) return x == 1 ? HUGE_VALL : NAN;
-  Real sum = 0;
-  Real at = q;
-  for (; at < 20 + x / 2; at += 1)
-    sum += x == std::floor(x) ? Real(pow(at, -static_cast<int>(x))) : Real(pow(at, -Real(x)));
-  const Real power = pow(at, -Real(x));
-  Real term = power * x / (2 * at);
-  for (int j = 1; j <= 25; ++j) {
-    sum += boost::math::bernoulli_b2n<Real>(j) * term;
-    term *= (Real(x) + (2 * j - 1)) * (Real(x) + 2 * j) / ((2 * j + 1) * (2 * j + 2) * at * at);
+  return static_cast<long double>(zetaOf(x, q));
+}
+
+long double exactZetaSlope(double x, double q) { return static_cast<long double>(-x * zetaOf(Real(x) + 1, q)); }
+
+long double exactRiemannZeta(double x) {
+  if (x == 1) return HUGE_VALL;
+  return x < 0 && std::fmod(x, 2) == 0 ? 0 : static_cast<long double>(riemannExcess(x) + 1);
+}
+
+long double exactRiemannZetaSlope(double x) {
+  const Real step = 1e-13 * std::min(std::abs(x - 1), 1.0);
+  return x == 1 ? NAN : static_cast<long double>((riemannExcess(x + step) - riemannExcess(x - step)) / (2 * step));
+}
+
+std::function<Density(double)> exactDensity(double a, double b) {
+  const auto rounded = [](const Real& x) { return static_cast<long double>(x); };
+  if (std::isinf(b)) {
+    return [=, total = lgammaOf(a), mean = polygammaOf(0, a)](double x) {
+      const Real logX = log(Real(x));
+      const Real exponent = a * logX - x - total;
+      return Density{exponent < -1e4 ? 0 : rounded(exp(exponent)), rounded(Real(a) - x), rounded(logX - mean), 0};
+    };
   }
-  return static_cast<long double>(sum + power * at / (Real(x) - 1) + power / 2);
-}
-
-// The series for the lower tail, or far above the mean Legendre's continued fraction for the upper.
-long double exactIncompleteGamma(double a, double x, bool upper) {
-  const Real front = exp(a * log(Real(x)) - x - lgammaOf(a));
-  const bool isUpper = x > a + 20;
-  Real tail = 0;
-  for (int k = 300; isUpper && k > 0; --k) tail = k * (k - Real(a)) / (Real(x) - a + (2 * k + 1) - tail);
-  tail = isUpper ? Real(front / (Real(x) - a + 1 - tail))
-                 : Real(front / a * seriesOf([&](int k) { return Real(x / (Real(a) + (k + 1))); }));
-  return static_cast<long double>(isUpper == upper ? tail : Real(1 - tail));
-}
-
-long double exactIncompleteBeta(double a, double b, double x) {
-  if (x == 0 || x == 1) return x;
-  return static_cast<long double>(x < (a + 1) / (a + b + 2) ? lowerBeta(a, b, x)
-                                                            : Real(1 - lowerBeta(b, a, 1 - Real(x))));
+  const Real total = lgammaOf(a) + lgammaOf(b) - lgammaOf(Real(a) + b);
+  const Real meanOfA = polygammaOf(0, a) - digammaOfSum(a, b);
+  const Real meanOfB = polygammaOf(0, b) - digammaOfSum(a, b);
+  return [=](double x) {
+    const Real logX = log(Real(x));
+    const Real logY = x < 1e-20 ? Real(-x * (1 + Real(x) / 2)) : Real(log(1 - Real(x)));
+    const Real exponent = a * logX + b * logY - total;
+    return Density{exponent < -1e4 ? 0 : rounded(exp(exponent)), rounded(a * (1 - Real(x)) - Real(b) * x),
+                   rounded(logX - meanOfA), rounded(logY - meanOfB)};
+  };
 }
 
 long double exactLogspace(double start, double stop, int64_t num, double base, int64_t i) {

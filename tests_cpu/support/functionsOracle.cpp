@@ -1,77 +1,13 @@
-#include <boost/math/special_functions/bessel.hpp>
-#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
-#include <numbers>
 
 #include "tests_cpu/support/oracle.h"
 #include "tests_cpu/support/realFunctions.h"
+#include "tests_cpu/support/specialFunctions.h"
 
 namespace tandem::testing {
 namespace {
 
-namespace policies = boost::math::policies;
-using Policy = policies::policy<policies::overflow_error<policies::ignore_error>,
-                                policies::domain_error<policies::ignore_error>, policies::promote_double<false>>;
-using Value = long double;
-using std::numbers::pi_v;
-using std::numbers::sqrt2_v;
-
-// exp(factor x^2), without the rounding of the square.
-template <class T>
-T expOfSquare(T x, T factor) {
-  const T square = x * x;
-  return square > 1e5 ? std::exp(factor * square) : std::exp(factor * square) * (1 + factor * std::fma(x, x, -square));
-}
-
-template <class T>
-T erfcx(T x) {
-  if (!(x > 25)) return expOfSquare<T>(x, 1) * std::erfc(x);
-  T sum = 1;
-  for (int k = 12; k > 0; --k) sum = 1 - sum * (2 * k - 1) / (2 * x * x);
-  return sum / (x * std::sqrt(pi_v<T>));
-}
-
-template <class T>
-T ndtr(T x) {
-  const T tail = expOfSquare<T>(x, -0.5) * erfcx(std::abs(x) / sqrt2_v<T>) / 2;
-  return x < 0 ? tail : 1 - tail;
-}
-
-template <class T>
-T logNdtr(T x) {
-  return x < 0 ? std::log(erfcx(-x / sqrt2_v<T>) / 2) - x * x / 2 : std::log1p(-ndtr(-x));
-}
-
-template <class T>
-T ndtri(T p) {
-  return std::isnan(p) ? p : -sqrt2_v<T> * boost::math::erfc_inv(2 * p, Policy());
-}
-
-template <class T>
-T sigmoid(T x) {
-  return 1 / (1 + std::exp(-x));
-}
-
-// x times a probability, which at -inf is -0.
-template <class T>
-T gated(T x, T probability) {
-  return probability == 0 ? -T{0} : x * probability;
-}
-
-template <class T>
-T scaledBessel(int order, T x) {
-  const T size = std::abs(x);
-  T sum = 1;
-  for (int k = 12; k > 0; --k) sum = 1 - sum * (4 * order * order - (2 * k - 1) * (2 * k - 1)) / (8 * k * size);
-  const T value = size < 500 ? boost::math::cyl_bessel_i(order, size, Policy()) * std::exp(-size)
-                             : sum / std::sqrt(2 * pi_v<T> * size);
-  return order == 1 ? std::copysign(value, x) : value;
-}
-
-template <class T>
-T logAddExp(T x, T y) {
-  return std::isnan(x + y) && x != -y ? x + y : std::max(x, y) + std::log1p(x == y ? 1 : std::exp(-std::abs(x - y)));
-}
+using namespace special;
 
 Value one(Value /*x*/, Value /*y*/, Value /*z*/) { return 1; }
 Value sizeOfLgamma(Value x) { return std::abs(quick(Function::LGAMMA, x)); }
@@ -81,6 +17,9 @@ Value sizeOfLgamma(Value x) { return std::abs(quick(Function::LGAMMA, x)); }
 #define TND_BOTH(...)                                                            \
   [](Value x, [[maybe_unused]] Value y, Value) -> Value { return __VA_ARGS__; }, \
       [](double x, [[maybe_unused]] double y, double) -> double { return __VA_ARGS__; }
+#define TND_SLOW(...)                                                                                                 \
+  [](Value x, [[maybe_unused]] Value y, [[maybe_unused]] Value z) -> Value { return __VA_ARGS__; }, nullptr, nullptr, \
+      SLOW, false
 
 const std::vector<RealFunction>& realFunctions() {
   using enum RealFunction::Kind;
@@ -155,24 +94,14 @@ const std::vector<RealFunction>& realFunctions() {
        nullptr,
        [](Value x, Value q, Value) { return q < 0 ? std::pow(std::abs(q - std::rint(q)), -x) : 0; },
        SLOW},
-      {"igamma",
-       {{0, 1000}, {0, 1000}},
-       [](Value a, Value x, Value) { return exactIncompleteGamma(a, x, false); },
-       nullptr,
-       nullptr,
-       SLOW},
-      {"igammac",
-       {{0, 1000}, {0, 1000}},
-       [](Value a, Value x, Value) { return exactIncompleteGamma(a, x, true); },
-       nullptr,
-       nullptr,
-       SLOW},
-      {"betainc",
-       {{0, 1000}, {0, 1000}, {0, 1}},
-       [](Value a, Value b, Value x) { return exactIncompleteBeta(a, b, x); },
-       nullptr,
-       nullptr,
-       SLOW},
+      {"riemann_zeta", {{-280, 70}}, TND_SLOW(exactRiemannZeta(x))},
+      {"digammainv", {{-40, 720}}, TND_SLOW(exactInverseDigamma(x))},
+      {"igamma", {{}, {}}, TND_SLOW(exactTails(x, HUGE_VAL, y).lower), gammaPoint},
+      {"igammac", {{}, {}}, TND_SLOW(exactTails(x, HUGE_VAL, y).upper), gammaPoint},
+      {"betainc", {{}, {}, {0, 1}}, TND_SLOW(exactTails(x, y, z).lower), betaPoint},
+      {"gammaincinv", {{}, {0, 1}}, TND_SLOW(exactQuantile(x, HUGE_VAL, y)), gammaProbability, 100},
+      {"gammainccinv", {{}, {0, 1}}, TND_SLOW(exactQuantile(x, HUGE_VAL, y, true)), gammaProbability, 100},
+      {"betaincinv", {{}, {}, {0, 1}}, TND_SLOW(exactQuantile(x, y, z)), betaProbability, 100},
   };
   return kAll;
 }

@@ -28,6 +28,11 @@ const std::map<std::string, std::vector<Range>>& domains() {
     std::map<std::string, std::vector<Range>> all{{"acosh", {{1.2, 3}}},
                                                   {"zeta", {{1.5, 3}, kPositive}},
                                                   {"betainc", {kPositive, kPositive, kUnit}},
+                                                  {"betaincinv", {kPositive, kPositive, kUnit}},
+                                                  {"gammaincinv", {kPositive, kUnit}},
+                                                  {"gammainccinv", {kPositive, kUnit}},
+                                                  {"multigammaln", {{3, 6}}},
+                                                  {"riemann_zeta", {{-4, 0.5}}},
                                                   {"tan", {{-1.2, 1.2}}},
                                                   {"polygamma", {{2, 2}, kPositive}},
                                                   {"quantile", {{}, kAsGiven}},
@@ -53,9 +58,14 @@ bool hasNone(const std::string& op, const OpCall& call, size_t input) {
   if (op == "lu") return a.sizeAt(-1) != a.sizeAt(-2);
   if (op == "svd") return call.b[0] && a.sizeAt(-1) != a.sizeAt(-2);
   if (op == "qr") return call.b[0] ? a.sizeAt(-1) != a.sizeAt(-2) : a.sizeAt(-1) > a.sizeAt(-2);
-  const std::set<std::string> ofFirst{"polygamma", "zeta", "igamma", "igammac", "random_gamma"};
-  return op == "unique" || op == "logspace" || (op == "quantile" && input == 1) || (op == "betainc" && input < 2) ||
-         (input == 0 && ofFirst.contains(op));
+  return op == "unique" || op == "logspace" || (op == "quantile" && input == 1) ||
+         (input == 0 && (op == "polygamma" || op == "zeta"));
+}
+
+// The inputs whose gradients have no gradients in turn.
+bool hasNoSecond(const std::string& op, size_t input) {
+  const std::set<std::string> ofFirst{"igamma", "igammac", "gammaincinv", "gammainccinv", "riemann_zeta"};
+  return op.starts_with("betainc") ? input < 2 : input == 0 && ofFirst.contains(op);
 }
 
 NDArray uniform(const Shape& extents, Range range, Random& random) {
@@ -135,37 +145,46 @@ void RecordTest::checkGradient() {
     if (!std::isfinite(loss(call.inputs).e<double>()) && call.inputs[0].lengthOf() < 2) return;
 
     std::erase_if(variables, [&](size_t input) {
+      // Its gradient is that of the quantile, which the same seed does not follow. derivativeCases.cpp checks it.
+      if (op.name == "random_gamma" && input == 0) return true;
       if (!hasNone(op.name, call, input)) return false;
       if (outputs[0].isEmpty()) return true;
       EXPECT_ERROR(BAD_ARGUMENTS, op.name + ": it has no gradient", gradientOf(loss, call.inputs, {input}));
       return true;
     });
     if (variables.empty()) return;
-    const auto compare = [&](const std::function<NDArray(const Arrays&)>& function, const char* what) {
-      const Arrays together = gradientOf(function, call.inputs, variables);
-      for (size_t n = 0; n < variables.size(); ++n) {
-        const NDArray& x = call.inputs[variables[n]];
+    const auto compare = [&](const std::function<NDArray(const Arrays&)>& function, const std::vector<size_t>& by,
+                             const char* what) {
+      const Arrays together = gradientOf(function, call.inputs, by);
+      for (size_t n = 0; n < by.size(); ++n) {
+        const NDArray& x = call.inputs[by[n]];
         const NDArray direction = uniform(x.shape(), {-1, 1}, random_);
         const auto movedBy = [&](double step) {
           Arrays inputs = call.inputs;
-          inputs[variables[n]] = x + step * direction;
+          inputs[by[n]] = x + step * direction;
           return function(inputs).e<double>();
         };
         const double wanted = (movedBy(1e-6) - movedBy(-1e-6)) / 2e-6;
-        for (const NDArray& gradient : {together[n], gradientOf(function, call.inputs, {variables[n]})[0]}) {
+        for (const NDArray& gradient : {together[n], gradientOf(function, call.inputs, {by[n]})[0]}) {
           ASSERT_EQ(gradient.shape(), x.shape());
           EXPECT_NEAR(weightedSum({gradient}, {direction}).e<double>(), wanted,
                       1e-6 * (1 + std::abs(wanted) + std::abs(movedBy(0)) / 100))
-              << what << " for input " << variables[n];
+              << what << " for input " << by[n];
         }
         ++checked;
       }
     };
-    compare(loss, "the gradient");
+    compare(loss, variables, "the gradient");
     const Arrays gradients = gradientOf(loss, call.inputs, variables);
     const Arrays mixture = randomLike(gradients);
-    compare([&](const Arrays& inputs) { return weightedSum(gradientOf(loss, inputs, variables), mixture); },
-            "its gradient");
+    const auto slope = [&](const Arrays& inputs) { return weightedSum(gradientOf(loss, inputs, variables), mixture); };
+    std::vector<size_t> twice = variables;
+    std::erase_if(twice, [&](size_t input) {
+      if (!hasNoSecond(op.name, input) || outputs[0].isEmpty()) return hasNoSecond(op.name, input);
+      EXPECT_ERROR(BAD_ARGUMENTS, "it has no gradient", gradientOf(slope, call.inputs, {input}));
+      return true;
+    });
+    if (!twice.empty()) compare(slope, twice, "its gradient");
 
     // Other dtypes get a gradient of their own, and not one of float64.
     if (op.name.starts_with("random_")) return;

@@ -5,6 +5,7 @@
 #include <tandem.h>
 
 #include <cstdint>
+#include <functional>
 
 namespace tandem::testing {
 
@@ -22,8 +23,34 @@ long double exactPolygamma(int n, double x);
 long double exactLbeta(double a, double b);
 long double exactLogPoch(double x, double n);
 long double exactZeta(double x, double q);
-long double exactIncompleteGamma(double a, double x, bool upper);
-long double exactIncompleteBeta(double a, double b, double x);
+/// digamma(x + n) - digamma(x), and digamma(x + n).
+long double exactDigammaDifference(double x, double n);
+long double exactDigammaOfSum(double x, double n);
+/// The derivative of zeta(x, q) by q.
+long double exactZetaSlope(double x, double q);
+long double exactRiemannZeta(double x);
+long double exactRiemannZetaSlope(double x);
+
+/// A beta distribution at x, or with an infinite b a gamma distribution, in the variable logit(x) or log(x).
+struct Density {
+  long double value;
+  /// The derivatives of its logarithm by that variable, by a and by b.
+  long double score, scoreOfA, scoreOfB;
+};
+/// Returns it as a function of x. The parameters may be up to 10^25.
+std::function<Density(double)> exactDensity(double a, double b);
+
+/// The same distribution's tails, by quadrature of that density in long double.
+struct Tails {
+  long double lower, upper;
+  /// The derivatives of the lower one.
+  long double byA, byB, byX;
+};
+Tails exactTails(double a, double b, double x);
+/// The x below which the probability is p, or with `upper` above which.
+long double exactQuantile(double a, double b, double p, bool upper = false);
+long double exactInverseDigamma(long double y);
+
 /// Element i of logspace, for a positive base; and the same with its fraction dropped.
 long double exactLogspace(double start, double stop, int64_t num, double base, int64_t i);
 int64_t exactTruncatedLogspace(double start, double stop, int64_t num, double base, int64_t i);

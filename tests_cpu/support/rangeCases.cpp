@@ -12,15 +12,6 @@ using enum DataType;
 
 constexpr int64_t kBeyondDoubles = (int64_t{1} << 53) + 1;
 
-::testing::AssertionResult isNear(const NDArray& got, const std::vector<double>& wanted, double relative) {
-  const std::vector<double> values = got.toVector<double>();
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (!(std::abs(values[i] - wanted[i % wanted.size()]) <= relative * std::abs(wanted[i % wanted.size()])))
-      return ::testing::AssertionFailure() << "element " << i << " is " << values[i];
-  }
-  return ::testing::AssertionResult(!values.empty());
-}
-
 void aLineFitKeepsItsInterceptAtAnyHeight() {
   const NDArray x = ops::lin_space(0, 200, 100000);
   const NDArray a = ops::stack({ops::ones_as(x), x}, 1);

@@ -5,13 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "tests_cpu/support/samples.h"
+
 namespace tandem::testing {
 
 struct RealFunction {
   using Value = long double;
-  struct Range {
-    double low, high;
-  };
 
   const char* name;
   /// One for each input.
@@ -26,6 +25,10 @@ struct RealFunction {
   enum Kind { OWN, FROM_LIBM, SLOW } kind = OWN;
   /// The op's bArg.
   bool flag = false;
+  /// In place of the ranges, for arguments that belong together.
+  Sampler sampler = nullptr;
+  /// The size of a slow function's sample.
+  int count = 600;
 };
 
 const std::vector<RealFunction>& realFunctions();

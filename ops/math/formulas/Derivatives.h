@@ -1,17 +1,16 @@
-// Gradients in one pass. That of a binary op takes x, y and dOut, and returns dx and dy.
+// The gradients of arithmetic, in one pass. Each takes the op's inputs and then dOut. One whose name ends in Bp returns
+// the gradients of all the inputs.
 #pragma once
 
 #include "ops/math/Formula.h"
-#include "ops/math/activations.h"
+#include "ops/math/derivatives.h"
 
 namespace tandem::math {
 
 // clang-format off
-struct DivideBp : Formula<3, 2, 2> {
-  TND_APPLY(V x, V y, V dOut) {
-    const V dx = dOut / y;
-    return Two<V>{dx, -dx * (x / y)};
-  }
+struct DivideByY : Formula<3, 4> { TND_APPLY(V x, V y, V dOut) { return timesDivisorSlope(dOut, x, y); } };
+struct DivideBp : Formula<3, 4, 2> {
+  TND_APPLY(V x, V y, V dOut) { return Two<V>{dOut / y, timesDivisorSlope(dOut, x, y)}; }
 };
 
 /// Equal operands get half each, and a NaN gets all.
@@ -35,23 +34,25 @@ struct ClipBp : Formula<4, 2, 3> {
   }
 };
 
-// These three take the output.
-struct TanhBp : Formula<2> { TND_APPLY(V z, V dOut) { return mulAdd(-z, z, V(1)) * dOut; } };
-struct SigmoidBp : Formula<2> { TND_APPLY(V z, V dOut) { return mulAdd(-z, z, z) * dOut; } };
-struct ReluBp : Formula<2> { TND_APPLY(V z, V dOut) { return select(z > V(0), dOut, V(0)); } };
-
-struct SiluBp : Formula<2, 5> {
+struct Exp2Bp : Formula<2, 4> {
   TND_APPLY(V x, V dOut) {
-    const V s = sigmoid(x);
-    return mulAdd(mulAdd(-s, s, s), clamp(x, -800, 800), s) * dOut;
+    const V limited = clamp(x, -kExpReach<V> * fitted::kLog2E, kExpReach<V> * fitted::kLog2E);
+    const V k = rint(limited);
+    const V fraction = steps::expOfSmall((limited - k) * constant<V>(fitted::kLn2)) * constant<V>(fitted::kLn2);
+    return timesPowerOfTwo(dOut * select(x < limited, V(0), fraction), k);
   }
 };
-struct GeluBp : Formula<2, 12> {
+struct AtanBp : Formula<2, 4> {
   TND_APPLY(V x, V dOut) {
-    const V limited = clamp(x, -40, 40);
-    return mulAdd(limited * constant<V>(0.3989422804014327), exp(limited * limited * constant<V>(-0.5)), ndtr(x)) * dOut;
+    const auto large = abs(x) > constant<V>(0x1p30);
+    return dOut / select(large, x, mulAdd(x, x, V(1))) / select(large, x, V(1));
   }
 };
+struct Atan2ByY : Formula<3, 16> { TND_APPLY(V y, V x, V dOut) { return timesOverSquaredRadius(dOut, x, y); } };
+struct HypotByX : Formula<3, 6> { TND_APPLY(V x, V y, V dOut) { return timesHypotSlope(dOut, x, y); } };
+struct LogAddExpByX : Formula<3, 8> { TND_APPLY(V x, V y, V dOut) { return timesShareOfSum(dOut, x, y); } };
+/// The terms of logsumexp's gradient. An infinite maximum shares it equally.
+struct ExpOfGap : Formula<2, 4> { TND_APPLY(V x, V top) { return select(x == top, V(1), expBelow(x, top)); } };
 // clang-format on
 
 }  // namespace tandem::math

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ops/math/Formula.h"
-#include "ops/math/power.h"
+#include "ops/math/derivatives.h"
 
 namespace tandem::math {
 
@@ -50,15 +50,36 @@ struct Pow : ArithmeticFormula<2, 16> {
   }
 };
 
-/// The gradients of Pow. x^0 is constant in x, and so is 0^y in y unless it is infinite.
+/// The gradients of Pow, given its result z. x^0 is constant in x, and so is 0^y in y unless it is infinite.
+template <class V>
+struct PowSlopes {
+  V x, y, z, dOut;
+
+  TND_INLINE V byX() const {
+    // The quotient is the more accurate, as y - 1 may be rounded, but it needs a normal power.
+    const V lower = z / x;
+    const V slope = select(y == V(2), x + x, y * lower);
+    const auto isPlain = (y == V(2) || (steps::isNormal(z) && steps::isNormal(lower))) && abs(slope) < constant<V>(kInfinity);
+    if (all(isPlain)) return dOut * slope;
+    const V power = Pow::apply(x, y - V(1));
+    const V atEdge = dOut * select(y == V(0), V(0), select(power == V(0), copySign(V(1), y), y) * power);
+    return select(isPlain, dOut * slope, select(isInside(), (unboundedPower(x, y, z) / x * y * dOut).value(), atEdge));
+  }
+
+  TND_INLINE V byY() const {
+    const V slope = select(x == V(0) && y >= V(0), V(0), z * log(x));
+    const auto isPlain = !isInside() || (steps::isNormal(z) && abs(slope) < constant<V>(kInfinity));
+    return all(isPlain) ? dOut * slope : select(isPlain, dOut * slope, (unboundedPower(x, y, z) * log(x) * dOut).value());
+  }
+
+  TND_INLINE auto isInside() const { return abs(x) > V(0) && abs(x) < constant<V>(kInfinity) && abs(y) < constant<V>(kInfinity); }
+};
+struct PowByX : Formula<3, 20> { TND_APPLY(V x, V y, V dOut) { return PowSlopes<V>{x, y, Pow::apply(x, y), dOut}.byX(); } };
+struct PowByY : Formula<3, 20> { TND_APPLY(V x, V y, V dOut) { return PowSlopes<V>{x, y, Pow::apply(x, y), dOut}.byY(); } };
 struct PowBp : Formula<3, 40, 2> {
   TND_APPLY(V x, V y, V dOut) {
-    const V z = Pow::apply(x, y);
-    V lower = z / x;
-    // The quotient is the more accurate, as y - 1 may be rounded, but it needs a normal power.
-    const auto lost = !(abs(z) >= constant<V>(kIsSingle<V> ? 0x1p-126 : 0x1p-1022) && abs(z) < constant<V>(kInfinity));
-    if (any(lost)) lower = select(lost, Pow::apply(x, y - V(1)), lower);
-    return Two<V>{dOut * select(y == V(0), V(0), y * lower), dOut * select(x == V(0) && y >= V(0), V(0), z * log(x))};
+    const PowSlopes<V> slopes{x, y, Pow::apply(x, y), dOut};
+    return Two<V>{slopes.byX(), slopes.byY()};
   }
 };
 // clang-format on

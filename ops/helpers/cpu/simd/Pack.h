@@ -80,7 +80,8 @@ struct Pack {
   TND_PARTWISE(Pack, operator&(Pack a, Pack b), hn::And(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, operator|(Pack a, Pack b), hn::Or(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, operator^(Pack a, Pack b), hn::Xor(a.part[i], b.part[i]))
-  TND_PARTWISE(Pack, operator-(Pack a), hn::Neg(a.part[i]))
+  // The compiler folds its own negation into a fused multiply-add, and not Highway's.
+  TND_PARTWISE(Pack, operator-(Pack a), hn::Vec<Tag>{-a.part[i].raw})
   TND_PARTWISE(Mask, operator==(Pack a, Pack b), hn::Eq(a.part[i], b.part[i]))
   TND_PARTWISE(Mask, operator!=(Pack a, Pack b), hn::Not(hn::Eq(a.part[i], b.part[i])))
   TND_PARTWISE(Mask, operator<(Pack a, Pack b), hn::Lt(a.part[i], b.part[i]))
@@ -88,6 +89,8 @@ struct Pack {
   TND_PARTWISE(Mask, operator>(Pack a, Pack b), hn::Gt(a.part[i], b.part[i]))
   TND_PARTWISE(Mask, operator>=(Pack a, Pack b), hn::Ge(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, mulAdd(Pack a, Pack b, Pack c), hn::MulAdd(a.part[i], b.part[i], c.part[i]))
+  TND_PARTWISE(Pack, larger(Pack a, Pack b), hn::Max(a.part[i], b.part[i]))
+  TND_PARTWISE(Pack, smaller(Pack a, Pack b), hn::Min(a.part[i], b.part[i]))
   TND_PARTWISE(Pack, abs(Pack a), hn::Abs(a.part[i]))
   TND_PARTWISE(Pack, sqrt(Pack a), hn::Sqrt(a.part[i]))
   TND_PARTWISE(Pack, floor(Pack a), hn::Floor(a.part[i]))
@@ -123,6 +126,15 @@ TND_INLINE auto fromBits(Pack<T, kParts> bits) {
   return reinterpret<hwy::MakeFloat<T>>(bits);
 }
 
+template <int kParts>
+TND_INLINE Pack<float, kParts> fromSigned(Pack<uint32_t, kParts> bits) {
+  const Pack<int32_t, kParts> integers = reinterpret<int32_t>(bits);
+  Pack<float, kParts> x;
+  TND_UNROLL
+  for (int i = 0; i < kParts; ++i) x.part[i] = hn::ConvertTo(hn::ScalableTag<float>(), integers.part[i]);
+  return x;
+}
+
 template <class Function, class T, int kParts, class... Rest>
 TND_RARE Pack<T, kParts> eachLane(const Function& function, Pack<T, kParts> first, Rest... rest) {
   const auto lane = [](const Pack<T, kParts>& pack, int i) { return reinterpret_cast<const T*>(&pack)[i]; };
@@ -130,6 +142,19 @@ TND_RARE Pack<T, kParts> eachLane(const Function& function, Pack<T, kParts> firs
   for (int i = 0; i < kParts * Pack<T, kParts>::kPartLanes; ++i)
     results[i] = function(lane(first, i), lane(rest, i)...);
   return Pack<T, kParts>::load(results);
+}
+
+/// Returns a bit for each lane, from the lowest up.
+template <int kParts>
+TND_INLINE uint64_t bitsOf(PackMask<float, kParts> mask) {
+  uint64_t bits = 0;
+  TND_UNROLL
+  for (int i = 0; i < kParts; ++i) {
+    uint64_t part = 0;
+    hn::StoreMaskBits(hn::ScalableTag<float>(), mask.part[i], reinterpret_cast<uint8_t*>(&part));
+    bits |= part << i * Pack<float, kParts>::kPartLanes;
+  }
+  return bits;
 }
 
 using HalfOfFloats = hn::Half<hn::ScalableTag<float>>;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/helpers/cpu/loops/map.h"
+#include "ops/helpers/cpu/simd/UsualCaseLoop.h"
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/math/Formula.h"
 
@@ -68,7 +69,10 @@ TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_s
   const int64_t step[] = {run.step[kInput]...};
   std::byte* out[] = {run.out[kOutput] + row * run.rowStride[Formula::kInputs + kOutput]...};
   for (int64_t left = run.chunks; left > 0; --left) {
-    for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) prefetchAhead(in[0] + line);
+    for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) {
+      // The processor's own prefetcher runs too little ahead of a slow loop.
+      Formula::kCost > 3 ? (prefetchAhead(in[kInput] + line), ...) : prefetchAhead(in[0] + line);
+    }
     // A predicate's results go through a tile, so it never streams.
     if constexpr (kTunedForZen4 && requires { requires Formula::kIsPredicate; }) {
       for (size_t line = 0; line < sizeof(V); line += kCacheLine) (prefetchAhead(in[kInput] + line), ...);
@@ -84,8 +88,10 @@ void mapRun(const Run& run) {
   constexpr auto kInputs = std::make_index_sequence<Formula::kInputs>();
   constexpr auto kOutputs = std::make_index_sequence<Formula::kOutputs>();
   for (int64_t row = 0; row < run.rows; ++row) {
-    // A cheap formula of floats would notice a branch in its loop. The others are not worth compiling twice.
-    if constexpr (Formula::kCost > 3 || !std::is_class_v<V> || requires { V::kCount; }) {
+    if constexpr (HasUsualCase<Formula, V>) {
+      UsualCaseLoop<Formula, V, std::remove_const_t<decltype(kInputs)>>::run(run, row);
+    } else if constexpr (Formula::kCost > 3 || !std::is_class_v<V> || requires { V::kCount; }) {
+      // A cheap formula of floats would notice a branch in its loop. The others are not worth compiling twice.
       mapChunks<Formula, V>(run, row, run.stream, kInputs, kOutputs);
     } else {
       run.stream ? mapChunks<Formula, V>(run, row, true, kInputs, kOutputs)
@@ -100,12 +106,13 @@ MapKernel mapKernelOf(int elementBytes) {
   return {mapRun<Formula, V>, Formula::kInputs, Formula::kOutputs, elementBytes, sizeof(V), Formula::kCost};
 }
 
-// As many vectors at once as the registers hold. The special functions widen float32, which doubles its count.
+// As many vectors at once as the registers hold. The special functions widen float32, which doubles its count. The
+// longest of them wait for each step, so they gain from more vectors than fit.
 template <class Formula, class T>
-inline constexpr int kVectors = Formula::kOutputs > 1                    ? 2
-                                : Formula::kCost <= 3                    ? 4
-                                : Formula::kCost <= 16 || sizeof(T) == 8 ? 2
-                                                                         : 1;
+inline constexpr int kVectors = Formula::kOutputs > 1                                             ? 2
+                                : Formula::kCost <= 3                                             ? 4
+                                : Formula::kCost <= 16 || Formula::kCost >= 128 || sizeof(T) == 8 ? 2
+                                                                                                  : 1;
 
 template <class Formula>
 struct MapKernels {
