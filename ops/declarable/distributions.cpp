@@ -2,6 +2,7 @@
 #include <tandem/ops/OpRegistry.h>
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/creation.h>
+#include <tandem/ops/gradients.h>
 #include <tandem/ops/reductions.h>
 #include <tandem/ops/special.h>
 #include <tandem/ops/specialForms.h>
@@ -24,7 +25,7 @@ NDArray digammainvVjp(const VjpArgs& v) {
 }
 
 // Returns the rule of an inverse, whose derivatives are functions of the parameters and the result. They magnify the
-// result's rounding, so it is found again in float64. `give` gets those arguments, and dOut.
+// result's rounding, so it is found again in float64. `give` gets the inputs followed by that result, and dOut.
 Gradient inverseGradient(const char* name,
                          void (*give)(std::span<const NDArray> at, const NDArray& dOut, Backward& grads)) {
   return {[=](const Context& call, Backward& grads) {
@@ -32,7 +33,7 @@ Gradient inverseGradient(const char* name,
             std::vector<NDArray> at;
             for (int i = 0; i < call.inputCount(); ++i)
               at.push_back(asType(v.input(i).asReadOnly(), DataType::FLOAT64));
-            at.back() = v.z().dataType() == DataType::FLOAT64 ? v.z() : OpRegistry::get(name).evaluate(at)[0];
+            at.push_back(v.z().dataType() == DataType::FLOAT64 ? v.z() : OpRegistry::get(name).evaluate(at)[0]);
             give(at, asType(v.dOut, DataType::FLOAT64), grads);
           },
           Keep::ALL};
@@ -40,15 +41,25 @@ Gradient inverseGradient(const char* name,
 
 template <int kSign>
 void giveGammaincinv(std::span<const NDArray> at, const NDArray& dOut, Backward& grads) {
-  if (grads.needs(0)) grads.give(0, gammaincinvByA(at[0], at[1], dOut));
-  if (grads.needs(1)) grads.give(1, gammaincinvByP(at[0], at[1], kSign * dOut));
+  if (grads.needs(0)) grads.give(0, gammaincinvByA(at[0], at[2], dOut));
+  if (grads.needs(1)) grads.give(1, gammaincinvByP(at[0], at[2], kSign * dOut));
 }
 
+// Near 1 the result has few of the digits that count, so above 1/2 this takes the mirrored distribution at 1 - x.
 void giveBetaincinv(std::span<const NDArray> at, const NDArray& dOut, Backward& grads) {
-  for (int input = 0; const auto derivative : {betaincinvByA, betaincinvByB, betaincinvByP}) {
-    if (grads.needs(input)) grads.give(input, derivative(at[0], at[1], at[2], dOut));
-    ++input;
-  }
+  const NDArray& x = at[3];
+  const NDArray isMirrored = ops::greater(x, 0.5);
+  // The difference is 0, and gives it a gradient.
+  const NDArray rest = restOfBetaincinv(at[0], at[1], at[2]) - (x - ops::stop_gradient(x));
+  const NDArray a = ops::select(isMirrored, at[1], at[0]);
+  const NDArray b = ops::select(isMirrored, at[0], at[1]);
+  const NDArray near = ops::select(isMirrored, rest, x);
+  if (grads.needs(2)) grads.give(2, betaincinvByP(a, b, near, dOut));
+  if (!grads.needs(0) && !grads.needs(1)) return;
+  const NDArray byA = betaincinvByA(a, b, near, dOut);
+  const NDArray byB = betaincinvByB(a, b, near, dOut);
+  grads.give(0, ops::select(isMirrored, -byB, byA));
+  grads.give(1, ops::select(isMirrored, -byA, byB));
 }
 
 struct Multigamma {

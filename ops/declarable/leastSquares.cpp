@@ -117,6 +117,7 @@ struct PseudoInverse {
   // Returns the gradient of a, from the gradient g of u f(s) vh.
   NDArray backward(const NDArray& g) const { return backwardInUnits(g / asColumn(unit)) / asColumn(unit); }
 
+  // The same for a / unit.
   NDArray backwardInUnits(const NDArray& g) const {
     const NDArray both = ops::logical_and(asColumn(isSignificant), asRow(isSignificant));
     const NDArray one = ops::not_equals(asColumn(isSignificant), asRow(isSignificant));
@@ -172,9 +173,10 @@ void lstsqBackward(const Context& call, Backward& grads) {
     return grads.give(1, 0);
   }
   const PseudoInverse inverse(call, call.args<Tolerances>().rtol);
-  const NDArray g = widened(asSolution(call, grads.dOut(0)));
+  const NDArray g = asType(asSolution(call, grads.dOut(0)), DataType::FLOAT64);
+  const NDArray unit = asColumn(inverse.unit);
   if (grads.needs(0))
-    grads.give(0, inverse.backward(matmul(asType(rightHandSides(call.input(1)), g.dataType()), transposed(g))));
+    grads.give(0, inverse.backwardInUnits(matmul(rightHandSides(call.input(1)) / unit, transposed(g / unit))));
   if (grads.needs(1))
     grads.give(1,
                likeRightHandSide(call, matmul(inverse.u, asColumn(inverse.f / inverse.unit) * matmul(inverse.vh, g))));

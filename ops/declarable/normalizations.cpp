@@ -17,6 +17,7 @@
 #include "ops/launchers/valueChecks.h"
 #include "ops/math/formulas/Activations.h"
 #include "ops/math/formulas/Arithmetic.h"
+#include "ops/math/formulas/Derivatives.h"
 
 namespace tandem::internal {
 namespace {
@@ -59,18 +60,25 @@ void softmax(const Context& call) {
 template <bool kLogarithm>
 void softmaxBackward(const Context& call, Backward& grads) {
   const int axis = softmaxAxis(call);
-  // A tape that records this gradient must see ops.
-  if (!Tape::isRecording()) {
-    if (const auto dx = softmaxGradientByRows(kLogarithm, call.output(0), grads.dOut(0), axis))
-      return grads.give(0, *dx);
-  }
   const NDArray g = grads.dOut(0);
   const NDArray& z = call.output(0);
-  if constexpr (kLogarithm) {
-    grads.give(0, g - multiplyReusing(ops::exp(z), ops::reduce_sum(g, {axis}, true)));
-  } else {
-    grads.give(0, multiplyReusing(g - ops::expand_dims(ops::vecdot(z, g, axis), {axis}), z));
+  // A tape that records this gradient must see ops.
+  const bool needsOps = Tape::isRecording() || z.isEmpty();
+  if (!needsOps) {
+    if (const auto dx = softmaxGradientByRows(kLogarithm, z, g, axis)) return grads.give(0, *dx);
   }
+  const auto sumOf = [&](const NDArray& terms) { return ops::reduce_sum(terms, {axis}, true); };
+  const NDArray total = kLogarithm ? sumOf(g) : ops::expand_dims(ops::vecdot(z, g, axis), {axis});
+  if (needsOps) {
+    const NDArray isDominant = ops::greater(z, math::kDominant<kLogarithm>);
+    const NDArray others = ops::select(isDominant, 0, kLogarithm ? g - ops::exp(z) * total : (g - total) * z);
+    return grads.give(0, ops::select(isDominant, 0 - sumOf(others), others));
+  }
+  const NDArray dx = NDArrayFactory::empty(z.shape(), z.dataType(), z.ordering());
+  map<std::conditional_t<kLogarithm, math::LogSoftmaxBpOfOthers, math::SoftmaxBpOfOthers>>(dx.dataType(), {z, g, total},
+                                                                                           dx);
+  map<math::NegatedWhereAbove>(dx.dataType(), {z, math::kDominant<kLogarithm>, sumOf(dx), dx}, dx);
+  grads.give(0, dx);
 }
 
 template <bool kLogarithm>

@@ -175,7 +175,7 @@ void declareSpecial(Declarations& family) {
       .inputs = {{"p", kFloats}},
       .promotion = Promotion::FLOAT,
       .formula = formula<math::Logit>,
-      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / (v.x() * (1 - v.x())))}),
+      .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut / v.x() + v.dOut / (1 - v.x()))}),
   });
   family.push_back({
       .name = "xlogy",

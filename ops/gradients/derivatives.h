@@ -56,6 +56,8 @@ NDArray betaincByB(const NDArray& a, const NDArray& b, const NDArray& x, const N
 NDArray betaincByX(const NDArray& a, const NDArray& b, const NDArray& x, const NDArray& dOut);
 NDArray betaincinvByA(const NDArray& a, const NDArray& b, const NDArray& x, const NDArray& dOut);
 NDArray betaincinvByB(const NDArray& a, const NDArray& b, const NDArray& x, const NDArray& dOut);
+/// Returns 1 - betaincinv(a, b, p) without cancellation, as a constant.
+NDArray restOfBetaincinv(const NDArray& a, const NDArray& b, const NDArray& p);
 NDArray betaincinvByP(const NDArray& a, const NDArray& b, const NDArray& x, const NDArray& dOut);
 
 }  // namespace tandem::internal

@@ -168,6 +168,18 @@ TND_INLINE V timesErfinvGrowth(V factor, V x, V q) {
   return factor * steps::erfcxOfModerate(atMost(abs(steps::erfinvOf(x, q)), 64)) / q;
 }
 
+/// A result of softmax, or of its logarithm, that is above this has most of its row's probability. Its own gradient
+/// would cancel, so that is found from the others', as a row's gradients add up to 0.
+template <bool kLogarithm>
+inline constexpr double kDominant = kLogarithm ? -0.25 : 0.75;
+
+/// The gradient for one of those others, or 0. `total` is the row's sum of dOut, for softmax weighted by z.
+template <bool kLogarithm, class V>
+TND_INLINE V softmaxSlopeOfOthers(V z, V dOut, V total) {
+  const V slope = kLogarithm ? mulAdd(-exp(z), total, dOut) : (dOut - total) * z;
+  return select(z > constant<V>(kDominant<kLogarithm>), V(0), slope);
+}
+
 /// x / hypot(x, y), and 0 at the origin.
 template <class V>
 TND_INLINE V timesHypotSlope(V factor, V x, V y) {

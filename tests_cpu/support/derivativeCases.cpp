@@ -53,6 +53,42 @@ void tailsKeepTheirDerivatives() {
       isNear(slope([](const NDArray& x) { return ops::igamma(200, x); }, of({200}, BFLOAT16)), {0.0282}, 0.005));
 }
 
+void aSaturatedSoftmaxKeepsItsGradient() {
+  for (const auto& [type, lead] : {std::pair(FLOAT16, 8.0), {BFLOAT16, 20.0}, {FLOAT32, 20.0}, {FLOAT64, 50.0}}) {
+    const double tolerance = type == FLOAT64 ? 1e-14 : type == FLOAT32 ? 1e-6 : 0.005;
+    const double rest = 1 / (1 + std::exp(lead));
+    const NDArray x = of({0, lead}, type);
+    for (const bool underATape : {false, true}) {
+      std::optional<Tape> outer;
+      if (underATape) outer.emplace().watch(x);
+      const auto slopeOf = [&](const Function& function) { return ops::stop_gradient(slope(function, x)); };
+      EXPECT_TRUE(
+          isNear(slopeOf([](const NDArray& v) { return ops::log_softmax(v).slice({1}); }), {-rest, rest}, tolerance));
+      EXPECT_TRUE(isNear(slopeOf([](const NDArray& v) { return ops::softmax(v).slice({1}); }),
+                         {-rest * (1 - rest), rest * (1 - rest)}, tolerance));
+    }
+  }
+}
+
+// With a = 1 the quantile is 1 - (1 - p)^(1 / b).
+void aQuantileThatRoundsToOneKeepsItsGradient() {
+  for (const DataType type : {FLOAT32, FLOAT64}) {
+    const NDArray p = of({1 - 0x1p-8}, type);
+    const double tolerance = type == FLOAT32 ? 1e-7 : 2e-15;
+    EXPECT_TRUE(isNear(slope([](const NDArray& v) { return ops::betaincinv(1, 0.125, v); }, p), {0x1p-53}, tolerance));
+    EXPECT_TRUE(isNear(slope([&](const NDArray& b) { return ops::betaincinv(1, b, p); }, of({0.125}, type)),
+                       {-0x1p-55 * std::log(2)}, tolerance));
+  }
+}
+
+void densitiesHaveSlopesAtTheirEnds() {
+  EXPECT_TRUE(
+      isNear(bend([](const NDArray& x) { return ops::igamma(of({1, 2, 3, 3, 100}), x); }, of({0, 0, 0, 1e-200, 0})),
+             {-1, 1, 0, 1e-200, 0}, 1e-15));
+  EXPECT_TRUE(isNear(bend([](const NDArray& x) { return ops::betainc(2, 3, x); }, of({0, 1})), {12, 0}, 1e-15));
+  EXPECT_TRUE(holds(bend([](const NDArray& x) { return ops::logit(x); }, of({1e-200})), {-kInf}));
+}
+
 void secondDerivativesVanishWhereFirstOnesDo() {
   EXPECT_TRUE(isNear(bend([](const NDArray& x) { return ops::log_ndtr(x); }, of({15, 1e30, -1e4, -1e30}, FLOAT32)),
                      {0, 0, -1, -1}, 1e-6));
@@ -78,6 +114,10 @@ void noStepOfARuleOverflows() {
       const NDArray x = of({3 * scale, 4 * scale}, type);
       EXPECT_TRUE(isNear(slope([&](const NDArray& y) { return scale * ops::reciprocal(y); }, of({scale}, type)),
                          {-1 / scale}, tolerance));
+      const NDArray column = of({scale, scale}, type).reshape({2, 1});
+      const NDArray sides = of({scale, 3 * scale}, type);
+      EXPECT_TRUE(isNear(slope([&](const NDArray& a) { return ops::lstsq(a, sides) * scale; }, column), {-1.5, -0.5},
+                         tolerance));
       EXPECT_TRUE(isNear(slope([](const NDArray& v) { return ops::reduce_norm2(v); }, x), {0.6, 0.8}, tolerance));
       EXPECT_TRUE(isNear(slope([](const NDArray& v) { return ops::reduce_stdev(v); }, x), {-0.5, 0.5}, tolerance));
       EXPECT_TRUE(isNear(slope([](const NDArray& v) { return ops::vector_norm(v, 3); }, x), {0.44484, 0.79083}, 0.01));
@@ -205,6 +245,9 @@ std::vector<Case> derivativeCases() {
   return {TND_CASE(incompleteFunctionsTakeAnyParameters),
           TND_CASE(incompleteFunctionsGiveTheirLimits),
           TND_CASE(tailsKeepTheirDerivatives),
+          TND_CASE(aSaturatedSoftmaxKeepsItsGradient),
+          TND_CASE(aQuantileThatRoundsToOneKeepsItsGradient),
+          TND_CASE(densitiesHaveSlopesAtTheirEnds),
           TND_CASE(secondDerivativesVanishWhereFirstOnesDo),
           TND_CASE(noStepOfARuleOverflows),
           TND_CASE(decompositionsHaveGradientsAtAnyScale),

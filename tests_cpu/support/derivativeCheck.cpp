@@ -53,9 +53,7 @@ std::vector<Arrays> gradientsByEveryPath(const Derivative& derivative, const Arr
 }
 
 // The oracle's arguments, by input.
-std::vector<std::vector<long double>> argumentsOf(const Derivative& derivative, Arrays inputs) {
-  for (NDArray& input : inputs) input = input.cast(DataType::FLOAT64);
-  if (derivative.takesResult) inputs.back() = resultOf(derivative, inputs);
+std::vector<std::vector<long double>> argumentsOf(const Arrays& inputs) {
   std::vector<std::vector<long double>> columns(3);
   for (size_t i = 0; i < 3; ++i) columns[i] = elementsOf(inputs[std::min(i, inputs.size() - 1)]);
   return columns;
@@ -66,7 +64,7 @@ std::vector<std::vector<long double>> argumentsOf(const Derivative& derivative, 
 void checkDerivative(const Derivative& derivative, bool thorough) {
   for (const DataType type : kFloatTypes) {
     const Arrays inputs = sampleFor(derivative, type, thorough);
-    const auto x = argumentsOf(derivative, inputs);
+    const auto x = argumentsOf(inputs);
     std::vector<Derivative::Partials> wanted;
     std::vector<long double> scales;
     for (size_t i = 0; i < x[0].size(); ++i) {

@@ -25,8 +25,6 @@ struct Derivative {
   NDArray (*call)(const std::vector<NDArray>&) = nullptr;
   /// The inputs before this one have no gradient.
   int firstInput = 0;
-  /// The oracle takes the op's float64 result in place of the last input.
-  bool takesResult = false;
   /// Tells apart two rows of one op.
   const char* variant = "";
 };

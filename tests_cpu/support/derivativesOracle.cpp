@@ -118,6 +118,22 @@ Partials inverted(Partials slopes, int last) {
   return slopes;
 }
 
+// The inverses' bounds hold at their float64 results, which function_accuracy_test.cpp checks. Above 1/2 that is the
+// mirrored distribution's, which only an exact 1 - p gives.
+Partials betaQuantileSlopes(Value a, Value b, Value p) {
+  const auto quantile = [](double first, double second, double probability) {
+    return ops::betaincinv(first, second, probability).e<double>();
+  };
+  if (const double x = quantile(a, b, p); x <= 0.5) return inverted(betaSlopes(a, b, x), 2);
+  const Partials mirrored = inverted(betaSlopes(b, a, quantile(b, a, 1 - p)), 2);
+  return 1.0 - static_cast<double>(1 - p) == p ? Partials{-mirrored[1], -mirrored[0], mirrored[2]}
+                                               : Partials{kNone, kNone, kNone};
+}
+
+Partials gammaQuantileSlopes(double a, double p, int sign) {
+  return inverted(gammaSlopes(a, (sign > 0 ? ops::gammaincinv(a, p) : ops::gammainccinv(a, p)).e<double>(), sign), 1);
+}
+
 }  // namespace
 
 #define TND_OF(...) \
@@ -276,24 +292,9 @@ const std::vector<Derivative>& derivatives() {
       {"igamma", {{}, {}}, TND_OF(gammaSlopes(x, y, 1)), nullptr, 200, gammaPoint},
       {"igammac", {{}, {}}, TND_OF(gammaSlopes(x, y, -1)), nullptr, 200, gammaPoint},
       {"betainc", {{}, {}, {}}, TND_OF(betaSlopes(x, y, z)), nullptr, 200, betaPoint},
-      {.op = "gammaincinv",
-       .ranges = {{}, {}},
-       .exact = TND_OF(inverted(gammaSlopes(x, y, 1), 1)),
-       .count = 200,
-       .sampler = gammaProbability,
-       .takesResult = true},
-      {.op = "gammainccinv",
-       .ranges = {{}, {}},
-       .exact = TND_OF(inverted(gammaSlopes(x, y, -1), 1)),
-       .count = 200,
-       .sampler = gammaProbability,
-       .takesResult = true},
-      {.op = "betaincinv",
-       .ranges = {{}, {}, {}},
-       .exact = TND_OF(inverted(betaSlopes(x, y, z), 2)),
-       .count = 200,
-       .sampler = betaProbability,
-       .takesResult = true},
+      {"gammaincinv", {{}, {}}, TND_OF(gammaQuantileSlopes(x, y, 1)), nullptr, 200, gammaProbability},
+      {"gammainccinv", {{}, {}}, TND_OF(gammaQuantileSlopes(x, y, -1)), nullptr, 200, gammaProbability},
+      {"betaincinv", {{}, {}, {}}, TND_OF(betaQuantileSlopes(x, y, z)), nullptr, 200, betaProbability},
   };
   return kAll;
 }

@@ -2,6 +2,7 @@
 #include "ops/helpers/cuda/Row.cuh"
 #include "ops/helpers/params/rows.h"
 #include "ops/helpers/registry.h"
+#include "ops/math/derivatives.h"
 #include "ops/math/reducers.h"
 
 namespace tandem::internal::cuda {
@@ -121,12 +122,22 @@ class RowWork {
     share_.forEach(
         [&](Place place) { addLanes(sum, kLogarithm ? dOut.at(place) : product(results.at(place), dOut.at(place))); });
     const auto total = static_cast<T>(teams_.shareTotal(sum).total());
-    share_.forEach([&](Place place) {
+    const auto othersAt = [&](Place place) {
       const Lanes<S> z = results.at(place);
       const Lanes<S> g = dOut.at(place);
-      write(place, [&](int lane) {
-        return kLogarithm ? mulAdd(-math::exp(z.of[lane]), total, g.of[lane]) : (g.of[lane] - total) * z.of[lane];
+      return Lanes<S>::from([&](int lane) {
+        const T slope = math::softmaxSlopeOfOthers<kLogarithm>(z.of[lane], g.of[lane], total);
+        return place.column + lane < share_.length ? slope : T{0};
       });
+    };
+    sum = {};
+    share_.forEach([&](Place place) { addLanes(sum, othersAt(place)); });
+    const auto ofDominant = static_cast<T>(0 - teams_.shareTotal(sum).total());
+    share_.forEach([&](Place place) {
+      const Lanes<S> z = results.at(place);
+      const Lanes<S> others = othersAt(place);
+      write(place,
+            [&](int lane) { return z.of[lane] > T{math::kDominant<kLogarithm>} ? ofDominant : others.of[lane]; });
     });
   }
 

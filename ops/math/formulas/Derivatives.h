@@ -53,6 +53,11 @@ struct HypotByX : Formula<3, 6> { TND_APPLY(V x, V y, V dOut) { return timesHypo
 struct LogAddExpByX : Formula<3, 8> { TND_APPLY(V x, V y, V dOut) { return timesShareOfSum(dOut, x, y); } };
 /// The terms of logsumexp's gradient. An infinite maximum shares it equally.
 struct ExpOfGap : Formula<2, 4> { TND_APPLY(V x, V top) { return select(x == top, V(1), expBelow(x, top)); } };
+
+/// The two steps of softmax's gradient.
+struct SoftmaxBpOfOthers : Formula<3> { TND_APPLY(V z, V dOut, V total) { return softmaxSlopeOfOthers<false>(z, dOut, total); } };
+struct LogSoftmaxBpOfOthers : Formula<3, 4> { TND_APPLY(V z, V dOut, V total) { return softmaxSlopeOfOthers<true>(z, dOut, total); } };
+struct NegatedWhereAbove : Formula<4, 4> { TND_APPLY(V z, V bound, V sum, V rest) { return select(z > bound, V(0) - sum, rest); } };
 // clang-format on
 
 }  // namespace tandem::math

@@ -25,6 +25,9 @@ struct Gammainccinv : InDouble<Gammainccinv, 2, 1024> {
 struct Betaincinv : InDouble<Betaincinv, 3, 1024> {
   TND_WIDE(V a, V b, V p) { return quantile<N>(Distribution<V>::beta(a, b, p), false); }
 };
+struct RestOfBetaincinv : InDouble<RestOfBetaincinv, 3, 1024> {
+  TND_WIDE(V a, V b, V p) { return quantile<N>(Distribution<V>::beta(b, a, p), true); }
+};
 struct Digammainv : InDouble<Digammainv, 1, 128> { TND_WIDE(V y) { return inverseDigamma<N>(y); } };
 
 // The gradients with respect to x and to p. Those of the inverses take the result.
