@@ -61,7 +61,8 @@ template <class V>
 TND_RARE V timesDigammaDifference(V factor, V x, V n) {
   const Pair<V> end = exactSum(x, n);
   const auto isFinite = abs(x) < V(kInfinity) && abs(n) < V(kInfinity);
-  const auto reflected = x < V(0) && end.high < V(0);
+  // The pole at 0 may cancel another, so a small positive end is reflected with a negative one.
+  const auto reflected = smaller(x, end.high) < V(0) && larger(x, end.high) < V(0.5);
   const auto onOneSide = isFinite && (reflected || (x > V(0) && end.high > V(0)));
   const V start = select(reflected, V(1) - larger(x, end.high), smaller(x, end.high));
   V difference = copySign(steps::digammaRise(select(onOneSide, start, V(10)), abs(n)), select(reflected, -n, n));

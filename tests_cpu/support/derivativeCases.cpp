@@ -53,6 +53,11 @@ void tailsKeepTheirDerivatives() {
       isNear(slope([](const NDArray& x) { return ops::igamma(200, x); }, of({200}, BFLOAT16)), {0.0282}, 0.005));
 }
 
+// log_poch(x, -2) is -log((x - 1) (x - 2)), whose digammas both have a pole at 0.
+void polesThatCancelLeaveADerivative() {
+  EXPECT_TRUE(isNear(slope([](const NDArray& x) { return ops::log_poch(x, -2); }, of({1e-30, -1e-30})), {1.5}, 1e-15));
+}
+
 void aSaturatedSoftmaxKeepsItsGradient() {
   for (const auto& [type, lead] : {std::pair(FLOAT16, 8.0), {BFLOAT16, 20.0}, {FLOAT32, 20.0}, {FLOAT64, 50.0}}) {
     const double tolerance = type == FLOAT64 ? 1e-14 : type == FLOAT32 ? 1e-6 : 0.005;
@@ -245,6 +250,7 @@ std::vector<Case> derivativeCases() {
   return {TND_CASE(incompleteFunctionsTakeAnyParameters),
           TND_CASE(incompleteFunctionsGiveTheirLimits),
           TND_CASE(tailsKeepTheirDerivatives),
+          TND_CASE(polesThatCancelLeaveADerivative),
           TND_CASE(aSaturatedSoftmaxKeepsItsGradient),
           TND_CASE(aQuantileThatRoundsToOneKeepsItsGradient),
           TND_CASE(densitiesHaveSlopesAtTheirEnds),

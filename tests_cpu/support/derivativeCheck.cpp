@@ -66,13 +66,9 @@ void checkDerivative(const Derivative& derivative, bool thorough) {
     const Arrays inputs = sampleFor(derivative, type, thorough);
     const auto x = argumentsOf(inputs);
     std::vector<Derivative::Partials> wanted;
-    std::vector<long double> scales;
     for (size_t i = 0; i < x[0].size(); ++i) {
       const bool hasNaN = std::isnan(x[0][i]) || std::isnan(x[1][i]) || std::isnan(x[2][i]);
       wanted.push_back(hasNaN ? Derivative::Partials{NAN, NAN, NAN} : derivative.exact(x[0][i], x[1][i], x[2][i]));
-      const long double scale =
-          derivative.scale != nullptr && !hasNaN ? derivative.scale(x[0][i], x[1][i], x[2][i]) : 0;
-      scales.push_back(std::isfinite(scale) ? scale : 0);
     }
 
     const std::vector<Arrays> paths = gradientsByEveryPath(derivative, inputs);
@@ -87,7 +83,8 @@ void checkDerivative(const Derivative& derivative, bool thorough) {
         for (size_t i = 0; i < got.size(); ++i) {
           if (std::isnan(wanted[i][input])) continue;
           ++judged;
-          const double error = ulpError(got[i], wanted[i][input], type, scales[i]);
+          const long double scale = derivative.scale != nullptr ? derivative.scale(x[0][i], x[1][i], input) : 0;
+          const double error = ulpError(got[i], wanted[i][input], type, std::isfinite(scale) ? scale : 0);
           if (error <= worst) continue;
           worst = error;
           where = std::ostringstream() << std::setprecision(17) << "at " << x[0][i] << ", " << x[1][i] << ", "

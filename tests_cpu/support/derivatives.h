@@ -16,7 +16,7 @@ struct Derivative {
   /// By each input, in long double or from 50 digits. It is NaN where there is none, and that is not checked.
   Partials (*exact)(Value, Value, Value);
   /// Near a zero of a derivative, the size of its terms.
-  Value (*scale)(Value, Value, Value) = nullptr;
+  Value (*scale)(Value x, Value y, size_t input) = nullptr;
   /// The size of the sample, if the oracle is slow.
   int count = 0;
   /// In place of the ranges, for arguments that belong together.

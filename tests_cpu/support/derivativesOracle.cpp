@@ -86,6 +86,12 @@ Value scaledBesselSlope(int order, Value x) {
 
 Value differenceOfDigammas(Value x, Value n) { return std::isfinite(x + n) ? exactDigammaDifference(x, n) : kNone; }
 
+// It has zeros only where an end is negative. For a small n it is held to far less than the size of its terms.
+Value differenceScale(Value x, Value n) {
+  const Value lower = std::min(x, x + n);
+  return lower < 0 ? std::max(digammaScale(lower), 1.0L) * std::min(4 * abs(n), 1.0L) : 0;
+}
+
 Value riemannSlope(Value x) { return x > -1e3 && x < 1e4 ? exactRiemannZetaSlope(x) : only(x > 0, 0); }
 
 // The functional equation has a sine, so the derivative has a zero between any two of its own.
@@ -138,7 +144,8 @@ Partials gammaQuantileSlopes(double a, double p, int sign) {
 
 #define TND_OF(...) \
   []([[maybe_unused]] Value x, [[maybe_unused]] Value y, [[maybe_unused]] Value z) -> Partials { return {__VA_ARGS__}; }
-#define TND_SCALE(...) [](Value x, [[maybe_unused]] Value y, Value) -> Value { return __VA_ARGS__; }
+#define TND_SCALE(...) \
+  [](Value x, [[maybe_unused]] Value y, [[maybe_unused]] size_t input) -> Value { return __VA_ARGS__; }
 #define TND_CALL(...) [](const Arrays& in) { return __VA_ARGS__; }
 
 const std::vector<Derivative>& derivatives() {
@@ -263,12 +270,12 @@ const std::vector<Derivative>& derivatives() {
       {"lbeta",
        {{-3, 40}, {-3, 40}},
        TND_OF(-differenceOfDigammas(x, y), -differenceOfDigammas(y, x)),
-       TND_SCALE(std::min(x, y) < 0 ? std::min(abs(digamma(x)), abs(digamma(y))) : 0),
+       TND_SCALE(input == 0 ? differenceScale(x, y) : differenceScale(y, x)),
        250},
       {"log_poch",
        {{-3, 40}, {-10, 30}},
        TND_OF(differenceOfDigammas(x, y), std::isfinite(x + y) ? exactDigammaOfSum(x, y) : kNone),
-       TND_SCALE(std::min(x, x + y) < 0 ? digammaScale(std::min(x, x + y)) * std::min(abs(y), 1.0L) : 0),
+       TND_SCALE(input == 0 ? differenceScale(x, y) : digammaScale(x + y)),
        250},
       {.op = "multigammaln",
        .ranges = {{}},

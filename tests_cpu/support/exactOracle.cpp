@@ -105,6 +105,9 @@ long double exactDigammaDifference(double x, double n) {
   if (x <= 0 && x == std::rint(x)) return NAN;
   if (std::abs(n) < 1e-22 * std::abs(x > 0 ? x : x - std::rint(x)))
     return static_cast<long double>(n * polygammaOf(1, x));
+  // Poles that are a whole number apart cancel.
+  if (n == std::rint(n) && std::max(x, x + n) < 0.5)
+    return static_cast<long double>(polygammaOfPositive(0, 1 - Real(x) - n) - polygammaOfPositive(0, 1 - Real(x)));
   return static_cast<long double>(digammaOfSum(x, n) - digammaOfSum(x, 0));
 }
 

@@ -27,7 +27,9 @@ class UsualCaseLoop<Formula, V, std::index_sequence<kInput...>> {
               run.out[0] + row * run.rowStride[Formula::kInputs],
               run.stream};
     for (int64_t left = run.chunks; left > 0;) {
-      for (; left > 0 && all(Formula::isUsual(load<V>(at.in[0]))); --left, at.advance()) {
+      for (; left > 0 && all(Formula::isUsual(load<V>(at.in[0]))); --left, at.skip(1)) {
+        // Zen 4 is faster with its own prefetcher alone.
+        if constexpr (!kTunedForZen4) at.prefetch(0);
         const V result = Formula::applyUsual(load<V>(at.in[kInput])...);
         storeOrRedo(at, result, result);
       }
@@ -54,10 +56,10 @@ class UsualCaseLoop<Formula, V, std::index_sequence<kInput...>> {
       out += chunks * sizeof(V);
     }
 
-    TND_INLINE void advance() {
+    // `further` is in bytes, beyond the usual distance.
+    TND_INLINE void prefetch(int64_t further) const {
       for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine)
-        (prefetchAhead(in[kInput] + line + kAhead), ...);
-      skip(1);
+        (prefetchAhead(in[kInput] + line + further), ...);
     }
 
     TND_INLINE float element(size_t input, uint32_t index) const {
@@ -65,8 +67,8 @@ class UsualCaseLoop<Formula, V, std::index_sequence<kInput...>> {
     }
   };
 
-  // Prefetching reaches past the stretch.
-  static constexpr int64_t kAhead = kStretch * sizeof(float) / 2;
+  // A stretch is scanned at once, so it is fetched while the last one is computed.
+  static constexpr int64_t kToNextStretch = kStretch * sizeof(float) / 2;
 
   template <class... Pointers>
   TND_RARE static void mapInFull(void* out, bool stream, Pointers... inputs) {
@@ -91,14 +93,18 @@ class UsualCaseLoop<Formula, V, std::index_sequence<kInput...>> {
       count += std::popcount(bits);
     }
     if (count == 0 || 3 * count > chunks * kLanes<V> || chunks == 1) {
-      for (; chunks > 0; --chunks, at.advance()) mapInFull(at.out, at.stream, at.in[kInput]...);
+      for (; chunks > 0; --chunks, at.skip(1)) {
+        at.prefetch(kToNextStretch);
+        mapInFull(at.out, at.stream, at.in[kInput]...);
+      }
       return;
     }
 
     // Only the marked elements are set, and only they are selected.
     alignas(kCacheLine) float unusual[kStretch];
     mapMarked(at, marks, unusual);
-    for (const float* from = unusual; chunks > 0; --chunks, from += kLanes<V>, at.advance()) {
+    for (const float* from = unusual; chunks > 0; --chunks, from += kLanes<V>, at.skip(1)) {
+      at.prefetch(kToNextStretch);
       const auto isUsual = Formula::isUsual(load<V>(at.in[0]));
       const V result = Formula::applyUsual(load<V>(at.in[kInput])...);
       storeOrRedo(at, select(isUsual, result, load<V>(from)), select(isUsual, result, V(1)));

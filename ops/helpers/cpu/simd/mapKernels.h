@@ -70,8 +70,8 @@ TND_INLINE void mapChunks(const Run& run, int64_t row, bool stream, std::index_s
   std::byte* out[] = {run.out[kOutput] + row * run.rowStride[Formula::kInputs + kOutput]...};
   for (int64_t left = run.chunks; left > 0; --left) {
     for (size_t line = 0; stream && line < sizeof(V); line += kCacheLine) {
-      // The processor's own prefetcher runs too little ahead of a slow loop.
-      Formula::kCost > 3 ? (prefetchAhead(in[kInput] + line), ...) : prefetchAhead(in[0] + line);
+      // Zen 3's own prefetcher runs too little ahead of a slow loop.
+      Formula::kCost > 3 && !kTunedForZen4 ? (prefetchAhead(in[kInput] + line), ...) : prefetchAhead(in[0] + line);
     }
     // A predicate's results go through a tile, so it never streams.
     if constexpr (kTunedForZen4 && requires { requires Formula::kIsPredicate; }) {
