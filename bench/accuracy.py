@@ -98,10 +98,11 @@ def _job(library: str, function: Function, inputs: list[Any]) -> Job:
 def measure(panel: Panel) -> dict[str, tuple[float, float]]:
     """Each library's nanoseconds for an element, and its largest error in ULP where the result is a normal float."""
     random = np.random.default_rng(0)
-    inputs = [
-        (np.exp(random.uniform(*np.log(ends), SIZE)) if ends[0] > 0 else random.uniform(*ends, SIZE)).astype("float32")
-        for ends in panel.ranges
-    ]
+
+    def draw(low: float, high: float) -> Any:
+        return np.exp(random.uniform(np.log(low), np.log(high), SIZE)) if low > 0 else random.uniform(low, high, SIZE)
+
+    inputs = [draw(*ends).astype("float32") for ends in panel.ranges]
     with mp.workdps(30):
         exact = np.array([float(panel.exact(*(mp.mpf(float(x[i])) for x in inputs))) for i in range(JUDGED)])
     is_normal = np.abs(exact) >= np.finfo("float32").smallest_normal

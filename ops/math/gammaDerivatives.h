@@ -15,9 +15,9 @@ TND_INLINE V sineOverPi(V r) {
 
 // The signed distance from x to the nearest integer.
 template <class V>
-TND_INLINE V fromInteger(Pair<V> x) {
-  const V r = (x.high - rint(x.high)) + x.low;
-  return r - rint(r);
+TND_INLINE Pair<V> fromInteger(Pair<V> x) {
+  const Pair<V> r = exactSum(x.high - rint(x.high), x.low);
+  return exactSum(r.high - rint(r.high), r.low);
 }
 
 // digamma(x + n) - digamma(x) for x > 0 and n >= 0. Both move up to 10, where their series are subtracted as a divided
@@ -48,12 +48,14 @@ template <class V>
 TND_RARE V digammaOfSum(V x, V n) {
   const Pair<V> sum = exactSum(x, n);
   const auto reflected = sum.high < V(0);
-  const V result = steps::digammaAsTerm(select(reflected, V(1) - sum.high, sum.high));
-  const V corrected = select(sum.high > V(1) && sum.high < V(2), mulAdd(trigamma(sum.high), sum.low, result), result);
-  if (!any(reflected)) return corrected;
-  const V r = steps::fromInteger(sum);
-  const V cot = V(fitted::kPi) * steps::sineOverPi(V(0.5) - abs(r)) / steps::sineOverPi(r);
-  return select(reflected, select(r == V(0), V(kNaN), result - cot), corrected);
+  const Pair<V> at = select(reflected, -sum + V(1), sum);
+  const V rounded = steps::digammaAsTerm(at.high);
+  const V result = select(at.high > V(1) && at.high < V(2), mulAdd(trigamma(at.high), at.low, rounded), rounded);
+  if (!any(reflected)) return result;
+  const auto [r, rLow] = steps::fromInteger(sum);
+  const V fromHalf = (V(0.5) - abs(r)) - copySign(V(1), r) * rLow;
+  const V cot = V(fitted::kPi) * steps::sineOverPi(fromHalf) / steps::sineOverPi(r);
+  return select(reflected, select(r == V(0), V(kNaN), result - cot), result);
 }
 
 /// factor * (digamma(x + n) - digamma(x)).
@@ -69,7 +71,7 @@ TND_RARE V timesDigammaDifference(V factor, V x, V n) {
   const V fromPole = select(x < V(0), x - rint(x), x);
   if (any(reflected)) {
     // The difference of the cotangents is a product of sines.
-    const V toPole = steps::fromInteger(end);
+    const V toPole = steps::fromInteger(end).high;
     const V r = n - rint(n);
     const V sine = select(abs(toPole - fromPole - r) > V(0.5), -steps::sineOverPi(r), steps::sineOverPi(r));
     difference =
