@@ -31,6 +31,7 @@ Gradient inverseGradient(const char* name,
   return {[=](const Context& call, Backward& grads) {
             const VjpArgs v{call, grads.dOut(0)};
             std::vector<NDArray> at;
+            at.reserve(call.inputCount() + 1);
             for (int i = 0; i < call.inputCount(); ++i)
               at.push_back(asType(v.input(i).asReadOnly(), DataType::FLOAT64));
             at.push_back(v.z().dataType() == DataType::FLOAT64 ? v.z() : OpRegistry::get(name).evaluate(at)[0]);
