@@ -62,7 +62,7 @@ target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_IN
 
 file(GLOB sources CONFIGURE_DEPENDS
   array/*.cpp ops/*.cpp ops/calls/*.cpp ops/declarable/*.cpp ops/dispatch/*.cpp ops/gradients/*.cpp ops/helpers/*.cpp
-  ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp io/*.cpp native/*.cpp)
+  ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp blas/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those.
 file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp ops/gradients/*.cpp)
 set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
@@ -83,6 +83,7 @@ target_link_libraries(tandem PRIVATE
 target_include_directories(tandem SYSTEM PRIVATE ${TANDEM_ZIP_INCLUDE_DIR})
 if(TANDEM_SANITIZE STREQUAL address)
   target_compile_options(tandem PRIVATE -fsanitize=fuzzer-no-link)
+  set_source_files_properties(array/hostMemory.cpp PROPERTIES COMPILE_DEFINITIONS TND_ADDRESS_SANITIZER)
 endif()
 tandem_add_simd_kernels(tandem)
 include(cmake/Blas.cmake)

@@ -2,11 +2,10 @@
 
 #include <sys/mman.h>
 
-#include <array>
-#include <atomic>
 #include <cstdlib>
 #include <utility>
 
+#include "array/BlockCache.h"
 #include "array/fail.h"
 
 namespace tandem::internal {
@@ -15,64 +14,17 @@ namespace {
 // Blocks of a huge page or more are mapped directly: with huge pages a fresh block faults in about ten times faster.
 constexpr int64_t kHugePage = int64_t{2} << 20;
 
-int64_t wholeHugePages(int64_t bytes) { return (bytes + kHugePage - 1) / kHugePage * kHugePage; }
+// AddressSanitizer sees a use of freed memory only if malloc gets it back.
+#ifdef TND_ADDRESS_SANITIZER
+constexpr int64_t kLargestUnkept = kHugePage / 2;
+#else
+constexpr int64_t kLargestUnkept = BlockCache::kMinBytes;
+#endif
 
-// Some freed large blocks, so that a loop which makes temporaries does not fault its pages in every time. It takes no
-// lock: a slot is one word, the block's address with its count of huge pages in the low bits.
-class BlockCache {
- public:
-  std::byte* take(int64_t bytes) {
-    for (std::atomic<uintptr_t>& slot : slots_) {
-      uintptr_t block = slot.load();
-      if (bytesOf(block) != bytes || !slot.compare_exchange_strong(block, 0)) continue;
-      bytes_ -= bytes;
-      return memoryOf(block);
-    }
-    return nullptr;
-  }
-
-  void give(std::byte* memory, int64_t bytes) {
-    if (bytes > kMaxBytes) {
-      munmap(memory, bytes);
-      return;
-    }
-    bytes_ += bytes;
-    for (int tries = 0; tries < kSlots && bytes_ > kMaxBytes; ++tries) release(nextVictim().exchange(0));
-    const uintptr_t block = reinterpret_cast<uintptr_t>(memory) + bytes / kHugePage;
-    if (bytes_ > kMaxBytes) return release(block);
-    for (std::atomic<uintptr_t>& slot : slots_) {
-      if (uintptr_t empty = 0; slot.compare_exchange_strong(empty, block)) return;
-    }
-    release(nextVictim().exchange(block));
-  }
-
-  void clear() {
-    for (std::atomic<uintptr_t>& slot : slots_) release(slot.exchange(0));
-  }
-
- private:
-  static constexpr int kSlots = 16;
-  static constexpr int64_t kMaxBytes = int64_t{256} << 20;
-
-  static int64_t bytesOf(uintptr_t block) { return static_cast<int64_t>(block % kHugePage) * kHugePage; }
-  static std::byte* memoryOf(uintptr_t block) {
-    return reinterpret_cast<std::byte*>(block - block % kHugePage);  // NOLINT(performance-no-int-to-ptr)
-  }
-
-  std::atomic<uintptr_t>& nextVictim() { return slots_[victims_++ % kSlots]; }
-
-  void release(uintptr_t block) {
-    if (block == 0) return;
-    bytes_ -= bytesOf(block);
-    munmap(memoryOf(block), bytesOf(block));
-  }
-
-  std::array<std::atomic<uintptr_t>, kSlots> slots_{};
-  std::atomic<unsigned> victims_ = 0;
-  std::atomic<int64_t> bytes_ = 0;
-};
-
-constinit BlockCache cache;
+// The size of the block that serves a request which is large enough to be kept.
+int64_t blockSizeFor(int64_t bytes) {
+  return bytes < kHugePage ? BlockCache::roundedSize(bytes) : (bytes + kHugePage - 1) / kHugePage * kHugePage;
+}
 
 std::byte* mapLarge(int64_t bytes) {
   void* mapped = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -96,11 +48,22 @@ std::byte* allocateSmall(int64_t bytes) {
   return raw + lead;
 }
 
+void release(std::byte* memory, int64_t bytes) {
+  if (bytes < kHugePage) {
+    std::free(memory - static_cast<size_t>(memory[-1]));
+  } else {
+    munmap(memory, bytes);
+  }
+}
+
+constinit BlockCache cache(release);
+
 std::byte* tryToAllocate(int64_t bytes) {
-  if (bytes < kHugePage) return allocateSmall(bytes);
+  if (bytes <= kLargestUnkept) return allocateSmall(bytes);
   if (bytes > INT64_MAX / 2) return nullptr;
-  std::byte* cached = cache.take(wholeHugePages(bytes));
-  return cached != nullptr ? cached : mapLarge(wholeHugePages(bytes));
+  const int64_t size = blockSizeFor(bytes);
+  if (std::byte* kept = cache.take(size)) return kept;
+  return size < kHugePage ? allocateSmall(size) : mapLarge(size);
 }
 
 }  // namespace
@@ -124,11 +87,7 @@ std::byte* allocateHost(int64_t bytes) {
 }
 
 void freeHost(std::byte* memory, int64_t bytes) noexcept {
-  if (bytes < kHugePage) {
-    std::free(memory - static_cast<size_t>(memory[-1]));
-  } else {
-    cache.give(memory, wholeHugePages(bytes));
-  }
+  bytes <= kLargestUnkept ? release(memory, bytes) : cache.give(memory, blockSizeFor(bytes));
 }
 
 }  // namespace tandem::internal

@@ -79,8 +79,10 @@ def measure(folder: Path, n: int, pattern: str, dtypes: list[str], rounds: int) 
 
     def chosen(make: Inputs) -> list[Call]:
         if n == MEDIUM:
-            return catalogue_rows.others(make)
-        return catalogue_rows.targeted(make) + (distribution_rows.calls(make) if n == rows.SMALL else [])
+            return catalogue_rows.in_cache(make) + catalogue_rows.others(make)
+        if n == rows.SMALL:
+            return catalogue_rows.in_cache(make) + catalogue_rows.targeted(make) + distribution_rows.calls(make)
+        return catalogue_rows.targeted(make)
 
     makers = [Inputs(n, dtype) for dtype in dtypes]
     return [

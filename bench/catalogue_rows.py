@@ -11,7 +11,7 @@ import scipy.special as sp
 import torch
 
 from arrays import aligned
-from rows import LARGE
+from rows import LARGE, SMALL
 
 Peer = Callable[..., Any]
 
@@ -101,9 +101,19 @@ def targeted(make: Inputs) -> list[Call]:
             in_jax=jnp.cumsum,
         ),
         _along("argmax of rows", "argmax", make.real, 1, "argmax argmax", targets=level, in_jax=lambda x: x.argmax(1)),
-        _softmax("softmax of rows", make.real, 1, targets=level, in_jax=jax.nn.softmax),
+        _softmax("softmax of rows", make.real, 1, targets=(1, 1), in_jax=jax.nn.softmax),
         _sort("sort of rows", make.real, targets=level, in_jax=sort_in_jax),
         _sort("sort of a vector", lambda: make.real(make.size), targets=level, in_jax=sort_in_jax),
+    ]
+
+
+def in_cache(make: Inputs) -> list[Call]:
+    """The simplest reductions, at both sizes that a cache holds."""
+    names = {"mean": "mean mean", "max": "max amax"} | ({} if make.n == SMALL else {"sum": "sum sum"})
+    return [
+        _along(f"{op} of {what}", op, shaped, 1, names[op])
+        for op in names
+        for what, shaped in (("rows", make.real), ("all", lambda: make.real(1, make.size)))
     ]
 
 
@@ -169,9 +179,7 @@ def _grouped(make: Inputs) -> list[Call]:
             layer_norm,
             lambda x, gain, bias, out: torch.layer_norm(x, (384,), gain, bias),
         ),
-        _along("mean of rows", "mean", make.real, 1, "mean mean"),
         _along("variance over axis 0", "var", make.real, 0, "var var"),
-        _along("max of rows", "max", make.real, 1, "max amax"),
         _along("max of rows of 3", "max", lambda: make.rows_of(3), 1, "max amax"),
         _along("max over axis 0, of 3 columns", "max", lambda: make.rows_of(3), 0, "max amax"),
         _along("max of rows with stride 3", "max", odd, 1, "max amax"),

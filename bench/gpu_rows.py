@@ -290,6 +290,12 @@ def _matrices() -> list[Row]:
 
     return [
         _both("matmul", lambda a: a.left @ a.right, share=None),
+        Row(
+            "linear with bias and gelu",
+            lambda a: ops.linear(a.left, a.right, a.left[0], activation="gelu"),
+            lambda a: functional.gelu(functional.linear(a.left, a.right, a.left[0])),
+            share=None,
+        ),
         _both("matmul with a vector", lambda a: a.x @ a.row),
         Row(
             "matmul of permuted heads",

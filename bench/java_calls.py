@@ -33,7 +33,7 @@ def _verdict(figures: str, holds: bool) -> bool:
 
 def _small_call(jvm: Jvm, native: Native, rounds: int) -> bool:
     count = 300000
-    in_cpp = native.small_calls(count)["Tandem"]
+    in_cpp = native.small_calls(count, False)["Tandem"]
     for _ in range(10):
         jvm.ask("small", count)
     java, cpp = [], []

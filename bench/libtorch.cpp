@@ -4,9 +4,9 @@
 
 #include "bench/native.h"
 
-extern "C" TND_API void bench_small_calls(int64_t count) {
-  static const at::Tensor kX = at::ones({8});
-  static const at::Tensor kY = at::ones({8});
-  static at::Tensor out = at::ones({8});
-  for (int64_t i = 0; i < count; ++i) at::add_out(out, kX, kY);
+extern "C" TND_API void bench_small_calls(int64_t count, bool broadcasts) {
+  const at::Tensor x = at::ones({2, 4});
+  const at::Tensor y = broadcasts ? at::ones({4}) : at::ones({2, 4});
+  at::Tensor out = at::ones({2, 4});
+  for (int64_t i = 0; i < count; ++i) at::add_out(out, x, y);
 }

@@ -1,76 +1,152 @@
-"""The rows for matmul: beside a direct call of the same BLAS, and for many small matrices beside PyTorch."""
+"""The rows for products and solvers, beside the fastest of NumPy, PyTorch and JAX."""
 
-import ctypes
 import functools
 import re
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
+import jax
 import numpy as np
+import scipy.linalg
 import torch
 
-from c_interface import Tandem
-from catalogue_rows import Inputs
+import tandem
 from rows import Job
 from timing import medians, report
 
-BLAS_TARGET = 0.95
-BATCH_TARGET = 2
-BATCH = 10000
-ROW_MAJOR, PLAIN, TRANSPOSED = 101, 111, 112
+Arrays = Callable[[], list[torch.Tensor]]
+FLOATS = ("float32", "float64")
+# NumPy's BLAS keeps its threads spinning for this long after a call.
+SPIN_SECONDS = 0.15
 
 
-def _direct(folder: Path, a: Any, b: Any, out: Any) -> Job:
-    """Looking a function up in libtandem_blas.so finds it in the BLAS that it links."""
-    blas = ctypes.CDLL(str(folder / "libtandem_blas.so"))
-    prefix, real = ("s", ctypes.c_float) if out.dtype == np.float32 else ("d", ctypes.c_double)
+@dataclass(frozen=True)
+class Work:
+    """Each library's function takes the inputs, and all but JAX's also `out`."""
 
-    def operand(x: Any) -> tuple[ctypes.c_void_p, int]:
-        return ctypes.c_void_p(x.ctypes.data), max(x.strides) // x.itemsize
-
-    operands = (real(1), *operand(a), *operand(b), real(0), *operand(out))
-    if b.ndim == 1:
-        return functools.partial(getattr(blas, f"cblas_{prefix}gemv"), ROW_MAJOR, PLAIN, *a.shape, *operands)
-    forms = [PLAIN if x.strides[1] == x.itemsize else TRANSPOSED for x in (a, b)]
-    return functools.partial(getattr(blas, f"cblas_{prefix}gemm"), ROW_MAJOR, *forms, *out.shape, len(b), *operands)
+    ours: Callable[..., Any]
+    in_torch: Callable[..., Any]
+    in_numpy: Callable[..., Any] | None = None
+    in_jax: Callable[..., Any] | None = None
 
 
-def _measure(folder: Path, title: str, a: Any, b: Any, rounds: int) -> bool:
-    expected = a @ b
-    out = Inputs(1, a.dtype.name).real(*expected.shape)
-    x, y, z = map(torch.from_numpy, (a, b, out))
+@dataclass(frozen=True)
+class MatrixRow:
+    title: str
+    dtype: str
+    inputs: Arrays
+    target: float
+    work: Work = field(default=Work(tandem.ops.matmul, torch.matmul, np.matmul, jax.numpy.matmul))
+
+
+def _random(dtype: str, *shape: int) -> torch.Tensor:
+    values = torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape)))
+    return (values if "float" in dtype else 4 * values).to(getattr(torch, dtype))
+
+
+def _product(dtype: str, m: int, k: int, n: int, target: float, transposed: str = "") -> MatrixRow:
+    def inputs() -> list[torch.Tensor]:
+        a = _random(dtype, k, m).T if "a" in transposed else _random(dtype, m, k)
+        b = _random(dtype, n, k).T if "b" in transposed else _random(dtype, k, n)
+        return [a, b[:, 0] if n == 1 else b]
+
+    a = f"[{k},{m}].T" if "a" in transposed else f"[{m},{k}]"
+    b = f"[{k}]" if n == 1 else f"[{n},{k}].T" if "b" in transposed else f"[{k},{n}]"
+    return MatrixRow(f"matmul {a} @ {b}", dtype, inputs, target)
+
+
+def _products() -> Iterator[MatrixRow]:
+    for dtype in FLOATS:
+        yield from (_product(dtype, side, side, side, 1) for side in (256, 1024, 2048))
+        yield from (_product(dtype, 1024, 1024, 1024, 1, transposed) for transposed in ("a", "b", "ab"))
+        yield _product(dtype, 2048, 2048, 1, 1)
+    for transposed in ("", "b"):
+        yield from (_product("float32", rows, 768, 3072, 1.5, transposed) for rows in (2, 8, 16, 32))
+        yield _product("float32", 8, 2048, 4096, 1.5, transposed)
+        yield from (_product(dtype, 1, 2048, 4096, 1.1, transposed) for dtype in ("float32", "bfloat16"))
+    yield _product("bfloat16", 1024, 1024, 1024, 1)
+    for dtype in ("int8", "int32", "int64"):
+        yield from (_product(dtype, 512, 512, 512, 1), _product(dtype, 1024, 1024, 1, 1))
+    for dtype in FLOATS:
+        for side in (4, 8):
+            batch = functools.partial(lambda *given: [_random(*given)] * 2, dtype, 10000, side, side)
+            yield MatrixRow(f"matmul of 10,000 pairs of {side} by {side}", dtype, batch, 2)
+
+
+def _others() -> Iterator[MatrixRow]:
+    layer = Work(
+        lambda *given, out: tandem.ops.linear(*given, activation="gelu", out=out),
+        lambda *given, out: torch.nn.functional.gelu(torch.nn.functional.linear(*given)),
+    )
+    shapes = [(128, 384), (1536, 384), (1536,)]
+    title = "linear with bias and gelu, [128,384] by [1536,384]"
+    yield MatrixRow(title, "float32", lambda: [_random("float32", *shape) for shape in shapes], 1.4, layer)
+
+    triangular = Work(
+        tandem.ops.triangular_solve,
+        lambda a, b, out: torch.linalg.solve_triangular(a, b, upper=False),
+        lambda a, b, out: scipy.linalg.solve_triangular(a, b, lower=True, check_finite=False),
+    )
+    least_squares = Work(
+        tandem.ops.lstsq,
+        lambda a, b, out: torch.linalg.lstsq(a, b).solution,
+        lambda a, b, out: np.linalg.lstsq(a, b)[0],
+    )
+
+    def system(dtype: str, side: int, diagonal: float) -> list[torch.Tensor]:
+        return [_random(dtype, side, side) + diagonal * torch.eye(side), _random(dtype, side, 1)]
+
+    for dtype in FLOATS:
+        title = "triangular_solve of 1024 with one vector"
+        yield MatrixRow(title, dtype, functools.partial(system, dtype, 1024, 64), 1, triangular)
+        yield MatrixRow("lstsq of 512 by 512", dtype, functools.partial(system, dtype, 512, 0), 1, least_squares)
+
+
+def _jax_job(function: Callable[..., Any], inputs: list[torch.Tensor]) -> Job:
+    """JAX has no views, so it transposes under `jit`. Each call donates the result of the last one."""
+    flips = [not x.is_contiguous() for x in inputs]
+    given = [jax.numpy.from_dlpack(x.T if flip else x) for x, flip in zip(inputs, flips, strict=True)]
+
+    def compute(arrays: list[Any], _old: Any) -> Any:
+        return function(*(x.T if flip else x for x, flip in zip(arrays, flips, strict=True)))
+
+    compiled = jax.jit(compute, donate_argnums=1, keep_unused=True)
+    latest = [compute(given, None)]
+
+    def job() -> Any:
+        latest[0] = compiled(given, latest[0]).block_until_ready()
+        return latest[0]
+
+    return job
+
+
+def _measure(row: MatrixRow, rounds: int) -> bool:
+    inputs, work = row.inputs(), row.work
+    expected = work.in_torch(*inputs, out=None)
+    out = torch.empty(expected.shape, dtype=expected.dtype)
     jobs: dict[str, Job] = {
-        "Tandem": Tandem(folder).job("matmul", [a, b], [out], {}),
-        "PyTorch": functools.partial(torch.matmul, x, y, out=z),
+        "Tandem": functools.partial(work.ours, *map(tandem.from_dlpack, inputs), out=tandem.from_dlpack(out)),
+        "PyTorch": functools.partial(work.in_torch, *inputs, out=out),
     }
-    if a.ndim == 2:
-        jobs["BLAS"] = _direct(folder, a, b, out)
+    if work.in_jax:
+        jobs["JAX"] = _jax_job(work.in_jax, inputs)
+    if work.in_numpy and row.dtype != "bfloat16":
+        jobs["NumPy"] = functools.partial(work.in_numpy, *(x.numpy() for x in inputs), out=out.numpy())
     for name, job in jobs.items():
-        out[...] = np.nan
-        job()
-        if not np.allclose(out, expected, atol=0.05):
-            raise SystemExit(f"{title}: {name} disagrees with NumPy")
-    times = medians(jobs, [], rounds)
-    if a.ndim == 3:
-        return report(title, a.dtype.name, out.size, times, ["PyTorch"], 0, BATCH_TARGET)
-    beside = f"{title} ({times['PyTorch'] / times['Tandem']:.2f} of PyTorch's speed)"
-    return report(beside, a.dtype.name, out.size, times, ["BLAS"], 0, BLAS_TARGET)
+        out.zero_()
+        result: Any = job()
+        error = (torch.from_dlpack(result).double() - expected).abs().max()
+        if not error <= 0.02 * expected.double().abs().max():
+            raise SystemExit(f"{row.title}: {name} disagrees with PyTorch")
+    time.sleep(SPIN_SECONDS)
+    peers = list(jobs)[1:]
+    times = medians(jobs, peers, rounds, {"NumPy": SPIN_SECONDS})
+    return report(row.title, row.dtype, 1000, times, peers, 0, row.target)
 
 
-def _operands(make: Inputs) -> dict[str, tuple[Any, Any]]:
-    real = make.real
-    return {
-        "matmul 256 by 256": (real(256, 256), real(256, 256)),
-        "matmul 1024 by 1024": (real(1024, 1024), real(1024, 1024)),
-        "matmul 1024 by 1024, transposed and padded": (real(1024, 1024).T, real(1024, 1100)[:, :1024]),
-        "matmul 2048 by 2048 with a vector": (real(2048, 2048), real(2048)),
-        "matmul of 10,000 pairs of 4 by 4": (real(BATCH, 4, 4), real(BATCH, 4, 4)),
-        "matmul of 10,000 pairs of 8 by 8": (real(BATCH, 8, 8), real(BATCH, 8, 8)),
-    }
-
-
-def measure(folder: Path, pattern: str, dtypes: list[str], rounds: int) -> list[bool]:
-    """Prints the rows, and gives whether each holds."""
-    operands = [_operands(Inputs(1, dtype)) for dtype in dtypes]
-    titles = [title for title in operands[0] if re.search(pattern, title)]
-    return [_measure(folder, title, *of_dtype[title], rounds) for title in titles for of_dtype in operands]
+def measure(pattern: str, dtype: str | None, rounds: int) -> list[bool]:
+    """Prints the rows, with times in microseconds, and gives whether each holds."""
+    chosen = [row for row in (*_products(), *_others()) if re.search(pattern, row.title) and dtype in (None, row.dtype)]
+    return [_measure(row, rounds) for row in chosen]

@@ -34,14 +34,21 @@ class Native:
         described = (_Array * len(tensors))(*(_Array(*values) for values in fields))
         prepare = getattr(self._tandem if who == "tandem" else self._load("peers"), f"bench_{who}")
         prepare.restype = ctypes.c_void_p
-        handle = ctypes.c_void_p(prepare(work.encode(), described, ctypes.c_int64(len(tensors))))
+        return self._runner(prepare(work.encode(), described, ctypes.c_int64(len(tensors))))
+
+    def small_calls(self, count: int, broadcasts: bool) -> dict[str, Job]:
+        """Loops of additions of 8 elements, in C++."""
+        libraries = {"Tandem": self._tandem, "libtorch": self._load("torch")}
+        arguments = ctypes.c_int64(count), ctypes.c_bool(broadcasts)
+        return {name: functools.partial(lib.bench_small_calls, *arguments) for name, lib in libraries.items()}
+
+    def allocating_calls(self, length: int, count: int) -> Job:
+        """A loop in C++ of an expression whose five results are new arrays."""
+        self._tandem.bench_allocating.restype = ctypes.c_void_p
+        return self._runner(self._tandem.bench_allocating(ctypes.c_int64(length), ctypes.c_int64(count)))
+
+    def _runner(self, address: int) -> Job:
+        handle = ctypes.c_void_p(address)
         run = functools.partial(self._tandem.bench_run, handle)
         weakref.finalize(run, self._tandem.bench_release, handle)
         return run
-
-    def small_calls(self, count: int) -> dict[str, Job]:
-        """Loops of additions of 8 elements, in C++."""
-        libraries = {"Tandem": self._tandem, "libtorch": self._load("torch")}
-        return {
-            name: functools.partial(lib.bench_small_calls, ctypes.c_int64(count)) for name, lib in libraries.items()
-        }

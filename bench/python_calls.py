@@ -9,6 +9,7 @@ import tandem
 from timing import medians
 
 CALLS = 10000
+TARGET = 1.1
 
 
 def measure(rounds: int) -> bool:
@@ -19,5 +20,6 @@ def measure(rounds: int) -> bool:
     times = medians({name: partial(timer.timeit, CALLS) for name, timer in timers.items()}, [], rounds)
     ours, theirs = (times[name] * 1e9 / CALLS for name in timers)
     print(f"\nx + y on 8 elements from Python: Tandem {ours:.0f} ns, NumPy {theirs:.0f} ns.")
-    print(f"Ratio {theirs / ours:.2f}, target 1: {'holds' if ours <= theirs else 'MISSED'}.")
-    return ours <= theirs
+    holds = theirs / ours >= TARGET
+    print(f"Ratio {theirs / ours:.2f}, target {TARGET}: {'holds' if holds else 'MISSED'}.")
+    return holds

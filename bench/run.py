@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,13 +17,16 @@ import matrices
 import peers
 import python_calls
 import rows
+import runtime
 from arrays import Array, arrays_of
 from native import Native
 from rows import Job, Row
 from timing import floor_seconds, medians, probe_jobs, report
 from torch_peer import torch_job
 
-SMALL_CALL_TARGET = 4
+SMALL_CALL_TARGET = 5
+BROADCAST_CALL_TARGET = 3
+HEADER = "| work | dtype | Tandem | best peer | floor | ratio | target | |\n|---|---|---|---|---|---|---|---|"
 
 
 def check_agreement(row: Row, jobs: dict[str, Job], outputs: list[Array]) -> None:
@@ -65,13 +69,15 @@ def measure(native: Native, row: Row, n: int, dtype: str, rounds: int) -> bool:
     return report(row.title, dtype, n * n, times, peer_names, floor, row.targets[dtype == "float64"])
 
 
-def measure_small_call(native: Native, rounds: int) -> bool:
+def measure_small_call(native: Native, broadcasts: bool, rounds: int) -> bool:
     count = 10000
-    times = medians(native.small_calls(count), [], rounds)
+    times = medians(native.small_calls(count, broadcasts), [], rounds)
     ours, theirs = (times[name] * 1e9 / count for name in ("Tandem", "libtorch"))
-    holds = theirs / ours >= SMALL_CALL_TARGET
-    print(f"\nAdding 8 elements into a given output from C++: Tandem {ours:.0f} ns, libtorch {theirs:.0f} ns.")
-    print(f"Ratio {theirs / ours:.2f}, target {SMALL_CALL_TARGET}: {'holds' if holds else 'MISSED'}.")
+    target = BROADCAST_CALL_TARGET if broadcasts else SMALL_CALL_TARGET
+    holds = theirs / ours >= target
+    what = "a row to 8 elements" if broadcasts else "8 elements"
+    print(f"\nAdding {what} into a given output from C++: Tandem {ours:.0f} ns, libtorch {theirs:.0f} ns.")
+    print(f"Ratio {theirs / ours:.2f}, target {target}: {'holds' if holds else 'MISSED'}.")
     return holds
 
 
@@ -81,12 +87,19 @@ def main() -> None:
         "pattern", nargs="?", default="", help="run only the rows whose title has this regular expression"
     )
     parser.add_argument(
-        "--size", choices=["large", "medium", "small"], help="only the rows of 16M, 4M or 65,536 elements"
+        "--size",
+        choices=["large", "medium", "small", "matrices"],
+        help="only the rows of 16M, 4M or 65,536 elements, or those of matrices",
     )
     parser.add_argument("--dtype", choices=["float32", "float64"])
+    parser.add_argument("--one-thread", action="store_true", help="give everyone one processor, and not two")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--libraries", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.one_thread and len(processors := os.sched_getaffinity(0)) > 1:
+        # The peers count the processors as they load.
+        os.sched_setaffinity(0, [min(processors)])
+        os.execv(sys.executable, sys.orig_argv)
     native = Native(options.libraries)
 
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
@@ -98,16 +111,21 @@ def main() -> None:
         if options.size not in (None, size):
             continue
         print(f"\n{n * n:,} elements, in ns per element:\n")
-        print("| work | dtype | Tandem | best peer | floor | ratio | target | |\n|---|---|---|---|---|---|---|---|")
+        print(HEADER)
         chosen = [row for row in rows.rows(n) if re.search(options.pattern, row.title) and size != "medium"]
         held += [measure(native, row, n, dtype, options.rounds) for row in chosen for dtype in dtypes]
         held += catalogue.measure(options.libraries, n, options.pattern, dtypes, options.rounds)
         if size == "large":
             held += gradients.measure(options.libraries, options.pattern, dtypes, options.rounds)
-        if size == "medium":
-            held += matrices.measure(options.libraries, options.pattern, dtypes, options.rounds)
+    if options.size in (None, "matrices"):
+        print(f"\nMatrices, in microseconds:\n\n{HEADER}")
+        held += matrices.measure(options.pattern, options.dtype, options.rounds)
+    if re.search(options.pattern, "allocating calls") and options.size is None:
+        held += runtime.measure_allocating(native, options.rounds)
+    if re.search(options.pattern, "two processes") and options.size is None and not options.one_thread:
+        held.append(runtime.measure_sharing(options.rounds))
     if re.search(options.pattern, "small call") and options.size in (None, "small"):
-        held.append(measure_small_call(native, options.rounds))
+        held += [measure_small_call(native, broadcasts, options.rounds) for broadcasts in (False, True)]
     if re.search(options.pattern, "calls from Python") and options.size in (None, "small"):
         held.append(python_calls.measure(options.rounds))
     if re.search(options.pattern, "calls from Java") and options.size in (None, "small"):

@@ -66,10 +66,17 @@ TND_API void bench_run(const bench::Job* job) { (*job)(); }
 
 TND_API void bench_release(const bench::Job* job) { delete job; }
 
-TND_API void bench_small_calls(int64_t count) {
-  static const tandem::NDArray kX = tandem::NDArrayFactory::ones({8});
-  static const tandem::NDArray kY = kX.dup();
-  static const tandem::NDArray kOut = kX.dup();
-  for (int64_t i = 0; i < count; ++i) tandem::ops::add(kX, kY, kOut);
+TND_API bench::Job* bench_allocating(int64_t length, int64_t count) {
+  const tandem::NDArray x = tandem::NDArrayFactory::ones({length});
+  return new bench::Job([x, y = x + x, count] {
+    for (int64_t i = 0; i < count; ++i) std::ignore = (x * y + x) * (x - y) + y;
+  });
+}
+
+TND_API void bench_small_calls(int64_t count, bool broadcasts) {
+  const tandem::NDArray x = tandem::NDArrayFactory::ones({2, 4});
+  const tandem::NDArray y = broadcasts ? tandem::NDArrayFactory::ones({4}) : x.dup();
+  const tandem::NDArray out = x.dup();
+  for (int64_t i = 0; i < count; ++i) tandem::ops::add(x, y, out);
 }
 }

@@ -31,13 +31,19 @@ def sample(job: Job) -> float:
     return elapsed / calls
 
 
-def medians(jobs: dict[str, Job], peer_names: list[str], rounds: int) -> dict[str, float]:
-    """Interleaves the jobs. After three rounds, a peer that takes twice as long as the best is not timed again."""
+def medians(
+    jobs: dict[str, Job], peer_names: list[str], rounds: int, pauses: dict[str, float] | None = None
+) -> dict[str, float]:
+    """Interleaves the jobs, with any longer pauses that some need after them.
+
+    After three rounds, a peer that takes twice as long as the best is not timed again.
+    """
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for done in range(rounds):
         for name, job in jobs.items():
             if done < 3 or name not in peer_names or min(times[name]) < 2 * min(min(times[p]) for p in peer_names):
                 times[name].append(sample(job))
+                time.sleep((pauses or {}).get(name, 0))
     return {name: statistics.median(values) for name, values in times.items()}
 
 

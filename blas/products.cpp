@@ -8,6 +8,8 @@ namespace tandem::internal::blas {
 namespace {
 
 auto transposeIf(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
+auto halfOf(Triangle triangle) { return triangle.lower ? CblasLower : CblasUpper; }
+auto diagonalOf(Triangle triangle) { return triangle.unitDiagonal ? CblasUnit : CblasNonUnit; }
 int narrow(int64_t size) { return static_cast<int>(size); }
 
 void dot(const Gemm& p) {
@@ -40,6 +42,20 @@ void substituteByDivision(const T* a, int64_t n, Triangle triangle, T* x) {
   }
 }
 
+// TRSM would pack the matrix, which for one vector costs more than the solution.
+template <class T>
+void solveForVector(const T* a, int64_t n, Triangle triangle, T* x) {
+  const auto solve = [&](const auto& function) {
+    function(CblasColMajor, halfOf(triangle), transposeIf(triangle.transposed), diagonalOf(triangle), narrow(n), a,
+             narrow(n), x, 1);
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    solve(cblas_strsv);
+  } else {
+    solve(cblas_dtrsv);
+  }
+}
+
 }  // namespace
 
 void multiply(const Gemm& p) {
@@ -62,9 +78,12 @@ void solveTriangular(const MatrixBatch& a, Triangle triangle, const MatrixBatch&
           substituteByDivision(a.at<T>(i), a.rows, triangle, b.at<T>(i) + col * b.rows);
         continue;
       }
-      function(CblasColMajor, CblasLeft, triangle.lower ? CblasLower : CblasUpper, transposeIf(triangle.transposed),
-               triangle.unitDiagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), 1, a.at<T>(i),
-               narrow(a.rows), b.at<T>(i), narrow(b.rows));
+      if (b.cols == 1) {
+        solveForVector(a.at<T>(i), a.rows, triangle, b.at<T>(i));
+        continue;
+      }
+      function(CblasColMajor, CblasLeft, halfOf(triangle), transposeIf(triangle.transposed), diagonalOf(triangle),
+               narrow(b.rows), narrow(b.cols), 1, a.at<T>(i), narrow(a.rows), b.at<T>(i), narrow(b.rows));
     }
   });
 }

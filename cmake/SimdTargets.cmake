@@ -1,4 +1,4 @@
-# Compiles ops/helpers/cpu/simd once for each instruction set; the library picks one at run time.
+# Compiles ops/helpers/cpu/simd and blas/cpu/simd once for each instruction set; the library picks one at run time.
 #
 # The order is from the plainest to the widest, and it is also the link order. That matters: where several objects define
 # the same inline function, the linker keeps the first, which every later target's processor can run.
@@ -41,7 +41,10 @@ endif()
 
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
-  list(APPEND sources ${TANDEM_CPU_FAMILIES})
+  file(GLOB products CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/blas/cpu/simd/*.cpp)
+  list(APPEND sources ${products} ${TANDEM_CPU_FAMILIES})
+  # The sums of a product fill the registers, and early scheduling would spill them.
+  set_source_files_properties(${products} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   # The float32 gamma functions keep many values at once, and this scheduler spills fewer of them.
   set_source_files_properties(${PROJECT_BINARY_DIR}/families/Polygammas.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)

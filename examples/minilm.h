@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace minilm {
@@ -30,9 +31,9 @@ class Encoder {
     for (int layer = 0; weights_.contains(prefixOf(layer) + "output.dense.weight"); ++layer) {
       const std::string at = prefixOf(layer);
       const NDArray attended = attention(at + "attention.self.", x, padding);
-      x = normalised(at + "attention.output.", dense(at + "attention.output.dense", attended) += x);
-      const NDArray wide = dense(at + "intermediate.dense", x);
-      x = normalised(at + "output.", dense(at + "output.dense", ops::gelu(wide, false, wide)) += x);
+      x = normalised(at + "attention.output.", dense(at + "attention.output.dense", attended, x));
+      const NDArray wide = dense(at + "intermediate.dense", x, {}, "gelu");
+      x = normalised(at + "output.", dense(at + "output.dense", wide, x));
     }
     return x;
   }
@@ -49,8 +50,9 @@ class Encoder {
     return weights_.at(name);
   }
 
-  NDArray dense(const std::string& name, const NDArray& x) const {
-    return ops::matmul(x, weight(name + ".weight"), {.transB = true}) += weight(name + ".bias");
+  NDArray dense(const std::string& name, const NDArray& x, const std::optional<NDArray>& residual = {},
+                const std::string& activation = "none") const {
+    return ops::linear(x, weight(name + ".weight"), weight(name + ".bias"), residual, activation);
   }
 
   NDArray normalised(const std::string& at, const NDArray& x) const {

@@ -25,10 +25,13 @@ set_source_files_properties(${records} PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(tandem_test_support PUBLIC tandem_oracle)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(tests_cpu ${tests})
+# The library does not export the reader of CPU quotas.
+add_executable(tests_cpu ${tests} ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/cpuQuota.cpp)
 target_compile_options(tests_cpu PRIVATE -O1)
 target_link_libraries(tests_cpu PRIVATE tandem_test_support GTest::gtest_main Threads::Threads)
 gtest_discover_tests(tests_cpu DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_test(NAME Products.WithBlas COMMAND tests_cpu --gtest_filter=*ExactProducts.*float*:Threads.*Multiply*)
+set_tests_properties(Products.WithBlas PROPERTIES ENVIRONMENT TANDEM_MATMUL=blas)
 
 # The C interface, from strict C99.
 enable_language(C)
@@ -58,7 +61,9 @@ set_tests_properties(C.OnTheCpuAndTheEmulator PROPERTIES
 if(NOT TANDEM_SANITIZE)
   add_executable(memory_checks memory_checks.cpp)
   target_link_libraries(memory_checks PRIVATE tandem_test_support GTest::gtest_main)
-  gtest_discover_tests(memory_checks DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  gtest_discover_tests(memory_checks DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -MemoryWithBlas.*)
+  add_test(NAME Memory.WithBlas COMMAND memory_checks --gtest_filter=MemoryWithBlas.*)
+  set_tests_properties(Memory.WithBlas PROPERTIES ENVIRONMENT TANDEM_MATMUL=blas)
 endif()
 
 function(tandem_has_numpy result python)

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "tests_cpu/support/RecordTest.h"
 #include "tests_cpu/support/checks.h"
@@ -133,8 +134,7 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
   EXPECT_EQ(ops::reduce_sum(out).e<double>(), 2 * kSide * kSide);
 }
 
-TEST(Memory, MatmulCopiesOnlyWhatBlasCannotAddress) {
-  // Neither 48 nor 30 rows leave a remainder that BLAS takes scratch memory for.
+TEST(Memory, AProductIntoAGivenOutputAllocatesNothing) {
   const NDArray x = NDArrayFactory::ones({2, 48, 48});
   const NDArray out = x.dup();
   const auto layoutsOf = [](const NDArray& a) {
@@ -151,10 +151,26 @@ TEST(Memory, MatmulCopiesOnlyWhatBlasCannotAddress) {
   for (int i = 0; i < 64; ++i) EXPECT_EQ(allocationsFor(operands[i % 4], operands[i / 4 % 4], outputs[i / 16]), 0) << i;
   EXPECT_EQ(allocationsFor(x.slice({0}), x, out), 0);
   EXPECT_EQ(allocationsFor(x.slice({0}), x.slice({1, Slice{}, 3}), out.slice({0, Slice{}, 5})), 0);
-  EXPECT_GT(allocationsFor(ops::reverse(x), x, out), 0);
+  EXPECT_EQ(allocationsFor(ops::reverse(x), x.cast(FLOAT16), out), 0);
 }
 
-TEST(Memory, ASmallProductThrowsIfBlasHasNoRoomForItsScratch) {
+TEST(Memory, AProductCopiesNoOperand) {
+  const NDArray weights = NDArrayFactory::ones({4096, 4096}, BFLOAT16);
+  const NDArray x = NDArrayFactory::ones({40, 4096});
+  const NDArray out = x.dup();
+  ops::matmul(x, weights, out);
+  dropCachedBlocks();
+  const AddressLimit limit((4 + 2 * rlim_t{1} * threadCount()) << 20);
+  for (const NDArray& b : {weights, weights.transpose(), ops::reverse(weights)}) {
+    for (const Slice rows : {Slice{0, 1}, Slice{}}) {
+      ops::matmul(x.slice({rows}), b, out.assign(0).slice({rows}));
+      EXPECT_EQ(ops::reduce_min(out.slice({rows})).e<double>(), 4096);
+    }
+  }
+}
+
+// CMake runs this suite with TANDEM_MATMUL=blas.
+TEST(MemoryWithBlas, ASmallProductThrowsIfBlasHasNoRoomForItsScratch) {
   for (const DataType type : {FLOAT32, FLOAT64}) {
     const NDArray a = NDArrayFactory::ones({4, 60000}, type);
     const NDArray b = NDArrayFactory::ones({60000, 4}, type);
@@ -177,13 +193,41 @@ TEST(Memory, ASmallProductThrowsIfBlasHasNoRoomForItsScratch) {
 }
 
 TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
-  const auto addressOfNew = [] { return NDArrayFactory::empty({1 << 22}).buffer(); };
-  EXPECT_EQ(addressOfNew(), addressOfNew());
+  for (const int64_t length : {2100, 16384, 500'000, 524'287, 1 << 22}) {
+    const NDArray x = NDArrayFactory::ones({length});
+    const auto faultsOfALoop = [&] {
+      rusage before{};
+      rusage after{};
+      getrusage(RUSAGE_SELF, &before);
+      for (int i = 0; i < 20; ++i) std::ignore = (x * x + x) * (x - x) + x;
+      getrusage(RUSAGE_SELF, &after);
+      return after.ru_minflt - before.ru_minflt;
+    };
+    faultsOfALoop();
+    EXPECT_LT(faultsOfALoop(), 20) << length;
+  }
+  dropCachedBlocks();
+  const int64_t blocks = liveBlocks;
+  {
+    std::vector<NDArray> arrays(600);
+    for (NDArray& array : arrays) (array = NDArrayFactory::empty({1 << 20}, UINT8)).buffer();
+  }
+  EXPECT_NEAR(static_cast<double>(liveBlocks - blocks), 256, 2);
   dropCachedBlocks();
   const int64_t before = mappedBytes();
   for (int64_t mebibytes = 30; mebibytes < 300; mebibytes += 2)
     NDArrayFactory::empty({mebibytes << 20}, UINT8).buffer();
   EXPECT_LE(mappedBytes() - before, int64_t{257} << 20);
+}
+
+TEST(Memory, ABlockThatAnotherThreadFreedIsReused) {
+  dropCachedBlocks();
+  NDArray array = NDArrayFactory::empty({100000});
+  const void* address = array.buffer();
+  std::jthread([&] { array = NDArray(); }).join();
+  const int64_t blocks = liveBlocks;
+  EXPECT_EQ(NDArrayFactory::empty({99000}).buffer(), address);
+  EXPECT_EQ(liveBlocks, blocks);
 }
 
 class EveryOpShortOfMemory : public RecordTest {};
@@ -196,7 +240,11 @@ TEST_P(EveryOpShortOfMemory, SurvivesTheFailureOfAnyHostAllocation) {
   };
   // The last has views whose shapeInfo is on the heap.
   const std::vector<Shape> shapes{{3, 5}, {2, 3, 4}, {9, 130}, {2, 1, 2, 1, 2, 1, 3}};
-  EXPECT_GT(checkAllocationFailures(shapes, failing, [] { return liveBlocks.load(); }), 0);
+  const auto blocksInUse = [] {
+    dropCachedBlocks();
+    return liveBlocks.load();
+  };
+  EXPECT_GT(checkAllocationFailures(shapes, failing, blocksInUse), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpShortOfMemory, ::testing::ValuesIn(recordedNames()),

@@ -13,12 +13,15 @@ namespace {
 
 constexpr int64_t kLarge = 1 << 20;
 
-// Work that uses the team, BLAS's threads and the cache of large blocks, with a known result.
+// Work that uses the team, BLAS and the cache of freed blocks, with a known result.
 bool computesRight(double value) {
   const NDArray square = NDArrayFactory::full({200, 200}, value);
   return ops::reduce_sum(NDArrayFactory::full({kLarge}, value) * 2).e<double>() == 2 * value * kLarge &&
-         ops::reduce_min(ops::matmul(square, square)).e<double>() == 200 * value * value;
+         ops::reduce_min(ops::matmul(square, square)).e<double>() == 200 * value * value &&
+         ops::solve(ops::eye(200), square).e<double>(-1) == value;
 }
+
+int64_t threadsOfProcess() { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")); }
 
 bool computesRightInAChild() {
   const pid_t child = fork();
@@ -78,9 +81,6 @@ TEST(Threads, HundredsOfCallersMultiplyAndSolveAtOnce) {
 }
 
 TEST(Threads, BlasKeepsToTheThreadCount) {
-  const auto threadsOfProcess = [] {
-    return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task"));
-  };
   const int usual = threadCount();
   const NDArray a = NDArrayFactory::ones({8, 300, 300});
   for (const int threads : {1, 3}) {
@@ -95,6 +95,51 @@ TEST(Threads, BlasKeepsToTheThreadCount) {
     }).join();
   }
   setThreadCount(usual);
+}
+
+TEST(Threads, EveryParallelLoopGivesTheSameBitsOn64) {
+  const NDArray x = ops::random_normal({1, 0}, 0, 1, {1031, 1021});
+  const NDArray flat = x.reshape({-1});
+  const NDArray rows = ops::random_integers({2, 0}, 0, 1031, {1031});
+  const NDArray batch = flat.slice({Slice{0, 1 << 20}}).reshape({-1, 8, 8});
+  const auto results = [&] {
+    return std::vector{ops::exp(x),
+                       x + x.slice({0}),
+                       x.transpose().dup('c'),
+                       x.cast(DataType::FLOAT16),
+                       ops::reduce_sum(x),
+                       ops::reduce_sum(x, {0}),
+                       ops::reduce_sum(x, {1}),
+                       ops::reduce_variance(x, {0}),
+                       ops::argmax(x),
+                       ops::multiply_bp(x.slice({Slice{}, Slice{0, 1}}), x.slice({0}), x).second,
+                       ops::cumsum(flat),
+                       ops::cumsum(x, 0),
+                       ops::cumsum(x, 1),
+                       ops::softmax(x),
+                       ops::sort(flat),
+                       ops::argsort(ops::round(flat)),
+                       ops::sort(flat.reshape({1021, -1})),
+                       ops::sort(batch),
+                       ops::gather(x, rows),
+                       ops::scatter_add(x, rows, x),
+                       ops::random_uniform({3, 0}, 0, 1, x.shape()),
+                       ops::logspace(0, 1, 1 << 20),
+                       ops::matmul(x, x, {.transA = true}),
+                       ops::matmul(x.slice({Slice{0, 3}}), x, {.transB = true}),
+                       ops::matmul(x.slice({Slice{}, 0}), x),
+                       ops::matmul(flat, flat),
+                       ops::matmul(batch, batch),
+                       ops::matrix_determinant(batch)};
+  };
+  const int usual = threadCount();
+  setThreadCount(1);
+  const std::vector<NDArray> alone = results();
+  setThreadCount(64);
+  const std::vector<NDArray> together = results();
+  EXPECT_GE(threadsOfProcess(), 64);
+  setThreadCount(usual);
+  for (size_t i = 0; i < alone.size(); ++i) EXPECT_TRUE(identical(together[i], alone[i])) << i;
 }
 
 TEST(Threads, TheCallersRoundingModeChangesNothingAndIsKept) {

@@ -18,6 +18,7 @@ MAY_INCLUDE = {
     "blas/": f"{ARRAY} ops/helpers/",
     "blas/cuda/": f"{ARRAY} array/cuda/ ops/helpers/ blas/",
     "ops/helpers/cpu/": f"{ARRAY} ops/math/ ops/helpers/ ops/threads.h blas/",
+    "blas/cpu/": f"{ARRAY} ops/math/ ops/helpers/ ops/helpers/cpu/",
     "ops/helpers/cuda/": f"{ARRAY} array/cuda/ ops/math/ ops/helpers/ blas/cuda/",
     "api": f"{ARRAY} ops/math/ ops/threads.h",
     "ops/schema/": f"{ARRAY} api",

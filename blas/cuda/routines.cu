@@ -67,6 +67,7 @@ cudaDataType cudaTypeOf() {
 void multiplyFloats(const LaunchContext& context, const blas::Gemm& p, blas::Repeat repeat) {
   using enum DataType;
   const cudaDataType type = TND_BUILD_SINGLE_SELECTOR(p.type, cudaTypeOf, (), TND_FLOAT_TYPES);
+  const cudaDataType resultType = TND_BUILD_SINGLE_SELECTOR(p.resultType, cudaTypeOf, (), TND_FLOAT_TYPES);
   const cublasComputeType_t compute = p.type == FLOAT64                  ? CUBLAS_COMPUTE_64F
                                       : p.type == FLOAT32 && p.allowTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
                                                                          : CUBLAS_COMPUTE_32F;
@@ -79,8 +80,8 @@ void multiplyFloats(const LaunchContext& context, const blas::Gemm& p, blas::Rep
     LibraryFunction<StridedGemm>{"cublasGemmStridedBatchedEx"}(
         handle, transposeIf(p.a.transposed), transposeIf(p.b.transposed), narrow(p.m), narrow(p.n), narrow(p.k), alpha,
         p.a.data + bytes * repeat.a, type, narrow(p.a.ld), repeat.a, p.b.data + bytes * repeat.b, type, narrow(p.b.ld),
-        repeat.b, beta, p.c.data + bytes * repeat.c, type, narrow(p.c.ld), repeat.c, count, compute,
-        CUBLAS_GEMM_DEFAULT);
+        repeat.b, beta, p.c.data + first * repeat.c * sizeOf(p.resultType), resultType, narrow(p.c.ld), repeat.c, count,
+        compute, CUBLAS_GEMM_DEFAULT);
   });
 }
 

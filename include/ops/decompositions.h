@@ -15,8 +15,8 @@ TND_API std::pair<NDArray, NDArray> eigh(const NDArray& a, Out values = {}, Out 
 /// taken as float64.
 TND_API NDArray eigvalsh(const NDArray& a, Out out = {});
 
-/// Returns the shortest x that minimises |a x - b|^2 + l2 |x|^2, by SVD. rtol is as in pinv. Integers and bools are
-/// taken as float64.
+/// Returns the shortest x that minimises |a x - b|^2 + l2 |x|^2. rtol is as in pinv. Integers and bools are taken as
+/// float64.
 TND_API NDArray lstsq(const NDArray& a, const NDArray& b, double l2 = 0, std::optional<double> rtol = {}, Out out = {});
 
 /// Returns the number of singular values above rtol times the greatest. The default rtol covers the rounding errors of

@@ -8,7 +8,7 @@
 namespace tandem::ops {
 
 /// Returns the gradients of add(x, y), each summed back to its operand's shape. dOut broadcasts to the result, is read
-/// once, and may be one of the outputs. Throws unless x and y and dOut hold integers or floats.
+/// once, and may be one of the outputs. Throws unless x, y and dOut hold integers or floats.
 TND_API std::pair<NDArray, NDArray> add_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, Out dx = {},
     Out dy = {});
 
@@ -90,7 +90,7 @@ TND_API NDArray softmax_bp(const NDArray& x, const NDArray& dOut, int64_t axis =
 TND_API NDArray stop_gradient(const NDArray& x, Out out = {});
 
 /// Returns the gradients of subtract(x, y), each summed back to its operand's shape. dOut broadcasts to the result, is
-/// read once, and may be one of the outputs. Throws unless x and y and dOut hold integers or floats.
+/// read once, and may be one of the outputs. Throws unless x, y and dOut hold integers or floats.
 TND_API std::pair<NDArray, NDArray> subtract_bp(const NDArray& x, const NDArray& y, const NDArray& dOut, Out dx = {},
     Out dy = {});
 

@@ -18,6 +18,12 @@ TND_API NDArray diagonal(const NDArray& x, int64_t offset = 0, Out out = {});
 /// implicit output, ellipses and repeated labels. Operands are contracted in pairs, in a cheap order.
 TND_API NDArray einsum(const std::string& equation, List<NDArray> operands, Out out = {});
 
+/// Returns activation(x weight^T + bias) + residual, where weight is [out, in] as in PyTorch. The activation is none,
+/// relu, gelu, gelu_tanh or silu. A residual needs a bias, which may be 0. 16-bit floats are rounded once, at the end.
+/// Throws unless x, weight, bias and residual hold integers or floats.
+TND_API NDArray linear(const NDArray& x, const NDArray& weight, const std::optional<NDArray>& bias = {},
+    const std::optional<NDArray>& residual = {}, const std::string& activation = "none", Out out = {});
+
 /// Returns the nth power of each square matrix. A negative n takes powers of the inverse, and throws if a matrix is
 /// singular.
 TND_API NDArray matrix_power(const NDArray& a, int64_t n, Out out = {});

@@ -11,8 +11,8 @@ namespace tandem {
 /// Throws BAD_PARAMS unless it is from 1 to 1024.
 TND_API void setThreadCount(int threads);
 /// Returns that number. Until it is set, it is OpenMP's count for the calling thread at this moment: that of
-/// omp_set_num_threads or OMP_NUM_THREADS, or the processors that the process may run on. It is never above
-/// OMP_THREAD_LIMIT.
+/// omp_set_num_threads or OMP_NUM_THREADS, or the processors that the process may run on. Without OMP_NUM_THREADS, that
+/// is cut to a container's CPU quota. It is never above OMP_THREAD_LIMIT.
 TND_API int threadCount();
 
 /// Returns the instruction sets that this processor has kernels for, best last.

@@ -17,7 +17,7 @@ NDArray gelu(const NDArray& x, bool tanhForm, Out out) {
 NDArray layer_norm(const NDArray& x, const NDArray& gain, const std::optional<NDArray>& bias, List<int64_t> axes,
     double epsilon, Out out) {
   static const DeclarableOp& op = builtInOp("layer_norm");
-  return callForOne(out, op, listOf(withOptional({&x, &gain}, bias)),
+  return callForOne(out, op, listOf(withOptional(op, {&x, &gain}, {&bias})),
       {.t = {{epsilon}}, .i = {axes}, .isTyped = true});
 }
 

@@ -29,12 +29,12 @@ NDArray lstsq(const NDArray& a, const NDArray& b, double l2, std::optional<doubl
 
 NDArray matrix_rank(const NDArray& a, const std::optional<NDArray>& rtol, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_rank");
-  return callForOne(out, op, listOf(withOptional({&a}, rtol)));
+  return callForOne(out, op, listOf(withOptional(op, {&a}, {&rtol})));
 }
 
 NDArray pinv(const NDArray& a, const std::optional<NDArray>& rtol, Out out) {
   static const DeclarableOp& op = builtInOp("pinv");
-  return callForOne(out, op, listOf(withOptional({&a}, rtol)));
+  return callForOne(out, op, listOf(withOptional(op, {&a}, {&rtol})));
 }
 
 std::pair<NDArray, NDArray> qr(const NDArray& a, bool fullMatrices, Out q, Out r) {

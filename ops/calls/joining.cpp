@@ -17,7 +17,7 @@ NDArray concat(List<NDArray> arrays, int64_t axis, Out out) {
 NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode, const std::optional<NDArray>& value,
     Out out) {
   static const DeclarableOp& op = builtInOp("pad");
-  return callForOne(out, op, listOf(withOptional({&x}, value)),
+  return callForOne(out, op, listOf(withOptional(op, {&x}, {&value})),
       {.i = {widths}, .s = {{mode}}, .isTyped = true});
 }
 

@@ -26,6 +26,13 @@ NDArray einsum(const std::string& equation, List<NDArray> operands, Out out) {
       {.s = {{equation}}, .isTyped = true});
 }
 
+NDArray linear(const NDArray& x, const NDArray& weight, const std::optional<NDArray>& bias,
+    const std::optional<NDArray>& residual, const std::string& activation, Out out) {
+  static const DeclarableOp& op = builtInOp("linear");
+  return callForOne(out, op, listOf(withOptional(op, {&x, &weight}, {&bias, &residual})),
+      {.s = {{activation}}, .isTyped = true});
+}
+
 NDArray matrix_power(const NDArray& a, int64_t n, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_power");
   return callForOne(out, op, {&a},

@@ -21,6 +21,7 @@ void declareElementwise(Declarations& family);
 void declareIndexing(Declarations& family);
 void declareJoining(Declarations& family);
 void declareLeastSquares(Declarations& family);
+void declareLinear(Declarations& family);
 void declareLogic(Declarations& family);
 void declareMasks(Declarations& family);
 void declareMatrices(Declarations& family);
@@ -56,6 +57,7 @@ inline constexpr Family kFamilies[] = {
     {"Indexing", declareMasks},
     {"Joining and padding", declareJoining},
     {"Matrices", declareEinsum},
+    {"Matrices", declareLinear},
     {"Matrices", declareMatrices},
     {"Norms", declareNorms},
     {"Ordering", declareOrdering},

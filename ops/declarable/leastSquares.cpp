@@ -53,6 +53,11 @@ std::optional<NDArray> rtolOf(const Context& call) {
 
 NDArray greatestOf(const NDArray& s) { return narrowed(s, s.rankOf() - 1, 0, 1); }
 
+// The share of a column's length that rounding errors could account for.
+double roundingShareOf(DataType type, int64_t shorter, int64_t longer) {
+  return std::max(0x1p-52 * static_cast<double>(longer), type == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorter));
+}
+
 // Returns which singular values are significant: those above rtol times the greatest, or without it, above the rounding
 // errors of a matrix of dtype `type`. u, s and vh are the reduced SVD in float64 of `a`.
 NDArray significantValues(const std::optional<NDArray>& rtol, DataType type, const NDArray& a, const NDArray& u,
@@ -66,8 +71,7 @@ NDArray significantValues(const std::optional<NDArray>& rtol, DataType type, con
   const bool isTall = a.sizeAt(-2) == longer;
   const NDArray lengths = asRow(ops::reduce_norm2(a, {isTall ? -2 : -1}));
   const NDArray combined = ops::minimum(ops::vecdot(ops::abs(isTall ? vh : transposed(u)), lengths), greatest);
-  const double share = std::max(0x1p-52 * static_cast<double>(longer),
-                                type == DataType::FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorter));
+  const double share = roundingShareOf(type, shorter, longer);
   // The SVD of what the QR leaves errs by a share of the greatest value.
   const double floor = 0x1p-52 * static_cast<double>(std::min(longer, 8 * shorter));
   return ops::greater(s, ops::maximum(combined * share, greatest * floor));
@@ -82,9 +86,18 @@ void applyPseudoInverse(const Context& call, const NDArray* b, const std::option
   }
   const ScaledMatrices a(call.input(0));
   const std::optional<ScaledMatrices> sides = b != nullptr ? std::optional<ScaledMatrices>(*b) : std::nullopt;
+  const auto [l2, givenRtol] = call.args<Tolerances>();
+  // Where every singular value is significant, a square system has one solution.
+  if (const int64_t n = a.values.sizeAt(-1);
+      sides && !a.scales && !sides->scales && l2 == 0 && n == a.values.sizeAt(-2) && n >= 16) {
+    const double least = givenRtol.value_or(roundingShareOf(call.promotedType(), n, n));
+    if (const std::optional<NDArray> x = solveIfWellConditioned(a.values, sides->values, least)) {
+      out.assign(*x);
+      return;
+    }
+  }
   const auto [u, s, vh] = Svd(a.values, Svd::REDUCED);
   const NDArray isSignificant = significantValues(rtol, call.promotedType(), a.values, u, s, vh);
-  const double l2 = call.args<Tolerances>().l2;
   const NDArray damping = a.scales ? l2 * *a.scales / asColumn(s) * *a.scales : l2 / asColumn(s);
   const NDArray inverses = ops::select(asColumn(isSignificant), 1 / (asColumn(s) + damping), 0);
   NDArray x =
@@ -185,7 +198,7 @@ void lstsqBackward(const Context& call, Backward& grads) {
 OpDeclaration lstsqOp() {
   return {
       .name = "lstsq",
-      .doc = "The shortest x that minimises |a x - b|^2 + l2 |x|^2, by SVD. rtol is as in pinv.",
+      .doc = "The shortest x that minimises |a x - b|^2 + l2 |x|^2. rtol is as in pinv.",
       .accuracy = kResidualAccuracy,
       .inputs = {{"a", kFloats}, {"b", kFloats}},
       .tArgs = {argument("l2", &Tolerances::l2), argument("rtol", &Tolerances::rtol)},

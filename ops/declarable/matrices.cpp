@@ -74,14 +74,15 @@ void matmul(const Context& call) {
   const auto& args = call.args<Matmul>();
   const auto [a, b, dropped] = MatmulOperands(call);
   const NDArray out = dropped.none() ? call.output(0) : unsqueezed(call.output(0), dropped);
-  const ProductScales scales{args.alpha, call.hasOut(0) ? args.beta : 0, args.allowTf32};
-  // BLAS takes alpha and beta as floats for all narrower dtypes.
+  const Epilogue scales{args.alpha, call.hasOut(0) ? args.beta : 0, args.allowTf32};
+  const DataType type = call.promotedType();
+  // alpha and beta are floats for all narrower dtypes.
   const auto fitsFloat = [](double factor) { return factor == 0 || std::isnormal(static_cast<float>(factor)); };
-  if (!isFloat(out.dataType()) || sizeOf(out.dataType()) == 8 || (fitsFloat(scales.alpha) && fitsFloat(scales.beta)))
-    return multiplyInto(a, b, out, scales);
+  if (!isFloat(type) || sizeOf(type) == 8 || (fitsFloat(scales.alpha) && fitsFloat(scales.beta)))
+    return multiplyInto(a, b, type, out, scales);
   const NDArray wide = out.cast(DataType::FLOAT64);
-  multiplyInto(a.cast(DataType::FLOAT64), b.cast(DataType::FLOAT64), wide, scales);
-  castInto(out, wide);
+  multiplyInto(a, b, DataType::FLOAT64, wide, scales);
+  launchCopy(wide, type, out);
 }
 
 void matmulBackward(const Context& call, Backward& grads) {
@@ -115,6 +116,7 @@ OpDeclaration matmulOp() {
       .iArgs = {argument("transA", &Matmul::transA), argument("transB", &Matmul::transB)},
       .bArgs = {argument("allowTf32", &Matmul::allowTf32)},
       .promotion = Promotion::COMMON,
+      .convertsTypes = true,
       .readsOut = [](const Context& call) { return call.args<Matmul>().beta != 0; },
       .shape = declareProduct,
       .kernel = matmul,

@@ -49,6 +49,14 @@ std::vector<NDArray> internal::evaluateWith(const DeclarableOp& op, List<NDArray
   });
 }
 
+NDArray internal::evaluateOperator(const DeclarableOp& op, List<const NDArray*> inputs, const LaunchContext& context) {
+  return reportingOutOfMemory(op, [&] {
+    Call call(op, inputs, kNoArguments);
+    call.run(context);
+    return call.takeResult(0);
+  });
+}
+
 void internal::executeWith(const DeclarableOp& op, List<NDArray> inputs, List<NDArray> outputs,
                            const Arguments& arguments, std::optional<LaunchContext> context) {
   reportingOutOfMemory(

@@ -23,6 +23,9 @@ List<int64_t> wordsOf(const NDArray& array) {
 // Up to this many elements, copying an input that broadcasts or has other strides is cheaper than planning a loop.
 constexpr int64_t kTinyLength = 64;
 
+// Beyond this many, the steps' cost is lost in the work, and they know when to write past the cache.
+constexpr int64_t kLongest = 1 << 18;
+
 // Copies elements to `to` in C order, and returns the end of the copy.
 template <class T>
 std::byte* gather(std::byte* to, const std::byte* from, const int64_t* extents, const int64_t* strides, int rank) {
@@ -70,7 +73,11 @@ class DenseMap {
     };
     if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_.inputs, overlapsPartly)) return false;
     if (!Coherence::beginUnlockedWrite(*out.dataBuffer())) return false;
-    runMapKernel(kernel_, blocks_, {1, out.lengthOf()}, false);
+    if (const int64_t work = workOf(out.lengthOf(), kernel_.cost); ThreadTeam::paysFor(work)) {
+      runFlatMap(ThreadTeam(work), kernel_, blocks_, out.lengthOf(), false);
+    } else {
+      runMapKernel(kernel_, blocks_, {1, out.lengthOf()}, false);
+    }
     Coherence::endUnlockedWrite(out);
     return true;
   }
@@ -126,8 +133,7 @@ bool Call::tryFastPath() {
   promoted_ = type;
   const KernelId& formula = declaration_.formula(*this);
   const auto kernel = simdLoops<MapKernel>(formula, type);
-  if (kernel.run == nullptr || std::cmp_not_equal(inputs_.size(), kernel.inputs) ||
-      ThreadTeam::paysFor(workOf(model.lengthOf(), kernel.cost)))
+  if (kernel.run == nullptr || std::cmp_not_equal(inputs_.size(), kernel.inputs) || model.lengthOf() > kLongest)
     return false;
   DenseMap map(kernel);
   if (!map.takeInputs(inputs(), model)) return false;

@@ -1,5 +1,6 @@
 #include "ops/dispatch/typedCall.h"
 
+#include "array/fail.h"
 #include "ops/dispatch/Call.h"
 
 namespace tandem::internal {
@@ -28,6 +29,21 @@ std::vector<NDArray> callForAll(List<ops::Out> outs, const DeclarableOp& op, Lis
   Call call(op, inputs, arguments, outs.empty() ? Outs() : listOf(given));
   call.run();
   return call.takeResults();
+}
+
+ArrayPointers withOptional(const DeclarableOp& op, ArrayPointers inputs, List<const std::optional<NDArray>*> optional) {
+  size_t place = inputs.size();
+  for (const std::optional<NDArray>* input : optional) {
+    if (input->has_value()) {
+      const std::vector<OpInput>& declared = op.declaration().inputs;
+      if (inputs.size() != place)
+        fail(Status::BAD_ARGUMENTS, op.name(), ": takes ", declared[place].name, " only with ",
+             declared[inputs.size()].name);
+      inputs.push_back(&input->value());
+    }
+    ++place;
+  }
+  return inputs;
 }
 
 }  // namespace tandem::internal

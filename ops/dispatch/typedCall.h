@@ -26,10 +26,8 @@ NDArray callForOne(ops::Out out, const DeclarableOp& op, List<const NDArray*> in
 std::vector<NDArray> callForAll(List<ops::Out> outs, const DeclarableOp& op, List<const NDArray*> inputs,
                                 const Arguments& arguments = kNoArguments);
 
-/// Returns the required inputs, followed by the optional one if it was given.
-inline ArrayPointers withOptional(ArrayPointers inputs, const std::optional<NDArray>& last) {
-  if (last) inputs.push_back(&*last);
-  return inputs;
-}
+/// Returns the required inputs, followed by the optional ones that were given. Throws BAD_ARGUMENTS unless those are
+/// the first ones.
+ArrayPointers withOptional(const DeclarableOp& op, ArrayPointers inputs, List<const std::optional<NDArray>*> optional);
 
 }  // namespace tandem::internal

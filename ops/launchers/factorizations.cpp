@@ -1,9 +1,12 @@
 #include "ops/launchers/factorizations.h"
 
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/creation.h>
+#include <tandem/ops/elementwise.h>
 #include <tandem/ops/joining.h>
 #include <tandem/ops/logic.h>
 #include <tandem/ops/reductions.h>
+#include <tandem/ops/specialForms.h>
 
 #include "ops/helpers/index/pivots.h"
 #include "ops/helpers/params/matrices.h"
@@ -27,7 +30,8 @@ blas::MatrixBatch batchAt(const Launch& kernels, const NDArray& x) {
   return {x.dataType(), kernels.data(x), x.lengthOf() / size, x.sizeAt(-2), x.sizeAt(-1), size};
 }
 
-// Solves with each triangle in turn, in place. Both arrays are working copies, and `unknowns` has the whole batch.
+// Solves with each triangle in turn, in place. Both arrays are laid out as working copies, and `unknowns` has the whole
+// batch.
 void substitute(const NDArray& a, List<blas::Triangle> triangles, const NDArray& unknowns) {
   const Shape extents = batchOf(unknowns, {a.sizeAt(-2), a.sizeAt(-1)});
   const bool isOneMatrix = a.lengthOf() == a.sizeAt(-2) * a.sizeAt(-1);
@@ -93,6 +97,34 @@ NDArray LuInRange::determinantTerms() const {
   return scales ? ops::concat({pivots, (1 / *scales).broadcastTo(pivots.shape())}, -1) : pivots;
 }
 
+std::optional<NDArray> solveIfWellConditioned(const NDArray& a, const NDArray& b, double rtol) {
+  const Lu lu(a);
+  if (!ops::all(lu.sign).e<bool>()) return {};
+  const auto norm = [](const NDArray& x) { return ops::reduce_norm2(x, {-2, -1}); };
+  const auto holds = [](const NDArray& small, const NDArray& large) {
+    return ops::all(ops::less(small, large)).e<bool>();
+  };
+  const auto n = static_cast<double>(a.sizeAt(-1));
+
+  // The inverse of L U has the singular values of a's, and its Frobenius norm bounds the greatest of them. The norm of
+  // a^T a gives a closer bound on a's own greatest, at the cost of a product.
+  const NDArray inverse = workingCopy(ops::eye(a.sizeAt(-1), {}, 0, FLOAT64).broadcastTo(a.shape()));
+  substitute(lu.factors, {{true, false, true}, {false, false, false}}, inverse);
+  const NDArray limit = 1 / (norm(inverse) * std::max(rtol, 0x1p-40 * n));
+  if (!holds(norm(a), limit) && !holds(ops::sqrt(norm(ops::matmul(a, a, {.transA = true}))), limit)) return {};
+
+  // Elimination can lose all accuracy on a well-conditioned matrix, which the residual shows.
+  const NDArray x = columnMajor(batchOf(a, b, {a.sizeAt(-1), b.sizeAt(-1)}), FLOAT64);
+  gatherAlongInto(transposed(b.broadcastTo(x.shape())), x.rankOf() - 1, asRow(lu.order), transposed(x));
+  substitute(lu.factors, {{true, false, true}, {false, false, false}}, x);
+  const auto lengths = [](const NDArray& columns) { return ops::reduce_norm2(columns, {-2}); };
+  const NDArray allowed = asColumn(norm(a)) * lengths(x) * (0x1p-52 * std::sqrt(n));
+  const bool isAccurate =
+      ops::all(ops::logical_and(ops::less_equal(lengths(ops::matmul(a, x) - b), allowed), ops::isfinite(allowed)))
+          .e<bool>();
+  return isAccurate ? std::optional(x) : std::nullopt;
+}
+
 void solveInto(const NDArray& a, const NDArray& b, const NDArray& out) {
   const LuInRange lu(a);
   if (!lu.isRegular) throwWhere(ops::logical_not(lu.sign), "is singular");
@@ -105,10 +137,14 @@ void solveInto(const NDArray& a, const NDArray& b, const NDArray& out) {
 
 void solveTriangularInto(const NDArray& a, bool lower, bool transpose, bool unitDiagonal, const NDArray& b,
                          const NDArray& out) {
-  const NDArray triangles = workingCopy(a);
+  // The matrices are only read, so dense ones need no copy. Those in C order are their transposes in column-major
+  // order.
+  const bool isDirect = a.dataType() == computeTypeOf(a.dataType());
+  const bool flips = isDirect && a.isContiguous('c');
+  const NDArray triangles = flips ? transposed(a) : isDirect && transposed(a).isContiguous('c') ? a : workingCopy(a);
   if (!unitDiagonal) throwWhere(ops::logical_not(ops::all(diagonalOf(triangles), {-1})), "is singular");
   const NDArray unknowns = workingCopy(b.broadcastTo(out.shape()));
-  substitute(triangles, {{lower, transpose, unitDiagonal}}, unknowns);
+  substitute(triangles, {{lower != flips, transpose != flips, unitDiagonal}}, unknowns);
   out.assign(unknowns);
 }
 

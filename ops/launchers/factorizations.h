@@ -46,6 +46,10 @@ void solveTriangularInto(const NDArray& a, bool lower, bool transpose, bool unit
 
 // The rest run only on the host, and need matrices that have elements. They throw if an iteration does not converge.
 
+/// Returns x with a x = b for square float64 matrices, if it can show that all their singular values are above `rtol`
+/// times the greatest, and that x is accurate. That takes a fraction of the time of an SVD.
+std::optional<NDArray> solveIfWellConditioned(const NDArray& a, const NDArray& b, double rtol);
+
 /// Returns q, which has `columns` columns, and r with anything below its diagonal.
 std::pair<NDArray, NDArray> qrFactors(const NDArray& a, int64_t columns);
 

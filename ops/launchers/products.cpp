@@ -1,5 +1,4 @@
 #include "ops/launchers/products.h"
-#include "ops/helpers/params/matrices.h"
 
 #include <algorithm>
 #include <array>
@@ -7,19 +6,19 @@
 #include <optional>
 
 #include "array/layout.h"
+#include "ops/helpers/params/matrices.h"
+#include "ops/helpers/params/product.h"
 #include "ops/launchers/arrays.h"
 #include "ops/launchers/matrices.h"
+#include "ops/math/formulas/Arithmetic.h"
 
 namespace tandem::internal {
 namespace {
 
 using enum DataType;
 
-struct ProductAxis {
-  int64_t extent;
-  /// In a, b and c. One that lacks the axis has 0.
-  std::array<int64_t, 3> strides;
-};
+using ProductAxis = ProductParams::Axis;
+using Operands = std::array<const NDArray*, ProductParams::kOperands>;
 
 // How BLAS addresses operand `index` with these axes as its rows and columns, if it can.
 std::optional<blas::Operand> storageOf(int index, const ProductAxis& rows, const ProductAxis& cols) {
@@ -38,16 +37,43 @@ std::optional<blas::Operand> storageOf(int index, const ProductAxis& rows, const
 // The shape of a batch of products, and the strides of its operands.
 class Layout {
  public:
-  Layout(const NDArray& a, const NDArray& b, const NDArray& c)
-      : m_{c.sizeAt(-2), {a.strideAt(-2), 0, c.strideAt(-2)}},
-        n_{c.sizeAt(-1), {0, b.strideAt(-1), c.strideAt(-1)}},
-        k_{a.sizeAt(-1), {a.strideAt(-1), b.strideAt(-2), 0}} {
-    const auto strideOf = [](const NDArray& x, int axis) {
-      return -axis > x.rankOf() || x.sizeAt(axis) == 1 ? 0 : x.strideAt(axis);
+  Layout(const Operands& operands, bool isForBlas) : isForBlas_(isForBlas) {
+    const auto axisOf = [&](int64_t extent, int axis) {
+      ProductAxis result{extent, {}};
+      for (size_t i = 0; i < operands.size(); ++i) {
+        const NDArray* x = operands[i];
+        if (x != nullptr && -axis <= x->rankOf() && extentsOf(*x).end()[axis] != 1)
+          result.strides[i] = stridesOf(*x).end()[axis];
+      }
+      return result;
     };
+    const NDArray& c = *operands[ProductParams::C];
+    m_ = axisOf(c.sizeAt(-2), -2);
+    n_ = axisOf(c.sizeAt(-1), -1);
+    // The last axis of a and the one before it in b are k.
+    k_ = {operands[0]->sizeAt(-1), {std::exchange(n_.strides[0], 0), std::exchange(m_.strides[1], 0)}};
     for (int axis = -3; axis >= -c.rankOf(); --axis) {
-      if (c.sizeAt(axis) > 1) add({c.sizeAt(axis), {strideOf(a, axis), strideOf(b, axis), strideOf(c, axis)}});
+      if (c.sizeAt(axis) > 1) add(axisOf(c.sizeAt(axis), axis));
     }
+  }
+
+  ProductParams forEngine(const Launch& kernels, const Operands& operands, DataType type,
+                          const Epilogue& epilogue) const {
+    ProductParams params{type,
+                         {},
+                         {},
+                         m_,
+                         n_,
+                         k_,
+                         std::span(batch_.data(), batch_.size()),
+                         epilogue.alpha,
+                         epilogue.beta != 0 ? epilogue.beta : 1,
+                         epilogue.activation};
+    for (size_t i = 0; i < operands.size(); ++i) {
+      params.data[i] = operands[i] != nullptr ? kernels.data(*operands[i]) : nullptr;
+      params.types[i] = operands[i] != nullptr ? operands[i]->dataType() : type;
+    }
+    return params;
   }
 
   std::optional<blas::Operand> storage(int index) const {
@@ -55,19 +81,20 @@ class Layout {
   }
 
   // BLAS writes c column by column, so a row-major one is computed as its transpose.
-  MatmulParams products(DataType type, std::array<std::byte*, 3> data, const ProductScales& scales) const {
+  MatmulParams forBlas(const Launch& kernels, const Operands& arrays, const Epilogue& scales) const {
     std::array<blas::Operand, 3> operands{};
     const bool transposed = storage(2).value_or(blas::Operand{}).transposed;
     const int order[] = {transposed ? 1 : 0, transposed ? 0 : 1, 2};
     for (int i = 0; i < 3; ++i) {
       const blas::Operand stored = storage(order[i]).value_or(blas::Operand{});
-      operands[i] = {data[order[i]], stored.ld, stored.transposed != transposed};
+      operands[i] = {kernels.data(*arrays[order[i]]), stored.ld, stored.transposed != transposed};
     }
-    MatmulParams params{{type, (transposed ? n_ : m_).extent, (transposed ? m_ : n_).extent, k_.extent, operands[0],
-                         operands[1], operands[2], scales.alpha, scales.beta, scales.allowTf32},
-                        {1, 0, 0, 0},
-                        {},
-                        {}};
+    MatmulParams params{
+        {arrays[0]->dataType(), arrays[2]->dataType(), (transposed ? n_ : m_).extent, (transposed ? m_ : n_).extent,
+         k_.extent, operands[0], operands[1], operands[2], scales.alpha, scales.beta, scales.allowTf32},
+        {1, 0, 0, 0},
+        {},
+        {}};
     const auto merit = [](const ProductAxis& axis) { return std::ranges::min(axis.strides) < 0 ? 0 : axis.extent; };
     const auto inner = std::ranges::max_element(batch_, {}, merit);
     for (const ProductAxis& axis : batch_) {
@@ -84,7 +111,7 @@ class Layout {
  private:
   static std::optional<ProductAxis> merged(const ProductAxis& inner, const ProductAxis& outer) {
     if (inner.extent == 1) return outer;
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < ProductParams::kOperands; ++i) {
       if (outer.strides[i] != inner.strides[i] * inner.extent) return {};
     }
     return ProductAxis{inner.extent * outer.extent, inner.strides};
@@ -96,7 +123,7 @@ class Layout {
       const std::optional<ProductAxis> longer = merged(*side, axis);
       if (!longer || axis.strides[side == &m_ ? 1 : 0] != 0 || longer->extent > blas::kMaxExtent) continue;
       const ProductAxis shorter = std::exchange(*side, *longer);
-      if (storage(0) && storage(1) && storage(2)) return;
+      if (!isForBlas_ || (storage(0) && storage(1) && storage(2))) return;
       *side = shorter;
     }
     const std::optional<ProductAxis> longer = batch_.empty() ? std::nullopt : merged(batch_.back(), axis);
@@ -104,11 +131,12 @@ class Layout {
     batch_.push_back(longer.value_or(axis));
   }
 
-  ProductAxis m_, n_, k_;
+  bool isForBlas_;
+  ProductAxis m_{}, n_{}, k_{};
   boost::container::small_vector<ProductAxis, 4> batch_;
 };
 
-// The CPU's BLAS has no 16-bit floats, and the kernels for integers have two widths.
+// The CPU's BLAS has no 16-bit floats, and a device's kernels for integers have two widths.
 DataType productTypeOf(DataType type) {
   if (isFloat(type)) return storageTypeOn(LaunchContext::current(), type);
   return sizeOf(type) < 4 ? INT32 : type;
@@ -123,29 +151,52 @@ NDArray packed(NDArray x, DataType type) {
   return byColumns ? columnMajor(x.shape(), type).assign(x) : NDArrayFactory::empty(x.shape(), type).assign(x);
 }
 
+void multiplyByEngine(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  const Operands operands{&a, &b, &out, epilogue.bias, epilogue.beta != 0 ? &out : epilogue.residual};
+  const Layout layout(operands, false);
+  launch({&out}, {&a, &b, operands[ProductParams::BIAS], operands[ProductParams::RESIDUAL]},
+         [&](const Launch& kernels) { kernels.run(layout.forEngine(kernels, operands, type, epilogue)); });
+}
+
+// Writes alpha a b + beta result, where BLAS can address the result.
+void multiplyByBlas(const NDArray& a, const NDArray& b, DataType type, const NDArray& result, const Epilogue& scales) {
+  const Layout given({&a, &b, &result}, true);
+  const NDArray left = a.dataType() != type || !given.storage(0) ? packed(a, type) : a;
+  const NDArray right = b.dataType() != type || !given.storage(1) ? packed(b, type) : b;
+  const Operands operands{&left, &right, &result};
+  launch({&result}, {&left, &right, scales.beta != 0 ? &result : nullptr},
+         [&](const Launch& kernels) { kernels.run(Layout(operands, true).forBlas(kernels, operands, scales)); });
+}
+
+// The product, and then each step of its epilogue as a pass of its own.
+void multiplyInSteps(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  const auto [alpha, beta, allowTf32, bias, residual, activation] = epilogue;
+  const bool hasSteps = bias != nullptr || residual != nullptr || activation != nullptr;
+  const DataType operandType = productTypeOf(type);
+  const DataType sumType = hasSteps ? computeTypeOf(operandType) : operandType;
+  const bool isDirect =
+      !hasSteps && sumType == type && out.dataType() == type && Layout({&a, &b, &out}, true).storage(2);
+  const NDArray sums = isDirect ? out : NDArrayFactory::empty(out.shape(), sumType);
+  if (!isDirect && beta != 0) launchCopy(out, type, sums);
+  // As in BLAS, an alpha of 0 leaves the operands unread.
+  if (!a.isEmpty() && alpha != 0) {
+    multiplyByBlas(a, b, operandType, sums, epilogue);
+  } else if (beta == 0) {
+    sums.assign(0);
+  } else {
+    sums.assign(sums * (isFloat(type) ? NDArray(beta) : NDArray(static_cast<int64_t>(beta)).cast(sumType)));
+  }
+  if (bias != nullptr) map<math::Add>(sumType, {sums, *bias}, sums);
+  if (activation != nullptr) map(*activation, sumType, {sums}, sums);
+  if (residual != nullptr) map<math::Add>(sumType, {sums, *residual}, sums);
+  if (!isDirect) launchCopy(sums, type, out);
+}
+
 }  // namespace
 
-void multiplyInto(const NDArray& a, const NDArray& b, const NDArray& out, const ProductScales& scales) {
-  // As in BLAS, an alpha of 0 leaves the operands unread.
-  if (a.isEmpty() || scales.alpha == 0) {
-    const NDArray beta = isFloat(out.dataType()) ? NDArray(scales.beta)
-                                                 : NDArray(static_cast<int64_t>(scales.beta)).cast(out.dataType());
-    scales.beta == 0 ? out.assign(0) : out.assign(out * beta);
-    return;
-  }
-  const DataType type = productTypeOf(out.dataType());
-  const bool converts = type != out.dataType();
-  const Layout given(a, b, out);
-  const NDArray left = converts || !given.storage(0) ? packed(a, type) : a;
-  const NDArray right = converts || !given.storage(1) ? packed(b, type) : b;
-  const bool direct = !converts && given.storage(2);
-  const NDArray result = direct ? out : NDArrayFactory::empty(out.shape(), type);
-  if (!direct && scales.beta != 0) result.assign(out);
-  launch({&result}, {&left, &right, scales.beta != 0 ? &result : nullptr}, [&](const Launch& kernels) {
-    kernels.run(Layout(left, right, result)
-                    .products(type, {kernels.data(left), kernels.data(right), kernels.data(result)}, scales));
-  });
-  if (!direct) castInto(out, result);
+void multiplyInto(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  const bool suitsEngine = LaunchContext::current().isCpu() && !(isFloat(type) && productsUseBlas());
+  (suitsEngine && !a.isEmpty() && epilogue.alpha != 0 ? multiplyByEngine : multiplyInSteps)(a, b, type, out, epilogue);
 }
 
 }  // namespace tandem::internal

@@ -106,6 +106,9 @@ nb::object callNamed(std::string_view name, const nb::tuple& inputs, nb::handle 
     // An optional input can be left out before a required one, as the count then tells them apart.
     const bool mayOmit =
         k < declared.size() && declared[k].arity == Arity::OPTIONAL && declared.back().arity == Arity::ONE;
+    if (!mayOmit && inputs[k].is_none() && count <= declared.size() && declared[k].arity == Arity::OPTIONAL)
+      throw nb::type_error(
+          (op.name() + ": takes " + declared[count - 1].name + " only with " + declared[k].name).c_str());
     if (!mayOmit || !inputs[k].is_none()) call.addInput(inputs[k], inputs[k == 0 ? count - 1 : 0]);
   }
   if (!positional.is_none() || !named.is_none()) call.setArguments({op.declaration(), positional, named});
@@ -120,7 +123,15 @@ enum class Form : uint8_t { PLAIN, REFLECTED, IN_PLACE };
 void bindOperator(nb::class_<Array>& array, const std::string& method, const char* name, Form form) {
   const auto apply = [op = &internal::builtInOp(name), form](nb::handle self, nb::handle other) -> nb::object {
     PyObject* object = other.ptr();
-    if (arrayIn(other) == nullptr && !PyFloat_Check(object) && !PyLong_Check(object) && !isSequence(other) &&
+    const Array* left = arrayIn(self);
+    const Array* right = arrayIn(other);
+    // Small arrays on the CPU need none of the conversions, and keep Python's lock.
+    const auto isSmall = [](const Array* x) {
+      return x != nullptr && x->device == kCpu && x->values.lengthOf() <= 64 && !x->values.isWeakScalar();
+    };
+    if (form == Form::PLAIN && isSmall(left) && isSmall(right))
+      return objectOf(internal::evaluateOperator(*op, {&left->values, &right->values}, LaunchContext::cpu()), kCpu);
+    if (right == nullptr && !PyFloat_Check(object) && !PyLong_Check(object) && !isSequence(other) &&
         PyObject_CheckBuffer(object) == 0 && !nb::hasattr(other, "__dlpack__"))
       return nb::borrow(Py_NotImplemented);
     Call call(*op);

@@ -37,6 +37,20 @@ def test_matrices_under_any_openmp_setting(setting):
     run("xp.set_thread_count(os.cpu_count() + 2); matrices()", **dict([setting.split("=")]))
 
 
+@pytest.mark.parametrize(("setting", "loads"), [("", False), ("tandem", False), ("blas", True)])
+def test_a_setting_sends_products_to_blas(setting, loads):
+    code = f"""
+        assert float((xp.ones((40, 40)) @ xp.ones((40, 40)))[0, 0]) == 40
+        assert ("blas" in open("/proc/self/maps").read()) == {loads}
+    """
+    run(code, TANDEM_MATMUL=setting)
+
+
+def test_an_unknown_setting_for_products_is_named():
+    with pytest.raises(AssertionError, match="TANDEM_MATMUL must be tandem or blas, not 'mkl'"):
+        run("xp.ones(3) @ xp.ones(3)", TANDEM_MATMUL="mkl")
+
+
 def test_blas_is_loaded_on_first_use():
     code = """
         loaded = lambda: "blas" in open("/proc/self/maps").read()
@@ -77,13 +91,16 @@ def test_ops_work_alone_when_the_workers_stacks_do_not_fit():
 
 
 def test_a_thread_limit_applies_while_it_is_set():
-    run("""
+    run(
+        """
         openmp = ctypes.CDLL(next(line.split()[-1] for line in open("/proc/self/maps") if "omp.so" in line))
         for count in (1, 3):
             openmp.omp_set_num_threads(count)
             assert float(xp.sum(xp.ones(1 << 20))) == 1 << 20
             assert xp.thread_count() == count == len(os.listdir("/proc/self/task"))
-    """)
+    """,
+        OMP_NUM_THREADS="2",
+    )
 
 
 def test_ops_work_alone_at_the_limit_of_processes():

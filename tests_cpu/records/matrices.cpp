@@ -1,6 +1,7 @@
 // Every product is checked against one plain loop over all the combinations of its labels.
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "tests_cpu/records/reference.h"
 
@@ -97,10 +98,68 @@ OpRecord productRecord(const std::string& name, const std::vector<Pattern>& patt
             return {summedProducts(
                 call, *std::ranges::find_if(patterns, [&](const Pattern& p) { return isOf(call, p); }), name)};
           },
-          types,
-          true,
-          false,
-          false};
+          types, true};
+}
+
+Calls linearCalls(const Shape& extents, DataType type, Random& random) {
+  const auto draw = [&](const Shape& shape) {
+    return isFloat(type) ? drawn(shape, type, [&] { return (below(random, 201) - 100) / 130.0L; })
+                         : randomArray(shape, type, random);
+  };
+  const int64_t m = extentOf('j', extents);
+  const int64_t k = extentOf('k', extents);
+  const int64_t n = extentOf('i', extents);
+  Calls calls{{.inputs = {draw({m, k}), draw({n, k})}},
+              {.inputs = {draw({k}), draw({n, k}), draw({n})}},
+              {.inputs = {draw({m, k}), draw({k}), draw({}), draw({m})}}};
+  for (const char* activation : {"none", "relu", "gelu", "gelu_tanh", "silu"}) {
+    calls.push_back({.inputs = {draw({2, m, k}), draw({n, k}), draw({n}), draw({m, n})}, .s = {activation}});
+    if (!isFloat(type)) break;
+  }
+  return calls;
+}
+
+Value activated(const std::string& name, Value x) {
+  if (name == "relu") return std::max<Value>(x, 0);
+  if (name == "gelu") return x * std::erfc(-x / std::sqrt(2.0L)) / 2;
+  if (name == "gelu_tanh")
+    return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi_v<Value>) * (x + 0.044715L * x * x * x))) / 2;
+  return name == "silu" ? x / (1 + std::exp(-x)) : x;
+}
+
+Results linear(const OpCall& call) {
+  const DataType type = commonType(call);
+  const NDArray& weight = call.inputs[1];
+  const int64_t k = weight.sizeAt(-1);
+  const int64_t n = weight.rankOf() == 2 ? weight.sizeAt(0) : 1;
+  Coords extents = coordsOf(call.inputs[0].shape());
+  extents.pop_back();
+  if (weight.rankOf() == 2) extents.push_back(n);
+  Expected expected{Shape(extents), type, Values(ShapeInfo(BOOL, Shape(extents)).length())};
+  const auto term = [&](size_t i) {
+    return i < call.inputs.size() ? promotedElements(call.inputs[i], type, expected.extents) : expected.values;
+  };
+  const Values x = elementsOf(call.inputs[0]);
+  const Values w = elementsOf(weight);
+  const Values bias = term(2);
+  const Values residual = term(3);
+  const auto add = [&](Value p, Value q) { return isFloat(type) ? p + q : wrapping<std::plus<>>(p, q); };
+  const std::string activation = call.s.empty() ? "none" : call.s[0];
+  Values scales;
+  for (int64_t at = 0; at < std::ssize(bias); ++at) {
+    Value sum = bias[at];
+    scales.push_back(std::abs(sum) + std::abs(residual[at]));
+    for (int64_t i = 0; i < k; ++i) {
+      const auto [p, q] = std::pair(x[at / n * k + i], w[at % n * k + i]);
+      sum = add(sum, isFloat(type) ? p * q : wrapping<std::multiplies<>>(p, q));
+      scales.back() += std::abs(p * q);
+    }
+    expected.values[at] = add(activated(activation, sum), residual[at]);
+  }
+  expected = within(expected, "linear", scales);
+  // The terms, the bias and the residual, and the bound of gelu.
+  if (sizeOf(type) > 2) expected.ulps *= static_cast<double>(k + 2 + (activation == "none" ? 0 : 8));
+  return {expected};
 }
 
 Calls crossCalls(const Shape& extents, DataType type, Random& random) {
@@ -188,6 +247,7 @@ std::vector<OpRecord> matrixRecords() {
                                {{"ja", "il", "ai", "lb"}, "bj", {}, "ja,il,ai,lb"}}),
       productRecord("vecdot", {{{"ji", "i"}, "j", {-1}}, {{"i1", "ij"}, "j", {0}}, {{"i", "i"}, "", {0}}}, kNumbers),
       productRecord("trace", {{{"jii"}, "j", {0}}, {{"jj"}, "", {0}}}),
+      {"linear", linearCalls, linear, kNumbers, true},
       {"cross", crossCalls, cross, kNumbers},
       {"diagonal", matrixCalls<true>, diagonal},
       {"matrix_transpose", matrixCalls<false>, matrixTranspose},

@@ -149,6 +149,40 @@ void rankDeficientSystemsHaveTheShortestSolution() {
       ops::matrix_determinant(ops::eye(4, {}, 0, FLOAT64) * vectorOf({0x1p900, 0x1p900, 0x1p-900, 0x1p-900})), {1}));
 }
 
+// lstsq tries elimination first, which must not change what counts as rank-deficient, or lose accuracy.
+void squareLeastSquaresKeepToTheSvd() {
+  constexpr int64_t kSide = 60;
+  const NDArray b = ops::random_normal({7, 0}, 0, 1, {kSide, 2}, FLOAT64);
+  // Wilkinson's matrix is well conditioned, and its last pivot is 2^59.
+  const NDArray growing = ops::eye(kSide, {}, 0, FLOAT64) - ops::tril(ops::fill({kSide, kSide}, 1.0), -1);
+  growing.slice({Slice{}, -1}).assign(1);
+  const std::pair<NDArray, std::optional<double>> systems[] = {{conditioned(kSide, 100, FLOAT64, false), {}},
+                                                               {conditioned(kSide, 100, FLOAT64, false), 0.05},
+                                                               {conditioned(kSide, 1e7, FLOAT32, false), {}},
+                                                               {growing, {}}};
+  for (const auto& [a, rtol] : systems) {
+    const NDArray sides = b.cast(a.dataType());
+    const NDArray wanted = ops::matmul(rtol ? ops::pinv(a, *rtol) : ops::pinv(a), sides);
+    const NDArray error = ops::reduce_norm2(ops::lstsq(a, sides, 0, rtol) - wanted) / ops::reduce_norm2(wanted);
+    EXPECT_LT(error.e<double>(), a.dataType() == FLOAT64 ? 1e-12 : 1e-5);
+  }
+}
+
+void linearNamesWhatIsWrong() {
+  const NDArray x = NDArrayFactory::ones({2, 3});
+  const NDArray weight = NDArrayFactory::ones({4, 3});
+  EXPECT_TRUE(holds(ops::linear(x, weight.slice({0}), -5, 0.5, "relu"), {0.5, 0.5}));
+  EXPECT_ERROR(BAD_SHAPE, "linear: x [2,3] has 3 features, but weight [3,4] takes 4",
+               ops::linear(x, weight.transpose()));
+  EXPECT_ERROR(BAD_RANK, "weight must have one or two axes", ops::linear(x, weight.reshape({2, 2, 3})));
+  EXPECT_ERROR(BAD_SHAPE, "bias [3] does not broadcast to the result [2,4]", ops::linear(x, weight, x.slice({0})));
+  EXPECT_ERROR(BAD_SHAPE, "residual [2,3] does not broadcast", ops::linear(x, weight, 0, x));
+  EXPECT_ERROR(BAD_ARGUMENTS, "linear: takes residual only with bias", ops::linear(x, weight, {}, 1));
+  EXPECT_ERROR(BAD_PARAMS, "or silu, not 'tanh'", ops::linear(x, weight, {}, {}, "tanh"));
+  EXPECT_ERROR(BAD_DATA_TYPE, "an activation needs floats",
+               ops::linear(x.cast(INT8), weight.cast(INT8), {}, {}, "gelu"));
+}
+
 void nanSpoilsOnlyItsOwnMatrix() {
   for (const double bad : {kNaN, kInf}) {
     for (const int64_t n : {3, 70}) {
@@ -203,6 +237,8 @@ std::vector<Case> matrixCases() {
           TND_CASE(largeIllConditionedMatricesHaveSmallResiduals),
           TND_CASE(aBadMatrixIsNamedAndNothingIsWritten),
           TND_CASE(rankDeficientSystemsHaveTheShortestSolution),
+          TND_CASE(squareLeastSquaresKeepToTheSvd),
+          TND_CASE(linearNamesWhatIsWrong),
           TND_CASE(nanSpoilsOnlyItsOwnMatrix),
           TND_CASE(badMatrixShapesAreNamed)};
 }

@@ -119,42 +119,45 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   const bool plainA = transA == CUBLAS_OP_N;
   const bool plainB = transB == CUBLAS_OP_N;
   // The scalars have the compute type, and are read during the call.
-  const auto run = [&]<class T, class Sum>(T, Sum) {
+  const auto run = [&]<class T, class Sum, class Result>(T, Sum, Result) {
     const auto aAt = [=](int i) {
       return Matrix<const T>{static_cast<const T*>(a) + i * aStride, plainA ? m : k, plainA ? k : m, lda};
     };
     const auto bAt = [=](int i) {
       return Matrix<const T>{static_cast<const T*>(b) + i * bStride, plainB ? k : n, plainB ? n : k, ldb};
     };
-    const auto cAt = [=](int i) { return Matrix<T>{static_cast<T*>(c) + i * cStride, m, n, ldc}; };
+    const auto cAt = [=](int i) { return Matrix<Result>{static_cast<Result*>(c) + i * cStride, m, n, ldc}; };
     const auto read = [=](T x) {
       return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? toTf32(tandem::convert<float>(x)) : tandem::convert<Sum>(x);
     };
-    bool valid =
-        count > 0 && aType == bType && aType == cType && (aType == CUDA_R_64F) == (compute == CUBLAS_COMPUTE_64F);
+    bool valid = count > 0 && aType == bType && (aType == cType || (sizeof(T) == 2 && cType == CUDA_R_32F)) &&
+                 (aType == CUDA_R_64F) == (compute == CUBLAS_COMPUTE_64F);
     for (const int i : {0, count - 1})
       valid = valid && aAt(i).isValid(handle) && bAt(i).isValid(handle) && cAt(i).isValid(handle);
-    return queue(handle, valid, kBadBlas,
-                 [=, scale = *static_cast<const Sum*>(alpha), keep = *static_cast<const Sum*>(beta)] {
-                   for (int index = 0; index < count; ++index) {
-                     const auto left = aAt(index);
-                     const auto right = bAt(index);
-                     for (int64_t place = 0; place < int64_t{m} * n; ++place) {
-                       const int64_t i = place % m;
-                       const int64_t j = place / m;
-                       Sum sum = 0;
-                       for (int p = 0; p < k; ++p)
-                         sum += read(plainA ? left(i, p) : left(p, i)) * read(plainB ? right(p, j) : right(j, p));
-                       T& result = cAt(index)(i, j);
-                       result = tandem::convert<T>(scale * sum + (keep == 0 ? 0 : keep * tandem::convert<Sum>(result)));
-                     }
-                   }
-                 });
+    return queue(
+        handle, valid, kBadBlas, [=, scale = *static_cast<const Sum*>(alpha), keep = *static_cast<const Sum*>(beta)] {
+          for (int index = 0; index < count; ++index) {
+            const auto left = aAt(index);
+            const auto right = bAt(index);
+            for (int64_t place = 0; place < int64_t{m} * n; ++place) {
+              const int64_t i = place % m;
+              const int64_t j = place / m;
+              Sum sum = 0;
+              for (int p = 0; p < k; ++p)
+                sum += read(plainA ? left(i, p) : left(p, i)) * read(plainB ? right(p, j) : right(j, p));
+              Result& result = cAt(index)(i, j);
+              result = tandem::convert<Result>(scale * sum + (keep == 0 ? 0 : keep * tandem::convert<Sum>(result)));
+            }
+          }
+        });
   };
-  return aType == CUDA_R_64F   ? run(0.0, 0.0)
-         : aType == CUDA_R_32F ? run(0.0F, 0.0F)
-         : aType == CUDA_R_16F ? run(tandem::float16(), 0.0F)
-                               : run(tandem::bfloat16(), 0.0F);
+  const auto runNarrow = [&](auto narrow) {
+    return cType == aType ? run(narrow, 0.0F, narrow) : run(narrow, 0.0F, 0.0F);
+  };
+  return aType == CUDA_R_64F   ? run(0.0, 0.0, 0.0)
+         : aType == CUDA_R_32F ? run(0.0F, 0.0F, 0.0F)
+         : aType == CUDA_R_16F ? runNarrow(tandem::float16())
+                               : runNarrow(tandem::bfloat16());
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

@@ -63,6 +63,13 @@ std::vector<Signature> parseAll(const OpDeclaration& op, const std::vector<std::
   return signatures;
 }
 
+// "x", "x and y", or "x, y and z".
+std::string listed(std::vector<std::string> names) {
+  const std::string last = names.back();
+  names.pop_back();
+  return names.empty() ? last : joined(names) + " and " + last;
+}
+
 }  // namespace
 
 Signature parametersOf(const OpDeclaration& op) {
@@ -105,8 +112,7 @@ std::string dtypeRuleOf(const OpDeclaration& op) {
   std::vector<std::string> sentences;
   if (widensIntegers) sentences.emplace_back("Integers and bools are taken as float64.");
   for (const auto& [rule, names] : namesByRule)
-    sentences.push_back(
-        text("Throws unless ", joined(names, " and "), names.size() == 1 ? " holds " : " hold ", rule, '.'));
+    sentences.push_back(text("Throws unless ", listed(names), names.size() == 1 ? " holds " : " hold ", rule, '.'));
   return joined(sentences, " ");
 }
 

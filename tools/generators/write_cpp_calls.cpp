@@ -133,13 +133,14 @@ class Function {
 
   std::string inputs() const {
     Words required;
+    Words optional;
     for (const Parameter& p : signature_) {
       if (p.kind != Parameter::INPUT) continue;
       if (p.isList) return "listOf(pointersTo(" + p.name + "))";
-      if (!p.isRequired) return "listOf(withOptional({" + joined(required) + "}, " + p.name + "))";
-      required.push_back('&' + p.name);
+      (p.isRequired ? required : optional).push_back('&' + p.name);
     }
-    return '{' + joined(required) + '}';
+    if (optional.empty()) return '{' + joined(required) + '}';
+    return "listOf(withOptional(op, {" + joined(required) + "}, {" + joined(optional) + "}))";
   }
 
   // Returns the arguments as a braced Arguments, which copies nothing, unless some may be left out or follow a list.

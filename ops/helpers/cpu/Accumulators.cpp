@@ -31,7 +31,9 @@ void Accumulators::add(const Accumulators& other) const {
     const Block operands[] = {mine, {other.at(first), planeType, 0, kBytes}, mine};
     runMapKernel(kernel, operands, {1, count_}, false);
   };
-  if (computeType_ == DataType::FLOAT64) {
+  if (computeType_ == DataType::FLOAT32 && count_ == 1) {
+    *reinterpret_cast<double*>(at(0)) += *reinterpret_cast<const double*>(other.at(0));
+  } else if (computeType_ == DataType::FLOAT64) {
     simdLoopsFor<SumKernels>(computeType_)
         .downColumns({{other.at(0), computeType_, 0, kBytes}, {}, {1, count_}, at(0), 0, lowPlane()});
     plainAdd(lowPlane(), computeType_);

@@ -12,8 +12,9 @@ constexpr int64_t kMaxTile = 4096;
 // Cutting further than this gains no parallelism, as sums are bound by memory.
 constexpr int64_t kEnoughPartitions = 64;
 constexpr int64_t kMinPartitionWork = 2 * kWorkPerThread;
-// The accumulators that are added up at the end, on one thread.
-constexpr int64_t kMaxPartials = 1 << 16;
+
+// How many accumulators may be added up at the end, on one thread.
+int64_t maxPartials(const LoopPlan& plan) { return std::max<int64_t>(1 << 16, plan.length / 256); }
 
 bool keeps(const LoopPlan& plan, SumTerm term, int axis) { return plan.axes[axis].stride[term.target] != 0; }
 
@@ -75,7 +76,7 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow) : part
       product = other;
     } else {
       secondary = reductionOver(plan, other, whole);
-      const int64_t affordable = std::max<int64_t>(kMaxPartials / secondary->count, 2);
+      const int64_t affordable = std::max<int64_t>(maxPartials(plan) / secondary->count, 2);
       groups = std::clamp<int64_t>(plan.length / kMinPartitionWork, 1,
                                    std::min({partitionCount, kEnoughPartitions, affordable}));
       return;
@@ -83,7 +84,7 @@ SumLayout::SumLayout(LoopPlan& plan, List<SumTerm> terms, int64_t narrow) : part
   }
 
   const int64_t parts =
-      std::min({kEnoughPartitions, plan.length / kMinPartitionWork, kMaxPartials / tileCount}) / partitionCount;
+      std::min({kEnoughPartitions, plan.length / kMinPartitionWork, maxPartials(plan) / tileCount}) / partitionCount;
   if (parts < 2) return;
   // The outermost summed axis that is long enough to cut evenly, or else the longest.
   for (int axis = plan.rank - 1;

@@ -5,19 +5,26 @@
 #include <tandem/ops/threads.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cctype>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <sstream>
 #include <utility>
 
 #include "array/fail.h"
 #include "ops/helpers/FloatEnvironment.h"
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/cpu/ThreadBudget.h"
+#include "ops/helpers/cpu/cpuQuota.h"
 
 namespace tandem {
 namespace {
+
+using internal::ThreadBudget;
+using Clock = ThreadBudget::Clock;
 
 constexpr int kMaxThreads = 1024;
 
@@ -27,7 +34,7 @@ constexpr int64_t kBalancedWork = 1 << 22;
 constexpr int64_t kPiecesPerThread = 16;
 
 std::atomic<int> chosenThreads = 0;
-std::atomic<bool> teamIsBusy = false;
+constinit ThreadBudget budget;
 
 // The workers that OpenMP has for the calling thread, as far as Tandem knows.
 thread_local int startedWorkers = 0;
@@ -72,7 +79,7 @@ int threadsThatCanStart(int wanted) {
 
 // A forked child inherits the records of its parent's OpenMP workers but not the workers, and would wait for them for
 // ever. So they are let go before a fork; both processes start new ones when they need them.
-[[maybe_unused]] const int forkHandlers = pthread_atfork(stopWorkers, nullptr, [] { teamIsBusy = false; });
+[[maybe_unused]] const int forkHandlers = pthread_atfork(stopWorkers, nullptr, [] { budget.forgetCallers(); });
 
 // libgomp keeps workers for each thread that has led a team, and a server has hundreds of such threads. So only the
 // first few leaders keep theirs. The others start workers only for a loop long enough to pay for that, and then stop
@@ -81,8 +88,7 @@ class Leader {
  public:
   ~Leader() { keptWorkers -= workers_; }
 
-  bool mayKeepWorkers() {
-    const int wanted = threadCount() - 1;
+  bool mayKeepWorkers(int wanted) {
     if (workers_ != wanted && keptWorkers - workers_ + wanted <= std::max(kMaxKeptWorkers, 2 * wanted)) {
       keptWorkers += wanted - std::exchange(workers_, wanted);
     }
@@ -98,10 +104,47 @@ class Leader {
 
 thread_local Leader leader;
 
-void prefetch(const void* object) {
-  for (int offset = 0; offset < 256 && object != nullptr; offset += 64)
-    __builtin_prefetch(static_cast<const char*>(object) + offset);
+// A team larger than this was asked for on purpose, and OpenMP then knows not to spin.
+int processorCount() {
+  static const int count = omp_get_num_procs();
+  return count;
 }
+
+// OpenMP does not know of a container's quota.
+int defaultThreadLimit() {
+  static const int limit = std::getenv("OMP_NUM_THREADS") != nullptr ? kMaxThreads : internal::cpuQuota();
+  return limit;
+}
+
+// Finds how much of a parallel region's time no thread was working, and how much the workers saved.
+class RegionTimer {
+ public:
+  void noteWork(int thread, Clock::duration busy) {
+    if (thread == 0) {
+      caller_ = busy;
+    } else if (busy > kNegligible) {
+      for (Clock::duration seen = worker_; seen < busy && !worker_.compare_exchange_weak(seen, busy);) {
+      }
+    }
+  }
+
+  void report(int threads) const {
+    const Clock::time_point end = Clock::now();
+    const auto [shorter, longer] = std::minmax({caller_, worker_.load()});
+    budget.record(threads, shorter * (threads - 1), end - start_ - longer, end);
+  }
+
+ private:
+  // Workers leave out a time that could not be taken for a stall, so that they seldom write to shared memory.
+  static constexpr Clock::duration kNegligible = ThreadBudget::kShortestStall / 2;
+
+  Clock::time_point start_ = Clock::now();
+  Clock::duration caller_{};
+  std::atomic<Clock::duration> worker_ = kNegligible;
+};
+
+// Waking a team and waiting for it take longer, the more threads it has.
+int64_t workToWake(int threads) { return internal::kWorkPerThread * (threads + 6) / 4; }
 
 }  // namespace
 
@@ -114,56 +157,61 @@ void setThreadCount(int threads) {
 
 int threadCount() {
   const int chosen = chosenThreads;
-  return std::min({chosen > 0 ? chosen : omp_get_max_threads(), omp_get_thread_limit(), kMaxThreads});
+  return std::min({chosen > 0 ? chosen : std::min(omp_get_max_threads(), defaultThreadLimit()), omp_get_thread_limit(),
+                   kMaxThreads});
 }
 
 namespace internal {
 
 void ThreadTeam::recruit() {
   const int allowed = threadCount();
-  if (allowed < 2 || omp_in_parallel() != 0 || omp_get_max_active_levels() == 0 ||
-      teamIsBusy.exchange(true, std::memory_order_acquire))
-    return;
-  keepsWorkers_ = leader.mayKeepWorkers();
-  if (keepsWorkers_ || work_ >= kBalancedWork) {
-    const int missing = allowed - 1 - startedWorkers;
-    threads_ = missing <= 0 ? allowed : 1 + startedWorkers + threadsThatCanStart(missing);
-    // They start now, while there is room for them.
-    if (threads_ - 1 > startedWorkers) {
-#pragma omp parallel num_threads(threads_)
-      std::atomic_signal_fence(std::memory_order_seq_cst);
-    }
-    startedWorkers = threads_ - 1;
-    size_ = static_cast<int>(std::min<int64_t>(work_ / kWorkPerThread, threads_));
+  if (allowed < 2 || omp_in_parallel() != 0 || omp_get_max_active_levels() == 0) return;
+  const int share = budget.enter(allowed, allowed <= processorCount());
+  isCounted_ = true;
+  if (share < 2 || work_ < workToWake(share)) return;
+  const bool mayKeep = leader.mayKeepWorkers(share - 1);
+  if (!mayKeep && work_ < kBalancedWork) return;
+  keepsWorkers_ = mayKeep;
+  const int missing = share - 1 - startedWorkers;
+  size_ = missing <= 0 ? share : 1 + startedWorkers + threadsThatCanStart(missing);
+  // They start now, while there is room for them.
+  if (size_ - 1 != startedWorkers) {
+#pragma omp parallel num_threads(size_)
+    std::atomic_signal_fence(std::memory_order_seq_cst);
   }
-  if (size_ == 1) teamIsBusy.store(false, std::memory_order_release);
+  startedWorkers = size_ - 1;
 }
 
 void ThreadTeam::dismiss() const {
   if (!keepsWorkers_) stopWorkers();
-  teamIsBusy.store(false, std::memory_order_release);
+  budget.leave();
 }
 
-void ThreadTeam::parallelForErased(int64_t count, const void* body, Shared shared, bool evenly, Trampoline call) const {
-  const int size = size_;
-  const int64_t piece = evenly || work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerThread * size);
+void ThreadTeam::parallelForErased(int64_t count, const void* body, bool evenly, Trampoline call) const {
+  const int64_t piece = evenly || work_ < kBalancedWork ? 0 : ceilDiv(count, kPiecesPerThread * size_);
   alignas(64) std::atomic<int64_t> next = 0;
-  // The region always has every thread, busy or not: libgomp stops the workers that a smaller one leaves out.
-#pragma omp parallel num_threads(threads_) firstprivate(count, body, shared, call, size, piece)
-  if (const int thread = omp_get_thread_num(); thread < size) {
-    prefetch(body);
-    std::ranges::for_each(shared, prefetch);
+  // Reading the clock would slow a short loop by a twentieth, so while none has stalled only a sample is timed.
+  static thread_local unsigned loops = 0;
+  std::optional<RegionTimer> timer;
+  if (size_ <= processorCount() && (work_ >= kBalancedWork || !budget.hasFullCredit() || ++loops % 7 == 0))
+    timer.emplace();
+  RegionTimer* const timing = timer ? &*timer : nullptr;
+#pragma omp parallel num_threads(size_) firstprivate(count, body, call, piece, timing)
+  {
+    const int thread = omp_get_thread_num();
+    const Clock::time_point begun = timing != nullptr ? Clock::now() : Clock::time_point();
     const FloatEnvironment environment;
     if (piece > 0) {
       for (int64_t begin = next.fetch_add(piece); begin < count; begin = next.fetch_add(piece)) {
         call(body, begin, std::min(begin + piece, count), thread);
       }
     } else {
-      const int threadCount = std::min(omp_get_num_threads(), size);
-      const auto start = [&](int part) { return ceilDiv(count * part, threadCount); };
-      if (start(thread) < start(thread + 1)) call(body, start(thread), start(thread + 1), thread);
+      const auto first = [&, threads = omp_get_num_threads()](int part) { return ceilDiv(count * part, threads); };
+      if (first(thread) < first(thread + 1)) call(body, first(thread), first(thread + 1), thread);
     }
+    if (timing != nullptr) timing->noteWork(thread, Clock::now() - begun);
   }
+  if (timing != nullptr) timing->report(size_);
 }
 
 }  // namespace internal

@@ -18,6 +18,8 @@ namespace {
 constexpr int kMaxCallers = 48;
 
 std::atomic<int> callers = 0;
+// OpenBLAS has one thread count for the process, so only one caller at a time may use its threads.
+std::atomic_flag threadsAreTaken;
 
 // A child would inherit the locks of the calls that were under way. So a fork shuts new ones out, and waits for those.
 void shutOut() {
@@ -43,16 +45,18 @@ bool hasRoomForThreads() {
 // for ever unless it gets every one.
 class Caller {
  public:
-  explicit Caller(int threads) : threads_(threads) {
+  explicit Caller(int threads) {
     for (int seen = callers; seen >= kMaxCallers || !callers.compare_exchange_weak(seen, seen + 1); seen = callers) {
       if (seen >= kMaxCallers) callers.wait(seen);
     }
-    omp_set_num_threads(threads);
+    threads_ = threads > 1 && !threadsAreTaken.test_and_set() ? threads : 1;
+    omp_set_num_threads(threads_);
     omp_set_dynamic(0);
   }
   ~Caller() {
     omp_set_num_threads(outer_);
     omp_set_dynamic(wasDynamic_);
+    if (threads_ > 1) threadsAreTaken.clear();
     --callers;
     callers.notify_all();
   }
@@ -80,7 +84,7 @@ void parallelForMatrices(int64_t count, double work,
   const ThreadTeam team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)));
   const int64_t size = team.size();
   if (count == 1 || size == 1 || (work >= kWorkForLibraryThreads && count < 4 * size && count % size != 0)) {
-    const Caller caller(team.threads());
+    const Caller caller(team.size());
     const blas::Routines& library = caller.library();
     blas::requireScratch(scratchBytes);
     return run(library, 0, count);

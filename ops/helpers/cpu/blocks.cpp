@@ -7,8 +7,6 @@
 #include <bit>
 #include <cstring>
 
-#include "ops/helpers/cpu/ThreadTeam.h"
-
 namespace tandem::internal {
 namespace {
 
@@ -155,6 +153,21 @@ void runMapKernel(const MapKernel& kernel, const Block* operands, BlockSize size
   } else {
     for (int64_t row = 0; row < size.rows; ++row) runner.run(row, rowBytes, stream);
   }
+}
+
+void runFlatMap(const ThreadTeam& team, const MapKernel& kernel, const Block* operands, int64_t length, bool stream) {
+  // Pieces of this many elements are whole chunks of any kernel.
+  constexpr int64_t kPiece = Run::kMaxChunkBytes;
+  const auto runPieces = [kernel, operands, length, stream](int64_t begin, int64_t end, int /*thread*/) {
+    Block blocks[LoopPlan::kMaxOperands]{};
+    for (int i = 0; i < kernel.inputs + kernel.outputs; ++i) {
+      blocks[i] = operands[i];
+      blocks[i].data += begin * kPiece * blocks[i].colStride;
+    }
+    RowRunner(kernel, blocks).run(0, (std::min(end * kPiece, length) - begin * kPiece) * kernel.elementBytes, stream);
+    if (stream) finishStreaming();
+  };
+  team.parallelFor(ceilDiv(length, kPiece), runPieces);
 }
 
 TileMemory::TileMemory(int threadCount, int tiles, int64_t elements)

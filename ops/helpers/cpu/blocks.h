@@ -8,6 +8,7 @@
 
 #include "array/hostMemory.h"
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/loops/map.h"
 #include "ops/helpers/cpu/simdRegistry.h"
 #include "ops/helpers/typeLists.h"
@@ -32,6 +33,9 @@ inline bool isFlat(const Block& block, BlockSize size) {
 /// Runs a kernel over its inputs and then its outputs, all of its own type. Rows are contiguous, or in an input one
 /// repeated value.
 void runMapKernel(const MapKernel& kernel, const Block* operands, BlockSize size, bool stream);
+
+/// The same for one row of `length` elements, which a team shares.
+void runFlatMap(const ThreadTeam& team, const MapKernel& kernel, const Block* operands, int64_t length, bool stream);
 
 /// Aligned memory for the length of one loop. Small amounts are inside the object, so small calls allocate nothing.
 class Scratch {

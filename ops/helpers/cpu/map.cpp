@@ -17,8 +17,8 @@ namespace {
 
 // The elements of a tile, chosen so that the tiles of all operands stay in L1.
 constexpr int64_t kTileElements = 1024;
-// Threads share a flat loop in pieces of this many elements, which are whole chunks of any kernel.
-constexpr int64_t kPiece = Run::kMaxChunkBytes;
+// Threads share a flat conversion in pieces of this many elements.
+constexpr int64_t kPiece = 256;
 // A square that fits L1 transposes fastest, but another input that comes from memory needs longer rows.
 constexpr BlockSize kTransposeWide{64, 256};
 constexpr BlockSize kTransposeSquare{64, 64};
@@ -61,26 +61,17 @@ class MapLoop {
       grid.setAxis(axis, plan_.axes[axis].extent, axis == 0 ? size.cols : axis == 1 ? size.rows : 1);
     }
     TileMemory memory(team.size(), plan_.operandCount, tiled_ != 0 ? size.rows * size.cols : 0);
-    team.parallelFor(grid.partitionCount(),
-                     [&](int64_t begin, int64_t end, int thread) {
-                       TileSet tiles(memory, thread, stream_);
-                       grid.walk(begin, end, [&](const Grid::Partition& partition) { runBlock(partition, tiles); });
-                       if (stream_) finishStreaming();
-                     },
-                     {this, &plan_, &grid, &memory});
+    team.parallelFor(grid.partitionCount(), [&](int64_t begin, int64_t end, int thread) {
+      TileSet tiles(memory, thread, stream_);
+      grid.walk(begin, end, [&](const Grid::Partition& partition) { runBlock(partition, tiles); });
+      if (stream_) finishStreaming();
+    });
   }
 
   void runFlat(const ThreadTeam& team) const {
-    team.parallelFor(ceilDiv(plan_.length, kPiece),
-                     [this](int64_t begin, int64_t end, int /*thread*/) {
-                       Block blocks[LoopPlan::kMaxOperands];
-                       for (int operand = 0; operand < plan_.operandCount; ++operand)
-                         blocks[operand] = blockAt(operand, begin * kPiece * cols().stride[operand]);
-                       runMapKernel(kernel_, blocks, {1, std::min(end * kPiece, plan_.length) - begin * kPiece},
-                                    stream_);
-                       if (stream_) finishStreaming();
-                     },
-                     {this, &plan_});
+    Block blocks[LoopPlan::kMaxOperands];
+    for (int operand = 0; operand < plan_.operandCount; ++operand) blocks[operand] = blockAt(operand, 0);
+    runFlatMap(team, kernel_, blocks, plan_.length, stream_);
   }
 
   void convertFlat(const ThreadTeam& team) const {

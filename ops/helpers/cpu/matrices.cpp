@@ -1,62 +1,14 @@
+// The kernels that call BLAS and LAPACK.
 #include "ops/helpers/params/matrices.h"
 #include "blas/scratch.h"
-#include "ops/helpers/LoopPlan.h"
-#include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blasThreads.h"
-#include "ops/helpers/cpu/loops/matmul.h"
-#include "ops/helpers/cpu/simdRegistry.h"
 #include "ops/helpers/registry.h"
-#include "ops/helpers/typeLists.h"
 
 namespace tandem::internal {
 namespace {
 
-// Up to here a call of BLAS is mostly packing and overhead.
-constexpr int64_t kSmallSide = 16;
-constexpr int64_t kTileColumns = 256;
-
-// Our own kernel: for small floats, and for all integers.
-void multiplyByTiles(const MatmulParams& params) {
-  const blas::Gemm& whole = params.first;
-  const int size = sizeOf(whole.type);
-  const auto kernel = simdLoopsFor<MatmulKernel>(isFloat(whole.type) ? whole.type : bitsTypeOf(whole.type)).run;
-  const int64_t rowTiles = ceilDiv(whole.m, kProductTile);
-  const int64_t tiles = rowTiles * ceilDiv(whole.n, kTileColumns);
-  const ThreadTeam team(
-      workOf(params.count() * whole.m * whole.n, static_cast<int>(std::min<int64_t>(2 + whole.k / 4, 1024))));
-  if (tiles == 1 && whole.k <= kProductTile) {
-    return team.parallelFor(params.count(), [&](int64_t begin, int64_t end, int /*thread*/) {
-      for (blas::Repeat run = params.inner; begin < end; begin += run.count) {
-        run.count = std::min(end - begin, params.inner.count - begin % params.inner.count);
-        kernel(params.at(begin), run);
-      }
-    });
-  }
-  team.parallelFor(params.count() * tiles, [&](int64_t begin, int64_t end, int /*thread*/) {
-    for (int64_t unit = begin; unit < end; ++unit) {
-      const int64_t row = unit % rowTiles * kProductTile;
-      const int64_t col = unit % tiles / rowTiles * kTileColumns;
-      blas::Gemm tile = params.at(unit / tiles);
-      tile.m = std::min(whole.m - row, kProductTile);
-      tile.n = std::min(whole.n - col, kTileColumns);
-      tile.a.data += row * tile.a.rowStride() * size;
-      tile.b.data += col * tile.b.colStride() * size;
-      tile.c.data += (row + col * tile.c.ld) * size;
-      for (int64_t done = 0; done < whole.k; done += kProductTile) {
-        blas::Gemm step = tile;
-        step.k = std::min(whole.k - done, kProductTile);
-        step.a.data += done * tile.a.colStride() * size;
-        step.b.data += done * tile.b.rowStride() * size;
-        if (done > 0) step.beta = 1;
-        kernel(step, {1, 0, 0, 0});
-      }
-    }
-  });
-}
-
 void matmul(const LaunchContext& /*context*/, const MatmulParams& params) {
   const blas::Gemm& p = params.first;
-  if (!isFloat(p.type) || (p.m <= kSmallSide && p.k <= kSmallSide)) return multiplyByTiles(params);
   const auto multiplyPart = [&](const blas::Routines& library, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) library.multiply(params.at(i));
   };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -18,7 +19,7 @@ namespace tandem::internal {
 namespace {
 
 constexpr int kCost = 32;
-constexpr int kMaxBuckets = 16;
+constexpr int kMaxBuckets = 256;
 
 // Zen 4 runs AVX-512's compressing stores from microcode, which makes the quicksort several times slower than with
 // AVX2. Later releases of Highway know that themselves.
@@ -46,12 +47,12 @@ struct Row {
   }
   void write(const void* keys, int64_t begin, int64_t end) const { kernels.write(params, number, keys, begin, end); }
 
-  // Calls `visit(keys, count)` for the keys from `first` on, a few at a time.
+  // Calls `visit(keys, count)` for the keys in [first, end), a few at a time.
   template <class Key, class Visitor>
-  void forEachBatch(int64_t first, const Visitor& visit) const {
+  void forEachBatch(int64_t first, int64_t end, const Visitor& visit) const {
     constexpr int64_t kBatch = 512;
-    for (Key keys[kBatch]; first < params.length; first += kBatch) {
-      const int64_t count = std::min(kBatch, params.length - first);
+    for (Key keys[kBatch]; first < end; first += kBatch) {
+      const int64_t count = std::min(kBatch, end - first);
       makeKeys(first, count, keys);
       visit(keys, count);
     }
@@ -65,7 +66,7 @@ void sortRow(const hwy::Sorter& sorter, const Row& row, Key* keys, int64_t capac
   row.makeKeys(0, capacity, keys);
   sortKeys(sorter, keys, capacity);
   int64_t gathered = kept;
-  row.forEachBatch<Key>(capacity, [&](const Key* batch, int64_t count) {
+  row.forEachBatch<Key>(capacity, row.params.length, [&](const Key* batch, int64_t count) {
     Key bar = keys[kept - 1];
     for (int64_t i = 0; i < count; ++i) {
       if (batch[i] >= bar) continue;
@@ -79,48 +80,62 @@ void sortRow(const hwy::Sorter& sorter, const Row& row, Key* keys, int64_t capac
   row.write(keys, 0, kept);
 }
 
-// A sample sort. Each thread picks the keys between two pivots out of the whole row, without a branch, and sorts them.
+// Returns how many of the sorted pivots are at most the key, without a branch that depends on it.
+template <class Key>
+int64_t bucketOf(Key key, const Key* pivots, int64_t count) {
+  const Key* first = pivots;
+  for (; count > 1; count -= count / 2) first += first[count / 2 - 1] <= key ? count / 2 : 0;
+  return first - pivots + (*first <= key ? 1 : 0);
+}
+
+// A sample sort. Each thread counts how many keys of its piece of the row belong between each two pivots, moves them
+// there, and then sorts one such bucket.
 template <class Key>
 void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const ThreadTeam& team, const Row& row, Key* keys) {
   constexpr int64_t kSample = 512;
-  const int buckets = std::min(team.size(), kMaxBuckets);
-  std::vector<Key> sample(kSample * buckets);
-  for (size_t i = 0; i < sample.size(); ++i)
-    row.makeKeys(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * row.params.length >> 64), 1, &sample[i]);
-  sortKeys(sorters[0], sample.data(), std::ssize(sample));
-  // Past the last it is 0 again, and widths wrap.
-  const auto pivot = [&](int64_t bucket) { return bucket % buckets == 0 ? 0 : sample[kSample * bucket]; };
+  const int64_t length = row.params.length;
+  const int64_t buckets = std::min(team.size(), kMaxBuckets);
+  std::vector<Key> pivots(kSample * buckets);
+  for (size_t i = 0; i < pivots.size(); ++i)
+    row.makeKeys(static_cast<int64_t>(Uint128{i * 0x9e3779b97f4a7c15U} * length >> 64), 1, &pivots[i]);
+  sortKeys(sorters[0], pivots.data(), std::ssize(pivots));
+  for (int64_t bucket = 1; bucket < buckets; ++bucket) pivots[bucket - 1] = pivots[kSample * bucket];
 
-  std::array<int64_t, kMaxBuckets + 1> starts{};
-  team.parallelForStatic(buckets - 1, [&](int64_t begin, int64_t end, int /*thread*/) {
-    for (int64_t bucket = begin + 1; bucket <= end; ++bucket) {
-      row.forEachBatch<Key>(0, [&, low = pivot(bucket)](const Key* batch, int64_t count) {
-        int below = 0;
-        for (int64_t i = 0; i < count; ++i) below += batch[i] < low ? 1 : 0;
-        starts[bucket] += below;
-      });
-    }
+  // Where each piece's keys start in each bucket, by bucket and then by piece.
+  std::vector<int64_t> starts(buckets * buckets + 1);
+  const auto forEachPiece = [&](const auto& visit) {
+    team.parallelForStatic(buckets, [&](int64_t begin, int64_t end, int /*thread*/) {
+      for (int64_t piece = begin; piece < end; ++piece)
+        visit(piece, length * piece / buckets, length * (piece + 1) / buckets);
+    });
+  };
+  forEachPiece([&](int64_t piece, int64_t first, int64_t end) {
+    std::array<int64_t, kMaxBuckets> counts{};
+    row.forEachBatch<Key>(first, end, [&](const Key* batch, int64_t count) {
+      for (int64_t i = 0; i < count; ++i) ++counts[bucketOf(batch[i], pivots.data(), buckets - 1)];
+    });
+    for (int64_t bucket = 0; bucket < buckets; ++bucket) starts[bucket * buckets + piece + 1] = counts[bucket];
   });
-  starts[buckets] = row.params.length;
-  // The counts disagree if another thread has changed the row meanwhile.
-  std::ranges::sort(starts.begin(), starts.begin() + buckets);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  forEachPiece([&](int64_t piece, int64_t first, int64_t end) {
+    std::array<std::pair<Key*, Key*>, kMaxBuckets> room;
+    for (int64_t bucket = 0; bucket < buckets; ++bucket)
+      room[bucket] = {keys + starts[bucket * buckets + piece], keys + starts[bucket * buckets + piece + 1]};
+    row.forEachBatch<Key>(first, end, [&](const Key* batch, int64_t count) {
+      for (int64_t i = 0; i < count; ++i) {
+        // The counts are wrong if another thread has changed the row meanwhile.
+        if (auto& [next, limit] = room[bucketOf(batch[i], pivots.data(), buckets - 1)]; next != limit)
+          *next++ = batch[i];
+      }
+    });
+  });
 
   team.parallelForStatic(buckets, [&](int64_t begin, int64_t end, int thread) {
-    for (int64_t bucket = begin; bucket < end && starts[bucket] < row.params.kept; ++bucket) {
-      Key* next = keys + starts[bucket];
-      row.forEachBatch<Key>(0, [&](Key* batch, int64_t count) {
-        const Key low = pivot(bucket);
-        const Key last = pivot(bucket + 1) - low - 1;
-        int64_t picked = 0;
-        for (int64_t i = 0; i < count; ++i) {
-          const Key key = batch[i];
-          batch[picked] = key;
-          picked += key - low <= last ? 1 : 0;
-        }
-        next = std::copy_n(batch, std::min(picked, keys + starts[bucket + 1] - next), next);
-      });
-      sortKeys(sorters[thread], keys + starts[bucket], starts[bucket + 1] - starts[bucket]);
-      row.write(keys, starts[bucket], std::min(starts[bucket + 1], row.params.kept));
+    for (int64_t bucket = begin; bucket < end && starts[bucket * buckets] < row.params.kept; ++bucket) {
+      const int64_t first = starts[bucket * buckets];
+      const int64_t last = starts[(bucket + 1) * buckets];
+      sortKeys(sorters[thread], keys + first, last - first);
+      row.write(keys, first, std::min(last, row.params.kept));
     }
   });
 }
@@ -130,8 +145,7 @@ void sortLongRows(const SortKernels& kernels, const SortParams& params) {
   const int64_t capacity =
       params.kept > params.length / 16 ? params.length : std::min(params.length, 2 * params.kept + 64);
   const ThreadTeam team(workOf(params.rows * params.length, kCost));
-  const bool together =
-      params.rows < team.size() && params.rows < kMaxBuckets / 2 && capacity > 1 << 15 && capacity == params.length;
+  const bool together = 2 * params.rows <= team.size() && capacity > 1 << 15 && capacity == params.length;
   // Bare keys are sorted where the values go.
   const bool isBare = sizeof(Key) == sizeOf(params.type);
   const int64_t scratchBytes = isBare ? 0 : roundUp(capacity * int64_t{sizeof(Key)}, kCacheLine);

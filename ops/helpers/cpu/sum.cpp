@@ -42,20 +42,18 @@ class SumLoop : PartitionLoop {
     secondarySums_ = primarySums_ + primarySets * bytesOf(layout_.primary);
     TileMemory memory(team.size(), plan_.operandCount, std::min(plan_.length, kBlockElements));
 
-    team.parallelFor(layout_.groups,
-                     [&](int64_t begin, int64_t end, int thread) {
-                       TileSet tiles(memory, thread);
-                       if (!layout_.secondary) {
-                         runPartitions(begin, end, 0, thread, tiles);
-                       } else {
-                         for (int64_t group = begin; group < end; ++group) {
-                           secondarySums(*layout_.secondary, group).clear();
-                           runPartitions(firstPartitionOf(group), firstPartitionOf(group + 1), group, thread, tiles);
-                         }
-                       }
-                       if (stream_) finishStreaming();
-                     },
-                     {&plan_, this, &layout_, &layout_.primary, &memory});
+    team.parallelFor(layout_.groups, [&](int64_t begin, int64_t end, int thread) {
+      TileSet tiles(memory, thread);
+      if (!layout_.secondary) {
+        runPartitions(begin, end, 0, thread, tiles);
+      } else {
+        for (int64_t group = begin; group < end; ++group) {
+          secondarySums(*layout_.secondary, group).clear();
+          runPartitions(firstPartitionOf(group), firstPartitionOf(group + 1), group, thread, tiles);
+        }
+      }
+      if (stream_) finishStreaming();
+    });
 
     const TileSet tiles(memory, 0);
     if (layout_.cutAxis >= 0) addUpParts(tiles);

@@ -6,8 +6,8 @@
 
 namespace tandem::internal {
 
-/// A batch of matrix products, of floats or of 32-bit or 64-bit integers, which wrap. On the CPU the floats are not
-/// 16-bit.
+/// A batch of matrix products for BLAS, in float32 or float64. A device also takes 16-bit floats, and 32-bit and 64-bit
+/// integers, which wrap.
 struct MatmulParams {
   blas::Gemm first;
   /// The batch's longest axis, along which the strides are not negative.
@@ -34,7 +34,7 @@ struct MatmulParams {
     const int size = sizeOf(first.type);
     product.a.data += moved[0] * size;
     product.b.data += moved[1] * size;
-    product.c.data += moved[2] * size;
+    product.c.data += moved[2] * sizeOf(first.resultType);
     return product;
   }
 };

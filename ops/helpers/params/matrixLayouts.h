@@ -27,7 +27,8 @@ struct Operand {
 
 /// c = alpha a b + beta c, where c is m by n and not transposed, and k is at least 1. With beta 0, c is not read.
 struct Gemm {
-  DataType type;
+  /// Those of a and b, and of c. They differ only on a device, where 16-bit floats may have a float32 result.
+  DataType type, resultType;
   int64_t m, n, k;
   Operand a, b, c;
   double alpha, beta;

@@ -4,6 +4,7 @@
 
 #include "ops/helpers/cpu/loops/reduce.h"
 #include "ops/helpers/cpu/simd/States.h"
+#include "ops/helpers/cpu/simd/addInMultiplier.h"
 #include "ops/helpers/selectReducer.h"
 
 namespace tandem::internal::TND_TARGET {
@@ -13,13 +14,24 @@ namespace {
 // loads wide vectors of floats and spends a third of its time on splitting them.
 TND_INLINE int64_t addFloats(const float* values, int64_t count, bool prefetch, double* sums) {
   constexpr int64_t kLine = kCacheLine / sizeof(float);
+#ifdef __AVX512F__
+  Vector<double, 2> parts(0);
+  for (const float* line = values; line + kLine <= values + count; line += kLine) {
+    if (prefetch) prefetchAhead(line);
+    Vector<double, 2> wide;
+    for (int i = 0; i < 2; ++i)
+      wide.part[i] = hn::PromoteTo(hn::ScalableTag<double>(), hn::LoadU(HalfOfFloats(), line + i * kLine / 2));
+    parts = addInMultiplier(wide, parts);
+  }
+#else
   Four<double> parts[kLine / 4]{};
   for (const float* line = values; line + kLine <= values + count; line += kLine) {
     if (prefetch) prefetchAhead(line);
     TND_UNROLL
     for (int64_t i = 0; i < kLine; i += 4) parts[i / 4] += Four<double>{line[i], line[i + 1], line[i + 2], line[i + 3]};
   }
-  std::memcpy(sums, parts, sizeof parts);
+#endif
+  std::memcpy(sums, &parts, sizeof parts);
   return count / kLine * kLine;
 }
 

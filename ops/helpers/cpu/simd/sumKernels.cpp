@@ -5,7 +5,7 @@
 #include <span>
 
 #include "ops/helpers/cpu/loops/sum.h"
-#include "ops/helpers/cpu/simd/target.h"
+#include "ops/helpers/cpu/simd/addInMultiplier.h"
 #include "ops/math/Pair.h"
 
 namespace tandem::internal::TND_TARGET {
@@ -69,7 +69,8 @@ struct Summer {
       return mulAdd(value, factor, first);
     } else if constexpr (kCount > 1) {
       const Lane first = narrowTree<Lane, kCount / 2>(leaves);
-      return first + narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
+      const Lane second = narrowTree<Lane, kCount / 2>(leaves.skip(kCount / 2));
+      return kCompensated ? first + second : addInMultiplier(first, second);
     } else if constexpr (kFactor == Factor::NONE) {
       return loadInOrder<Lane>(leaves.values.first);
     } else {
@@ -86,7 +87,7 @@ struct Summer {
       return widen(narrowTree<Lane, kCount>(leaves));
     } else {
       const auto first = tree<Lane, kCount / 2>(leaves);
-      return first + tree<Lane, kCount / 2>(leaves.skip(kCount / 2));
+      return addInMultiplier(first, tree<Lane, kCount / 2>(leaves.skip(kCount / 2)));
     }
   }
 

@@ -1,0 +1,320 @@
+// Products of a few rows with a large b, which is read once and not packed. Each lane sums one column of the result.
+#include <array>
+
+#include "blas/cpu/simd/vectors.h"
+
+namespace tandem::internal::TND_TARGET {
+namespace {
+
+template <class T>
+TND_INLINE Vec<T> spreadFrom(const T* a, int row, int64_t k) {
+  return spread<Vec<T>>(a[row * ThinProduct::kStride + k]);
+}
+
+// For a b whose rows are contiguous. A few of them at a time are swept from end to end, while the chains wait in
+// memory.
+template <class T, class Source>
+class ByRows {
+ public:
+  static void run(const ThinProduct& p) {
+    const Rows section = p.sums.from(p.size.rows);
+    const Rows chain = section.from(p.size.rows);
+    // Memory serves a few streams best, but each sweep loads and stores all the sums.
+    const int64_t height = p.size.rows <= 4 ? 8 : kChain;
+    for (int64_t first = 0; first < p.depth; first += kChain) {
+      const int64_t end = std::min(first + kChain, p.depth);
+      // The first term of each sum is put where that sum is kept.
+      const Rows total = p.adds || first >= kSection ? section : p.sums;
+      const Rows state = first % kSection == 0 ? total : chain;
+      for (int64_t k = first; k < end; k += height) sweep(p, state, k, std::min(height, end - k), k == first);
+      if (state.data != total.data) addTo(total, state, p.size);
+      if (total.data != p.sums.data && (end % kSection == 0 || end == p.depth)) addTo(p.sums, total, p.size);
+    }
+  }
+
+ private:
+  using V = Vec<T>;
+  using Reader = Widening<T, Source>;
+  static constexpr int kMaxRows = std::is_integral_v<T> ? 2 : kTileRows;
+  static constexpr int64_t kPanel = int64_t{kTileVectors} * kWidth<T>;
+
+  struct Step {
+    const T* a;
+    const std::byte* b;
+    int64_t bStride;
+    int64_t depth;
+    Rows state;
+    bool starts;
+    int64_t rowBytes;
+  };
+
+  static void addTo(Rows to, Rows from, BlockSize size) {
+    for (int64_t row = 0; row < size.rows; ++row) {
+      for (int64_t at = 0; at < size.cols * int64_t{sizeof(T)}; at += kVectorBytes)
+        write(to.from(row, at).data, read<V>(to.from(row, at).data) + read<V>(from.from(row, at).data));
+    }
+  }
+
+  template <int kRows, int kVectors, class Load>
+  TND_INLINE static void addTerms(const Step& step, int64_t col, const Load& load) {
+    const auto stateAt = [&](int r, int v) {
+      return step.state.data + r * step.state.stride + (col + v * kWidth<T>)*sizeof(T);
+    };
+    V sums[kRows][kVectors];
+    TND_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) sums[i / kVectors][i % kVectors] = V{};
+    if (!step.starts) {
+      TND_UNROLL
+      for (int i = 0; i < kRows * kVectors; ++i)
+        sums[i / kVectors][i % kVectors] = read<V>(stateAt(i / kVectors, i % kVectors));
+    }
+    const std::byte* b = step.b + col * Reader::kBytes;
+    // Near the end of the rows, the next sweep's are prefetched.
+    int64_t ahead = std::min<int64_t>(step.rowBytes, step.depth > 8 ? 1024 : 4096);
+    if (col * Reader::kBytes + ahead >= step.rowBytes) ahead += step.depth * step.bStride - step.rowBytes;
+    for (int64_t k = 0; k < step.depth; ++k, b += step.bStride) {
+      V right[kVectors];
+      TND_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        const int64_t at = v * kWidth<T> * Reader::kBytes;
+        if (at % kCacheLine == 0) __builtin_prefetch(b + at + ahead, 0, 2);
+        right[v] = load(b + at);
+      }
+      TND_UNROLL
+      for (int i = 0; i < kRows * kVectors; ++i) {
+        V& sum = sums[i / kVectors][i % kVectors];
+        sum = fused(spreadFrom(step.a, i / kVectors, k), right[i % kVectors], sum);
+      }
+    }
+    TND_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i)
+      write(stateAt(i / kVectors, i % kVectors), sums[i / kVectors][i % kVectors]);
+  }
+
+  template <int kRows>
+  static void addToColumns(const Step& given, int64_t col, int64_t end) {
+    const Step step = given;
+    for (; col + kPanel <= end; col += kPanel)
+      addTerms<kRows, kTileVectors>(step, col, [](const std::byte* at) TND_INLINE_LAMBDA { return Reader::whole(at); });
+    for (; col < end; col += kWidth<T>) {
+      const int64_t count = std::min<int64_t>(end - col, kWidth<T>);
+      addTerms<kRows, 1>(step, col, [=](const std::byte* at) TND_INLINE_LAMBDA { return Reader::first(at, count); });
+    }
+  }
+
+  static void sweep(const ThinProduct& p, Rows state, int64_t k, int64_t depth, bool starts) {
+    static constexpr auto kLoops = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+      return std::array{addToColumns<kIndex + 1>...};
+    }(std::make_integer_sequence<int, kMaxRows>());
+    const int64_t groups = (p.size.rows + kMaxRows - 1) / kMaxRows;
+    const int64_t height = (p.size.rows + groups - 1) / groups;
+    // Several groups of rows take turns, so that the later ones find b in the cache.
+    const int64_t width = groups == 1 ? p.size.cols : kPanel;
+    for (int64_t col = 0; col < p.size.cols; col += width) {
+      for (int64_t row = 0; row < p.size.rows; row += height) {
+        const Step step{reinterpret_cast<const T*>(p.a) + row * ThinProduct::kStride + k,
+                        p.b.data + k * p.b.rowStride,
+                        p.b.rowStride,
+                        depth,
+                        state.from(row),
+                        starts,
+                        p.size.cols * Reader::kBytes};
+        kLoops[std::min(height, p.size.rows - row) - 1](step, col, std::min(col + width, p.size.cols));
+      }
+    }
+  }
+};
+
+// For a b whose columns are contiguous, as the weights of `linear` are. Squares of it are transposed in registers.
+template <class T, class Source>
+class ByColumns {
+ public:
+  static constexpr int kMaxRows = kRegisters == 32 ? 12 : 6;
+
+  static void run(const ThinProduct& p) {
+    const int64_t groups = (p.size.rows + kMaxRows - 1) / kMaxRows;
+    const int64_t height = (p.size.rows + 2 * groups - 1) / (2 * groups) * 2;
+    for (int64_t col = 0; col < p.size.cols; col += kWidth<T>) {
+      for (int64_t row = 0; row < p.size.rows; row += height) {
+        const int64_t rows = std::min(height, p.size.rows - row);
+        loopFor(rows)(p, row, rows, col);
+      }
+    }
+  }
+
+ private:
+  using V = Vec<T>;
+  // Two bfloat16 are transposed as one lane.
+  static constexpr int kTermsInLane = std::is_same_v<Source, bfloat16> ? 2 : 1;
+  static constexpr int64_t kStep = int64_t{kWidth<T>} * kTermsInLane;
+  using Reader = Widening<T, std::conditional_t<kTermsInLane == 2, T, Source>>;
+
+  static auto loopFor(int64_t rows) {
+    if constexpr (kMaxRows > 6) {
+      if (rows > 6) return rows > 8 ? columns<12> : columns<8>;
+    }
+    return rows > 4 ? columns<6> : rows > 2 ? columns<4> : rows > 1 ? columns<2> : columns<1>;
+  }
+
+  template <int kRows>
+  TND_INLINE static void addColumn(V (&sums)[kRows], const T* a, V column) {
+    TND_UNROLL
+    for (int term = 0; term < kTermsInLane; ++term) {
+      V right = column;
+      if constexpr (kTermsInLane == 2) {
+        const auto bits = reinterpret_cast<Vec<uint32_t>>(column);
+        right = reinterpret_cast<V>(term == 0 ? bits << 16 : bits & 0xffff0000U);
+      }
+      TND_UNROLL
+      for (int r = 0; r < kRows; ++r) sums[r] = fused(spreadFrom(a, r, term), right, sums[r]);
+    }
+  }
+
+  // One vector of columns, of `rows` rows.
+  template <int kRows>
+  static void columns(const ThinProduct& p, int64_t row, int64_t rows, int64_t col) {
+    constexpr int64_t kLines = kWidth<T>;
+    const T* a = reinterpret_cast<const T*>(p.a) + row * ThinProduct::kStride;
+    const int64_t lineBytes = p.depth * int64_t{sizeof(Source)};
+    const int64_t distance = std::min<int64_t>(lineBytes, 1024);
+    typename Reader::Raw edge[kLines];
+    V section[kRows] = {};
+    for (int64_t first = 0; first < p.depth; first += kChain) {
+      const int64_t end = std::min(first + kChain, p.depth);
+      V sums[kRows] = {};
+      for (int64_t k = first; k < end; k += kStep) {
+        const int64_t at = k * int64_t{sizeof(Source)};
+        const std::byte* line = p.b.data + col * p.b.colStride + at;
+        int64_t stride = p.b.colStride;
+        // Near the end of these columns, the next ones are prefetched.
+        const std::byte* ahead = line + distance + (at + distance < lineBytes ? 0 : kLines * stride - lineBytes);
+        if (k + kStep > end || col + kLines > p.size.cols) {
+          for (int64_t i = 0; i < kLines; ++i)
+            edge[i] = readFirst<typename Reader::Raw>(
+                line + i * stride, col + i < p.size.cols ? std::min<int64_t>(lineBytes - at, sizeof edge[0]) : 0);
+          line = reinterpret_cast<const std::byte*>(edge);
+          stride = sizeof edge[0];
+        }
+        V loaded[kLines];
+        TND_UNROLL
+        for (int i = 0; i < kLines; ++i, line += stride, ahead += p.b.colStride) {
+          // Otherwise the compiler keeps each address in a variable of its own.
+          asm("" : "+r"(line), "+r"(ahead));
+          __builtin_prefetch(ahead, 0, 2);
+          loaded[i] = Reader::whole(line);
+        }
+        transposeSquare<T>([&](int i) TND_INLINE_LAMBDA { return loaded[i]; },
+                           [&](int j, V column)
+                               TND_INLINE_LAMBDA { addColumn(sums, a + k + j * kTermsInLane, column); });
+      }
+      TND_UNROLL
+      for (int r = 0; r < kRows; ++r) section[r] = first % kSection == 0 ? sums[r] : section[r] + sums[r];
+      if (end % kSection != 0 && end != p.depth) continue;
+      for (int64_t r = 0; r < rows; ++r) {
+        std::byte* to = p.sums.from(row + r, col * sizeof(T)).data;
+        write(to, p.adds || first >= kSection ? read<V>(to) + section[r] : section[r]);
+      }
+    }
+  }
+};
+
+// Integers may be added in any order.
+template <class T, class Source>
+T dotOfIntegers(const std::byte* a, const std::byte* b, int64_t depth) {
+  using Reader = Widening<T, Source>;
+  Vec<T> sums{};
+  int64_t k = 0;
+#pragma GCC unroll 4
+  for (; k + kWidth<T> <= depth; k += kWidth<T>)
+    sums += read<Vec<T>>(a + k * sizeof(T)) * Reader::whole(b + k * sizeof(Source));
+  if (k < depth)
+    sums += Widening<T, T>::first(a + k * sizeof(T), depth - k) * Reader::first(b + k * sizeof(Source), depth - k);
+  T sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int i = 0; i < kWidth<T>; ++i) sum += sums[i];
+  return sum;
+}
+
+template <class T, class Source>
+void integersByColumns(const ThinProduct& p) {
+  for (int64_t col = 0; col < p.size.cols; ++col) {
+    for (int64_t row = 0; row < p.size.rows; ++row) {
+      T& sum = reinterpret_cast<T*>(p.sums.from(row).data)[col];
+      sum = (p.adds ? sum : 0) + dotOfIntegers<T, Source>(p.a + row * ThinProduct::kStride * sizeof(T),
+                                                          p.b.data + col * p.b.colStride, p.depth);
+    }
+  }
+}
+
+template <class T, class Source>
+struct Thin {
+  static ThinKernels get() {
+    if constexpr (std::is_integral_v<T>) {
+      return {ByRows<T, Source>::run, integersByColumns<T, Source>, 8, 8};
+    } else {
+      return {ByRows<T, Source>::run, ByColumns<T, Source>::run, ThinProduct::kMaxRows, ThinProduct::kMaxRows};
+    }
+  }
+};
+
+// Here each lane sums one chain. Returns those of the next `count`, which are whole.
+template <class T>
+Vec<T> sumChains(const T* a, const T* b, int64_t count) {
+  Vec<T> sums{};
+  for (int64_t k = 0; k < kChain; k += kWidth<T>) {
+    const auto loadFrom = [&](const T* run) TND_INLINE_LAMBDA {
+      return [=](int i) TND_INLINE_LAMBDA {
+        __builtin_prefetch(run + (kChain + k + i) * kWidth<T>, 0, 2);
+        return read<Vec<T>>(run + std::min<int64_t>(i, count - 1) * kChain + k);
+      };
+    };
+    Vec<T> left[kWidth<T>];
+    transposeSquare<T>(loadFrom(a), [&](int j, Vec<T> column) TND_INLINE_LAMBDA { left[j] = column; });
+    transposeSquare<T>(loadFrom(b),
+                       [&](int j, Vec<T> column) TND_INLINE_LAMBDA { sums = fused(left[j], column, sums); });
+  }
+  return sums;
+}
+
+template <class T>
+void dot(std::byte* sum, bool adds, const std::byte* aBytes, const std::byte* bBytes, int64_t depth) {
+  // Adding -0 changes no bit.
+  T total = adds ? read<T>(sum) : -T{};
+  if constexpr (std::is_integral_v<T>) {
+    total += dotOfIntegers<T, T>(aBytes, bBytes, depth);
+  } else {
+    const auto* a = reinterpret_cast<const T*>(aBytes);
+    const auto* b = reinterpret_cast<const T*>(bBytes);
+    T section = -T{};
+    const auto addChain = [&](T chain, int64_t end) {
+      section += chain;
+      if (end % kSection == 0 || end == depth) total += std::exchange(section, -T{});
+    };
+    int64_t k = 0;
+    while (depth - k >= 2 * kChain) {
+      const int64_t count = std::min<int64_t>((depth - k) / kChain, kWidth<T>);
+      const Vec<T> chains = sumChains(a + k, b + k, count);
+      for (int i = 0; i < count; ++i) addChain(chains[i], k += kChain);
+    }
+    while (k < depth) {
+      T chain = 0;
+      for (const int64_t end = std::min(k + kChain, depth); k < end; ++k) chain = math::mulAdd(a[k], b[k], chain);
+      addChain(chain, k);
+    }
+  }
+  write(sum, total);
+}
+
+template <class T>
+DotKernel dotKernelOf() {
+  return {dot<T>};
+}
+
+DotKernel selectDot(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, dotKernelOf, (), TND_MATMUL_TYPES); }
+
+}  // namespace
+
+TND_SIMD_TABLE(thinKernels, simdEntry<ThinKernels, selectBySource<ThinKernels, Thin>>(),
+               simdEntry<DotKernel, selectDot>());
+
+}  // namespace tandem::internal::TND_TARGET
