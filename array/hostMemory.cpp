@@ -26,7 +26,7 @@ int64_t blockSizeFor(int64_t bytes) {
   return bytes < kHugePage ? BlockCache::roundedSize(bytes) : (bytes + kHugePage - 1) / kHugePage * kHugePage;
 }
 
-std::byte* mapLarge(int64_t bytes) {
+std::byte* mapLarge(int64_t bytes, int64_t requested) {
   void* mapped = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
   const auto lead = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(mapped) % kHugePage);
@@ -34,7 +34,8 @@ std::byte* mapLarge(int64_t bytes) {
   if (lead > 0) munmap(mapped, lead);
   munmap(memory + bytes, kHugePage - lead);
 #ifdef MADV_HUGEPAGE
-  madvise(memory, bytes, MADV_HUGEPAGE);
+  // A last huge page that is less than half used would be mostly waste.
+  madvise(memory, (requested + kHugePage / 2) / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
   return memory;
 }
@@ -63,7 +64,7 @@ std::byte* tryToAllocate(int64_t bytes) {
   if (bytes > INT64_MAX / 2) return nullptr;
   const int64_t size = blockSizeFor(bytes);
   if (std::byte* kept = cache.take(size)) return kept;
-  return size < kHugePage ? allocateSmall(size) : mapLarge(size);
+  return size < kHugePage ? allocateSmall(size) : mapLarge(size, bytes);
 }
 
 }  // namespace

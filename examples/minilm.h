@@ -68,7 +68,7 @@ class Encoder {
     const NDArray scores = ops::matmul(queries, byHead(dense(at + "key", x)), {.transB = true, .alpha = scale});
     scores += padding.slice({Slice{}, Index::newAxis(), Index::newAxis()});
     NDArray result = NDArrayFactory::empty(x.shape(), x.dataType());
-    ops::matmul(ops::softmax(scores, -1, scores), byHead(dense(at + "value", x)), {}, byHead(result));
+    ops::matmul(ops::softmax(scores), byHead(dense(at + "value", x)), {}, byHead(result));
     return result;
   }
 

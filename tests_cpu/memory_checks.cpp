@@ -169,6 +169,23 @@ TEST(Memory, AProductCopiesNoOperand) {
   }
 }
 
+TEST(Memory, PackedWeightsAreCachedWithinABoundAndDroppedWithTheirSource) {
+  const NDArray x = NDArrayFactory::ones({40, 1024});
+  std::vector<NDArray> layers(30);
+  for (NDArray& weights : layers) weights = NDArrayFactory::ones({1024, 1024});
+  const auto growthAfter = [&, before = (ops::linear(x, x), dropCachedBlocks(), mappedBytes())](int passes) {
+    for (int pass = 0; pass < passes; ++pass) {
+      for (const NDArray& weights : layers) ops::linear(x, weights);
+    }
+    dropCachedBlocks();
+    return static_cast<double>(mappedBytes() - before) / (1 << 20);
+  };
+  EXPECT_NEAR(growthAfter(1), 0, 3);
+  EXPECT_NEAR(growthAfter(2), 64, 3);
+  layers.erase(layers.begin(), layers.end() - 1);
+  EXPECT_NEAR(growthAfter(1), -29 * 4 + 4, 3);
+}
+
 // CMake runs this suite with TANDEM_MATMUL=blas.
 TEST(MemoryWithBlas, ASmallProductThrowsIfBlasHasNoRoomForItsScratch) {
   for (const DataType type : {FLOAT32, FLOAT64}) {

@@ -216,6 +216,36 @@ TEST(Products, NarrowWeightsGiveTheBitsOfWidenedOnes) {
   }
 }
 
+TEST(Products, CachedWeightsFollowEveryKindOfWrite) {
+  const NDArray x = normal({50, 530}, FLOAT32, 1);
+  NDArray weights = normal({70, 530}, FLOAT32, 2);
+  // The first call notes the weights, the second caches them, and the third finds them.
+  const auto check = [&] {
+    const NDArray wanted = orderedProduct(x, weights.transpose());
+    for (int call = 0; call < 3; ++call) EXPECT_TRUE(identical(ops::linear(x, weights), wanted)) << call;
+  };
+  forEachThreadCount([&] { forEachSimdTarget(check); });
+  float* raw = nullptr;
+  const std::function<void()> writes[] = {
+      [&] { weights *= 2; },
+      [&] { weights.p(69, 529, 5); },
+      [&] { weights.slice({Slice{}, 3}).assign(1); },
+      [&] { ops::matmul(normal({70, 2}, FLOAT32, 3), normal({2, 530}, FLOAT32, 4), weights); },
+      [&] { raw = static_cast<float*>(weights.dataBuffer()->map(true)); },
+      [&] { raw[1] = 7; },
+      [&] { raw[2] = 8, weights.dataBuffer()->unmap(); },
+      // New weights take the memory of the old, and have been written as often.
+      [&] { weights = NDArray(), weights = NDArrayFactory::full({70, 530}, 1.0F); },
+      [&] { weights = NDArray(), weights = NDArrayFactory::full({70, 530}, 2.0F); },
+      [&] { raw = static_cast<float*>(weights.buffer()); },
+      [&] { raw[3] = 9; }};
+  for (const auto& write : writes) {
+    SCOPED_TRACE(&write - writes);
+    write();
+    check();
+  }
+}
+
 TEST(Products, LinearHasTheBitsOfItsStepsInFloat32) {
   Random random(1);
   for (const DataType type : {FLOAT32, BFLOAT16}) {

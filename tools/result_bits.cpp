@@ -38,6 +38,13 @@ int main() try {
   for (const DataType type : {FLOAT16, BFLOAT16, FLOAT32, FLOAT64, INT8, INT32, UINT64}) {
     Generator generator(1);
     const std::vector inputs{inputOf(type, generator), inputOf(type, generator), inputOf(type, generator)};
+    // Each of the matrix engine's methods, with b in both layouts.
+    const NDArray values = ops::random_normal(generator.next(), 0, 9, {70, 2200}).cast(type);
+    for (const auto& [m, k, n] : {std::tuple(5, 7, 3), {1, 2200, 2}, {3, 2200, 70}, {11, 2200, 70}, {41, 530, 67}}) {
+      const NDArray a = values.slice({Slice{0, m}, Slice{0, k}});
+      const NDArray b = values.slice({Slice{0, n}, Slice{0, k}}).transpose();
+      std::cout << "matmul " << type << ' ' << std::hex << hashOf(ops::matmul(a, b)) << ' ' << hashOf(ops::matmul(a, b.dup('c'))) << '\n';
+    }
     for (const DeclarableOp* op : OpRegistry::list()) {
       const OpDeclaration& declared = op->declaration();
       if (!families.contains(declared.family) || !op->runsOnDevice()) continue;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "blas/cpu/PackedWeights.h"
+
 namespace tandem::internal {
 namespace {
 
@@ -35,7 +37,7 @@ Workspace::Layout Workspace::layoutFor(const Plan& plan) {
     const int64_t depth = std::min(p.k, kSection);
     layout.aStride = strideFor(depth);
     layout.aBytes = plan.isNative(p.a) ? 0 : roundUp(plan.part.rows, lanes) * layout.aStride;
-    layout.bBytes = roundUp(depth, lanes) * std::min(cols, plan.blockCols) * size;
+    layout.bBytes = plan.packedB != nullptr ? 0 : roundUp(depth, lanes) * std::min(cols, plan.blockCols) * size;
     layout.sumsBytes = p.k <= kSection || plan.sumsInOutput() ? 0 : plan.part.rows * layout.sumsStride;
   } else if (plan.method == Method::THIN) {
     layout.aStride = ThinProduct::kStride * size;
@@ -81,9 +83,12 @@ void Multiplier::runTiled(const Product& p) {
     const int64_t width = roundUp(ceilDiv(p.n, ceilDiv(p.n, plan_.blockCols)), plan_.tiles.panelCols);
     for (int64_t col = 0; col < p.n; col += width) {
       const int64_t cols = std::min(p.n - col, width);
+      const Panels panels = plan_.packedB != nullptr
+          ? plan_.packedB->from(first, (p.b.data - plan_.first.b.data) / p.b.colStride + col)
+          : panelsOf(startingAt(b, 0, col), {depth, cols}, inPairs, p.m);
       const Rows waiting = p.k > kSection ? sums.from(0, col * plan_.elementBytes) : Rows{};
       const Tiles tiles{{p.m, cols}, inPairs ? depth / 2 : depth,
-                        rows,        panelsOf(startingAt(b, 0, col), {depth, cols}, inPairs, p.m),
+                        rows,        panels,
                         inPairs,     first > 0 ? waiting : Rows{},
                         waiting};
       first + depth < p.k ? plan_.tiles.run(tiles) : finish(p.part(0, col, tiles.size), tiles);

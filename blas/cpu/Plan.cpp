@@ -147,6 +147,13 @@ void Plan::cut(int64_t products, int threads) {
   };
   part = sizeFor(fewest);
   if (threads == 1) return;
+  if (packedB != nullptr && isNative(first.a)) {
+    // More parts then cost nothing, and let a faster thread take more of them.
+    const int64_t wanted = ceilDiv(int64_t{12} * threads, products);
+    const int64_t cols = std::max(fewest.cols, ceilDiv(wanted, ceilDiv(first.m, int64_t{8} * kTileRows)));
+    part = sizeFor({std::max(fewest.rows, ceilDiv(wanted, cols)), cols});
+    return;
+  }
   // The time of the busiest thread. Packing a part's columns costs as much as a few more rows, and likewise for reading
   // its rows.
   const auto timeFor = [&](BlockSize size) {

@@ -8,6 +8,8 @@
 
 namespace tandem::internal {
 
+class PackedWeights;
+
 /// One product of a batch, or a rectangle of its result.
 struct Product {
   /// Returns the first product of the batch.
@@ -65,6 +67,8 @@ struct Plan {
   /// Null unless a and b are bfloat16, and the processor multiplies pairs of them.
   PairKernels pairs{};
   void (*thin)(const ThinProduct&) = nullptr;
+  /// All of b, if it has been packed before.
+  const PackedWeights* packedB = nullptr;
 
   Product first;
   /// Whether `first` is the transpose of what was asked for.

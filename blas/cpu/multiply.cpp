@@ -7,6 +7,7 @@
 
 #include "array/fail.h"
 #include "blas/cpu/Multiplier.h"
+#include "blas/cpu/PackedWeights.h"
 #include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/registry.h"
 #include "ops/math/formulas/Arithmetic.h"
@@ -77,15 +78,19 @@ void multiplyParts(const ProductParams& params, bool isSummed = false) {
   const Batch batch(plan, params.batch);
   const ThreadTeam team(workOf(plan, batch.count()));
   if (plan.method == Method::SMALL) return multiplySmall(plan, batch, team);
+  const bool hasOneB = std::ranges::all_of(params.batch, [](const Axis& axis) { return axis.strides[B] == 0; });
+  const std::shared_ptr<const PackedWeights> packed =
+      params.weights != nullptr && hasOneB && !plan.isTransposed ? PackedWeights::find(plan, *params.weights, team) : nullptr;
+  plan.packedB = packed.get();
   plan.cut(batch.count(), team.size());
-  const int64_t across = ceilDiv(plan.first.n, plan.part.cols);
-  const int64_t parts = across * ceilDiv(plan.first.m, plan.part.rows);
+  const int64_t down = ceilDiv(plan.first.m, plan.part.rows);
+  const int64_t parts = down * ceilDiv(plan.first.n, plan.part.cols);
   Workspace workspace(plan, team.size());
   team.parallelFor(batch.count() * parts, [&](int64_t begin, int64_t end, int thread) {
     Multiplier multiplier(plan, workspace, thread);
     for (int64_t unit = begin; unit < end; ++unit) {
-      const int64_t row = unit % parts / across * plan.part.rows;
-      const int64_t col = unit % across * plan.part.cols;
+      const int64_t row = unit % down * plan.part.rows;
+      const int64_t col = unit % parts / down * plan.part.cols;
       const Product product = batch.at(unit / parts);
       Product part = product.part(row, col, plan.part);
       if (isSummed) part.a = startingAt(part.a, 0, col);
@@ -119,6 +124,7 @@ void multiplyBySpans(const ProductParams& params) {
   spans.batch = axes;
   spans.alpha = 1;
   spans.activation = nullptr;
+  spans.weights = nullptr;
   const auto add = simdLoops<MapKernel>(kernelId<math::Add>, type);
   for (int64_t done = 0; done < params.k.extent; done += axes.back().extent * spans.k.extent) {
     spans.k.extent = std::min(params.k.extent - done, kSpan);

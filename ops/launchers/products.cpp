@@ -69,6 +69,7 @@ class Layout {
                          epilogue.alpha,
                          epilogue.beta != 0 ? epilogue.beta : 1,
                          epilogue.activation};
+    params.weights = &operands[ProductParams::B]->dataBuffer();
     for (size_t i = 0; i < operands.size(); ++i) {
       params.data[i] = operands[i] != nullptr ? kernels.data(*operands[i]) : nullptr;
       params.types[i] = operands[i] != nullptr ? operands[i]->dataType() : type;

@@ -253,6 +253,22 @@ def test_large_work_lets_other_threads_run():
     assert after > before
 
 
+@pytest.mark.parametrize("k", [1024, 40_000])
+def test_a_product_errs_no_more_than_numpys(k):
+    random = np.random.default_rng(2)
+    a, b = (random.standard_normal(shape, np.float32) for shape in ((96, k), (k, 96)))
+    exact = a.astype(np.float64) @ b
+    ours = np.asarray(t.asarray(a, device="cpu") @ t.asarray(b, device="cpu"))
+    assert np.linalg.norm(ours - exact) <= np.linalg.norm(a @ b - exact)
+
+
+def test_linear_takes_a_residual_only_with_a_bias():
+    x = t.ones((1, 2))
+    assert t.ops.linear(x, -x, 1, 0.5, "relu").tolist() == [[0.5]]
+    with pytest.raises(TypeError, match="linear: takes residual only with bias"):
+        t.ops.linear(x, x, residual=1)
+
+
 def test_the_stubs_name_what_there_is():
     def names(body):
         found = {node.name for node in body if hasattr(node, "name")}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tandem/array/DataBuffer.h>
 #include <tandem/array/DataType.h>
 #include <tandem/array/List.h>
 
@@ -33,6 +34,8 @@ struct ProductParams {
   double beta;
   /// A formula of one float, or null.
   const KernelId* activation;
+  /// The buffer that b lies in, if a packed copy of it may be cached.
+  const std::shared_ptr<DataBuffer>* weights = nullptr;
 };
 
 /// Returns the dtype in which the terms of a product of this dtype are added.
