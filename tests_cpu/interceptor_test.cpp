@@ -39,10 +39,9 @@ TEST(Interceptor, ListsEveryOpAndViewThatMiniLmRuns) {
   const Lines dense{"linear [2,5,24]"};
   const Lines byHead{"view [2,5,12,2]", "view [2,12,5,2]"};
   const Lines normalise{"layer_norm [2,5,24]"};
-  for (const Lines& part :
-       {dense, byHead, dense, byHead,
-        Lines{"matmul [2,12,5,5]", "view [2,1,1,5]", "add [2,12,5,5]", "softmax [2,12,5,5]"}, dense, byHead, byHead,
-        Lines{"matmul [2,12,5,2]"}, dense, normalise, dense, dense, normalise}) {
+  for (const Lines& part : {dense, byHead, dense, byHead,
+                            Lines{"matmul [2,12,5,5]", "view [2,1,1,5]", "add [2,12,5,5]", "softmax [2,12,5,5]"}, dense,
+                            byHead, byHead, Lines{"matmul [2,12,5,2]"}, dense, normalise, dense, dense, normalise}) {
     wanted.insert(wanted.end(), part.begin(), part.end());
   }
   // C++ leaves the order of a call's operands open.

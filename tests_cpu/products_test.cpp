@@ -227,18 +227,14 @@ TEST(Products, CachedWeightsFollowEveryKindOfWrite) {
   forEachThreadCount([&] { forEachSimdTarget(check); });
   float* raw = nullptr;
   const std::function<void()> writes[] = {
-      [&] { weights *= 2; },
-      [&] { weights.p(69, 529, 5); },
-      [&] { weights.slice({Slice{}, 3}).assign(1); },
+      [&] { weights *= 2; }, [&] { weights.p(69, 529, 5); }, [&] { weights.slice({Slice{}, 3}).assign(1); },
       [&] { ops::matmul(normal({70, 2}, FLOAT32, 3), normal({2, 530}, FLOAT32, 4), weights); },
-      [&] { raw = static_cast<float*>(weights.dataBuffer()->map(true)); },
-      [&] { raw[1] = 7; },
+      [&] { raw = static_cast<float*>(weights.dataBuffer()->map(true)); }, [&] { raw[1] = 7; },
       [&] { raw[2] = 8, weights.dataBuffer()->unmap(); },
       // New weights take the memory of the old, and have been written as often.
       [&] { weights = NDArray(), weights = NDArrayFactory::full({70, 530}, 1.0F); },
       [&] { weights = NDArray(), weights = NDArrayFactory::full({70, 530}, 2.0F); },
-      [&] { raw = static_cast<float*>(weights.buffer()); },
-      [&] { raw[3] = 9; }};
+      [&] { raw = static_cast<float*>(weights.buffer()); }, [&] { raw[3] = 9; }};
   for (const auto& write : writes) {
     SCOPED_TRACE(&write - writes);
     write();

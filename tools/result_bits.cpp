@@ -43,7 +43,8 @@ int main() try {
     for (const auto& [m, k, n] : {std::tuple(5, 7, 3), {1, 2200, 2}, {3, 2200, 70}, {11, 2200, 70}, {41, 530, 67}}) {
       const NDArray a = values.slice({Slice{0, m}, Slice{0, k}});
       const NDArray b = values.slice({Slice{0, n}, Slice{0, k}}).transpose();
-      std::cout << "matmul " << type << ' ' << std::hex << hashOf(ops::matmul(a, b)) << ' ' << hashOf(ops::matmul(a, b.dup('c'))) << '\n';
+      std::cout << "matmul " << type << ' ' << std::hex << hashOf(ops::matmul(a, b)) << ' '
+                << hashOf(ops::matmul(a, b.dup('c'))) << '\n';
     }
     for (const DeclarableOp* op : OpRegistry::list()) {
       const OpDeclaration& declared = op->declaration();

@@ -84,13 +84,11 @@ void Multiplier::runTiled(const Product& p) {
     for (int64_t col = 0; col < p.n; col += width) {
       const int64_t cols = std::min(p.n - col, width);
       const Panels panels = plan_.packedB != nullptr
-          ? plan_.packedB->from(first, (p.b.data - plan_.first.b.data) / p.b.colStride + col)
-          : panelsOf(startingAt(b, 0, col), {depth, cols}, inPairs, p.m);
+                                ? plan_.packedB->from(first, (p.b.data - plan_.first.b.data) / p.b.colStride + col)
+                                : panelsOf(startingAt(b, 0, col), {depth, cols}, inPairs, p.m);
       const Rows waiting = p.k > kSection ? sums.from(0, col * plan_.elementBytes) : Rows{};
-      const Tiles tiles{{p.m, cols}, inPairs ? depth / 2 : depth,
-                        rows,        panels,
-                        inPairs,     first > 0 ? waiting : Rows{},
-                        waiting};
+      const Tiles tiles{{p.m, cols}, inPairs ? depth / 2 : depth,  rows,   panels,
+                        inPairs,     first > 0 ? waiting : Rows{}, waiting};
       first + depth < p.k ? plan_.tiles.run(tiles) : finish(p.part(0, col, tiles.size), tiles);
     }
   }

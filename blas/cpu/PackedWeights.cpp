@@ -94,7 +94,8 @@ std::shared_ptr<const PackedWeights> PackedWeights::find(const Plan& plan, const
   const Product& p = plan.first;
   // A copy of narrow weights would be wider than they are.
   if (plan.method != Method::TILED || !plan.holdsComputeType(p.b) || plan.packB.run == nullptr || p.b.colStride == 0 ||
-      p.m <= kTileRows || p.m > kMaxRows || p.k * p.n * plan.elementBytes < kMinBytes || bytesFor(plan) > kMaxCacheBytes / 4 || buffer->isExposed())
+      p.m <= kTileRows || p.m > kMaxRows || p.k * p.n * plan.elementBytes < kMinBytes ||
+      bytesFor(plan) > kMaxCacheBytes / 4 || buffer->isExposed())
     return nullptr;
   const std::unique_lock lock = cache.tryLock();
   if (!lock) return nullptr;
@@ -126,7 +127,8 @@ PackedWeights::PackedWeights(const Plan& plan, const ThreadTeam& team)
   team.parallelForStatic(panelCount_, [&](int64_t begin, int64_t end, int /*thread*/) {
     const int64_t col = begin * panelCols_;
     for (int64_t row = 0; row < p.k; row += kSection)
-      plan.packB.run(from(row, col), startingAt(p.b, row, col), {std::min(p.k - row, kSection), std::min(end * panelCols_, p.n) - col});
+      plan.packB.run(from(row, col), startingAt(p.b, row, col),
+                     {std::min(p.k - row, kSection), std::min(end * panelCols_, p.n) - col});
   });
 }
 

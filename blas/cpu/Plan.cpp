@@ -155,17 +155,18 @@ void Plan::cut(int64_t products, int threads) {
     return;
   }
   // The time of the busiest thread. Packing a part's columns costs as much as a few more rows, and likewise for reading
-  // its rows.
+  // its rows. Processors are seldom equal, so in a long product the last thread also ends a fraction of a part late.
+  const double lateness = method == Method::TILED && first.m * first.n >= (1 << 26) / first.k ? 0.3 : 0;
   const auto timeFor = [&](BlockSize size) {
     const int64_t parts = products * ceilDiv(first.m, size.rows) * ceilDiv(first.n, size.cols);
-    return static_cast<double>(ceilDiv(parts, int64_t{threads})) * static_cast<double>(size.rows + 12) *
-           static_cast<double>(size.cols + (isNative(first.a) ? 8 : 32));
+    return (static_cast<double>(ceilDiv(parts, int64_t{threads})) + lateness) * static_cast<double>(size.rows + 12) *
+           static_cast<double>(size.cols + (isNative(first.a) ? 3 : 16));
   };
   double least = timeFor(part);
   for (int64_t rows = fewest.rows; rows < fewest.rows + (method == Method::THIN ? 1 : threads); ++rows) {
-    // For each count of rows of parts, the columns of them that just fill the last round of threads.
+    // For each count of rows of parts, the columns of them that fill whole rounds of threads.
     const int64_t rounds = ceilDiv(products * rows * fewest.cols, int64_t{threads});
-    for (const int64_t round : {rounds, rounds + 1}) {
+    for (const int64_t round : {rounds, rounds + 1, 2 * rounds, 4 * rounds}) {
       const BlockSize size = sizeFor({rows, round * threads / (products * rows)});
       if (const double time = timeFor(size); time < least) {
         least = time;

@@ -70,7 +70,7 @@ class ByRows {
     }
     const std::byte* b = step.b + col * Reader::kBytes;
     // Near the end of the rows, the next sweep's are prefetched.
-    int64_t ahead = std::min<int64_t>(step.rowBytes, step.depth > 8 ? 1024 : 4096);
+    int64_t ahead = std::min<int64_t>(step.rowBytes, step.depth > 8 ? 512 : 4096);
     if (col * Reader::kBytes + ahead >= step.rowBytes) ahead += step.depth * step.bStride - step.rowBytes;
     for (int64_t k = 0; k < step.depth; ++k, b += step.bStride) {
       V right[kVectors];
@@ -109,7 +109,7 @@ class ByRows {
     const int64_t groups = (p.size.rows + kMaxRows - 1) / kMaxRows;
     const int64_t height = (p.size.rows + groups - 1) / groups;
     // Several groups of rows take turns, so that the later ones find b in the cache.
-    const int64_t width = groups == 1 ? p.size.cols : kPanel;
+    const int64_t width = groups == 1 ? p.size.cols : 256 / sizeof(T);
     for (int64_t col = 0; col < p.size.cols; col += width) {
       for (int64_t row = 0; row < p.size.rows; row += height) {
         const Step step{reinterpret_cast<const T*>(p.a) + row * ThinProduct::kStride + k,
@@ -129,7 +129,7 @@ class ByRows {
 template <class T, class Source>
 class ByColumns {
  public:
-  static constexpr int kMaxRows = kRegisters == 32 ? 12 : 6;
+  static constexpr int kMaxRows = kRegisters == 32 ? 12 : 8;
 
   static void run(const ThinProduct& p) {
     const int64_t groups = (p.size.rows + kMaxRows - 1) / kMaxRows;
@@ -150,9 +150,7 @@ class ByColumns {
   using Reader = Widening<T, std::conditional_t<kTermsInLane == 2, T, Source>>;
 
   static auto loopFor(int64_t rows) {
-    if constexpr (kMaxRows > 6) {
-      if (rows > 6) return rows > 8 ? columns<12> : columns<8>;
-    }
+    if (rows > 6) return rows > 8 ? columns<kMaxRows> : columns<8>;
     return rows > 4 ? columns<6> : rows > 2 ? columns<4> : rows > 1 ? columns<2> : columns<1>;
   }
 
@@ -252,7 +250,8 @@ struct Thin {
     if constexpr (std::is_integral_v<T>) {
       return {ByRows<T, Source>::run, integersByColumns<T, Source>, 8, 8};
     } else {
-      return {ByRows<T, Source>::run, ByColumns<T, Source>::run, ThinProduct::kMaxRows, ThinProduct::kMaxRows};
+      return {ByRows<T, Source>::run, ByColumns<T, Source>::run, ThinProduct::kMaxRows,
+              kRegisters == 32 ? ThinProduct::kMaxRows : 16};
     }
   }
 };
