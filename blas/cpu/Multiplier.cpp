@@ -202,11 +202,13 @@ void Multiplier::finish(const Product& p, const Tiles& tiles) const {
 void Multiplier::finishPiece(const Product& p, Tiles tiles) const {
   const BlockSize size{p.m, p.n};
   const Block result = plan_.writesOutput() ? p.c : tileSet_.tile(RESULT, plan_.computeType, size);
-  const Rows residual = staged(RESIDUAL, p.residual, size);
+  // What c held counts as a result would, whatever its own dtype.
+  const Rows residual =
+      staged(RESIDUAL, p.residual, size, p.residual.data == p.c.data ? plan_.resultType : plan_.computeType);
   tiles.size = size;
   tiles.to = rowsAt(result);
   tiles.alpha = plan_.alpha;
-  tiles.bias = staged(BIAS, p.bias, size);
+  tiles.bias = staged(BIAS, p.bias, size, plan_.computeType);
   tiles.beta = plan_.beta;
   if (!plan_.activation) tiles.residual = residual;
   plan_.tiles.run(tiles);
@@ -219,11 +221,11 @@ void Multiplier::finishPiece(const Product& p, Tiles tiles) const {
   if (!plan_.writesOutput()) tileSet_.copy(p.c, plan_.resultType, result, size);
 }
 
-Rows Multiplier::staged(int tile, const Block& block, BlockSize size) const {
-  if (block.data == nullptr || plan_.isNative(block)) return rowsAt(block);
+Rows Multiplier::staged(int tile, const Block& block, BlockSize size, DataType via) const {
+  if (block.data == nullptr || (plan_.isNative(block) && sizeOf(via) == plan_.elementBytes)) return rowsAt(block);
   const Block copy = tileSet_.tile(tile, plan_.computeType, size);
   const bool repeats = block.rowStride == 0;
-  tileSet_.copy(copy, plan_.resultType, block, {repeats ? 1 : size.rows, size.cols});
+  tileSet_.copy(copy, via, block, {repeats ? 1 : size.rows, size.cols});
   return {copy.data, repeats ? 0 : copy.rowStride};
 }
 

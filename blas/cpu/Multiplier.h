@@ -51,7 +51,8 @@ class Multiplier {
   void finish(const Product& p, const Tiles& tiles) const;
   void finishPiece(const Product& p, Tiles tiles) const;
   void finishSums(const Product& p, Rows sums) const;
-  Rows staged(int tile, const Block& block, BlockSize size) const;
+  /// Returns the block in the compute type, after rounding it to `via`.
+  Rows staged(int tile, const Block& block, BlockSize size, DataType via) const;
 
   const Plan& plan_;
   TileSet tileSet_;

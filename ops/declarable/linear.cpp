@@ -73,7 +73,7 @@ void linear(const Context& call) {
   std::optional<NDArray> terms[2];
   for (int i = 2; i < call.inputCount(); ++i) {
     const NDArray& term = call.input(i);
-    terms[i - 2] = likeProduct(call, term.isWeakScalar() ? term.cast(call.promotedType()) : term);
+    terms[i - 2] = likeProduct(call, term.isWeakScalar() ? term.cast(computeTypeOf(call.promotedType())) : term);
   }
   multiplyInto(asMatrices(call.input(0)), transposed(asMatrices(call.input(1))), call.promotedType(),
                asMatrices(likeProduct(call, call.output(0))),

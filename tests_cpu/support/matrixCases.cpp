@@ -168,6 +168,17 @@ void squareLeastSquaresKeepToTheSvd() {
   }
 }
 
+void whatIsAddedToAProductIsRoundedAsInArithmetic() {
+  const NDArray x = matrix({1, 2}, {256, 0});
+  EXPECT_TRUE(holds(ops::linear(x.cast(FLOAT16), x.cast(FLOAT16), -70000.0), {-4464}));
+  EXPECT_TRUE(holds(ops::linear((x / 256).cast(BFLOAT16), (x / 256).cast(BFLOAT16), 0, -257), {-256}));
+  const NDArray ones = NDArrayFactory::ones({2, 1}, BFLOAT16);
+  for (const Layout layout : {Layout::C, Layout::STEPPED}) {
+    const NDArray out = inLayout(ops::fill({2, 2}, -1.003, FLOAT32), layout);
+    EXPECT_TRUE(holds(ops::matmul(ones, ones, {.transB = true, .beta = 1}, out), {0, 0, 0, 0}));
+  }
+}
+
 void linearNamesWhatIsWrong() {
   const NDArray x = NDArrayFactory::ones({2, 3});
   const NDArray weight = NDArrayFactory::ones({4, 3});
@@ -238,6 +249,7 @@ std::vector<Case> matrixCases() {
           TND_CASE(aBadMatrixIsNamedAndNothingIsWritten),
           TND_CASE(rankDeficientSystemsHaveTheShortestSolution),
           TND_CASE(squareLeastSquaresKeepToTheSvd),
+          TND_CASE(whatIsAddedToAProductIsRoundedAsInArithmetic),
           TND_CASE(linearNamesWhatIsWrong),
           TND_CASE(nanSpoilsOnlyItsOwnMatrix),
           TND_CASE(badMatrixShapesAreNamed)};

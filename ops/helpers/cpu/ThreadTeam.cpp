@@ -163,10 +163,10 @@ int threadCount() {
 
 namespace internal {
 
-void ThreadTeam::recruit() {
+void ThreadTeam::recruit(bool mayShrink) {
   const int allowed = threadCount();
   if (allowed < 2 || omp_in_parallel() != 0 || omp_get_max_active_levels() == 0) return;
-  const int share = budget.enter(allowed, allowed <= processorCount());
+  const int share = budget.enter(allowed, mayShrink && allowed <= processorCount());
   isCounted_ = true;
   if (share < 2 || work_ < workToWake(share)) return;
   const bool mayKeep = leader.mayKeepWorkers(share - 1);

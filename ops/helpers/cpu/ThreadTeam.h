@@ -16,8 +16,9 @@ inline int64_t workOf(int64_t elements, int cost) { return std::min(elements, in
 /// between.
 class ThreadTeam {
  public:
-  explicit ThreadTeam(int64_t work) : work_(work) {
-    if (paysFor(work)) recruit();
+  /// Work whose bits depend on the team's size must not have it shrink when the machine is busy.
+  explicit ThreadTeam(int64_t work, bool mayShrink = true) : work_(work) {
+    if (paysFor(work)) recruit(mayShrink);
   }
   ~ThreadTeam() {
     if (isCounted_) dismiss();
@@ -51,7 +52,7 @@ class ThreadTeam {
  private:
   using Trampoline = void (*)(const void*, int64_t, int64_t, int);
 
-  void recruit();
+  void recruit(bool mayShrink);
   void dismiss() const;
   void parallelForErased(int64_t count, const void* body, bool evenly, Trampoline call) const;
 

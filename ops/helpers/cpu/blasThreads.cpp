@@ -81,7 +81,7 @@ void parallelForMatrices(int64_t count, double work,
                          const std::function<void(const blas::Routines&, int64_t, int64_t)>& run,
                          int64_t scratchBytes) {
   constexpr double kWorkForLibraryThreads = 1 << 20;
-  const ThreadTeam team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)));
+  const ThreadTeam team(static_cast<int64_t>(std::min(static_cast<double>(count) * work, 0x1p50)), /*mayShrink=*/false);
   const int64_t size = team.size();
   if (count == 1 || size == 1 || (work >= kWorkForLibraryThreads && count < 4 * size && count % size != 0)) {
     const Caller caller(team.size());
