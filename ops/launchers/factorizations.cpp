@@ -1,7 +1,6 @@
 #include "ops/launchers/factorizations.h"
 
 #include <tandem/ops/arithmetic.h>
-#include <tandem/ops/creation.h>
 #include <tandem/ops/elementwise.h>
 #include <tandem/ops/joining.h>
 #include <tandem/ops/logic.h>
@@ -47,16 +46,21 @@ void substitute(const NDArray& a, List<blas::Triangle> triangles, const NDArray&
   });
 }
 
-}  // namespace
-
-NDArray choleskyFactor(const NDArray& a) {
-  NDArray factor = workingCopy(a);
+// Replaces a working copy by its Cholesky factor, and returns which matrices are not positive definite.
+NDArray factorInPlace(const NDArray& factor) {
   const NDArray statuses = NDArrayFactory::empty(batchOf(factor), INT32);
   launch({&factor, &statuses}, {&factor}, [&](const Launch& kernels) {
     kernels.run(CholeskyParams{batchAt(kernels, factor), kernels.data<int32_t>(statuses)});
   });
   // Not every library notices a NaN, which always reaches the diagonal.
-  throwWhere(ops::logical_or(statuses, ops::any(ops::isnan(diagonalOf(factor)), {-1})), "is not positive definite");
+  return ops::logical_or(statuses, ops::any(ops::isnan(diagonalOf(factor)), {-1}));
+}
+
+}  // namespace
+
+NDArray choleskyFactor(const NDArray& a) {
+  NDArray factor = workingCopy(a);
+  throwWhere(factorInPlace(factor), "is not positive definite");
   return factor;
 }
 
@@ -98,21 +102,15 @@ NDArray LuInRange::determinantTerms() const {
 }
 
 std::optional<NDArray> solveIfWellConditioned(const NDArray& a, const NDArray& b, double rtol) {
-  const Lu lu(a);
-  if (!ops::all(lu.sign).e<bool>()) return {};
   const auto norm = [](const NDArray& x) { return ops::reduce_norm2(x, {-2, -1}); };
-  const auto holds = [](const NDArray& small, const NDArray& large) {
-    return ops::all(ops::less(small, large)).e<bool>();
-  };
   const auto n = static_cast<double>(a.sizeAt(-1));
+  // The eigenvalues of a^T a are the squares of the singular values, and its norm bounds the greatest. All are above a
+  // shift if it stays positive definite without that. The second term covers the rounding errors of this test.
+  const NDArray gram = transposed(ops::matmul(transposed(a), a, {}, NDArrayFactory::empty(a.shape(), FLOAT64)));
+  diagonalOf(gram) -= asColumn(norm(gram) * (rtol * rtol) + ops::square(norm(a)) * (0x1p-50 * n));
+  if (ops::any(factorInPlace(gram)).e<bool>()) return {};
 
-  // The inverse of L U has the singular values of a's, and its Frobenius norm bounds the greatest of them. The norm of
-  // a^T a gives a closer bound on a's own greatest, at the cost of a product.
-  const NDArray inverse = workingCopy(ops::eye(a.sizeAt(-1), {}, 0, FLOAT64).broadcastTo(a.shape()));
-  substitute(lu.factors, {{true, false, true}, {false, false, false}}, inverse);
-  const NDArray limit = 1 / (norm(inverse) * std::max(rtol, 0x1p-40 * n));
-  if (!holds(norm(a), limit) && !holds(ops::sqrt(norm(ops::matmul(a, a, {.transA = true}))), limit)) return {};
-
+  const Lu lu(a);
   // Elimination can lose all accuracy on a well-conditioned matrix, which the residual shows.
   const NDArray x = columnMajor(batchOf(a, b, {a.sizeAt(-1), b.sizeAt(-1)}), FLOAT64);
   gatherAlongInto(transposed(b.broadcastTo(x.shape())), x.rankOf() - 1, asRow(lu.order), transposed(x));

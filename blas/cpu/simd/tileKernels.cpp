@@ -34,18 +34,19 @@ struct Tile {
     }
   }
 
+  // `next` is a row of a that the tiles below will need. The panels of a strip take turns to prefetch those.
   TND_INLINE static void sumSection(Sums& sums, Rows a, Rows b, int64_t depth, const std::byte* next) {
     constexpr int64_t kSteps = kPairs ? kChain / 2 : kChain;
     Sums earlier;
     for (int64_t k = 0;;) {
       const bool isFirst = k == 0;
       forEach([&](int r, int v) TND_INLINE_LAMBDA { sums[r][v] = V{}; });
-#pragma GCC unroll 2
+      for (size_t at = k * sizeof(T); kRows == kTileRows && at < (k + kSteps) * sizeof(T); at += kCacheLine) {
+        __builtin_prefetch(next + at, 0, 2);
+        if (kVectorBytes == 64) __builtin_prefetch(next + 3 * a.stride + at, 0, 2);
+      }
+#pragma GCC unroll 4
       for (const int64_t end = std::min(k + kSteps, depth); k < end; ++k, b.data += b.stride) {
-        if (kRows == kTileRows) {
-          __builtin_prefetch(next + k * sizeof(T), 0, 2);
-          if (kVectorBytes == 64) __builtin_prefetch(next + 3 * a.stride + k * sizeof(T), 0, 2);
-        }
         forEach([&](int r, int v) TND_INLINE_LAMBDA {
           const V left = spread<V>(read<T>(a.data + r * a.stride + k * sizeof(T)));
           sums[r][v] = addTerm<kPairs>(left, read<V>(b.data + v * sizeof(V)), sums[r][v]);
