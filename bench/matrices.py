@@ -68,6 +68,7 @@ def _products() -> Iterator[MatrixRow]:
         yield from (_product("float32", rows, 768, 3072, 1.5, transposed) for rows in (2, 8, 16, 32))
         yield _product("float32", 8, 2048, 4096, 1.5, transposed)
         yield from (_product(dtype, 1, 2048, 4096, 1.1, transposed) for dtype in ("float32", "bfloat16"))
+    yield _product("bfloat16", 4096, 2048, 1, 1.1)
     yield _product("bfloat16", 1024, 1024, 1024, 1)
     for dtype in ("int8", "int32", "int64"):
         yield from (_product(dtype, 512, 512, 512, 1), _product(dtype, 1024, 1024, 1, 1))
@@ -79,7 +80,7 @@ def _products() -> Iterator[MatrixRow]:
 
 def _others() -> Iterator[MatrixRow]:
     layer = Work(
-        lambda *given, out: tandem.ops.linear(*given, activation="gelu", out=out),
+        functools.partial(tandem.ops.linear, activation="gelu"),
         lambda *given, out: torch.nn.functional.gelu(torch.nn.functional.linear(*given)),
         owns_inputs=True,
     )

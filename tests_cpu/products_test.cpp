@@ -95,8 +95,36 @@ T sumInOrder(const T* x, const T* y, int64_t k) {
   return sum;
 }
 
+template <class T>
+T addLanes(const T* x, const T* y, int64_t k) {
+  std::array<T, 128 / sizeof(T)> lanes{};
+  for (int64_t i = 0; i < k; ++i) lanes[i % lanes.size()] = std::fma(x[i], y[i], lanes[i % lanes.size()]);
+  for (size_t half = lanes.size() / 2; half > 0; half /= 2) {
+    for (size_t i = 0; i < half; ++i) lanes[i] += lanes[i + half];
+  }
+  return lanes[0];
+}
+
+// The order for contiguous rows and one vector. A last span that is short has the other.
+template <class T>
+T sumInLanes(const T* x, const T* y, int64_t k) {
+  if (k < 32) return sumInOrder(x, y, k);
+  if (k > 2048) {
+    const int64_t piece = k > 16384 ? 16384 : 2048;
+    T sum = sumInLanes(x, y, piece);
+    for (int64_t i = piece; i < k; i += piece) {
+      const int64_t count = std::min(piece, k - i);
+      sum += piece == 2048 ? addLanes(x + i, y + i, count) : sumInLanes(x + i, y + i, count);
+    }
+    return sum;
+  }
+  return addLanes(x, y, k);
+}
+
 NDArray orderedProduct(const NDArray& a, const NDArray& b) {
-  return a.dataType() == FLOAT64 ? byLoops<double>(a, b, sumInOrder<double>) : byLoops<float>(a, b, sumInOrder<float>);
+  const bool inLanes = b.sizeAt(1) == 1 && a.strideAt(1) == 1;
+  if (a.dataType() == FLOAT64) return byLoops<double>(a, b, inLanes ? sumInLanes<double> : sumInOrder<double>);
+  return byLoops<float>(a, b, inLanes ? sumInLanes<float> : sumInOrder<float>);
 }
 
 NDArray normal(const Shape& extents, DataType type, int64_t seed) {
@@ -109,10 +137,11 @@ NDArray integers(const Shape& extents, DataType type, int64_t seed) {
   return ops::random_integers({seed, 0}, type == BOOL ? 0 : -limit, type == BOOL ? 2 : limit, extents).cast(type);
 }
 
-void expectProduct(const NDArray& a, const NDArray& b, const NDArray& wanted, Random& random) {
+void expectProduct(const NDArray& a, const NDArray& b, decltype(&exactProduct) reference, Random& random) {
   const std::array layouts{someLayout(random), someLayout(random), someLayout(random)};
   const NDArray left = inLayout(a, layouts[0]);
   const NDArray right = inLayout(b, layouts[1]);
+  const NDArray wanted = reference(left, right).cast(a.dataType());
   SCOPED_TRACE(::testing::Message() << a.dataType() << a.shape() << " by " << b.dataType() << b.shape()
                                     << " in layouts " << static_cast<int>(layouts[0]) << static_cast<int>(layouts[1])
                                     << static_cast<int>(layouts[2]));
@@ -130,7 +159,7 @@ TEST_P(ExactProducts, AreRightAtEveryEdge) {
   for (const auto& [m, k, n] : edgeSides(random)) {
     const NDArray a = integers({m, k}, GetParam(), 1);
     const NDArray b = integers({k, n}, GetParam(), 2);
-    expectProduct(a, b, exactProduct(a, b).cast(GetParam()), random);
+    expectProduct(a, b, exactProduct, random);
   }
 }
 
@@ -159,7 +188,7 @@ TEST_P(ProductBits, DependOnlyOnARowAndAColumn) {
   for (const auto& [m, k, n] : edgeSides(random)) {
     const NDArray a = normal({m, k}, GetParam(), 1);
     const NDArray b = normal({k, n}, GetParam(), 2);
-    expectProduct(a, b, orderedProduct(a, b).cast(GetParam()), random);
+    expectProduct(a, b, orderedProduct, random);
   }
 }
 
@@ -174,6 +203,12 @@ TEST_P(ProductBits, AreTheSameForAnyThreadsAndForARowAlone) {
       EXPECT_TRUE(identical(ops::matmul(x, b).reshape({90, -1}), wanted));
       for (const int64_t rows : {1, 2, 3, 4, 5, 7, 9, 12, 13, 20, 32, 33})
         EXPECT_TRUE(identical(ops::matmul(x.slice({0, Slice{0, rows}}), b), wanted.slice({Slice{0, rows}}))) << rows;
+    }
+    for (const NDArray& rows : {weights, weights.dup('f')}) {
+      const NDArray vectors = x.slice({0, Slice{0, 3}, Slice{}, Index::newAxis()});
+      const NDArray byVector = orderedProduct(rows, vectors.slice({2})).cast(GetParam());
+      EXPECT_TRUE(identical(ops::matmul(rows, vectors).slice({2}), byVector));
+      EXPECT_TRUE(identical(ops::matmul(rows.slice({7}), vectors.slice({2})), byVector.slice({7})));
     }
     EXPECT_TRUE(identical(ops::matmul(tall, tall, {.transA = true}), gram));
   });

@@ -40,7 +40,7 @@ int main() try {
     const std::vector inputs{inputOf(type, generator), inputOf(type, generator), inputOf(type, generator)};
     // Each of the matrix engine's methods, with b in both layouts.
     const NDArray values = ops::random_normal(generator.next(), 0, 9, {70, 2200}).cast(type);
-    for (const auto& [m, k, n] : {std::tuple(5, 7, 3), {1, 2200, 2}, {3, 2200, 70}, {11, 2200, 70}, {41, 530, 67}}) {
+    for (const auto& [m, k, n] : {std::tuple(5, 7, 3), {6, 2200, 1}, {3, 2200, 70}, {11, 2200, 70}, {41, 530, 67}}) {
       const NDArray a = values.slice({Slice{0, m}, Slice{0, k}});
       const NDArray b = values.slice({Slice{0, n}, Slice{0, k}}).transpose();
       std::cout << "matmul " << type << ' ' << std::hex << hashOf(ops::matmul(a, b)) << ' '

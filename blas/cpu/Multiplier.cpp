@@ -11,7 +11,6 @@ namespace {
 // What has to be converted, or has an activation, is finished in pieces that stay in the level 1 cache.
 constexpr int64_t kPieceElements = 4096;
 constexpr int64_t kPieceCols = 256;
-constexpr int64_t kDotDepth = 8 * kSection;
 
 enum StagingTile : uint8_t { RESULT, BIAS, RESIDUAL, STAGING_TILES };
 
@@ -43,11 +42,6 @@ Workspace::Layout Workspace::layoutFor(const Plan& plan) {
     layout.aStride = ThinProduct::kStride * size;
     layout.aBytes = roundUp(p.m + 3, lanes) * layout.aStride;
     layout.sumsBytes = 3 * p.m * layout.sumsStride;
-  } else if (plan.method == Method::DOT) {
-    layout.aStride = strideFor(std::min(p.k, kDotDepth));
-    layout.aBytes = plan.isNative(p.a) ? 0 : roundUp(p.m, lanes) * layout.aStride;
-    layout.bBytes = plan.isNative(p.transposed().a) ? 0 : roundUp(p.n, lanes) * layout.aStride;
-    layout.sumsBytes = p.m * layout.sumsStride;
   }
   return layout;
 }
@@ -67,7 +61,6 @@ Multiplier::Multiplier(const Plan& plan, Workspace& workspace, int thread)
 void Multiplier::run(const Product& part) {
   if (plan_.method == Method::TILED) return runTiled(part);
   if (plan_.method == Method::THIN) return runThin(part);
-  if (plan_.method == Method::DOT) return runDots(part);
   finishSums(part, rowsAt(part.a));
 }
 
@@ -98,7 +91,8 @@ void Multiplier::runThin(const Product& p) {
   for (int64_t first = 0; first < p.k; first += ThinProduct::kDepth) {
     const int64_t depth = std::min(p.k - first, ThinProduct::kDepth);
     const Block a = startingAt(p.a, 0, first);
-    if (p.k > ThinProduct::kDepth || std::exchange(packedFrom_, a.data) != a.data) {
+    const bool isReady = p.m == 1 && depth % 32 == 0 && plan_.isNative(a);
+    if (!isReady && (p.k > ThinProduct::kDepth || std::exchange(packedFrom_, a.data) != a.data)) {
       pack(asPanels(a_), a, {p.m, depth}, plan_.packA);
       for (int64_t row = 0; row < p.m && isFloat(plan_.computeType); ++row) {
         const auto pad = [&](auto zero) {
@@ -111,27 +105,7 @@ void Multiplier::runThin(const Product& p) {
       for (int64_t row = p.m; row < p.m + 3 && p.m > 2; ++row)
         std::memset(a_.from(row).data, 0, roundUp(depth, 32) * plan_.elementBytes);
     }
-    plan_.thin({{p.m, p.n}, depth, a_.data, startingAt(p.b, first, 0), sums_, first > 0});
-  }
-  finishSums(p, sums_);
-}
-
-void Multiplier::runDots(const Product& p) {
-  const auto dot = simdLoopsFor<DotKernel>(plan_.computeType).run;
-  for (int64_t first = 0; first < p.k; first += kDotDepth) {
-    const int64_t depth = std::min(p.k - first, kDotDepth);
-    const auto linesOf = [&](const Block& operand, int64_t count, Rows room, PackKernel kernel) {
-      const Block block = startingAt(operand, 0, first);
-      if (plan_.isNative(block)) return rowsAt(block);
-      pack(asPanels(room), block, {count, depth}, kernel);
-      return room;
-    };
-    const Rows rows = linesOf(p.a, p.m, a_, plan_.packA);
-    const Rows cols = linesOf(p.transposed().a, p.n, {b_, a_.stride}, plan_.packB);
-    for (int64_t i = 0; i < p.m; ++i) {
-      for (int64_t j = 0; j < p.n; ++j)
-        dot(sums_.from(i, j * plan_.elementBytes).data, first > 0, rows.from(i).data, cols.from(j).data, depth);
-    }
+    plan_.thin({{p.m, p.n}, depth, isReady ? a.data : a_.data, startingAt(p.b, first, 0), sums_, first > 0});
   }
   finishSums(p, sums_);
 }

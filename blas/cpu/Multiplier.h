@@ -40,7 +40,6 @@ class Multiplier {
  private:
   void runTiled(const Product& p);
   void runThin(const Product& p);
-  void runDots(const Product& p);
 
   void pack(const Panels& to, const Block& from, BlockSize size, PackKernel kernel) const;
   Panels asPanels(Rows rows) const;

@@ -82,6 +82,8 @@ Plan::Plan(const ProductParams& params, bool isSummed)
     isTransposed = !isTransposed;
   };
   const auto& [m, n, k, a, b, c, bias, residual] = first;
+  // This choice changes the bits, so it must not depend on m.
+  const bool isByVector = n == 1 && k >= 32 && a.colStride == sizeOf(a.type);
   // Vectors run along the rows of c, so those should be contiguous and long.
   const bool hasShortRows = a.colStride == sizeOf(a.type) && (k <= 8 || std::max(m, k) <= SmallProducts::kMaxSide);
   if (n == 1 ? !hasShortRows : m > 1 && std::abs(c.rowStride) < std::abs(c.colStride)) transpose();
@@ -91,8 +93,9 @@ Plan::Plan(const ProductParams& params, bool isSummed)
     method = Method::SMALL;
     return;
   }
-  if (m * n <= 4 && k >= 2 * kChain) {
-    method = Method::DOT;
+  if (isByVector && simdLoopsFor<ThinKernels>(computeType, b.type).inLanes != nullptr) {
+    thin = simdLoopsFor<ThinKernels>(computeType, b.type).inLanes;
+    method = Method::THIN;
   } else if (n < m && n <= (a.colStride == sizeOf(a.type) ? tiles.lanes / 2 : tiles.lanes)) {
     transpose();
     chooseThin(ThinProduct::kMaxRows);

@@ -33,13 +33,12 @@ inline Block startingAt(Block block, int64_t row, int64_t col) {
 
 enum class Method : uint8_t {
   SMALL,   ///< b is at most 16 by 16.
-  DOT,     ///< c has a few elements, and k is long.
   THIN,    ///< a has a few rows, and b is streamed past them.
   TILED,   ///< Blocks of b are packed, and stay in the level 2 cache while the rows of a pass.
   SUMMED,  ///< a already holds the sums, and only the epilogue is left.
 };
 
-/// How the products of a batch are computed. None of its choices changes a bit of the result.
+/// How the products of a batch are computed.
 struct Plan {
   Plan(const ProductParams& params, bool isSummed);
 

@@ -3,6 +3,10 @@
 // Every kernel adds an element's terms in the same order, which is why its bits depend only on its row of a and its
 // column of b. A *chain* of terms is added by fused multiply-adds, from 0. The chains of a *section* are added in turn,
 // then the sections of a *span*, and then the spans. Short chains keep the error below that of one long sum.
+//
+// A matrix with contiguous rows times one vector is the exception, as chains would hold it to half the speed of the
+// cache. There each ThinProduct::kDepth terms are dealt out to 128 bytes of lanes, which are then added by
+// halves.
 #pragma once
 
 #include "ops/helpers/cpu/loops/Block.h"
@@ -101,16 +105,11 @@ struct ThinKernels {
   /// For a b whose rows are contiguous, and for one whose columns are.
   void (*byRows)(const ThinProduct&);
   void (*byColumns)(const ThinProduct&);
+  /// Also for contiguous columns, in the order of a product with a vector.
+  void (*inLanes)(const ThinProduct&);
   /// With more rows than these, packing b pays.
   int maxRowsByRows;
   int maxRowsByColumns;
-};
-
-/// Sets or adds to one sum the products of two contiguous runs. It is selected by a member of TND_MATMUL_TYPES.
-struct DotKernel {
-  using Select = DotKernel (*)(DataType);
-
-  void (*run)(std::byte* sum, bool adds, const std::byte* a, const std::byte* b, int64_t depth);
 };
 
 /// c = alpha a b + beta c, for `count` products in the compute type. c's rows are contiguous, and b is small.

@@ -123,6 +123,8 @@ class Layout {
     for (ProductAxis* side : {&m_, &n_}) {
       const std::optional<ProductAxis> longer = merged(*side, axis);
       if (!longer || axis.strides[side == &m_ ? 1 : 0] != 0 || longer->extent > blas::kMaxExtent) continue;
+      // The engine adds the terms of a product with a vector in an order of its own, which a batch must keep.
+      if (!isForBlas_ && side == &n_ && n_.extent == 1) continue;
       const ProductAxis shorter = std::exchange(*side, *longer);
       if (!isForBlas_ || (storage(0) && storage(1) && storage(2))) return;
       *side = shorter;

@@ -1,4 +1,4 @@
-// Products of a few rows with a large b, which is read once and not packed. Each lane sums one column of the result.
+// Products of a few rows with a large b, which is read once and not packed.
 #include <array>
 
 #include "blas/cpu/simd/vectors.h"
@@ -9,6 +9,12 @@ namespace {
 template <class T>
 TND_INLINE Vec<T> spreadFrom(const T* a, int row, int64_t k) {
   return spread<Vec<T>>(a[row * ThinProduct::kStride + k]);
+}
+
+// Returns the first or the second bfloat16 of each lane, as a float.
+TND_INLINE Vec<float> halfOfPairs(Vec<float> pairs, int half) {
+  const auto bits = reinterpret_cast<Vec<uint32_t>>(pairs);
+  return reinterpret_cast<Vec<float>>(half == 0 ? bits << 16 : bits & 0xffff0000U);
 }
 
 // For a b whose rows are contiguous. A few of them at a time are swept from end to end, while the chains wait in
@@ -159,10 +165,7 @@ class ByColumns {
     TND_UNROLL
     for (int term = 0; term < kTermsInLane; ++term) {
       V right = column;
-      if constexpr (kTermsInLane == 2) {
-        const auto bits = reinterpret_cast<Vec<uint32_t>>(column);
-        right = reinterpret_cast<V>(term == 0 ? bits << 16 : bits & 0xffff0000U);
-      }
+      if constexpr (kTermsInLane == 2) right = halfOfPairs(column, term);
       TND_UNROLL
       for (int r = 0; r < kRows; ++r) sums[r] = fused(spreadFrom(a, r, term), right, sums[r]);
     }
@@ -186,16 +189,18 @@ class ByColumns {
         int64_t stride = p.b.colStride;
         // Near the end of these columns, the next ones are prefetched.
         const std::byte* ahead = line + distance + (at + distance < lineBytes ? 0 : kLines * stride - lineBytes);
+        const int64_t aheadStride = col + kLines <= p.size.cols ? stride : 0;
         if (k + kStep > end || col + kLines > p.size.cols) {
+          const int64_t bytes = std::min<int64_t>(lineBytes - at, sizeof edge[0]);
           for (int64_t i = 0; i < kLines; ++i)
-            edge[i] = readFirst<typename Reader::Raw>(
-                line + i * stride, col + i < p.size.cols ? std::min<int64_t>(lineBytes - at, sizeof edge[0]) : 0);
+            edge[i] = col + i < p.size.cols ? readFirst<typename Reader::Raw>(line + i * stride, bytes)
+                                            : typename Reader::Raw{};
           line = reinterpret_cast<const std::byte*>(edge);
           stride = sizeof edge[0];
         }
         V loaded[kLines];
         TND_UNROLL
-        for (int i = 0; i < kLines; ++i, line += stride, ahead += p.b.colStride) {
+        for (int i = 0; i < kLines; ++i, line += stride, ahead += aheadStride) {
           // Otherwise the compiler keeps each address in a variable of its own.
           asm("" : "+r"(line), "+r"(ahead));
           __builtin_prefetch(ahead, 0, 2);
@@ -216,104 +221,113 @@ class ByColumns {
   }
 };
 
-// Integers may be added in any order.
+// For a b whose columns are contiguous, with no transposition: a column's terms are dealt out to 128 bytes of lanes.
 template <class T, class Source>
-T dotOfIntegers(const std::byte* a, const std::byte* b, int64_t depth) {
-  using Reader = Widening<T, Source>;
-  Vec<T> sums{};
-  int64_t k = 0;
-#pragma GCC unroll 4
-  for (; k + kWidth<T> <= depth; k += kWidth<T>)
-    sums += read<Vec<T>>(a + k * sizeof(T)) * Reader::whole(b + k * sizeof(Source));
-  if (k < depth)
-    sums += Widening<T, T>::first(a + k * sizeof(T), depth - k) * Reader::first(b + k * sizeof(Source), depth - k);
-  T sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int i = 0; i < kWidth<T>; ++i) sum += sums[i];
-  return sum;
-}
+class InLanes {
+ public:
+  static void run(const ThinProduct& p) {
+    constexpr int kCols = kVectorBytes == 64 ? 4 : 2;
+    int64_t col = 0;
+    for (; col + kCols <= p.size.cols; col += kCols) columns<kCols>(p, col);
+    for (; col < p.size.cols; ++col) columns<1>(p, col);
+  }
 
-template <class T, class Source>
-void integersByColumns(const ThinProduct& p) {
-  for (int64_t col = 0; col < p.size.cols; ++col) {
-    for (int64_t row = 0; row < p.size.rows; ++row) {
-      T& sum = reinterpret_cast<T*>(p.sums.from(row).data)[col];
-      sum = (p.adds ? sum : 0) + dotOfIntegers<T, Source>(p.a + row * ThinProduct::kStride * sizeof(T),
-                                                          p.b.data + col * p.b.colStride, p.depth);
+ private:
+  using V = Vec<T>;
+  static constexpr int kVectors = 128 / kVectorBytes;
+  static constexpr int64_t kStep = 128 / sizeof(T);
+  // bfloat16 is cheapest to widen in pairs. Then the first half of the vectors have the even lanes, and the rest the
+  // odd.
+  static constexpr bool kInPairs = std::is_same_v<Source, bfloat16>;
+  using Reader = Widening<T, std::conditional_t<kInPairs, T, Source>>;
+
+  // Adds one step's terms, of which only `count` are there unless kWhole.
+  template <bool kWhole>
+  TND_INLINE static void add(V (&sums)[kVectors], const T* a, const std::byte* b, int64_t count) {
+    TND_UNROLL
+    for (int v = 0; v < kVectors; v += kInPairs ? 2 : 1) {
+      using Raw = typename Reader::Raw;
+      const int64_t first = int64_t{v} * kWidth<T>;
+      const std::byte* at = b + first * sizeof(Source);
+      const int64_t bytes = std::clamp<int64_t>((count - first) * int64_t{sizeof(Source)}, 0, sizeof(Raw));
+      const V right = Reader::widened(kWhole ? read<Raw>(at) : readFirst<Raw>(at, bytes));
+      const V left = read<V>(a + first);
+      if constexpr (kInPairs) {
+        constexpr auto kAll = std::make_integer_sequence<int, kWidth<T>>();
+        const V next = read<V>(a + first + kWidth<T>);
+        V& even = sums[v / 2];
+        V& odd = sums[(kVectors + v) / 2];
+        even = fused(alternateItems<1, kWidth<T>, 0>(left, next, kAll), halfOfPairs(right, 0), even);
+        odd = fused(alternateItems<1, kWidth<T>, 1>(left, next, kAll), halfOfPairs(right, 1), odd);
+      } else {
+        sums[v] = fused(left, right, sums[v]);
+      }
     }
   }
-}
+
+  // Adds the upper half of the lanes to the lower, until one is left.
+  template <int kCount>
+  TND_INLINE static T halved(const void* lanes) {
+    if constexpr (kCount == 2) {
+      return read<T>(lanes) + read<T>(static_cast<const T*>(lanes) + 1);
+    } else if constexpr (kCount > 2 * kWidth<T>) {
+      V sums[kCount / 2 / kWidth<T>];
+      for (size_t i = 0; i < std::size(sums); ++i)
+        sums[i] = static_cast<const V*>(lanes)[i] + static_cast<const V*>(lanes)[i + std::size(sums)];
+      return halved<kCount / 2>(sums);
+    } else {
+      using Half = Vec<T, kCount / 2>;
+      const Half sums = read<Half>(lanes) + read<Half>(static_cast<const T*>(lanes) + kCount / 2);
+      return halved<kCount / 2>(&sums);
+    }
+  }
+
+  template <int kCols>
+  static void columns(const ThinProduct& p, int64_t col) {
+    const std::byte* b = p.b.data + col * p.b.colStride;
+    // Short columns make one stream, which the hardware follows. Otherwise the next ones are prefetched.
+    const bool prefetches = kCols > 1 && p.b.colStride >= 1024;
+    for (int64_t row = 0; row < p.size.rows; ++row) {
+      const T* a = reinterpret_cast<const T*>(p.a) + row * ThinProduct::kStride;
+      V sums[kCols][kVectors] = {};
+      int64_t k = 0;
+      for (; k + kStep <= p.depth; k += kStep) {
+        for (size_t line = 0; prefetches && line < kStep * sizeof(Source); line += kCacheLine) {
+          TND_UNROLL
+          for (int c = kCols; c < 2 * kCols; ++c)
+            __builtin_prefetch(b + c * p.b.colStride + k * sizeof(Source) + line, 0, 2);
+        }
+        TND_UNROLL
+        for (int c = 0; c < kCols; ++c) add<true>(sums[c], a + k, b + c * p.b.colStride + k * sizeof(Source), kStep);
+      }
+      T* to = reinterpret_cast<T*>(p.sums.from(row).data) + col;
+      TND_UNROLL
+      for (int c = 0; c < kCols; ++c) {
+        if (k < p.depth) add<false>(sums[c], a + k, b + c * p.b.colStride + k * sizeof(Source), p.depth - k);
+        const T sum =
+            kInPairs ? halved<kStep / 2>(sums[c]) + halved<kStep / 2>(sums[c] + kVectors / 2) : halved<kStep>(sums[c]);
+        to[c] = p.adds ? to[c] + sum : sum;
+      }
+    }
+  }
+};
 
 template <class T, class Source>
 struct Thin {
   static ThinKernels get() {
+    constexpr auto kInLanes = InLanes<T, Source>::run;
+    // Integers may be added in any order.
     if constexpr (std::is_integral_v<T>) {
-      return {ByRows<T, Source>::run, integersByColumns<T, Source>, 8, 8};
+      return {ByRows<T, Source>::run, kInLanes, kInLanes, 8, 8};
     } else {
-      return {ByRows<T, Source>::run, ByColumns<T, Source>::run, ThinProduct::kMaxRows,
+      return {ByRows<T, Source>::run, ByColumns<T, Source>::run, kInLanes, ThinProduct::kMaxRows,
               kRegisters == 32 ? ThinProduct::kMaxRows : 16};
     }
   }
 };
 
-// Here each lane sums one chain. Returns those of the next `count`, which are whole.
-template <class T>
-Vec<T> sumChains(const T* a, const T* b, int64_t count) {
-  Vec<T> sums{};
-  for (int64_t k = 0; k < kChain; k += kWidth<T>) {
-    const auto loadFrom = [&](const T* run) TND_INLINE_LAMBDA {
-      return [=](int i) TND_INLINE_LAMBDA {
-        __builtin_prefetch(run + (kChain + k + i) * kWidth<T>, 0, 2);
-        return read<Vec<T>>(run + std::min<int64_t>(i, count - 1) * kChain + k);
-      };
-    };
-    Vec<T> left[kWidth<T>];
-    transposeSquare<T>(loadFrom(a), [&](int j, Vec<T> column) TND_INLINE_LAMBDA { left[j] = column; });
-    transposeSquare<T>(loadFrom(b),
-                       [&](int j, Vec<T> column) TND_INLINE_LAMBDA { sums = fused(left[j], column, sums); });
-  }
-  return sums;
-}
-
-template <class T>
-void dot(std::byte* sum, bool adds, const std::byte* aBytes, const std::byte* bBytes, int64_t depth) {
-  // Adding -0 changes no bit.
-  T total = adds ? read<T>(sum) : -T{};
-  if constexpr (std::is_integral_v<T>) {
-    total += dotOfIntegers<T, T>(aBytes, bBytes, depth);
-  } else {
-    const auto* a = reinterpret_cast<const T*>(aBytes);
-    const auto* b = reinterpret_cast<const T*>(bBytes);
-    T section = -T{};
-    const auto addChain = [&](T chain, int64_t end) {
-      section += chain;
-      if (end % kSection == 0 || end == depth) total += std::exchange(section, -T{});
-    };
-    int64_t k = 0;
-    while (depth - k >= 2 * kChain) {
-      const int64_t count = std::min<int64_t>((depth - k) / kChain, kWidth<T>);
-      const Vec<T> chains = sumChains(a + k, b + k, count);
-      for (int i = 0; i < count; ++i) addChain(chains[i], k += kChain);
-    }
-    while (k < depth) {
-      T chain = 0;
-      for (const int64_t end = std::min(k + kChain, depth); k < end; ++k) chain = math::mulAdd(a[k], b[k], chain);
-      addChain(chain, k);
-    }
-  }
-  write(sum, total);
-}
-
-template <class T>
-DotKernel dotKernelOf() {
-  return {dot<T>};
-}
-
-DotKernel selectDot(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, dotKernelOf, (), TND_MATMUL_TYPES); }
-
 }  // namespace
 
-TND_SIMD_TABLE(thinKernels, simdEntry<ThinKernels, selectBySource<ThinKernels, Thin>>(),
-               simdEntry<DotKernel, selectDot>());
+TND_SIMD_TABLE(thinKernels, simdEntry<ThinKernels, selectBySource<ThinKernels, Thin>>());
 
 }  // namespace tandem::internal::TND_TARGET
