@@ -70,15 +70,17 @@ NDArray asMatrices(const NDArray& x) { return x.rankOf() == 1 ? asRow(x) : x; }
 NDArray likeProduct(const Context& call, const NDArray& x) { return call.input(1).rankOf() == 1 ? asColumn(x) : x; }
 
 void linear(const Context& call) {
-  std::optional<NDArray> terms[2];
-  for (int i = 2; i < call.inputCount(); ++i) {
-    const NDArray& term = call.input(i);
-    terms[i - 2] = likeProduct(call, term.isWeakScalar() ? term.cast(computeTypeOf(call.promotedType())) : term);
-  }
+  const auto termOf = [&](int input) -> std::optional<NDArray> {
+    if (input >= call.inputCount()) return {};
+    const NDArray& term = call.input(input);
+    return likeProduct(call, term.isWeakScalar() ? term.cast(computeTypeOf(call.promotedType())) : term);
+  };
+  const std::optional<NDArray> bias = termOf(2);
+  const std::optional<NDArray> residual = termOf(3);
   multiplyInto(asMatrices(call.input(0)), transposed(asMatrices(call.input(1))), call.promotedType(),
                asMatrices(likeProduct(call, call.output(0))),
-               {.bias = terms[0] ? &*terms[0] : nullptr,
-                .residual = terms[1] ? &*terms[1] : nullptr,
+               {.bias = bias ? &*bias : nullptr,
+                .residual = residual ? &*residual : nullptr,
                 .activation = activationOf(call).formula});
 }
 

@@ -122,6 +122,18 @@ TND_INLINE V fused(V a, V b, V c) {
   }
 }
 
+/// Returns an element of a ThinProduct's a in every lane.
+template <class T>
+TND_INLINE Vec<T> spreadFrom(const T* a, int row, int64_t k) {
+  return spread<Vec<T>>(a[row * ThinProduct::kStride + k]);
+}
+
+/// Returns the first or the second bfloat16 of each lane, as a float.
+TND_INLINE Vec<float> halfOfPairs(Vec<float> pairs, int half) {
+  const auto bits = reinterpret_cast<Vec<uint32_t>>(pairs);
+  return reinterpret_cast<Vec<float>>(half == 0 ? bits << 16 : bits & 0xffff0000U);
+}
+
 /// Reads vectors of T from elements that are stored as Source.
 template <class T, class Source>
 struct Widening {
