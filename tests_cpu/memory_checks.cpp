@@ -216,7 +216,7 @@ TEST(Memory, FreedBlocksAreReusedButNotHoarded) {
       rusage before{};
       rusage after{};
       getrusage(RUSAGE_SELF, &before);
-      for (int i = 0; i < 20; ++i) std::ignore = (x * x + x) * (x - x) + x;
+      for (int i = 0; i < 20; ++i) std::ignore = (x * x + x) * (x - 2) + x;
       getrusage(RUSAGE_SELF, &after);
       return after.ru_minflt - before.ru_minflt;
     };

@@ -38,6 +38,8 @@ int main() try {
   for (const DataType type : {FLOAT16, BFLOAT16, FLOAT32, FLOAT64, INT8, INT32, UINT64}) {
     Generator generator(1);
     const std::vector inputs{inputOf(type, generator), inputOf(type, generator), inputOf(type, generator)};
+    // Integers cannot be divided by 0, or raised to a negative power.
+    const std::vector positive{inputs[0], ops::maximum(inputs[1], 1), inputs[2]};
     // Each of the matrix engine's methods, with b in both layouts.
     const NDArray values = ops::random_normal(generator.next(), 0, 9, {70, 2200}).cast(type);
     for (const auto& [m, k, n] : {std::tuple(5, 7, 3), {6, 2200, 1}, {3, 2200, 70}, {11, 2200, 70}, {41, 530, 67}}) {
@@ -52,8 +54,8 @@ int main() try {
       const size_t count = std::ranges::count(declared.inputs, Arity::ONE, &OpInput::arity);
       const bool takesAxes = declared.family == "Reductions";
       try {
-        const uint64_t hash =
-            hashOf(op->evaluate(std::span(inputs).first(count), {}, std::vector<int64_t>(takesAxes ? 1 : 0, 1))[0]);
+        const uint64_t hash = hashOf(op->evaluate(std::span(isFloat(type) ? inputs : positive).first(count), {},
+                                                  std::vector<int64_t>(takesAxes ? 1 : 0, 1))[0]);
         std::cout << op->name() << ' ' << type << ' ' << std::hex << hash << '\n';
       } catch (const Error& error) {
         if (error.status() != Status::BAD_DATA_TYPE && error.status() != Status::BAD_ARGUMENTS) throw;

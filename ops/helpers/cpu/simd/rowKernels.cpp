@@ -14,18 +14,6 @@ namespace {
 using math::mulAdd;
 using math::select;
 
-// The bits of math::expBelow, in fewer steps where no result is near underflow.
-template <class V>
-TND_INLINE V termsOf(V x, V top) {
-  using namespace math;
-  const Pair<V> gap = exactSum(x, -top);
-  if (!all(gap.high > constant<V>(kIsSingle<V> ? -86 : -707))) [[unlikely]]
-    return expBelow(x, top);
-  const auto e = Exponential<V>::of(gap.high, gap.low);
-  const V rounded = mulAdd(gap.high, constant<V>(fitted::kLog2E), constant<V>(kRounder<V>));
-  return fromBits(toBits(e.fraction()) + shiftLeft<kFractionBits<V>>(toBits(rounded)));
-}
-
 template <class T>
 class Row {
  public:
@@ -44,18 +32,16 @@ class Row {
       ones.add(at, wide(whole));
       return e - whole;
     };
-    // Several chains of operations at once, where a line is a single vector.
+    // Two chains of operations at once, where a line is a single vector.
     int64_t done = 0;
     if constexpr (sizeof(Vector<T, 1>) == kCacheLine) {
-      constexpr int kLines = 4;
-      using Lines = Vector<T, kLines>;
-      for (; done + kLines * kWidth <= whole_; done += kLines * kWidth) {
-        for (int64_t line = 0; line < kLines; ++line)
-          __builtin_prefetch(params_.from + (params_.length + done + line * kWidth) * sizeof(T), 0, 2);
-        const Lines e = termsOf(load<Lines>(params_.from + done * sizeof(T)), Lines(top));
+      using Lines = Vector<T, 2>;
+      for (; done + 2 * kWidth <= whole_; done += 2 * kWidth) {
+        __builtin_prefetch(params_.from + (params_.length + done) * sizeof(T), 0, 2);
+        __builtin_prefetch(params_.from + (params_.length + done + kWidth) * sizeof(T), 0, 2);
+        const Lines e = math::expBelow(load<Lines>(params_.from + done * sizeof(T)), Lines(top));
         if constexpr (!kLogarithm) store(params_.work + done * sizeof(T), e);
-        TND_UNROLL
-        for (const V line : std::bit_cast<std::array<V, kLines>>(e)) total.add(0, wide(termOf(0, line)));
+        for (const V line : std::bit_cast<std::array<V, 2>>(e)) total.add(0, wide(termOf(0, line)));
       }
     }
     forEachVector(
