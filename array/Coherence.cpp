@@ -168,7 +168,7 @@ using internal::Coherence;
 using internal::DeviceCopies;
 
 void* NDArray::buffer() const {
-  if (!isEmpty() && !buffer_->borrowed_ && !buffer_->hasEscaped_) {
+  if (!isEmpty() && !buffer_->hasEscaped_) {
     auto& prepared = internal::perThread<internal::PreparedBuffers>();
     if (internal::find(prepared, *this) == prepared.end()) {
       buffer_->exposeForGood();

@@ -1,14 +1,24 @@
 #include <tandem/array/DataBuffer.h>
 
+#include "array/AllocatorHooks.h"
 #include "array/DeviceCopies.h"
 #include "array/fail.h"
 #include "array/hostMemory.h"
 #include "array/tally.h"
+#include "array/viewListener.h"
 
 namespace tandem {
 
 using internal::DeviceCopies;
 using internal::fail;
+
+namespace {
+
+void freePrimary(std::byte* memory, int64_t bytes, const internal::AllocatorHooks* hooks) {
+  hooks != nullptr ? hooks->release(hooks->user, memory, bytes, -1, nullptr) : internal::freeHost(memory, bytes);
+}
+
+}  // namespace
 
 std::shared_ptr<DataBuffer> DataBuffer::create(int64_t bytes) {
   if (bytes < 0) fail(Status::BAD_SHAPE, "a buffer cannot have ", bytes, " bytes");
@@ -20,15 +30,21 @@ std::shared_ptr<DataBuffer> DataBuffer::wrap(void* data, int64_t bytes, bool rea
   std::shared_ptr<DataBuffer> buffer = create(bytes);
   buffer->primary_ = data != nullptr ? static_cast<std::byte*>(data) : buffer->primary();
   buffer->borrowed_ = true;
+  buffer->hasEscaped_ = true;
   buffer->readOnly_ = readOnly;
   buffer->release_ = std::move(release);
   return buffer;
 }
 
-std::shared_ptr<DataBuffer> DataBuffer::withoutStorage(int64_t bytes) {
-  std::shared_ptr<DataBuffer> buffer = create(bytes);
-  buffer->hasStorage_ = false;
+std::shared_ptr<DataBuffer> DataBuffer::wrapImmutable(const void* data, int64_t bytes, std::function<void()> release) {
+  std::shared_ptr<DataBuffer> buffer = wrap(const_cast<void*>(data), bytes, true, std::move(release));
+  buffer->isImmutable_ = buffer->tracksRanges_ = true;
   return buffer;
+}
+
+std::shared_ptr<DataBuffer> DataBuffer::withoutStorage(int64_t bytes) {
+  if (bytes < 0) fail(Status::BAD_SHAPE, "a buffer cannot have ", bytes, " bytes");
+  return std::make_shared<DataBuffer>(Key(), bytes, false);
 }
 
 void DataBuffer::requireStorage() const {
@@ -38,14 +54,19 @@ void DataBuffer::requireStorage() const {
        "depends on them, declare the op with valueDependentShape");
 }
 
-DataBuffer::DataBuffer(Key /*key*/, int64_t bytes) : bytes_(bytes) { internal::tally.addBuffers(1, bytes); }
+DataBuffer::DataBuffer(Key /*key*/, int64_t bytes, bool hasStorage) : bytes_(bytes), hasStorage_(hasStorage) {
+  internal::tally.addBuffers(1, hasStorage ? bytes : 0);
+  if (const auto listener = internal::bufferListener.load(std::memory_order_relaxed);
+      listener != nullptr && internal::activeInterceptors.load(std::memory_order_relaxed) != 0)
+    listener();
+}
 
 DataBuffer::~DataBuffer() {
   delete deviceCopies_.load();
   if (release_) release_();
   std::byte* memory = primary_;
-  if (memory != nullptr && !borrowed_ && bytes_ > kSmallBytes) internal::freeHost(memory, bytes_);
-  internal::tally.addBuffers(-1, -bytes_);
+  if (memory != nullptr && !borrowed_ && bytes_ > kSmallBytes) freePrimary(memory, bytes_, hooks_);
+  internal::tally.addBuffers(-1, hasStorage_ ? -bytes_ : 0);
 }
 
 std::byte* DataBuffer::allocatePrimary() {
@@ -56,9 +77,14 @@ std::byte* DataBuffer::allocatePrimary() {
     primary_.store(memory, std::memory_order_release);
     return memory;
   }
-  internal::HostBlock block = internal::makeHostBlock(bytes_);
-  std::byte* winner = nullptr;
-  return primary_.compare_exchange_strong(winner, block.get()) ? block.release() : winner;
+  const internal::AllocatorHooks* hooks = internal::hostHooks.load(std::memory_order_acquire);
+  std::byte* memory = hooks != nullptr ? hooks->take(bytes_, -1, nullptr) : internal::allocateHost(bytes_);
+  if (std::byte* winner = nullptr; !primary_.compare_exchange_strong(winner, memory)) {
+    freePrimary(memory, bytes_, hooks);
+    return winner;
+  }
+  hooks_ = hooks;
+  return memory;
 }
 
 void DataBuffer::endAnyUnlockedWrite() {
@@ -82,7 +108,7 @@ void* DataBuffer::map(bool willWrite) {
   std::byte* memory = primary();
   maps_ += 2;
   try {
-    if (DeviceCopies* copies = deviceCopies_) copies->exposeOnHost();
+    if (DeviceCopies* copies = deviceCopies_; copies != nullptr && !isImmutable_) copies->exposeOnHost();
   } catch (...) {
     maps_ -= 2;
     throw;
@@ -95,7 +121,7 @@ void* DataBuffer::map(bool willWrite) {
 }
 
 void DataBuffer::exposeForGood() {
-  if (borrowed_ || hasEscaped_) return;
+  if (hasEscaped_) return;
   map(false);
   hasEscaped_ = true;
   unmap();

@@ -12,6 +12,8 @@ namespace tandem::internal {
 namespace {
 
 std::string ownBackendPath() {
+  constexpr const char* kEmulator = "libtandem_cuda_emulator.so";
+  if (dlopen(kEmulator, RTLD_NOW | RTLD_NOLOAD) != nullptr) return kEmulator;
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&deviceBackend), &self);
   return std::filesystem::path(self.dli_fname).replace_filename("libtandem_cuda.so");
@@ -24,9 +26,10 @@ struct Loaded {
 
 Loaded load() {
   const char* chosen = std::getenv("TANDEM_CUDA_BACKEND");
-  const std::string path = chosen != nullptr && *chosen != '\0' ? chosen : ownBackendPath();
+  const std::string own = ownBackendPath();
+  const std::string path = chosen != nullptr && *chosen != '\0' ? chosen : own;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr && path == ownBackendPath() && !std::filesystem::exists(path)) {
+  if (library == nullptr && path == own && !std::filesystem::exists(path)) {
     fail(Status::DEVICE_ERROR,
          "CUDA is unavailable: this Tandem was built without its CUDA back end, which needs nvcc ",
          "from the CUDA Toolkit, 12 or newer. Put nvcc on PATH or set CUDA_HOME, and build again; with pip, add ",

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tandem::internal {
@@ -14,9 +15,12 @@ namespace tandem::internal {
 /// kVersion changes with any change here. Calls are thread-safe, and failures throw Error.
 class DeviceBackend {
  public:
-  static constexpr int kVersion = 8;
+  static constexpr int kVersion = 9;
 
+  /// "cuda" or "emulator": what a user's kernels must have been built for.
+  virtual std::string_view kind() = 0;
   virtual int deviceCount() = 0;
+  virtual int multiprocessorCount(int device) = 0;
   virtual LaunchContext::DeviceInfo deviceInfo(int device) = 0;
   virtual void* defaultStream(int device) = 0;
   /// Unlike a stream's handle, this is never given to another stream.
@@ -48,7 +52,9 @@ class DeviceBackend {
   virtual void download(const LaunchContext& context, void* host, const void* device, int64_t bytes) = 0;
 
   /// A new event at this point of the stream.
-  virtual void* recordEvent(const LaunchContext& context) = 0;
+  virtual void* recordEvent(const LaunchContext& context, bool isTimed) = 0;
+  /// Waits for two timed events of a device, and returns the time from the first to the second.
+  virtual double secondsBetween(int device, void* first, void* second) = 0;
   /// Makes later work on the stream wait for the event. The host does not wait.
   virtual void waitForEvent(const LaunchContext& context, void* event) = 0;
   /// Makes the host wait for the event.
@@ -62,8 +68,8 @@ class DeviceBackend {
   ~DeviceBackend() = default;
 };
 
-/// The back end, loaded on first use from TANDEM_CUDA_BACKEND or from libtandem_cuda.so beside libtandem.so. Throws
-/// DEVICE_ERROR, with the reason, if there is none.
+/// The back end, loaded on first use. It is what TANDEM_CUDA_BACKEND names, or the emulator if the program has loaded
+/// that, or else libtandem_cuda.so beside libtandem.so. Throws DEVICE_ERROR, with the reason, if there is none.
 DeviceBackend& deviceBackend();
 /// Another entry point of the same library, for the layers above this one.
 void* deviceBackendSymbol(const char* name);

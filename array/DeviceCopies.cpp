@@ -72,6 +72,7 @@ DeviceCopies::~DeviceCopies() {
 bool DeviceCopies::isCurrent(int device) {
   const std::scoped_lock lock(mutex_);
   if (buffer_.isExposedOnDevice()) return device == exposedDevice_;
+  if (ranges_ && !buffer_.isExposed()) return hasEveryRange(device);
   if (device < 0) return primary_.current;
   const auto found = special_.find(device);
   return found != special_.end() && found->second.current && !buffer_.isExposed();
@@ -120,7 +121,10 @@ DeviceCopies::Copy* DeviceCopies::settleHome() {
   if (!isBeingWritten()) home_ = nullptr;
   if (Copy* exposed = exposedCopy()) {
     refresh(exposed->side(), *exposed);
+    if (ranges_) makeOnlyCurrent(*exposed);
     home_ = exposed;
+  } else if (ranges_) {
+    home_ = nullptr;
   } else if (home_ == nullptr && primary_.current && buffer_.hasUnlockedWriters()) {
     home_ = &primary_;
   }
@@ -135,7 +139,8 @@ void DeviceCopies::transfer(const Region& region, Copy& from, const LaunchContex
   const auto writesOf = [&](const Copy& copy) {
     return std::span(copy.writes.data(), isWriteBack && &copy == &to ? 0 : copy.writes.size());
   };
-  if (&from != &primary_) {
+  // The host's copy of immutable memory is always right, and may lie on pages that cannot be written.
+  if (&from != &primary_ && !buffer_.isImmutable_) {
     if (from.lastWrite) from.lastWrite->orderBefore(from.side());
     downloadRegion(from.side(), buffer_.primary(), from.memory, region, writesOf(primary_));
   }
@@ -150,7 +155,9 @@ void DeviceCopies::transfer(const Region& region, Copy& from, const LaunchContex
 
 void DeviceCopies::refresh(const LaunchContext& context, Copy& copy) {
   if (copy.current) return;
-  if (Copy* source = anyCurrent()) {
+  if (ranges_) {
+    fetchRanges(context, copy, {0, buffer_.bytes()});
+  } else if (Copy* source = anyCurrent()) {
     transfer({0, buffer_.bytes()}, *source, context, copy);
     primary_.current |= primary_.writes.empty() && !buffer_.isExposedOnDevice();
   }
@@ -161,6 +168,7 @@ void DeviceCopies::makeOnlyCurrent(Copy& copy) {
   primary_.current = false;
   for (auto& [device, other] : special_) other.current = false;
   copy.current = true;
+  if (ranges_) giveEveryRangeTo(copy);
 }
 
 LaunchContext DeviceCopies::prepare(const LaunchContext& wanted, const Region& region, Access access) {
@@ -173,11 +181,13 @@ LaunchContext DeviceCopies::prepare(const LaunchContext& wanted, const Region& r
   orderWithSharers(context, true);
   Copy& copy = allocated(context);
   // A copy that is being read is not replaced whole.
-  if (home == nullptr && !copy.current && access != Access::SPARSE &&
+  if (home == nullptr && !ranges_ && !copy.current && access != Access::SPARSE &&
       (copy.reads > 0 || (!primary_.current && primary_.reads > 0)))
     home = anyCurrent();
 
-  if (home == nullptr || home == &copy) {
+  if (home == nullptr && ranges_) {
+    prepareRanges(context, copy, region, access);
+  } else if (home == nullptr || home == &copy) {
     if (access != Access::OVERWRITE || region != Region(0, buffer_.bytes())) refresh(context, copy);
   } else {
     const auto meets = [&](const Region& open) { return open.spansMeet(region); };
@@ -199,15 +209,18 @@ LaunchContext DeviceCopies::prepare(const LaunchContext& wanted, const Region& r
 
 void DeviceCopies::finishWrite(const LaunchContext& context, Copy& copy, const Region& region, Outcome outcome) {
   Copy* home = exposedCopy();
+  const bool isByRanges = home == nullptr && ranges_;
   if (home == nullptr) home = home_ != nullptr ? home_ : &copy;
   if (const auto open = std::ranges::find(copy.writes, region); open != copy.writes.end()) {
     copy.writes.erase(open);
   } else if (context.isCpu()) {
     buffer_.endAnyUnlockedWrite();
   }
+  if (isByRanges) finishRanges(copy, region, outcome);
   if (outcome == Outcome::UNSTARTED) return;
   // Fences are made under the lock, so that a later one is never replaced by an earlier.
   if (!context.isCpu()) copy.recordWrite(context);
+  if (isByRanges) return;
   if (outcome == Outcome::FAILED) {
     if (home != &copy || (&copy != &primary_ && primary_.current)) copy.current = false;
     if (copy.current) makeOnlyCurrent(copy);

@@ -15,6 +15,8 @@
 
 namespace tandem::internal {
 
+class CurrentRanges;
+
 enum class Access : uint8_t {
   READ,
   UPDATE,     ///< May read the region, or leave some of it as it is.
@@ -30,9 +32,11 @@ enum class Outcome : uint8_t { SUCCEEDED, FAILED, UNSTARTED };
 /// Normally a use makes its device's whole copy current. But while a write is under way, or the memory is exposed, the
 /// buffer has a *home*: the one copy that counts. A use on another device then copies only its own region in, and if it
 /// writes, back. So threads that write different regions never wait for each other, and lose nothing.
+///
+/// A wrapped pair and an immutable buffer are instead tracked by ranges of bytes, except while they are exposed.
 class DeviceCopies {
  public:
-  explicit DeviceCopies(DataBuffer& buffer) : buffer_(buffer) {}
+  explicit DeviceCopies(DataBuffer& buffer);
   ~DeviceCopies();
   DeviceCopies(const DeviceCopies&) = delete;
   DeviceCopies& operator=(const DeviceCopies&) = delete;
@@ -42,6 +46,10 @@ class DeviceCopies {
   /// As DataBuffer::wrap, for memory on a device that is ready for the context's stream.
   static std::shared_ptr<DataBuffer> wrap(const LaunchContext& context, std::byte* memory, int64_t bytes, bool readOnly,
                                           std::function<void()> release);
+  /// The same for memory on the host and on a device, which its owner touches only in prepared uses. Either may be
+  /// null.
+  static std::shared_ptr<DataBuffer> wrapPair(const LaunchContext& context, std::byte* host, std::byte* device,
+                                              int64_t bytes, bool isCurrentOnDevice, std::function<void()> release);
 
   bool isCurrent(int device);
 
@@ -104,6 +112,17 @@ class DeviceCopies {
   void makeOnlyCurrent(Copy& copy);
   void finishWrite(const LaunchContext& context, Copy& copy, const Region& region, Outcome outcome);
 
+  // rangeTracking.cpp
+  struct DeleteRanges {
+    void operator()(CurrentRanges* ranges) const;
+  };
+  bool hasEveryRange(int device);
+  void giveEveryRangeTo(const Copy& copy);
+  void fetchRanges(const LaunchContext& context, Copy& copy, const Region& region);
+  void prepareRanges(const LaunchContext& context, Copy& copy, const Region& region, Access access);
+  void finishRanges(const Copy& copy, const Region& region, Outcome outcome);
+
+  // deviceSharing.cpp
   Copy& exposeLocked(const LaunchContext& context);
   void waitForGraphs(const LaunchContext& context);
   // Whether a launch of a graph that has the buffer could run beside work on the context.
@@ -115,6 +134,8 @@ class DeviceCopies {
   Copy primary_;
   std::map<int, Copy> special_;
   Copy* home_ = nullptr;
+  // Null unless the buffer is tracked by ranges. A copy's `current` is then false wherever that is in doubt.
+  std::unique_ptr<CurrentRanges, DeleteRanges> ranges_;
   int exposedDevice_ = -1;
   // The imports and open exports of DLPack, and the streams that the exports were made for.
   int sharers_ = 0;

@@ -3,13 +3,10 @@
 #include "array/DeviceBackend.h"
 
 namespace tandem::internal {
-namespace {
 
-std::shared_ptr<void> recordEvent(const LaunchContext& context) {
-  return {deviceBackend().recordEvent(context), [](void* event) { deviceBackend().destroyEvent(event); }};
+std::shared_ptr<void> recordEvent(const LaunchContext& context, bool isTimed) {
+  return {deviceBackend().recordEvent(context, isTimed), [](void* event) { deviceBackend().destroyEvent(event); }};
 }
-
-}  // namespace
 
 Fence::Identity Fence::identify(const LaunchContext& context) {
   if (isDefaultStream(context)) return {};

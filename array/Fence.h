@@ -7,6 +7,9 @@
 
 namespace tandem::internal {
 
+/// Returns a new event at this point of the context's stream.
+std::shared_ptr<void> recordEvent(const LaunchContext& context, bool isTimed = false);
+
 /// A point in a device stream that other streams can wait for.
 class Fence {
  public:

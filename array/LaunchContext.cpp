@@ -1,5 +1,6 @@
 #include <tandem/array/LaunchContext.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <optional>
@@ -43,6 +44,11 @@ LaunchContext fromEnvironment() {
 
 void internal::setThreadContext(const LaunchContext& context) { chosen = context; }
 
+const char*& internal::runningOpName() {
+  static constinit thread_local const char* name = nullptr;
+  return name;
+}
+
 LaunchContext LaunchContext::cuda(int device) {
   checkDevice(device);
   return {device, deviceBackend().defaultStream(device)};
@@ -75,8 +81,13 @@ LaunchContext::DeviceInfo LaunchContext::deviceInfo(int device) {
 
 void LaunchContext::synchronize() const {
   if (isCpu()) return;
-  ++internal::tally.waits;
+  internal::tally.addWait();
   deviceBackend().synchronize(*this);
+}
+
+unsigned detail::blocksFor(const LaunchContext& context, int64_t wanted) {
+  if (context.isCpu()) fail(Status::DEVICE_ERROR, "a kernel needs a CUDA context, but the current one is the CPU");
+  return static_cast<unsigned>(std::min(wanted, int64_t{64} * deviceBackend().multiprocessorCount(context.device())));
 }
 
 LaunchContext::Scope::Scope(const LaunchContext& context)

@@ -29,7 +29,13 @@ Counters counters() {
           tally.waits,
           static_cast<int64_t>(buffers),
           static_cast<int64_t>(bytes),
-          tally.hostFallbacks};
+          tally.hostFallbacks,
+          tally.launches};
+}
+
+void detail::countLaunch() {
+  ++internal::tally.launches;
+  ++internal::threadTraffic.launches;
 }
 
 }  // namespace tandem

@@ -11,6 +11,17 @@ inline constexpr int kShards = 64;
 /// The calling thread's shard.
 int threadShard();
 
+/// What one thread has asked of devices. A profile reads it.
+struct DeviceTraffic {
+  int64_t launches = 0;
+  int64_t transfers = 0;
+  int64_t transferredBytes = 0;
+  int64_t waits = 0;
+
+  friend bool operator==(const DeviceTraffic&, const DeviceTraffic&) = default;
+};
+inline constinit thread_local DeviceTraffic threadTraffic;
+
 /// The live values behind tandem::counters().
 struct Tally {
   struct alignas(64) Live {
@@ -23,7 +34,19 @@ struct Tally {
     part.bytes.fetch_add(bytes, std::memory_order_relaxed);
   }
 
-  std::atomic<int64_t> uploads, downloads, uploadedBytes, downloadedBytes, waits, hostFallbacks;
+  void addTransfer(bool isUpload, int64_t bytes) {
+    ++(isUpload ? uploads : downloads);
+    (isUpload ? uploadedBytes : downloadedBytes) += bytes;
+    ++threadTraffic.transfers;
+    threadTraffic.transferredBytes += bytes;
+  }
+
+  void addWait() {
+    ++waits;
+    ++threadTraffic.waits;
+  }
+
+  std::atomic<int64_t> uploads, downloads, uploadedBytes, downloadedBytes, waits, hostFallbacks, launches;
   Live live[kShards];
 };
 

@@ -28,22 +28,22 @@ void downloadRegion(const LaunchContext& context, std::byte* host, const std::by
     region.forEachRunOutside(
         spared, [&](int64_t first, int64_t bytes) { std::memcpy(host + first, span.get() + (first - start), bytes); });
   }
-  ++tally.downloads;
-  ++tally.waits;
-  tally.downloadedBytes += region.span();
+  tally.addTransfer(/*isUpload=*/false, region.span());
+  tally.addWait();
 }
 
 void uploadRegion(const LaunchContext& context, std::byte* device, const std::byte* host, const Region& region,
                   List<Region> spared) {
   std::vector<std::byte> packed;
   std::vector<DeviceBackend::Run> runs;
+  int64_t total = 0;
   const auto flush = [&] {
     if (!runs.empty()) deviceBackend().uploadRuns(context, device, runs, packed);
     packed.clear();
     runs.clear();
   };
   region.forEachRunOutside(spared, [&](int64_t first, int64_t bytes) {
-    tally.uploadedBytes += bytes;
+    total += bytes;
     if (bytes >= kLongRun || bytes == region.span())
       return deviceBackend().upload(context, device + first, host + first, bytes);
     runs.push_back({first, static_cast<int32_t>(packed.size()), static_cast<int32_t>(bytes)});
@@ -51,7 +51,7 @@ void uploadRegion(const LaunchContext& context, std::byte* device, const std::by
     if (packed.size() + runs.size() * sizeof runs[0] >= kBatchBytes) flush();
   });
   flush();
-  ++tally.uploads;
+  tally.addTransfer(/*isUpload=*/true, total);
 }
 
 }  // namespace tandem::internal

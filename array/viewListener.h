@@ -13,4 +13,7 @@ inline std::atomic<int64_t> activeInterceptors = 0;
 /// Tells the thread's interceptors of a new view. The op framework sets it, as arrays know nothing of ops.
 inline std::atomic<void (*)(const NDArray& base, const NDArray& view)> viewListener = nullptr;
 
+/// The same for each new buffer, while there are interceptors.
+inline std::atomic<void (*)()> bufferListener = nullptr;
+
 }  // namespace tandem::internal

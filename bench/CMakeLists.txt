@@ -1,6 +1,10 @@
 add_library(bench_tandem MODULE tandem.cpp)
 target_link_libraries(bench_tandem PRIVATE Tandem::tandem tandem_options)
 
+add_library(bench_user_ops MODULE userOps.cpp)
+tandem_add_kernels(bench_user_ops userFormulas.h ${PROJECT_SOURCE_DIR}/examples/user_op/formulas.h)
+target_link_libraries(bench_user_ops PRIVATE tandem_options)
+
 find_package(Eigen3 CONFIG REQUIRED)
 add_library(bench_peers MODULE eigen.cpp bandwidth.cpp)
 # GCC 12 warns of its own AVX-512 intrinsics where Eigen uses them.

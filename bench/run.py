@@ -18,6 +18,7 @@ import peers
 import python_calls
 import rows
 import runtime
+import user_ops
 from arrays import Array, arrays_of
 from native import Native
 from rows import Job, Row
@@ -120,6 +121,9 @@ def main() -> None:
     if options.size in (None, "matrices"):
         print(f"\nMatrices, in microseconds:\n\n{HEADER}")
         held += matrices.measure(options.pattern, options.dtype, options.rounds)
+    if re.search(options.pattern, "user ops") and options.size is None:
+        print(f"\nA user's own ops, in ns per element:\n\n{HEADER}")
+        held += user_ops.measure(options.libraries, dtypes, options.rounds)
     if re.search(options.pattern, "allocating calls") and options.size is None:
         held += runtime.measure_allocating(native, options.rounds)
     if re.search(options.pattern, "two processes") and options.size is None and not options.one_thread:

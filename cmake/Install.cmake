@@ -5,7 +5,10 @@ if(TANDEM_HAS_CUDA)
 endif()
 # They are linked with their final search path. CMake would otherwise leave room for it as empty entries, each of which
 # makes the loader search the working directory.
-set_target_properties(${libraries} PROPERTIES
+if(TARGET tandem_cuda_emulator)
+  set(emulator tandem_cuda_emulator)
+endif()
+set_target_properties(${libraries} ${emulator} PROPERTIES
   INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 if(TANDEM_HAS_CUDA)
   # For cuBLAS and cuSOLVER.
@@ -33,10 +36,39 @@ if(TARGET tandem_jar)
   install(FILES ${TANDEM_JAR} DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
 endif()
 
-# Every dependency is private, so the targets are the whole package.
-install(EXPORT Tandem NAMESPACE Tandem:: FILE TandemConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tandem)
+# What tandem_add_kernels compiles users' formulas with. All of its names are in the namespace `internal`.
+foreach(header IN ITEMS array/DeviceBackend.h array/cuda/runtime.h array/typeTable.h
+    ops/helpers/KernelId.h ops/helpers/LoopPlan.h ops/helpers/linkUserFormulas.h ops/helpers/registry.h
+    ops/helpers/typeLists.h ops/helpers/userFormulas.h ops/helpers/params/map.h ops/helpers/params/rowFormula.h
+    ops/helpers/cpu/simdRegistry.h ops/helpers/cpu/loops/Block.h ops/helpers/cpu/loops/map.h
+    ops/helpers/cpu/loops/rowFormula.h ops/helpers/cpu/simd/Pack.h ops/helpers/cpu/simd/UsualCaseLoop.h
+    ops/helpers/cpu/simd/mapKernels.h ops/helpers/cpu/simd/rowFormulaKernels.h ops/helpers/cpu/simd/target.h
+    ops/helpers/cpu/simd/userFormulas.h ops/helpers/cuda/Indexer.cuh ops/helpers/cuda/Mapper.cuh
+    ops/helpers/cuda/access.cuh ops/helpers/cuda/mapKernels.cuh ops/helpers/cuda/rowFormulaKernels.cuh
+    ops/helpers/cuda/userFormulas.cuh)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/${folder})
+endforeach()
+# Users need no Highway of their own, and their formulas get the version that the library has.
+find_path(TANDEM_HIGHWAY_INCLUDE_DIR hwy/highway.h HINTS ${highway} REQUIRED)
+install(DIRECTORY ${TANDEM_HIGHWAY_INCLUDE_DIR}/hwy DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/highway
+  PATTERN contrib EXCLUDE PATTERN tests EXCLUDE)
+
+if(emulator)
+  install(TARGETS ${emulator} EXPORT Tandem INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/emulator)
+  install(TARGETS tandem_testing tandem_cuda_translator EXPORT Tandem RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
+  install(DIRECTORY tests_cuda/emulator/include/ ${PROJECT_BINARY_DIR}/emulator_lacks/
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/emulator)
+endif()
+
+# Every dependency is private, so the package finds no other.
+set(packageFolder ${CMAKE_INSTALL_LIBDIR}/cmake/Tandem)
+install(EXPORT Tandem NAMESPACE Tandem:: FILE TandemTargets.cmake DESTINATION ${packageFolder})
+configure_package_config_file(cmake/TandemConfig.cmake.in TandemConfig.cmake INSTALL_DESTINATION ${packageFolder}
+  PATH_VARS CMAKE_INSTALL_INCLUDEDIR NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file(TandemConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/TandemConfigVersion.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tandem)
+install(FILES ${PROJECT_BINARY_DIR}/TandemConfig.cmake ${PROJECT_BINARY_DIR}/TandemConfigVersion.cmake cmake/Kernels.cmake
+  DESTINATION ${packageFolder})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE headers)
 file(CONFIGURE OUTPUT tandem.pc @ONLY CONTENT [[

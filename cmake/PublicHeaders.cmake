@@ -1,9 +1,10 @@
 # Lays the public headers out in the build tree as users see them: tandem.h, and the rest under tandem/. They are links.
 set(TANDEM_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
-# The formulas that ops/helper.h offers, and what they include.
+# The formulas that ops/formula.h offers, and what they include.
 set(TANDEM_PUBLIC_FORMULAS
-  Pair Triple coefficients digamma digammaRoots exp exponent lane lgamma log polygamma polynomial power trigamma)
+  Formula Pair RowFormula Triple activations coefficients digamma digammaRoots elementary erf exp exponent lane lgamma log
+  polygamma polynomial power trigamma)
 list(TRANSFORM TANDEM_PUBLIC_FORMULAS REPLACE ".+" "ops/math/\\0.h")
 
 function(tandem_link_headers root prefix)

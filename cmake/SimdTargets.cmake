@@ -26,18 +26,11 @@ string(TOUPPER "${TANDEM_SIMD_TARGETS}" built)
 list(TRANSFORM built PREPEND TND_WITH_)
 set_source_files_properties(ops/helpers/cpu/simdTargets.cpp PROPERTIES COMPILE_DEFINITIONS "${built}")
 
-set(TANDEM_FLAGS_scalar -DTND_SCALAR_TARGET)
-set(TANDEM_FLAGS_avx2 -march=haswell -maes -mtune=skylake)
-set(TANDEM_FLAGS_avx512 -march=skylake-avx512 -mprefer-vector-width=512)
-# Highway marks its NEON functions as needing this extension, though none that we call has its instructions.
-set(TANDEM_FLAGS_neon -march=armv8-a+crypto)
-
-# GCC emits each chain of dependent operations in one piece unless it schedules before it allocates registers, and the
-# special functions then run a third slower. It also rebuilds vector constants inside loops, where a load is cheaper.
-set(TANDEM_GCC_KERNEL_FLAGS -fschedule-insns -fsched-pressure --param=sched-pressure-algorithm=2)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND TANDEM_GCC_KERNEL_FLAGS -mtune-ctrl=^inter_unit_moves_to_vec)
-endif()
+# What tandem_add_kernels needs where Tandem is built as part of a user's project.
+get_property(highway TARGET hwy::hwy PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+set_property(GLOBAL PROPERTY TANDEM_HIGHWAY_INCLUDES ${highway})
+set_property(GLOBAL PROPERTY TANDEM_ENGINE_INCLUDES ${PROJECT_SOURCE_DIR})
+set_property(GLOBAL PROPERTY TANDEM_SIMD_TARGETS ${TANDEM_SIMD_TARGETS})
 
 function(tandem_add_simd_kernels library)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/simd/*.cpp)
@@ -59,15 +52,10 @@ extern const SimdEntry* const kTables[] = {${listed}, nullptr};
 }\n")
   foreach(target IN LISTS TANDEM_SIMD_TARGETS)
     set(objects tandem_${target})
-    add_library(${objects} OBJECT ${sources} ${PROJECT_BINARY_DIR}/families/tables.cpp)
+    tandem_add_simd_objects(${objects} ${target} ${sources} ${PROJECT_BINARY_DIR}/families/tables.cpp)
     add_dependencies(${objects} tandem_families)
-    target_compile_definitions(${objects} PRIVATE TND_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
-    target_compile_options(${objects} PRIVATE
-      ${TANDEM_FLAGS_${target}} -fopenmp-simd -fno-strict-aliasing -fno-trapping-math -fno-lto -Wno-psabi
-      "$<$<CXX_COMPILER_ID:GNU>:${TANDEM_GCC_KERNEL_FLAGS}>")
     target_link_libraries(${objects} PRIVATE tandem_options)
-    target_include_directories(${objects} SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>
-      ${TANDEM_SLEEF_INCLUDE_DIR})
+    target_include_directories(${objects} SYSTEM PRIVATE ${TANDEM_SLEEF_INCLUDE_DIR})
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()

@@ -16,7 +16,6 @@ using namespace tandem;
 std::map<std::string, NDArray> loadWeights(const std::filesystem::path& folder) {
   const io::Archive archive = io::Archive::openSafetensors(folder / "model.safetensors");
   std::map<std::string, NDArray> weights;
-  // A mapped array would be uploaded to a device, or packed for the CPU's products, at every use.
   for (const std::string& name : archive.names()) weights[name] = archive.load(name);
   return weights;
 }

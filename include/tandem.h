@@ -1,5 +1,5 @@
 // Tandem's everyday API. To write an op of your own, add <tandem/ops/helper.h>. Names in the namespaces `detail` and
-// `internal`, and those in `math` that helper.h does not list, are private and may change.
+// `internal`, and those in `math` that docs/formulas.md does not list, are private and may change.
 #pragma once
 
 #include "tandem/array/NDArray.h"

@@ -126,3 +126,8 @@ NamedArrays Archive::loadAll() const {
 }
 
 }  // namespace tandem::io
+
+void tandem::internal::saveWith(const char* function, const io::Target& target,
+                                const std::function<void(Output&)>& write) {
+  io::saveWith(function, target, {}, write);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -18,6 +19,9 @@ inline std::string excerpt(std::string_view text) {
   std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
   return "'" + shown + "'";
 }
+
+/// Lets `write` fill a file that then takes the target's place. A failure names the function and the path.
+void saveWith(const char* function, const io::Target& target, const std::function<void(Output&)>& write);
 
 /// An open file of named arrays, which are numbered as `names` is.
 class ArchiveReader {

@@ -103,8 +103,8 @@ class SafetensorsReader final : public ArchiveReader {
     if (!isMappable(index)) return ArchiveReader::map(index);
     contents_.checkUnchanged();
     const Entry& entry = entries_[index];
-    auto* first = const_cast<std::byte*>(pages().get()) + start_ + entry.begin;
-    return {DataBuffer::wrap(first, entry.end - entry.begin, true, [kept = pages()] {}), infoOf(entry)};
+    const std::byte* first = pages().get() + start_ + entry.begin;
+    return {DataBuffer::wrapImmutable(first, entry.end - entry.begin, [kept = pages()] {}), infoOf(entry)};
   }
 
  private:

@@ -51,5 +51,6 @@ class LastingHandles {
 
 /// The context of a handle; for 0, the thread's current one.
 LaunchContext contextOf(tnd_context handle);
+tnd_context handleOf(const LaunchContext& context);
 
 }  // namespace tandem::internal

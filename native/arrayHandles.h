@@ -4,10 +4,12 @@
 #include <tandem/array/NDArray.h>
 #include <tandem/native/tandem_c.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "native/boundary.h"
 
@@ -56,6 +58,37 @@ class Pin {
 
  private:
   ArraySlot* slot_;
+};
+
+inline std::vector<NDArray> arraysOf(const tnd_array* handles, int32_t count, const char* role) {
+  std::vector<NDArray> arrays;
+  for (const tnd_array handle : listAt(handles, count, role))
+    arrays.push_back(*Pin(handle, role, static_cast<int>(arrays.size())));
+  return arrays;
+}
+
+/// Handles that are released again, unless they are handed over.
+class NewHandles {
+ public:
+  explicit NewHandles(List<NDArray> arrays) : NewHandles() {
+    handles_.reserve(arrays.size());
+    for (const NDArray& array : arrays) handles_.push_back(newHandle(array));
+  }
+  ~NewHandles() {
+    for (const tnd_array handle : handles_) tnd_array_release(handle);
+  }
+  NewHandles(const NewHandles&) = delete;
+  NewHandles& operator=(const NewHandles&) = delete;
+
+  const tnd_array* data() const { return handles_.data(); }
+  tnd_array* data() { return handles_.data(); }
+  bool contains(tnd_array handle) const { return std::ranges::count(handles_, handle) > 0; }
+  void handOver(tnd_array* to) { std::ranges::copy(std::exchange(handles_, {}), to); }
+
+ private:
+  NewHandles() = default;
+
+  std::vector<tnd_array> handles_;
 };
 
 }  // namespace tandem::internal

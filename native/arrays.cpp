@@ -4,7 +4,6 @@
 #include <tandem/ops/Tape.h>
 
 #include <cstring>
-#include <memory>
 
 #include "array/Coherence.h"
 #include "array/PerThread.h"
@@ -17,10 +16,6 @@ using namespace tandem;
 using namespace tandem::internal;
 
 namespace {
-
-ShapeInfo parsed(const int64_t* shapeInfo, int32_t words) {
-  return ShapeInfo::parse(listAt(shapeInfo, words, "shape_info"));
-}
 
 template <class T>
 void getElement(const NDArray& array, List<int64_t> indices, void* value) {
@@ -47,23 +42,12 @@ int32_t tnd_array_create(const int64_t* shape_info, int32_t words, tnd_array* ou
   });
 }
 
-int32_t tnd_array_wrap(void* data, int64_t bytes, const int64_t* shape_info, int32_t words, int64_t offset,
-                       uint32_t flags, void (*release)(void*), void* user, tnd_array* out) {
-  return guarded([&] {
-    required(out, "out");
-    if (flags > TND_READ_ONLY) fail(Status::BAD_PARAMS, "flags must be 0 or TND_READ_ONLY, not ", flags);
-    // The memory stays the caller's until nothing more can fail.
-    const auto taken = std::make_shared<bool>(false);
-    const auto buffer = DataBuffer::wrap(data, bytes, flags == TND_READ_ONLY, [=] {
-      if (*taken && release != nullptr) release(user);
-    });
-    *out = newHandle(NDArray(buffer, parsed(shape_info, words), offset));
-    *taken = true;
-  });
-}
-
 int32_t tnd_array_view(tnd_array base, const int64_t* shape_info, int32_t words, int64_t offset, tnd_array* out) {
   return giveArray(out, [&] { return Pin(base)->view(parsed(shape_info, words), offset); });
+}
+
+int32_t tnd_array_retain(tnd_array a, tnd_array* out) {
+  return giveArray(out, [&] { return *Pin(a); });
 }
 
 int32_t tnd_array_shape_info(tnd_array a, const int64_t** shape_info, int32_t* words) {

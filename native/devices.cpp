@@ -32,6 +32,7 @@ int64_t counterNamed(std::string_view name) {
                                                       {"uploaded_bytes", now.uploadedBytes},
                                                       {"downloaded_bytes", now.downloadedBytes},
                                                       {"waits", now.waits},
+                                                      {"launches", now.launches},
                                                       {"host_fallbacks", now.hostFallbacks},
                                                       {"live_buffers", now.liveBuffers},
                                                       {"live_bytes", now.liveBytes},
@@ -48,6 +49,11 @@ int64_t counterNamed(std::string_view name) {
 
 LaunchContext tandem::internal::contextOf(tnd_context handle) {
   return handle == 0 ? LaunchContext::current() : ContextHandles::instance().valueOf(handle, "a context");
+}
+
+tnd_context tandem::internal::handleOf(const LaunchContext& context) {
+  return ContextHandles::instance().handleFor({context.device(), reinterpret_cast<uintptr_t>(context.stream())},
+                                              context);
 }
 
 int32_t tnd_device_count(int32_t* count) {
@@ -69,11 +75,7 @@ int32_t tnd_set_device(int32_t device) {
 }
 
 int32_t tnd_context_get(int32_t device, void* stream, tnd_context* out) {
-  return guarded([&] {
-    const LaunchContext context = contextOn(device, stream);
-    *required(out, "out") =
-        ContextHandles::instance().handleFor({device, reinterpret_cast<uintptr_t>(context.stream())}, context);
-  });
+  return guarded([&] { *required(out, "out") = handleOf(contextOn(device, stream)); });
 }
 
 int32_t tnd_context_info(tnd_context context, int32_t* device, void** stream) {

@@ -2,12 +2,10 @@
 #include <tandem/io/dlpack.h>
 #include <tandem/io/files.h>
 
-#include <map>
 #include <memory>
-#include <mutex>
 
-#include "array/lockAcrossForks.h"
 #include "native/LastingHandles.h"
+#include "native/OpenHandles.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 
@@ -43,39 +41,16 @@ struct OpenArchive {
   std::vector<const char*> metadata;
 };
 
-class Archives {
- public:
-  /// Never destroyed, as threads may still make calls while the process exits.
-  static Archives& instance() {
-    static auto* const archives = new Archives;
-    return *archives;
-  }
+using Archives = OpenHandles<OpenArchive, HandleKind::ARCHIVE>;
 
-  tnd_archive add(const io::Archive& archive) {
-    auto open = std::make_shared<OpenArchive>(archive);
-    const std::scoped_lock lock(mutex_);
-    return open_.emplace(++latest_, std::move(open)).first->first;
-  }
-
-  std::shared_ptr<OpenArchive> get(tnd_archive handle, bool closes = false) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = open_.find(handle);
-    if (found == open_.end()) fail(Status::BAD_HANDLE, handle, " is not the handle of an open archive");
-    return closes ? open_.extract(found).mapped() : found->second;
-  }
-
- private:
-  Archives() { lockAcrossForks<Archives>(mutex_); }
-
-  std::mutex mutex_;
-  std::map<tnd_archive, std::shared_ptr<OpenArchive>> open_;
-  tnd_archive latest_ = static_cast<tnd_archive>(HandleKind::ARCHIVE);
-};
+std::shared_ptr<OpenArchive> archiveOf(tnd_archive handle, bool closes = false) {
+  return Archives::instance().get(handle, "archive", closes);
+}
 
 int32_t giveTexts(tnd_archive archive, std::vector<const char*> OpenArchive::* list, const char* const** texts,
                   int32_t* count) {
   return guarded([&] {
-    const std::shared_ptr<OpenArchive> open = Archives::instance().get(archive);
+    const std::shared_ptr<OpenArchive> open = archiveOf(archive);
     required(texts, "the pointer for the texts");
     *required(count, "count") = static_cast<int32_t>(((*open).*list).size());
     *texts = ((*open).*list).data();
@@ -135,7 +110,7 @@ int32_t tnd_archive_open(int32_t format, const char* path, const void* data, int
     if (format != TND_NPZ && format != TND_NPZ_DEFLATED && format != TND_SAFETENSORS)
       failFormat(format, "TND_NPZ or TND_SAFETENSORS");
     const auto open = format == TND_SAFETENSORS ? io::Archive::openSafetensors : io::Archive::openNpz;
-    *out = Archives::instance().add(open(sourceOf(path, data, bytes)));
+    *out = Archives::instance().add(std::make_shared<OpenArchive>(open(sourceOf(path, data, bytes))));
   });
 }
 
@@ -149,20 +124,19 @@ int32_t tnd_archive_metadata(tnd_archive archive, const char* const** metadata, 
 
 int32_t tnd_archive_load(tnd_archive archive, const char* name, int32_t mapped, tnd_array* out) {
   return giveArray(out, [&] {
-    const std::shared_ptr<OpenArchive> open = Archives::instance().get(archive);
+    const std::shared_ptr<OpenArchive> open = archiveOf(archive);
     return mapped != 0 ? open->archive.map(required(name, "name")) : open->archive.load(required(name, "name"));
   });
 }
 
 int32_t tnd_archive_is_mappable(tnd_archive archive, const char* name, int32_t* is_mappable) {
   return guarded([&] {
-    *required(is_mappable, "is_mappable") =
-        Archives::instance().get(archive)->archive.isMappable(required(name, "name")) ? 1 : 0;
+    *required(is_mappable, "is_mappable") = archiveOf(archive)->archive.isMappable(required(name, "name")) ? 1 : 0;
   });
 }
 
 int32_t tnd_archive_close(tnd_archive archive) {
-  return guarded([&] { Archives::instance().get(archive, true); });
+  return guarded([&] { archiveOf(archive, true); });
 }
 
 int32_t tnd_to_dlpack(tnd_array a, tnd_context consumer, DLManagedTensorVersioned** out) {

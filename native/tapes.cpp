@@ -3,13 +3,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <memory>
-#include <mutex>
 
 #include "array/PerThread.h"
-#include "array/lockAcrossForks.h"
 #include "native/LastingHandles.h"
+#include "native/OpenHandles.h"
 #include "native/arrayHandles.h"
 #include "native/boundary.h"
 
@@ -18,34 +16,7 @@ using namespace tandem::internal;
 
 namespace {
 
-class Tapes {
- public:
-  /// Never destroyed, as threads may still make calls while the process exits.
-  static Tapes& instance() {
-    static auto* const tapes = new Tapes;
-    return *tapes;
-  }
-
-  tnd_tape open() {
-    auto tape = std::make_shared<Tape>();
-    const std::scoped_lock lock(mutex_);
-    return open_.emplace(++latest_, std::move(tape)).first->first;
-  }
-
-  /// Null if it is not open.
-  std::shared_ptr<Tape> find(tnd_tape handle, bool closes = false) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = open_.find(handle);
-    return found == open_.end() ? nullptr : closes ? open_.extract(found).mapped() : found->second;
-  }
-
- private:
-  Tapes() { lockAcrossForks<Tapes>(mutex_); }
-
-  std::mutex mutex_;
-  std::map<tnd_tape, std::shared_ptr<Tape>> open_;
-  tnd_tape latest_ = static_cast<tnd_tape>(HandleKind::TAPE);
-};
+using Tapes = OpenHandles<Tape, HandleKind::TAPE>;
 
 // What ends with its thread.
 struct Held {
@@ -64,35 +35,6 @@ std::shared_ptr<Tape> tapeOf(tnd_tape handle, bool closes = false) {
   return tape;
 }
 
-std::vector<NDArray> arraysOf(const tnd_array* handles, int32_t count, const char* role) {
-  std::vector<NDArray> arrays;
-  for (const tnd_array handle : listAt(handles, count, role))
-    arrays.push_back(*Pin(handle, role, static_cast<int>(arrays.size())));
-  return arrays;
-}
-
-// Handles that are released again, unless they are handed over.
-class NewHandles {
- public:
-  explicit NewHandles(const std::vector<NDArray>& arrays) : NewHandles() {
-    handles_.reserve(arrays.size());
-    for (const NDArray& array : arrays) handles_.push_back(newHandle(array));
-  }
-  ~NewHandles() {
-    for (const tnd_array handle : handles_) tnd_array_release(handle);
-  }
-  NewHandles(const NewHandles&) = delete;
-  NewHandles& operator=(const NewHandles&) = delete;
-
-  const tnd_array* data() const { return handles_.data(); }
-  void handOver(tnd_array* to) { std::ranges::copy(std::exchange(handles_, {}), to); }
-
- private:
-  NewHandles() = default;
-
-  std::vector<tnd_array> handles_;
-};
-
 }  // namespace
 
 int32_t tnd_tape_open(tnd_tape* out) {
@@ -102,7 +44,7 @@ int32_t tnd_tape_open(tnd_tape* out) {
     if (own.size() == own.capacity())
       std::erase_if(own, [](tnd_tape tape) { return Tapes::instance().find(tape) == nullptr; });
     own.emplace_back();
-    *out = own.back() = Tapes::instance().open();
+    *out = own.back() = Tapes::instance().add(std::make_shared<Tape>());
   });
 }
 
@@ -145,8 +87,7 @@ int32_t tnd_value_and_grad(tnd_function function, void* user, const tnd_array* a
     const auto [result, all] = valueAndGrad([&](const std::vector<NDArray>& arguments) {
       const NewHandles handles(arguments);
       tnd_array made = 0;
-      if (const int32_t status = function(user, handles.data(), count, &made); status != TND_OK)
-        fail(static_cast<Status>(status), "the function failed with status ", status, ": ", tnd_last_error());
+      runCallback("the function", [&] { return function(user, handles.data(), count, &made); });
       NDArray array = *Pin(made, "the function's value");
       if (std::count(handles.data(), handles.data() + count, made) == 0) releaseHandle(made);
       return array;

@@ -9,6 +9,7 @@
 
 #include "array/fail.h"
 #include "ops/declarable/families.h"
+#include "ops/dispatch/userFormulas.h"
 #include "ops/schema/builtInOps.h"
 
 namespace tandem {
@@ -48,6 +49,7 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
   }
 
   void addUserOps(std::vector<OpDeclaration> declarations) {
+    std::ranges::for_each(declarations, internal::completeUserFormula);
     const std::scoped_lock lock(mutex_);
     add(std::move(declarations), userOps_);
   }

@@ -15,8 +15,8 @@ INSTANTIATE_TEST_SUITE_P(All, DerivativeAccuracy, ::testing::ValuesIn(derivative
 TEST(Derivatives, EveryElementwiseOpWithAGradientHasARow) {
   for (const DeclarableOp* op : OpRegistry::list()) {
     const OpDeclaration& declaration = op->declaration();
-    const bool isElementwise = declaration.formula != nullptr ||
-                               (declaration.inPlace && declaration.convertsTypes && declaration.outputs.size() < 2);
+    const bool isElementwise =
+        declaration.formula || (declaration.inPlace && declaration.convertsTypes && declaration.outputs.size() < 2);
     if (!isElementwise || !op->hasGradient() || op->name().starts_with("test_")) continue;
     EXPECT_GT(std::ranges::count(derivatives(), op->name(), &Derivative::op), 0)
         << "add " << op->name() << " to support/derivativesOracle.cpp";

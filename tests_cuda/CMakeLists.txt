@@ -8,8 +8,8 @@ target_link_libraries(tests_cuda PRIVATE tandem_test_support ${CMAKE_DL_LIBS})
 gtest_discover_tests(tests_cuda DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX cuda.)
 
 add_library(test_kernels_emulated MODULE)
-tandem_add_emulated_sources(test_kernels_emulated kernels.cu)
-target_link_libraries(test_kernels_emulated PRIVATE tandem tandem_options tandem_cuda_emulator)
+tandem_add_kernels(test_kernels_emulated EMULATED kernels.cu)
+target_link_libraries(test_kernels_emulated PRIVATE tandem_options)
 add_dependencies(tests_cuda test_kernels_emulated)
 if(TANDEM_HAS_CUDA)
   add_library(test_kernels MODULE kernels.cu)
@@ -17,12 +17,10 @@ if(TANDEM_HAS_CUDA)
   add_dependencies(tests_cuda test_kernels tandem_cuda)
 endif()
 
-# The user's op from examples/, on the emulator. It checks its own result.
-set(example ${PROJECT_SOURCE_DIR}/examples/user_op)
-add_executable(user_op_emulated ${example}/main.cpp)
-tandem_add_emulated_sources(user_op_emulated ${example}/kernel.cu)
-target_compile_definitions(user_op_emulated PRIVATE WITH_CUDA)
-target_link_libraries(user_op_emulated PRIVATE tandem tandem_options tandem_cuda_emulator)
+add_subdirectory(user_ops)
+
+add_executable(use_device use_device.cpp)
+target_link_libraries(use_device PRIVATE tandem tandem_options)
 
 # Runs a program with these variables, and checks what it prints.
 function(tandem_add_run name program expected)
@@ -30,22 +28,20 @@ function(tandem_add_run name program expected)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}" ENVIRONMENT "${ARGN}")
 endfunction()
 set(emulator TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>)
-tandem_add_run(UserOp.OnTheEmulator user_op_emulated "on cuda:1 it agrees" TANDEM_DEVICE=cuda:1 ${emulator})
-tandem_add_run(Device.ABadNameIsAnError user_op_emulated "must be cpu, cuda or cuda:N, not 'gpu'" TANDEM_DEVICE=gpu)
-tandem_add_run(Device.AMissingBackEndIsNamed user_op_emulated "CUDA is unavailable.*/missing.so"
+tandem_add_run(Device.ABadNameIsAnError use_device "must be cpu, cuda or cuda:N, not 'gpu'" TANDEM_DEVICE=gpu)
+tandem_add_run(Device.AMissingBackEndIsNamed use_device "CUDA is unavailable.*/missing.so"
   TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND=/missing.so)
 # A copy of the library that has no back end beside it.
 set(alone ${CMAKE_CURRENT_BINARY_DIR}/without_back_end)
-add_custom_command(TARGET user_op_emulated POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory ${alone}
+add_custom_command(TARGET use_device POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory ${alone}
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:tandem> ${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
-tandem_add_run(Device.ABuildWithoutNvccSaysHowToGetCuda user_op_emulated "built without its CUDA back end.*nvcc on PATH"
+tandem_add_run(Device.ABuildWithoutNvccSaysHowToGetCuda use_device "built without its CUDA back end.*nvcc on PATH"
   TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= LD_PRELOAD=${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
 if(TANDEM_HAS_CUDA)
-  tandem_add_run(Device.AMissingDriverOrCardIsNamed user_op_emulated "no NVIDIA driver|cannot find a CUDA device"
+  tandem_add_run(Device.AMissingDriverOrCardIsNamed use_device "no NVIDIA driver|cannot find a CUDA device"
     TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= CUDA_VISIBLE_DEVICES=-1)
 endif()
 if(TANDEM_BUILD_EXAMPLES)
-  tandem_add_run(UserOp.OnTheCpu user_op "on the CPU it agrees" TANDEM_DEVICE=cpu)
   tandem_add_run(KMeans.OnTheEmulator kmeans "differ from the CPU's: 0" TANDEM_DEVICE=cuda ${emulator})
 endif()
 

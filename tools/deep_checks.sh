@@ -77,7 +77,7 @@ compare_with_aarch64() {
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" \
     -DCMAKE_PREFIX_PATH="$system/usr" -DCMAKE_LIBRARY_PATH="$system/usr/lib/aarch64-linux-gnu/openblas-openmp" \
     -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
-    -DTANDEM_BUILD_CUDA=OFF -DTANDEM_BUILD_JAVA=OFF -DTANDEM_BUILD_EXAMPLES=OFF >/dev/null
+    -DTANDEM_BUILD_CUDA=OFF -DTANDEM_BUILD_JAVA=OFF -DTANDEM_BUILD_EXAMPLES=OFF -DTANDEM_BUILD_EMULATOR=OFF >/dev/null
   cmake --build "$cross" --parallel "$(nproc)" --target result_bits >&2
   TANDEM_DEVICE=cpu "$build/bin/result_bits" >"$cross/native.txt"
   TANDEM_DEVICE=cpu qemu-aarch64 -L "$system" "$cross/bin/result_bits" >"$cross/emulated.txt"

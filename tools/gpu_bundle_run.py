@@ -115,7 +115,8 @@ class Parts:
         ]
 
     def tests(self) -> list[Step]:
-        examples = [self._example("dirichlet_fit"), self._example("kmeans"), self._example("user_op", self._needs_gpu)]
+        examples = [self._example(name) for name in ("dirichlet_fit", "kmeans", "arena")]
+        examples += [self._example(name, self._needs_gpu) for name in ("user_op", "user_ops", "cuda_idioms")]
         return [*self._suite("CUDA suite", "*", WORKERS), *examples]
 
     def python(self) -> list[Step]:

@@ -14,13 +14,15 @@ MAY_INCLUDE = {
     "array/cuda/": ARRAY,
     "ops/math/": "array/platform.h",
     "ops/threads.h": ARRAY,
-    "ops/helpers/": f"{ARRAY} ops/math/",
+    "ops/UserFormula.h": "",
+    "ops/helpers/": f"{ARRAY} ops/math/ ops/UserFormula.h",
     "blas/": f"{ARRAY} ops/helpers/",
     "blas/cuda/": f"{ARRAY} array/cuda/ ops/helpers/ blas/",
     "ops/helpers/cpu/": f"{ARRAY} ops/math/ ops/helpers/ ops/threads.h blas/",
+    "ops/helpers/cpu/parallelFor.cpp": "api ops/helpers/cpu/",
     "blas/cpu/": f"{ARRAY} ops/math/ ops/helpers/ ops/helpers/cpu/",
     "ops/helpers/cuda/": f"{ARRAY} array/cuda/ ops/math/ ops/helpers/ blas/cuda/",
-    "api": f"{ARRAY} ops/math/ ops/threads.h",
+    "api": f"{ARRAY} ops/math/ ops/threads.h ops/UserFormula.h",
     "ops/schema/": f"{ARRAY} api",
     "ops/dispatch/launch.h": f"{ARRAY} ops/helpers/",
     "ops/dispatch/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
@@ -32,6 +34,7 @@ MAY_INCLUDE = {
     "ops/calls/": "api ops/dispatch/",
     "ops/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/declarable/",
     "io/": f"{ARRAY} api",
+    "io/trace.cpp": f"{ARRAY} io/ ops/transforms/",
     "tandem.h": f"{ARRAY} api ops/threads.h io/",
     "native/": f"{ARRAY} api ops/threads.h ops/dispatch/ io/",
     "native/jni/": "native/",
@@ -48,7 +51,11 @@ NOT_IN_DECLARATIONS = {
 def part_of(path: str) -> str | None:
     """Returns the key of MAY_INCLUDE that a file or an included name belongs to, or None for another library's."""
     name = path.removeprefix("include/").removeprefix("tandem/")
-    if name != path and name.startswith("ops/") and not name.startswith(("ops/math/", "ops/threads.h")):
+    if (
+        name != path
+        and name.startswith("ops/")
+        and not name.startswith(("ops/math/", "ops/threads.h", "ops/UserFormula.h"))
+    ):
         return "api"
     return max((part for part in MAY_INCLUDE if name.startswith(part)), key=len, default=None)
 

@@ -41,7 +41,7 @@ make_gpu_bundle() {
     echo "./dev: gpu-bundle needs nvcc from CUDA 12 or newer" >&2
     exit 1
   fi
-  local bundle=$root/build/tandem-gpu programs=(tests_cuda dirichlet_fit kmeans user_op minilm) file
+  local bundle=$root/build/tandem-gpu programs=(tests_cuda dirichlet_fit kmeans user_op user_ops cuda_idioms arena minilm) file
   make_targets "${programs[@]}" tandem_python
   rm -rf "$bundle"
   mkdir -p "$bundle"/{bin,lib,runtime,bench,python/tandem,python/tests,docs}

@@ -3,7 +3,7 @@
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev libsleef-dev
   librandom123-dev libopenblas-openmp-dev liblapacke-dev libzip-dev patchelf)
-test_packages=(libgtest-dev python3-numpy junit5 pkg-config)
+test_packages=(libgtest-dev libgmock-dev python3-numpy junit5 pkg-config)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 
@@ -26,6 +26,7 @@ has_equivalent() {
     default-jdk-headless) command -v javac ;;
     junit5) [[ -e ${JUNIT_HOME:-/usr/share/java}/junit-platform-console.jar ]] ;;
     libgtest-dev) has_header gtest/gtest.h ;;
+    libgmock-dev) has_header gmock/gmock.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     python3-numpy) python3 -c 'import numpy' ;;
     python3-dev) python3-config --includes ;;

@@ -20,7 +20,31 @@ Allocator::Allocator(int device) : device_(device) {
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept), "configure the memory pool");
 }
 
+void* Allocator::allocateWith(const AllocatorHooks& hooks, cudaStream_t stream, int64_t bytes) {
+  void* memory = hooks.take(bytes, device_, stream);
+  hasUsedHooks_ = true;
+  try {
+    const std::scoped_lock lock(mutex_);
+    hooked_[memory] = {&hooks, bytes};
+  } catch (...) {
+    hooks.release(hooks.user, memory, bytes, device_, stream);
+    throw;
+  }
+  return memory;
+}
+
+bool Allocator::releaseWithHooks(cudaStream_t stream, void* memory) {
+  std::unique_lock lock(mutex_);
+  const auto entry = hooked_.extract(memory);
+  lock.unlock();
+  if (entry.empty()) return false;
+  const auto [hooks, bytes] = entry.mapped();
+  hooks->release(hooks->user, memory, bytes, device_, stream);
+  return true;
+}
+
 void* Allocator::allocate(cudaStream_t stream, int64_t bytes) {
+  if (const AllocatorHooks* hooks = deviceHooks()) return allocateWith(*hooks, stream, bytes);
   void* memory = nullptr;
   cudaError_t result =
       pool_ != nullptr ? cudaMallocFromPoolAsync(&memory, bytes, pool_, stream) : cudaMalloc(&memory, bytes);
@@ -36,6 +60,7 @@ void* Allocator::allocate(cudaStream_t stream, int64_t bytes) {
 }
 
 void Allocator::release(cudaStream_t stream, void* memory) {
+  if (hasUsedHooks_ && releaseWithHooks(stream, memory)) return;
   if (pool_ != nullptr) return check(cudaFreeAsync(memory, stream), "free device memory");
   check(cudaStreamSynchronize(stream), "finish the work on a stream");
   check(cudaFree(memory), "free device memory");

@@ -61,7 +61,13 @@ class CudaBackend final : public DeviceBackend {
     return *devices_[number];
   }
 
+#ifdef TND_CUDA_EMULATOR
+  std::string_view kind() override { return "emulator"; }
+#else
+  std::string_view kind() override { return "cuda"; }
+#endif
   int deviceCount() override { return static_cast<int>(devices_.size()); }
+  int multiprocessorCount(int number) override { return device(number).multiprocessors; }
 
   LaunchContext::DeviceInfo deviceInfo(int number) override {
     const DeviceScope scope(number);
@@ -132,14 +138,24 @@ class CudaBackend final : public DeviceBackend {
     synchronize(context);
   }
 
-  void* recordEvent(const LaunchContext& context) override {
+  void* recordEvent(const LaunchContext& context, bool isTimed) override {
     const DeviceScope scope(context.device());
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    check(cudaEventCreateWithFlags(&event, isTimed ? cudaEventDefault : cudaEventDisableTiming), "create an event");
     const cudaError_t result = cudaEventRecord(event, streamOf(context));
     if (result != cudaSuccess) cudaEventDestroy(event);
     check(result, "record an event");
     return event;
+  }
+
+  double secondsBetween(int number, void* first, void* second) override {
+    const DeviceScope scope(number);
+    synchronizeEvent(number, first);
+    synchronizeEvent(number, second);
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(first), static_cast<cudaEvent_t>(second)),
+          "time two events");
+    return milliseconds / 1e3;
   }
 
   void waitForEvent(const LaunchContext& context, void* event) override {
@@ -191,18 +207,6 @@ class CudaBackend final : public DeviceBackend {
 
 }  // namespace
 
-void check(cudaError_t result, const char* action, Status status) {
-  if (result == cudaSuccess) return;
-  cudaGetLastError();  // Reported here, it must not be found again by a later call.
-  if (result == cudaErrorUnsupportedPtxVersion || result == cudaErrorNoKernelImageForDevice) {
-    fail(status, "cannot ", action, ": this build has no machine code for the card, and no PTX that the driver can ",
-         "compile for it. Use a driver for CUDA ", CUDART_VERSION / 1000, '.', CUDART_VERSION % 1000 / 10,
-         " or newer, or build Tandem on this machine");
-  }
-  fail(result == cudaErrorMemoryAllocation ? Status::OUT_OF_MEMORY : status, "cannot ", action, ": ",
-       cudaGetErrorString(result));
-}
-
 DeviceScope::DeviceScope(int device) : device_(device) {
   check(cudaGetDevice(&outer_), "find the current device");
   if (outer_ != device) {
@@ -227,10 +231,6 @@ DeviceScope::~DeviceScope() {
 }
 
 DeviceBackend& backend() { return CudaBackend::instance(); }
-
-int multiprocessorCount(const LaunchContext& context) {
-  return CudaBackend::instance().device(context.device()).multiprocessors;
-}
 
 }  // namespace tandem::internal::cuda
 

@@ -4,16 +4,32 @@
 #include <cuda_runtime.h>
 #include <tandem/array/Error.h>
 #include <tandem/array/LaunchContext.h>
+#include <tandem/array/counters.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "array/DeviceBackend.h"
 
 namespace tandem::internal::cuda {
 
+// What a formula's kernels use of this file is inline, as those of users' formulas are built outside the back end.
+[[noreturn, gnu::cold]] inline void failWith(cudaError_t result, const char* action, Status status) {
+  cudaGetLastError();  // Reported here, it must not be found again by a later call.
+  const std::string start = std::string("cannot ") + action + ": ";
+  if (result == cudaErrorUnsupportedPtxVersion || result == cudaErrorNoKernelImageForDevice) {
+    throw Error(status, start + "this build has no machine code for the card, and no PTX that the driver can compile " +
+                            "for it. Use a driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + '.' +
+                            std::to_string(CUDART_VERSION % 1000 / 10) + " or newer, or build on this machine");
+  }
+  throw Error(result == cudaErrorMemoryAllocation ? Status::OUT_OF_MEMORY : status, start + cudaGetErrorString(result));
+}
+
 /// Throws an Error that says what could not be done, unless `result` is cudaSuccess.
-void check(cudaError_t result, const char* action, Status status = Status::DEVICE_ERROR);
+inline void check(cudaError_t result, const char* action, Status status = Status::DEVICE_ERROR) {
+  if (result != cudaSuccess) failWith(result, action, status);
+}
 
 inline cudaStream_t streamOf(const LaunchContext& context) { return static_cast<cudaStream_t>(context.stream()); }
 
@@ -34,7 +50,7 @@ class DeviceScope {
 };
 
 DeviceBackend& backend();
-int multiprocessorCount(const LaunchContext& context);
+inline int multiprocessorCount(const LaunchContext& context) { return backend().multiprocessorCount(context.device()); }
 
 /// Pooled device memory for the work that is queued on the stream while it lives.
 class Scratch {
@@ -72,13 +88,10 @@ void launch(const LaunchContext& context, void (*kernel)(Parameters...), dim3 bl
   config.blockDim = dim3(kBlockThreads);
   config.stream = streamOf(context);
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel", Status::KERNEL_FAILURE);
+  detail::countLaunch();
 }
 
-/// `wanted` blocks, or for a kernel that strides over its work, enough to fill the device several times.
-inline unsigned blocksFor(const LaunchContext& context, int64_t wanted) {
-  const int64_t plenty = int64_t{64} * multiprocessorCount(context);
-  return static_cast<unsigned>(wanted < plenty ? wanted : plenty);
-}
+using detail::blocksFor;
 
 /// A kernel that strides over `count` items starts at firstOfThread(), and steps by threadsInGrid().
 template <class... Parameters, class... Arguments>

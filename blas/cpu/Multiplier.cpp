@@ -88,22 +88,24 @@ void Multiplier::runTiled(const Product& p) {
 }
 
 void Multiplier::runThin(const Product& p) {
+  // The kernels may read a's rows up to a multiple of this many terms.
+  constexpr int64_t kPaddedDepth = 32;
   for (int64_t first = 0; first < p.k; first += ThinProduct::kDepth) {
     const int64_t depth = std::min(p.k - first, ThinProduct::kDepth);
     const Block a = startingAt(p.a, 0, first);
-    const bool isReady = p.m == 1 && depth % 32 == 0 && plan_.isNative(a);
+    const bool isReady = p.m == 1 && depth % kPaddedDepth == 0 && plan_.isNative(a);
     if (!isReady && (p.k > ThinProduct::kDepth || std::exchange(packedFrom_, a.data) != a.data)) {
       pack(asPanels(a_), a, {p.m, depth}, plan_.packA);
       for (int64_t row = 0; row < p.m && isFloat(plan_.computeType); ++row) {
         const auto pad = [&](auto zero) {
           std::fill(reinterpret_cast<decltype(zero)*>(a_.from(row).data) + depth,
-                    reinterpret_cast<decltype(zero)*>(a_.from(row).data) + roundUp(depth, 32), zero);
+                    reinterpret_cast<decltype(zero)*>(a_.from(row).data) + roundUp(depth, kPaddedDepth), zero);
         };
         plan_.elementBytes == 4 ? pad(-0.0F) : pad(-0.0);
       }
       // The sums of these rows are dropped, but leftovers in them could be slow subnormal numbers.
       for (int64_t row = p.m; row < p.m + 3 && p.m > 2; ++row)
-        std::memset(a_.from(row).data, 0, roundUp(depth, 32) * plan_.elementBytes);
+        std::memset(a_.from(row).data, 0, roundUp(depth, kPaddedDepth) * plan_.elementBytes);
     }
     plan_.thin({{p.m, p.n}, depth, isReady ? a.data : a_.data, startingAt(p.b, first, 0), sums_, first > 0});
   }

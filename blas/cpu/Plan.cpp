@@ -12,8 +12,6 @@ namespace {
 
 using enum ProductParams::Operand;
 
-Block flipped(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
-
 bool hasContiguousLines(const Block& block) {
   return block.rowStride == sizeOf(block.type) || block.colStride == sizeOf(block.type);
 }
@@ -61,7 +59,14 @@ Product Product::part(int64_t row, int64_t col, BlockSize most) const {
 }
 
 Product Product::transposed() const {
-  return {n, m, k, flipped(b), flipped(a), flipped(c), flipped(bias), flipped(residual)};
+  return {n,
+          m,
+          k,
+          internal::transposed(b),
+          internal::transposed(a),
+          internal::transposed(c),
+          internal::transposed(bias),
+          internal::transposed(residual)};
 }
 
 Plan::Plan(const ProductParams& params, bool isSummed)

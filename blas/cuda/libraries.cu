@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <map>
 #include <string>
 
@@ -63,6 +64,9 @@ void* symbolIn(Library library, const char* name) {
 }
 
 void checkStatus(Library library, const char* name, int status) {
+  // The other functions set up a handle, or ask for the size of a workspace.
+  const auto isNamed = [=](const char* part) { return std::strstr(name, part) != nullptr; };
+  if (status == 0 && !isNamed("Create") && !isNamed("Set") && !isNamed("_bufferSize")) detail::countLaunch();
   if (status == 0) return;
   const int noMemory = library == Library::CUBLAS ? int{CUBLAS_STATUS_ALLOC_FAILED} : int{CUSOLVER_STATUS_ALLOC_FAILED};
   if (status == noMemory) fail(Status::OUT_OF_MEMORY, name, " is out of device memory");

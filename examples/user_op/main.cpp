@@ -1,77 +1,39 @@
-// Registers the op, runs it where TANDEM_DEVICE says, and compares it with the built-in ops.
+// Declares the two ops, and tests them.
 #include <tandem.h>
+#include <tandem/ops/testing.h>
 
 #include <iostream>
 
-#include "expected_log.h"
+#include "formulas.h"
 
 using namespace tandem;
 
-namespace {
-
-template <class T>
-void expectedLogOnCpu(const NDArray& alpha, double total, const NDArray& z) {
-  const T* from = alpha.bufferAsT<T>();
-  T* to = z.bufferAsT<T>();
-  for (int64_t i = 0; i < z.lengthOf(); ++i) expectedLogAt(i, from, alpha.shapeInfo(), total, to, z.shapeInfo());
-}
-
-// The framework prepares and registers the arrays around each helper.
-const DeclarableOp& registerOp() {
-  return OpRegistry::add({
-      .name = "expected_log",
-      .doc = "digamma(alpha) - digamma(total).",
-      .inputs = {{"alpha", TND_TYPE_SET(TND_FLOAT_TYPES)}},
-      .tArgs = {{"total"}},
-      .promotion = Promotion::FLOAT,
-      .inPlace = true,
-      .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), call.promotedType()); },
-      .cpu =
-          [](const Context& call) {
-            TND_BUILD_SINGLE_SELECTOR(call.promotedType(), expectedLogOnCpu,
-                                      (call.input(0), call.tArg(0), call.output(0)), TND_FLOAT_TYPES);
-          },
-#ifdef WITH_CUDA
-      .cuda =
-          [](const Context& call) {
-            TND_BUILD_SINGLE_SELECTOR(call.promotedType(), launchExpectedLog,
-                                      (call.input(0), call.tArg(0), call.output(0)), TND_FLOAT_TYPES);
-          },
-#endif
-  });
-}
-
-// Outside an op, the caller does that.
-NDArray computeByHand(const NDArray& alpha, double total) {
-  NDArray z = NDArrayFactory::empty(alpha.shape(), DataType::FLOAT64);
-#ifdef WITH_CUDA
-  if (!LaunchContext::current().isCpu()) {
-    NDArray::prepareSpecialUse({&z}, {&alpha});
-    launchExpectedLog<double>(alpha, total, z);
-    NDArray::registerSpecialUse({&z}, {&alpha});
-    return z;
-  }
-#endif
-  NDArray::preparePrimaryUse({&z}, {&alpha});
-  expectedLogOnCpu<double>(alpha, total, z);
-  NDArray::registerPrimaryUse({&z}, {&alpha});
-  return z;
-}
-
-}  // namespace
-
 int main() try {
-  const NDArray alpha = NDArrayFactory::create<int>({2, 3}, {1, 2, 3, 4, 5, 6}).transpose();
-  const NDArray z = registerOp().evaluate({alpha}, {21})[0];
-  std::cout << z << '\n';
+  OpRegistry::add({
+      .name = "expected_log",
+      .inputs = {{"alpha"}, {"total"}},
+      .formula = formula<math::dirichlet::ExpectedLog>,
+      .gradient = {[](const Context& call, Backward& grads) {
+        grads.give(0, ops::digamma_bp(call.input(0), grads.dOut(0)));
+        grads.give(1, ops::digamma_bp(call.input(1), -grads.dOut(0)));
+      }},
+  });
+  OpRegistry::add({.name = "dirichlet_kl", .inputs = {{"a"}, {"b"}}, .formula = formula<math::dirichlet::Divergence>});
 
-  const auto wanted = (ops::digamma(alpha) - ops::digamma(21)).toVector<double>();
-  const bool agrees =
-      z.toVector<double>() == wanted && computeByHand(alpha.cast(DataType::FLOAT64), 21).toVector<double>() == wanted;
-  const int device = LaunchContext::current().device();
-  std::cout << "on " << (device < 0 ? "the CPU" : "cuda:" + std::to_string(device))
-            << (agrees ? " it agrees with" : " it differs from") << " the built-in ops, bit for bit\n";
-  return agrees ? 0 : 1;
+  const auto expectedLog = [](const auto& x) { return ops::digamma(x[0]) - ops::digamma(x[1]); };
+  std::cout << testing::checkOp({.op = "expected_log", .ranges = {{0.5, 9}}, .reference = expectedLog}) << '\n';
+
+  const auto divergence = [&](const auto& x) {
+    const auto logBeta = [](const NDArray& p) {
+      return ops::reduce_sum(ops::lgamma(p), {-1}) - ops::lgamma(ops::reduce_sum(p, {-1}));
+    };
+    const NDArray means = expectedLog(std::vector{x[0], ops::reduce_sum(x[0], {-1}, true)});
+    return logBeta(x[1]) - logBeta(x[0]) + ops::reduce_sum((x[0] - x[1]) * means, {-1});
+  };
+  // Its terms are as large as the lgamma of a row's sum.
+  std::cout << testing::checkOp(
+                   {.op = "dirichlet_kl", .ranges = {{0.5, 2}}, .reference = divergence, .scale = 2000, .leastRank = 1})
+            << '\n';
 } catch (const Error& error) {
   std::cerr << error.what() << '\n';
   return 1;

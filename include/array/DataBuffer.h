@@ -11,6 +11,7 @@
 namespace tandem {
 
 namespace internal {
+struct AllocatorHooks;
 class Coherence;
 class DeviceCopies;
 class TapeMark;
@@ -30,11 +31,14 @@ class TND_API DataBuffer {
   /// called when the last array on the buffer is gone, and not if this call throws, as it does for null memory.
   static std::shared_ptr<DataBuffer> wrap(void* data, int64_t bytes, bool readOnly = false,
                                           std::function<void()> release = {});
+  /// The same for memory that nobody will write while the buffer lives. It is read-only and not exposed, so each part
+  /// of it is copied to a device only once.
+  static std::shared_ptr<DataBuffer> wrapImmutable(const void* data, int64_t bytes, std::function<void()> release = {});
 
   /// Returns a buffer for shape inference. Any use of its contents throws BAD_INPUT.
   static std::shared_ptr<DataBuffer> withoutStorage(int64_t bytes);
 
-  DataBuffer(Key key, int64_t bytes);
+  DataBuffer(Key key, int64_t bytes, bool hasStorage = true);
   ~DataBuffer();
   DataBuffer(const DataBuffer&) = delete;
   DataBuffer& operator=(const DataBuffer&) = delete;
@@ -43,6 +47,8 @@ class TND_API DataBuffer {
   int64_t bytes() const { return bytes_; }
   /// Returns whether it wraps memory that must not be written.
   bool isReadOnly() const { return readOnly_; }
+  /// Returns whether any copy is memory that its caller lent.
+  bool isWrapped() const { return borrowed_ || tracksRanges_; }
   /// Returns a number that grows with every registered write.
   uint64_t writeCount() const { return writes_.load(std::memory_order_relaxed) / kOneWrite; }
   /// Each returns whether that copy holds the latest values: the host's, or a device's.
@@ -69,7 +75,7 @@ class TND_API DataBuffer {
 
   static constexpr uint64_t kOneWrite = 1 << 20;
 
-  bool isExposedOnHost() const { return borrowed_ || hasEscaped_ || maps_ > 0; }
+  bool isExposedOnHost() const { return !isImmutable_ && (hasEscaped_ || maps_ > 0); }
   void exposeForGood();
   void countWrite() { writes_.fetch_add(kOneWrite, std::memory_order_relaxed); }
   bool hasUnlockedWriters() const { return writes_ % kOneWrite != 0; }
@@ -83,9 +89,13 @@ class TND_API DataBuffer {
 
   int64_t bytes_;
   bool readOnly_ = false;
+  // The host's copy is the caller's.
   bool borrowed_ = false;
-  bool hasStorage_ = true;
-  // A raw pointer to the host's copy was taken outside a prepared use.
+  bool isImmutable_ = false;
+  // Which copies are current is known for each range of bytes, and not only for the whole.
+  bool tracksRanges_ = false;
+  bool hasStorage_;
+  // Others have a raw pointer to the host's copy, outside any prepared use.
   std::atomic<bool> hasEscaped_ = false;
   // Twice the open maps, plus 1 if there has been one for writing since there were none.
   std::atomic<int32_t> maps_ = 0;
@@ -97,6 +107,8 @@ class TND_API DataBuffer {
   // Null until a device uses the buffer, so that host-only programs take no lock.
   std::atomic<internal::DeviceCopies*> deviceCopies_ = nullptr;
   std::function<void()> release_;
+  // What allocated the host's copy, if Tandem did not.
+  const internal::AllocatorHooks* hooks_ = nullptr;
   // Holds an aligned host copy of up to kSmallBytes, which saves scalars an allocation.
   std::byte small_[2 * kSmallBytes];
 };

@@ -23,6 +23,7 @@ enum class Status : int32_t {
   FILE_ERROR = 102,
   DEVICE_ERROR = 103,
   BAD_HANDLE = 104,  ///< In the C interface, a handle that was released or never existed.
+  NAN_RESULT = 105,  ///< An op made a NaN while a NanCheck was open.
 };
 
 /// The one exception that Tandem throws, apart from std::bad_alloc when a small allocation fails outside an op.

@@ -63,4 +63,9 @@ class TND_API LaunchContext::Scope {
   const LaunchContext* outer_;
 };
 
+namespace detail {
+/// Returns `wanted` blocks, or for a kernel that strides over its work, enough to fill the device several times.
+TND_API unsigned blocksFor(const LaunchContext& context, int64_t wanted);
+}  // namespace detail
+
 }  // namespace tandem

@@ -63,6 +63,11 @@ class DataTypeSet {
 
   /// Returns whether the set holds the dtype.
   constexpr bool contains(DataType type) const { return (mask_ & bit(type)) != 0; }
+  /// Returns the dtypes that are not in `others`.
+  constexpr DataTypeSet without(DataTypeSet others) const {
+    others.mask_ = mask_ & ~others.mask_;
+    return others;
+  }
 
  private:
   static constexpr uint64_t bit(DataType type) {

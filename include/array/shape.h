@@ -107,6 +107,84 @@ TND_INLINE int64_t coords2index(int rank, const int64_t* strides, const int64_t*
   return offset;
 }
 
+/// Returns that distance for the element at `index` in C order. With `skippedAxis`, the index counts over the other
+/// axes.
+TND_INLINE int64_t offsetOf(int64_t index, int rank, const int64_t* extents, const int64_t* strides,
+                            int skippedAxis = -1) {
+  const int outermost = skippedAxis == 0 ? 1 : 0;
+  int64_t offset = 0;
+  for (int axis = rank - 1; axis > outermost; --axis) {
+    if (axis == skippedAxis) continue;
+    offset += index % extents[axis] * strides[axis];
+    index /= extents[axis];
+  }
+  return outermost < rank ? offset + index * strides[outermost] : offset;
+}
+
+TND_INLINE int64_t offsetOf(int64_t index, const int64_t* shapeInfo) {
+  return offsetOf(index, rank(shapeInfo), shapeOf(shapeInfo), stride(shapeInfo));
+}
+
+/// Returns the offset of the first element of a row. Rows run along `axis`, which counts from the end if it is
+/// negative, and are numbered in C order. These are libnd4j's TAD offsets.
+TND_INLINE int64_t rowOffset(int64_t row, const int64_t* shapeInfo, int axis = -1) {
+  const int axes = rank(shapeInfo);
+  return offsetOf(row, axes, shapeOf(shapeInfo), stride(shapeInfo), axis < 0 ? axis + axes : axis);
+}
+
+/// Coordinates for TND_INDEX2COORDS and TND_COORDS2INDEX that stay in a kernel's registers, where an array of kMaxRank
+/// integers would be 256 bytes of local memory. They can be read and not written, and refer to the extents.
+class Coords {
+ public:
+  TND_INLINE int64_t operator[](int axis) const {
+    const int fromEnd = rank_ - 1 - axis;
+    if (fromEnd < kKept) return fromEnd == 0 ? last_[0] : fromEnd == 1 ? last_[1] : last_[2];
+    int64_t index = rest_;
+    for (int later = rank_ - 1 - kKept; later > axis; --later) index /= extents_[later];
+    return axis > 0 ? index % extents_[axis] : index;
+  }
+
+  TND_INLINE void set(int64_t index, int rank, const int64_t* extents) {
+    rank_ = rank;
+    extents_ = extents;
+    for (int k = 0; k < kKept; ++k) {
+      const int64_t next = rank - 1 - k > 0 ? index / extents[rank - 1 - k] : 0;
+      last_[k] = rank - 1 - k > 0 ? index - next * extents[rank - 1 - k] : index;
+      index = next;
+    }
+    rest_ = index;
+  }
+
+  /// Returns the offset over the first `rank` axes.
+  TND_INLINE int64_t offset(int rank, const int64_t* strides) const {
+    int64_t sum = 0;
+    for (int k = 0; k < kKept; ++k) {
+      if (const int axis = rank_ - 1 - k; axis >= 0 && axis < rank) sum += last_[k] * strides[axis];
+    }
+    int64_t index = rest_;
+    int axes = rank_ - kKept;
+    for (; axes > rank; --axes) index /= extents_[axes - 1];
+    return sum + offsetOf(index, axes, extents_, strides);
+  }
+
+ private:
+  // The coordinates of the last axes are kept, and the others are worked out from their own linear index.
+  static constexpr int kKept = 3;
+
+  int64_t last_[kKept];
+  int64_t rest_;
+  const int64_t* extents_;
+  int rank_;
+};
+
+TND_INLINE void index2coords(int64_t index, int rank, const int64_t* extents, Coords& coords) {
+  coords.set(index, rank, extents);
+}
+
+TND_INLINE int64_t coords2index(int rank, const int64_t* strides, const Coords& coords) {
+  return coords.offset(rank, strides);
+}
+
 /// Returns the dtype. Throws BAD_DATA_TYPE if the flags name none that Tandem has.
 TND_API DataType dataType(const int64_t* shapeInfo);
 

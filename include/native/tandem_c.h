@@ -23,6 +23,9 @@ typedef uint64_t tnd_context;
 typedef uint64_t tnd_tape;
 /* An open file of named arrays, valid until it is closed. */
 typedef uint64_t tnd_archive;
+/* Valid until it is closed. */
+typedef uint64_t tnd_profile;
+typedef uint64_t tnd_nan_check;
 /* Of DLPack 1.x, whose own header defines it. */
 struct DLManagedTensorVersioned;
 
@@ -40,7 +43,8 @@ enum {
   TND_OUT_OF_MEMORY = 101,
   TND_FILE_ERROR = 102,
   TND_DEVICE_ERROR = 103,
-  TND_BAD_HANDLE = 104
+  TND_BAD_HANDLE = 104,
+  TND_NAN_RESULT = 105 /* an op made a NaN while a check was open */
 };
 
 /* Dtype codes, which are libnd4j's. */
@@ -63,8 +67,15 @@ enum {
 /* File formats. */
 enum { TND_NPY = 1, TND_ND4J = 2, TND_NPZ = 3, TND_NPZ_DEFLATED = 4, TND_SAFETENSORS = 5 };
 
-/* The flag of an array that cannot be written. */
-enum { TND_READ_ONLY = 1 };
+/* Flags of wrapped memory. */
+enum {
+  TND_READ_ONLY = 1,        /* Tandem may not write it */
+  TND_IMMUTABLE = 2,        /* nobody will write it, so each part is copied to a device only once */
+  TND_CURRENT_ON_DEVICE = 4 /* of a pair, the device's half holds the values */
+};
+
+/* The longest shapeInfo. */
+enum { TND_MAX_SHAPE_INFO_WORDS = 68 };
 
 /* The arguments of an op: its iArgs, tArgs, bArgs, dArgs and sArgs, and where it runs. */
 typedef struct {
@@ -91,6 +102,8 @@ typedef struct {
 int32_t tnd_abi_version(void);
 /* The message of this thread's last failed call, valid until its next failure. It is never NULL. */
 const char* tnd_last_error(void);
+/* For a callback that fails: sets that message, and returns `status`. */
+int32_t tnd_fail(int32_t status, const char* message);
 
 /* Everything below returns 0, or a status code. A call that fails leaves its results as they were. */
 
@@ -99,12 +112,14 @@ const char* tnd_last_error(void);
 /* A new dense array of zeros, with the extents, dtype and order of `shape_info`. */
 int32_t tnd_array_create(const int64_t* shape_info, int32_t words, tnd_array* out);
 /* Borrows `bytes` of host memory at `data`, aligned for the dtype; `offset` counts elements, and every addressed
-   element must lie inside. `flags` is 0 or TND_READ_ONLY. `release`, which may be NULL, is called with `user` by the
-   thread that lets the last view go, and not if this call fails. */
+   element must lie inside. `flags` is 0, TND_READ_ONLY or TND_IMMUTABLE. `release`, which may be NULL, is called with
+   `user` by the thread that lets the last view go, and not if this call fails. */
 int32_t tnd_array_wrap(void* data, int64_t bytes, const int64_t* shape_info, int32_t words, int64_t offset,
                        uint32_t flags, void (*release)(void*), void* user, tnd_array* out);
 /* Another view of base's buffer, with the same dtype; `offset` counts elements from the buffer's start. */
 int32_t tnd_array_view(tnd_array base, const int64_t* shape_info, int32_t words, int64_t offset, tnd_array* out);
+/* Another handle of the same array. */
+int32_t tnd_array_retain(tnd_array a, tnd_array* out);
 /* The words are valid until the handle is released. */
 int32_t tnd_array_shape_info(tnd_array a, const int64_t** shape_info, int32_t* words);
 /* What a shapeInfo leaves out: the offset in elements, the size of the buffer, and the flags. Each may be NULL. */
@@ -131,6 +146,44 @@ int32_t tnd_scalar_int(int64_t value, tnd_array* out);
 int32_t tnd_scalar_float(double value, tnd_array* out);
 /* A scalar stops being weak when it is written. */
 int32_t tnd_array_is_weak(tnd_array a, int32_t* is_weak);
+
+/* Your own memory and kernels */
+
+/* As tnd_array_wrap, for `bytes` on the host and as many on the context's device, which Tandem keeps in step. Either
+   may be NULL, and is then allocated on need. `flags` is 0 or TND_CURRENT_ON_DEVICE. Touch the memory only between the
+   prepare and register calls below. In return only the stale bytes of the views in use are ever transferred. Two live
+   pairs must not overlap, and nothing is copied when the last view goes. */
+int32_t tnd_array_wrap_pair(void* host, void* device, int64_t bytes, tnd_context context, const int64_t* shape_info,
+                            int32_t words, int64_t offset, uint32_t flags, void (*release)(void*), void* user,
+                            tnd_array* out);
+/* Put your own use of arrays' memory between a prepare and a register call with the same arguments, on one thread.
+   Preparing brings the arrays up to date: on the host, or on the context's stream without waiting. Registering records
+   that `writes` are now current there alone. */
+int32_t tnd_prepare_primary_use(const tnd_array* writes, int32_t write_count, const tnd_array* reads,
+                                int32_t read_count);
+int32_t tnd_register_primary_use(const tnd_array* writes, int32_t write_count, const tnd_array* reads,
+                                 int32_t read_count);
+int32_t tnd_prepare_special_use(const tnd_array* writes, int32_t write_count, const tnd_array* reads,
+                                int32_t read_count, tnd_context context);
+int32_t tnd_register_special_use(const tnd_array* writes, int32_t write_count, const tnd_array* reads,
+                                 int32_t read_count, tnd_context context);
+/* The address of element [0,...,0] of an array that this thread has prepared, valid until it is registered. On a
+   device, `shape_info` may ask for a copy of the shapeInfo there. */
+int32_t tnd_array_primary_buffer(tnd_array a, void** data);
+int32_t tnd_array_special_buffer(tnd_array a, tnd_context context, void** data, const int64_t** shape_info);
+
+/* Any thread may call these, and they must not call Tandem. For host memory `device` is -1 and `stream` is NULL. */
+typedef struct {
+  /* Returns memory aligned to 64 bytes, or to 256 on a device, where it must be ready for `stream`; or NULL. */
+  void* (*allocate)(void* user, int64_t bytes, int32_t device, void* stream);
+  /* On a device, work that is already queued on `stream` may still use the memory. */
+  void (*release)(void* user, void* memory, int64_t bytes, int32_t device, void* stream);
+  void* user;
+} tnd_allocator;
+/* From now on arrays of more than 64 bytes get their host memory from this, or all device memory comes from it. NULL
+   brings back Tandem's own. Memory always goes back to the allocator that gave it. */
+int32_t tnd_set_host_allocator(const tnd_allocator* allocator);
+int32_t tnd_set_device_allocator(const tnd_allocator* allocator);
 
 /* Ops */
 
@@ -159,6 +212,33 @@ int32_t tnd_op_execute_named(tnd_op op, const tnd_array* inputs, int32_t input_c
 /* Registers the ops of a shared library that was written with TND_PLUGIN: all of them, or none. */
 int32_t tnd_load_plugin(const char* path);
 
+/* One call of an op that is made of callbacks. Tandem releases all of its handles when the callback returns. */
+typedef struct {
+  const tnd_array* inputs;
+  tnd_array* outputs;
+  int32_t input_count, output_count;
+  /* The caller's arguments by position, and where the call runs. */
+  tnd_args args;
+} tnd_call;
+
+/* Each callback returns a status, may call Tandem, and runs on the thread that called the op. */
+typedef struct {
+  const char* name;
+  int32_t input_count, output_count;
+  /* Writes each output's shapeInfo, of which the strides are ignored. The inputs have no values yet. It may be NULL. */
+  int32_t (*shape)(void* user, const tnd_call* call, int64_t (*shape_infos)[TND_MAX_SHAPE_INFO_WORDS]);
+  /* With `shape`, it writes the outputs, which like the inputs may have any strides. Without, it puts a handle in each
+     slot. */
+  int32_t (*compute)(void* user, const tnd_call* call);
+  /* Puts a handle in `input_gradients` for each input that is `needed`. If it is NULL, an op without `shape` is
+     differentiated through the ops that it calls. */
+  int32_t (*gradient)(void* user, const tnd_call* call, const tnd_array* output_gradients, const uint8_t* needed,
+                      tnd_array* input_gradients);
+  void* user;
+} tnd_op_callbacks;
+/* Registers an op for the life of the process. `out` may be NULL. */
+int32_t tnd_op_register(const tnd_op_callbacks* callbacks, tnd_op* out);
+
 /* Gradients. A tape records the ops that its thread runs on watched arrays, and on what comes of them. */
 
 int32_t tnd_tape_open(tnd_tape* out);
@@ -179,6 +259,29 @@ typedef int32_t (*tnd_function)(void* user, const tnd_array* arguments, int32_t 
 /* Calls the function on copies of `at`, under a tape of its own. For the gradients alone, `value` is NULL. */
 int32_t tnd_value_and_grad(tnd_function function, void* user, const tnd_array* at, int32_t count, tnd_array* value,
                            tnd_array* gradients);
+
+/* Seeing what ran. Each of these watches the thread that opened it, and any thread may use it. */
+
+/* The fields are those of tandem::Profile::Row. */
+typedef struct {
+  const char* op;
+  int64_t calls;
+  double seconds, device_seconds;
+  int64_t bytes, launches, transfers, transferred_bytes, waits;
+} tnd_profile_row;
+
+int32_t tnd_profile_open(tnd_profile* out);
+/* Ends the measuring, and keeps the results. */
+int32_t tnd_profile_stop(tnd_profile profile);
+/* The rows and the table are valid until this thread's next call of the same function. `peak_bytes` may be NULL. */
+int32_t tnd_profile_rows(tnd_profile profile, const tnd_profile_row** rows, int32_t* count, int64_t* peak_bytes);
+int32_t tnd_profile_to_string(tnd_profile profile, const char** text);
+/* In Chrome's trace format. */
+int32_t tnd_profile_save_trace(tnd_profile profile, const char* path);
+int32_t tnd_profile_close(tnd_profile profile);
+/* While one is open, an op or a gradient that makes a NaN fails with TND_NAN_RESULT. */
+int32_t tnd_nan_check_open(tnd_nan_check* out);
+int32_t tnd_nan_check_close(tnd_nan_check check);
 
 /* Devices. -1 is the CPU. */
 
@@ -202,8 +305,8 @@ int32_t tnd_get_threads(int32_t* threads);
 /* For this thread: when the memory for an array runs out, `reclaim` is called with `user`, and the allocation tried
    once more. It may release arrays, and must not run ops. NULL ends that. */
 int32_t tnd_set_reclaimer(void (*reclaim)(void*), void* user);
-/* "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "host_fallbacks", "live_buffers",
-   "live_bytes" or "live_handles". */
+/* "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "launches", "host_fallbacks",
+   "live_buffers", "live_bytes" or "live_handles". */
 int32_t tnd_counter(const char* name, int64_t* value);
 
 /* Files. Those that are read are at `path`; or if that is NULL, they are the `bytes` at `data`. */

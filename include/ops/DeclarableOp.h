@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@ namespace tandem {
 
 namespace internal {
 class BoundCall;
-class DerivativeOp;
+class UnlistedOps;
 }  // namespace internal
 
 /// A registered op. It lives as long as the process, and any number of threads may call it at once.
@@ -63,7 +64,7 @@ class TND_API DeclarableOp {
  private:
   friend class OpRegistry;
   friend class internal::BoundCall;
-  friend class internal::DerivativeOp;
+  friend class internal::UnlistedOps;
   DeclarableOp(OpDeclaration declaration, bool isBuiltIn);
 
   OpDeclaration declaration_;
@@ -72,6 +73,9 @@ class TND_API DeclarableOp {
   // It is one formula on inputs that broadcast, with no arguments and a result of the promoted dtype.
   bool isPlainFormula_ = false;
   bool takesArguments_ = false;
+  bool hasContiguousInputs_ = false;
+  // Empty for a registered op. A tape holds any other by it.
+  std::weak_ptr<const DeclarableOp> self_;
   const detail::ArgumentStruct* argumentStruct_ = nullptr;
 };
 

@@ -10,14 +10,11 @@
 
 #include "../array/DataType.h"
 #include "../array/selectors.h"
+#include "FormulaRef.h"
 #include "Gradient.h"
 #include "OpArgument.h"
 
 namespace tandem {
-
-namespace internal {
-class KernelId;
-}
 
 /// How an op finds the one dtype of its operands.
 enum class Promotion : uint8_t {
@@ -40,6 +37,8 @@ struct OpInput {
   /// Of several optional inputs, a caller gives the first ones. One of Arity::ANY comes last.
   Arity arity = Arity::ONE;
   InputRole role = InputRole::OPERAND;
+  /// Set this if the kernel needs it dense in C order. It then gets a copy of any other array.
+  bool contiguous = false;
 };
 
 /// Bounds on the error of an op's float results, in units in the last place (ulp). 0 means correctly rounded.
@@ -59,8 +58,8 @@ struct OpResults : std::vector<NDArray> {
 
 /// How an op computes. It follows from which fields of its declaration are set.
 enum class OpKind : uint8_t {
-  ELEMENTWISE,  ///< It has a `formula`.
-  KERNEL,       ///< It has a `shape`, and `cpu` or `kernel`.
+  ELEMENTWISE,  ///< It has a `formula` of elements.
+  KERNEL,       ///< It has a `shape`, and `cpu` or `kernel`; or a `formula` of rows.
   COMPOSITE,    ///< It has only a `composite`.
 };
 
@@ -102,6 +101,8 @@ struct OpDeclaration {
   /// Set this if the kernel supports an output that is the same view as an input. Any other overlap is removed by a
   /// copy.
   bool inPlace = false;
+  /// Set this if the kernel needs its outputs dense in C order. It then writes any other through a temporary.
+  bool contiguousOutputs = false;
   /// Set this if the op converts dtypes itself, and reads plain numbers on the host. Otherwise it gets promoted copies
   /// of its operands, and outputs of the declared dtypes.
   bool convertsTypes = false;
@@ -124,8 +125,9 @@ struct OpDeclaration {
 
   // The computation. Kernels run only if some output has elements.
 
-  /// The scalar function of an elementwise op: `formula<math::Digamma>`.
-  const internal::KernelId& (*formula)(const Context&) = nullptr;
+  /// A function of elements or of rows, written once for both back ends: `formula<MyFormula>`. Yours gets the inputs,
+  /// which broadcast, and then the tArgs.
+  FormulaRef formula{};
   /// Kernels that write the outputs through raw pointers. The framework prepares the arrays before them and registers
   /// them afterwards. Without `cuda`, a call on a device runs `cpu` and counts as a host fallback.
   std::function<void(const Context&)> cpu{};

@@ -1,7 +1,6 @@
 // What the helpers of a user's own op need, in host code and in CUDA kernels: the selectors, the index macros, the
-// 16-bit types, the stream (Context::launchContext), prepare and register (on NDArray), and Tandem's formulas for float
-// and double: math::exp, log, lgamma, digamma, trigamma and polygamma. Nothing else in tandem::math is public. To get
-// the library's own bits from them, compile with -ffp-contract=off, and with -fmad=false under nvcc.
+// 16-bit types, loops, launches, and Tandem's formulas for float and double, such as math::exp and math::digamma. To
+// get the library's own bits from those, give the file to tandem_add_kernels.
 #pragma once
 
 #include "../array/NDArray.h"
@@ -9,6 +8,10 @@
 #include "../array/selectors.h"
 #include "../array/shape.h"
 #include "OpRegistry.h"
-#include "math/lgamma.h"
-#include "math/polygamma.h"
+#include "formula.h"
+#include "loops.h"
 #include "plugin.h"
+
+#ifdef __CUDACC__
+#include "cuda.h"
+#endif

@@ -38,6 +38,7 @@ tandem_add_java_test(Garbage OnTheCpu cpu -Xmx32m)
 tandem_add_java_test(Garbage OnTheEmulator cuda -Xmx32m)
 tandem_add_java_test(Garbage WithoutExplicitGc cpu -Xmx32m -XX:+DisableExplicitGC)
 tandem_add_java_test(Device OnTheEmulator cpu)
+tandem_add_java_test(Embedding OnTheEmulator cpu)
 tandem_add_java_test(Jar OnTheCpu cpu)
 tandem_add_java_test(Docs OnTheCpu cpu)
 

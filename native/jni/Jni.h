@@ -6,6 +6,7 @@
 #include <tandem/native/tandem_c.h>
 
 #include <algorithm>
+#include <atomic>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <cstring>
@@ -143,8 +144,37 @@ JNINativeMethod method(const char* name, const char* signature) {
 /// The methods of org.tandemnd.Native, by file.
 std::span<const JNINativeMethod> arrayMethods();
 std::span<const JNINativeMethod> callMethods();
+std::span<const JNINativeMethod> customOpMethods();
+std::span<const JNINativeMethod> embeddingMethods();
 std::span<const JNINativeMethod> fileMethods();
+std::span<const JNINativeMethod> profileMethods();
 std::span<const JNINativeMethod> tapeMethods();
+
+/// Lets any thread call into the JVM while it lives. An exception that the thread has pending is set aside meanwhile,
+/// and one that a call raises is dropped.
+class Upcall {
+ public:
+  Upcall();
+  ~Upcall();
+  Upcall(const Upcall&) = delete;
+  Upcall& operator=(const Upcall&) = delete;
+
+  /// Null if the JVM has ended, or has no room.
+  JNIEnv* env() const { return hasFrame_ ? env_ : nullptr; }
+  /// Returns a method of the object, or null.
+  jmethodID method(jobject object, const char* name, const char* signature) const {
+    return hasFrame_ ? env_->GetMethodID(env_->GetObjectClass(object), name, signature) : nullptr;
+  }
+
+ private:
+  JNIEnv* env_ = nullptr;
+  bool isNewThread_ = false;
+  bool hasFrame_ = false;
+  jthrowable pending_ = nullptr;
+};
+
+/// Whether Java has ever set an allocator. An op may then call into the JVM.
+inline std::atomic<bool> hasJavaAllocator = false;
 
 /// Deletes a global reference, on any thread.
 void deleteReference(void* reference);

@@ -18,13 +18,12 @@ jlong create(Jni jni, jlongArray shapeInfo) {
 }
 
 // The global reference keeps the ByteBuffer's memory until the last view of it is gone.
-jlong wrap(Jni jni, jobject buffer, jlongArray shapeInfo, jboolean readOnly) {
+jlong wrap(Jni jni, jobject buffer, jlongArray shapeInfo, jint flags) {
   const auto words = jni.longs(shapeInfo);
   jobject reference = jni.made(jni->NewGlobalRef(buffer));
   tnd_array array = 0;
-  const int32_t status =
-      tnd_array_wrap(jni->GetDirectBufferAddress(buffer), jni->GetDirectBufferCapacity(buffer), words.data(),
-                     countOf(words), 0, readOnly ? TND_READ_ONLY : 0, deleteReference, reference, &array);
+  const int32_t status = tnd_array_wrap(jni->GetDirectBufferAddress(buffer), jni->GetDirectBufferCapacity(buffer),
+                                        words.data(), countOf(words), 0, flags, deleteReference, reference, &array);
   if (status != TND_OK) jni->DeleteGlobalRef(reference);
   jni.check(status);
   return static_cast<jlong>(array);
@@ -39,6 +38,7 @@ jlong view(Jni jni, jlong base, jlongArray shapeInfo) {
 
 jlong integerScalar(Jni jni, jlong value) { return newArray(jni, tnd_scalar_int, value); }
 jlong floatScalar(Jni jni, jdouble value) { return newArray(jni, tnd_scalar_float, value); }
+jlong retain(Jni jni, jlong array) { return newArray(jni, tnd_array_retain, array); }
 void release(Jni jni, jlong array) { jni.check(tnd_array_release(array)); }
 
 // The words are valid only until the handle is released, so the caller must keep other threads from doing that.
@@ -91,8 +91,12 @@ void write(Jni jni, jlong array, jarray elements, jlong bytes) {
 // alone has the handle, so no release, and with it no call into the JVM, can happen meanwhile.
 void read(Jni jni, jlong array, jint type, jarray elements, jlong bytes, jlong cpu) {
   jni.check(tnd_array_sync(array, cpu));
+  // Nor may an allocator be called then.
+  std::vector<std::byte> copy(hasJavaAllocator ? bytes : 0);
+  if (!copy.empty()) jni.check(tnd_array_read(array, type, copy.data(), bytes));
   void* inJava = jni.made(jni->GetPrimitiveArrayCritical(elements, nullptr));
-  const int32_t status = tnd_array_read(array, type, inJava, bytes);
+  const int32_t status = copy.empty() ? tnd_array_read(array, type, inJava, bytes) : TND_OK;
+  std::ranges::copy(copy, static_cast<std::byte*>(inJava));
   jni->ReleasePrimitiveArrayCritical(elements, inJava, 0);
   jni.check(status);
 }
@@ -124,10 +128,11 @@ void sync(Jni jni, jlong array, jlong context) { jni.check(tnd_array_sync(array,
 std::span<const JNINativeMethod> arrayMethods() {
   static const JNINativeMethod kMethods[] = {
       method<create>("create", "([J)J"),
-      method<wrap>("wrap", "(Ljava/nio/ByteBuffer;[JZ)J"),
+      method<wrap>("wrap", "(Ljava/nio/ByteBuffer;[JI)J"),
       method<view>("view", "(J[J)J"),
       method<integerScalar>("scalar", "(J)J"),
       method<floatScalar>("scalar", "(D)J"),
+      method<retain>("retain", "(J)J"),
       method<release>("release", "(J)V"),
       method<shapeInfo>("shapeInfo", "(J)[J"),
       method<bufferBytes>("bufferBytes", "(J)J"),

@@ -21,12 +21,30 @@ void raise(JNIEnv* env, int32_t status, const char* message) noexcept {
   if (!env->ExceptionCheck()) env->Throw(static_cast<jthrowable>(exception));
 }
 
-void deleteReference(void* reference) {
+Upcall::Upcall() {
   void* env = nullptr;
-  const bool wasAttached = vm->GetEnv(&env, JNI_VERSION_10) == JNI_OK;
-  if (!wasAttached && vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) return;
-  static_cast<JNIEnv*>(env)->DeleteGlobalRef(static_cast<jobject>(reference));
-  if (!wasAttached) vm->DetachCurrentThread();
+  isNewThread_ = vm->GetEnv(&env, JNI_VERSION_10) != JNI_OK;
+  if (isNewThread_ && vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) return;
+  env_ = static_cast<JNIEnv*>(env);
+  pending_ = env_->ExceptionOccurred();
+  env_->ExceptionClear();
+  hasFrame_ = env_->PushLocalFrame(32) == JNI_OK;
+}
+
+Upcall::~Upcall() {
+  if (env_ == nullptr) return;
+  env_->ExceptionClear();
+  if (hasFrame_) env_->PopLocalFrame(nullptr);
+  if (pending_ != nullptr) {
+    env_->Throw(pending_);
+    env_->DeleteLocalRef(pending_);
+  }
+  if (isNewThread_) vm->DetachCurrentThread();
+}
+
+void deleteReference(void* reference) {
+  const Upcall java;
+  if (java.env() != nullptr) java.env()->DeleteGlobalRef(static_cast<jobject>(reference));
 }
 
 }  // namespace tandem::jni
@@ -38,7 +56,8 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   if (vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_10) != JNI_OK) return JNI_ERR;
   jclass owner = env->FindClass("org/tandemnd/Native");
   if (owner == nullptr) return JNI_ERR;
-  for (const auto methods : {jni::arrayMethods(), jni::callMethods(), jni::fileMethods(), jni::tapeMethods()}) {
+  for (const auto methods : {jni::arrayMethods(), jni::callMethods(), jni::customOpMethods(), jni::embeddingMethods(),
+                             jni::fileMethods(), jni::profileMethods(), jni::tapeMethods()}) {
     if (env->RegisterNatives(owner, methods.data(), jni::countOf(methods)) != JNI_OK) return JNI_ERR;
   }
   return JNI_VERSION_10;

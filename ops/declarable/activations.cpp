@@ -25,7 +25,7 @@ OpDeclaration geluOp() {
       .inputs = {{"x", kFloats}},
       .bArgs = {argument("tanhForm", &Gelu::tanhForm)},
       .promotion = Promotion::FLOAT,
-      .formula = [](const Context& call) -> const KernelId& {
+      .formula = +[](const Context& call) -> const KernelId& {
         return call.args<Gelu>().tanhForm ? formula<math::GeluByTanh>(call) : formula<math::Gelu>(call);
       },
       .gradient =

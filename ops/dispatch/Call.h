@@ -71,7 +71,7 @@ class Call final : public BoundCall, public InterceptedCall {
   void checkOut(size_t index, const NDArray& given) const;
   std::string outputName(size_t index) const;
   bool mayNarrow(DataType result, const NDArray& given) const;
-  bool convertsInto(size_t index, const NDArray& given) const;
+  bool writesDirectly(size_t index, const NDArray& given) const;
   void placeOutputs();
   void useTemporaryFor(size_t index);
   void removeOverlap();
@@ -82,6 +82,7 @@ class Call final : public BoundCall, public InterceptedCall {
   // execute.cpp
   void execute();
   void promoteInputs();
+  void makeInputsContiguous();
   void adaptScalars();
   const NDArray* scalarFor(const NDArray& scalar, DataType type);
   void runKernel();

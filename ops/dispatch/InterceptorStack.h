@@ -17,13 +17,20 @@ class InterceptorStack {
   void remove(Interceptor& interceptor);
   /// Returns the interceptor that hears first of a new call or view, or null.
   Interceptor* first() const { return first_; }
+  /// Returns whether an interceptor is being run or bypassed, when none may be removed.
+  bool isInUse() const { return uses_ > 0; }
   static Interceptor* after(const Interceptor& interceptor) { return interceptor.older_; }
 
   /// While it lives, the thread's new calls and views are heard from this interceptor on.
   class StartAt {
    public:
-    explicit StartAt(Interceptor* first) : stack_(ofThisThread()), before_(std::exchange(stack_.first_, first)) {}
-    ~StartAt() { stack_.first_ = before_; }
+    explicit StartAt(Interceptor* first) : stack_(ofThisThread()), before_(std::exchange(stack_.first_, first)) {
+      ++stack_.uses_;
+    }
+    ~StartAt() {
+      stack_.first_ = before_;
+      --stack_.uses_;
+    }
     StartAt(const StartAt&) = delete;
     StartAt& operator=(const StartAt&) = delete;
 
@@ -34,6 +41,7 @@ class InterceptorStack {
 
  private:
   Interceptor* first_ = nullptr;
+  int uses_ = 0;
 };
 
 /// The tapes' interceptor, which lies at the bottom of every thread's stack and runs the call. It is on every thread

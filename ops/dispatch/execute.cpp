@@ -6,11 +6,27 @@
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/tally.h"
+#include "array/threadContext.h"
 #include "ops/dispatch/Call.h"
 #include "ops/dispatch/launch.h"
+#include "ops/dispatch/userFormulas.h"
 #include "ops/schema/promotion.h"
 
 namespace tandem::internal {
+namespace {
+
+class RunningOp {
+ public:
+  explicit RunningOp(const char* name) : outer_(std::exchange(runningOpName(), name)) {}
+  ~RunningOp() { runningOpName() = outer_; }
+  RunningOp(const RunningOp&) = delete;
+  RunningOp& operator=(const RunningOp&) = delete;
+
+ private:
+  const char* outer_;
+};
+
+}  // namespace
 
 void Call::execute() {
   compute();
@@ -34,6 +50,7 @@ void Call::compute() {
   }
   placeOutputs();
   declaration_.convertsTypes ? adaptScalars() : promoteInputs();
+  if (hasContiguousInputs()) makeInputsContiguous();
   if (outs_) removeOverlap();
   runKernel();
 }
@@ -42,6 +59,12 @@ void Call::promoteInputs() {
   for (size_t i = 0; i < inputs_.size() && promoted_; ++i) {
     if (inputs_[i]->dataType() != *promoted_ && declaredInput(i).role == InputRole::OPERAND)
       inputs_[i] = keep(inputs_[i]->cast(*promoted_));
+  }
+}
+
+void Call::makeInputsContiguous() {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (declaredInput(i).contiguous && !inputs_[i]->isContiguous()) inputs_[i] = keep(inputs_[i]->dup('c'));
   }
 }
 
@@ -85,8 +108,14 @@ void Call::runKernel() {
     onHost.emplace(context_ = LaunchContext::cpu());
     ++tally.hostFallbacks;
   }
-  if (declaration_.formula != nullptr)
-    return launchFormula(context_, declaration_.formula(*this), promotedType(), inputs(), listOf(outputs_));
+  std::optional<RunningOp> running;
+  if (!context_.isCpu()) running.emplace(declaration_.name.c_str());
+  if (declaration_.formula) {
+    const KernelId& formula = declaration_.formula.kernelFor(*this);
+    if (formula.own() != nullptr)
+      return launchUserFormula(*this, *declaration_.formula.user(), declaration_.tArgs.size());
+    return launchFormula(context_, formula, promotedType(), inputs(), listOf(outputs_));
+  }
   if (declaration_.kernel) return declaration_.kernel(*this);
 
   ArrayPointers reads;

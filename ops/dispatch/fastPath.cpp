@@ -131,7 +131,7 @@ bool Call::tryFastPath() {
   }
 
   promoted_ = type;
-  const KernelId& formula = declaration_.formula(*this);
+  const KernelId& formula = declaration_.formula.kernelFor(*this);
   const auto kernel = simdLoops<MapKernel>(formula, type);
   if (kernel.run == nullptr || std::cmp_not_equal(inputs_.size(), kernel.inputs) || model.lengthOf() > kLongest)
     return false;

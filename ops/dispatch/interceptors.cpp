@@ -4,6 +4,7 @@
 #include "array/viewListener.h"
 #include "ops/dispatch/Call.h"
 #include "ops/dispatch/InterceptorStack.h"
+#include "ops/dispatch/Watcher.h"
 
 namespace tandem {
 namespace internal {
@@ -44,6 +45,7 @@ void Call::inferUnheard() {
 void Call::intercept() {
   firstInterceptor_ = nextInterceptor_ = InterceptorStack::ofThisThread().first();
   proceed();
+  if (firstInterceptor_ != nullptr) Watcher::removeStopped();
   if (!hasRun_) fail(Status::KERNEL_FAILURE, "an interceptor returned, though the call has not run");
 }
 

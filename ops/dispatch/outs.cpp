@@ -66,8 +66,9 @@ bool Call::mayNarrow(DataType result, const NDArray& given) const {
          op_.kind() != OpKind::ELEMENTWISE;
 }
 
-// Returns whether the kernel can write this array's dtype itself.
-bool Call::convertsInto(size_t index, const NDArray& given) const {
+// Returns whether the kernel can write this array itself.
+bool Call::writesDirectly(size_t index, const NDArray& given) const {
+  if (declaration_.contiguousOutputs && !given.isContiguous()) return false;
   const DataType type = specs_[index].type;
   return given.dataType() == type || (declaration_.convertsTypes && !keepsDeclaredTypes_ && !mayNarrow(type, given));
 }
@@ -76,7 +77,7 @@ void Call::placeOutputs() {
   for (size_t index = 0; index < specs_.size(); ++index) {
     const NDArray* given = out(index);
     outputs_.push_back(given);
-    if (wantsOutput(static_cast<int>(index)) && (given == nullptr || !convertsInto(index, *given)))
+    if (wantsOutput(static_cast<int>(index)) && (given == nullptr || !writesDirectly(index, *given)))
       useTemporaryFor(index);
   }
 }

@@ -21,6 +21,8 @@ class CheckedBackward : public Backward {
       : call_(call), dOuts_(std::move(dOuts)), given_(call.inputCount()) {}
   ~CheckedBackward() = default;
 
+  const std::vector<std::optional<NDArray>>& dOuts() const { return dOuts_; }
+
   /// Receives a gradient that has the input's shape and dtype, or for 16-bit floats perhaps float32. It is not called
   /// for a plain 0.
   virtual void take(int input, NDArray gradient) = 0;

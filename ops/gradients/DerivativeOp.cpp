@@ -1,9 +1,11 @@
 #include "ops/gradients/DerivativeOp.h"
 
+#include "ops/schema/UnlistedOps.h"
+
 namespace tandem::internal {
 
-DerivativeOp::DerivativeOp(const char* name, decltype(OpDeclaration::formula) formula,
-                           std::initializer_list<const char*> inputs, std::vector<Vjp> vjps) {
+DerivativeOp::DerivativeOp(const char* name, FormulaRef formula, std::initializer_list<const char*> inputs,
+                           std::vector<Vjp> vjps) {
   OpDeclaration declaration{.name = name, .promotion = Promotion::FLOAT, .formula = formula};
   for (const char* input : inputs) declaration.inputs.push_back({input});
   declaration.inputs.push_back({"dOut"});
@@ -20,7 +22,7 @@ DerivativeOp::DerivativeOp(const char* name, decltype(OpDeclaration::formula) fo
                               grads.give(last, op_->evaluate(arguments)[0]);
                           },
                           Keep::ALL, /*inFloat32=*/true};
-  op_ = new DeclarableOp(std::move(declaration), /*isBuiltIn=*/true);
+  op_ = (new std::shared_ptr(UnlistedOps::make(std::move(declaration), /*isBuiltIn=*/true)))->get();
 }
 
 NDArray DerivativeOp::operator()(std::initializer_list<NDArray> arguments) const {

@@ -12,8 +12,7 @@ class DerivativeOp {
  public:
   /// The formula takes the named inputs and then dOut. `vjps` has the second derivatives, one for each named input; in
   /// them, v.z() is this op's result, and v.last() its own dOut.
-  DerivativeOp(const char* name, decltype(OpDeclaration::formula) formula, std::initializer_list<const char*> inputs,
-               std::vector<Vjp> vjps);
+  DerivativeOp(const char* name, FormulaRef formula, std::initializer_list<const char*> inputs, std::vector<Vjp> vjps);
 
   /// Runs it on the inputs and dOut.
   NDArray operator()(std::initializer_list<NDArray> arguments) const;

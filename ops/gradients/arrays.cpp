@@ -24,8 +24,9 @@ NDArray nanPlaceholder(DataType type, const Shape& extents) {
 
 bool isOwned(const NDArray& array) {
   const auto& buffer = array.dataBuffer();
-  return buffer.use_count() == 1 && !array.isReadOnly() && !buffer->isExposed() && !array.isWeakScalar() &&
-         array.lengthOf() * sizeOf(array.dataType()) == buffer->bytes() && !overlapsItself(array);
+  return buffer.use_count() == 1 && !array.isReadOnly() && !buffer->isExposed() && !buffer->isWrapped() &&
+         !array.isWeakScalar() && array.lengthOf() * sizeOf(array.dataType()) == buffer->bytes() &&
+         !overlapsItself(array);
 }
 
 bool isSpare(const NDArray& array) { return isOwned(array) && !Tape::isRecording(); }

@@ -5,7 +5,16 @@
 
 namespace tandem::internal {
 
-const void* findKernel(const LaunchContext& context, const std::type_info& name) {
+const void* findKernel(const LaunchContext& context, const KernelId& id) {
+  if (id.own() != nullptr && !context.isCpu()) {
+    const std::string_view kind = deviceBackend().kind();
+    if (const void* kernel = id.own()(kind)) return kernel;
+    fail(Status::DEVICE_ERROR,
+         kind == "cuda" ? "its formula was built for the emulator, and this is a real device"
+                        : "its formula was built by nvcc, and this device is the emulator",
+         ": ", kind == "cuda" ? "remove" : "add", " EMULATED in tandem_add_kernels");
+  }
+  const std::type_info& name = id.name();
   const void* kernel =
       context.isCpu()
           ? RegisteredKernel::find(name)

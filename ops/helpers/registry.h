@@ -17,6 +17,11 @@ class [[gnu::visibility("hidden")]] RegisteredKernel {
     first = this;
   }
 
+  /// Makes an entry that is in no list, for a user's formula.
+  template <class Params>
+  explicit RegisteredKernel(void (*function)(const LaunchContext&, const Params&)) noexcept
+      : name_(typeid(Params)), function_(reinterpret_cast<void (*)()>(function)), next_(nullptr) {}
+
   /// Returns this library's kernel of that name, or null.
   static const RegisteredKernel* find(const std::type_info& name) {
     const RegisteredKernel* kernel = first;
@@ -38,13 +43,13 @@ class [[gnu::visibility("hidden")]] RegisteredKernel {
 };
 
 /// Returns the kernel of the context's back end. Throws KERNEL_FAILURE if it has none of that name.
-TND_API const void* findKernel(const LaunchContext& context, const std::type_info& name);
+TND_API const void* findKernel(const LaunchContext& context, const KernelId& id);
 
 /// Runs a kernel on the context's back end; a device only queues it. Its arrays must have been prepared there.
 template <class Params>
 void runKernel(const LaunchContext& context, const Params& params, const KernelId& id = kernelId<Params>) {
-  const void* kernel = id.lookUp(context.isCpu() ? KernelId::kCpuSlot : KernelId::kDeviceSlot,
-                                 [&](const std::type_info& name) { return findKernel(context, name); });
+  const void* kernel =
+      id.lookUp(context.isCpu() ? KernelId::kCpuSlot : KernelId::kDeviceSlot, [&] { return findKernel(context, id); });
   static_cast<const RegisteredKernel*>(kernel)->run(context, params);
 }
 

@@ -91,6 +91,7 @@ class BoundCall : public Context {
 
  protected:
   bool isBuiltIn() const { return op_.isBuiltIn_; }
+  bool hasContiguousInputs() const { return op_.hasContiguousInputs_; }
   bool isPlainFormula() const { return op_.isPlainFormula_; }
   /// Throws KERNEL_FAILURE unless the op's own code has produced as many outputs as it declares.
   void checkProducedCount(size_t count, const char* producer) const;

@@ -35,7 +35,7 @@ void BoundCall::checkProducedCount(size_t count, const char* producer) const {
 }
 
 void BoundCall::declareOutput(const Shape& extents, DataType type, char order) {
-  specs_.emplace_back(extents, type, order);
+  specs_.emplace_back(extents, type, declaration_.contiguousOutputs ? 'c' : order);
 }
 
 Shape BoundCall::broadcastShape(int first, int count) const {

@@ -6,6 +6,7 @@
 
 #include "array/fail.h"
 #include "ops/schema/Arguments.h"
+#include "ops/schema/UnlistedOps.h"
 
 namespace tandem {
 namespace internal {
@@ -32,7 +33,7 @@ void checkOrder(const std::vector<Entry>& entries, std::string_view kind) {
 }
 
 OpKind kindOf(const OpDeclaration& op) {
-  if (op.formula != nullptr) return OpKind::ELEMENTWISE;
+  if (op.formula) return OpKind::ELEMENTWISE;
   return op.cpu || op.kernel ? OpKind::KERNEL : OpKind::COMPOSITE;
 }
 
@@ -40,13 +41,13 @@ void checkComputation(const OpDeclaration& op) {
   const auto require = [](bool holds, const char* rule) {
     if (!holds) fail(Status::BAD_ARGUMENTS, rule);
   };
-  const int kernels = int{op.formula != nullptr} + int{op.cpu != nullptr} + int{op.kernel != nullptr};
+  const int kernels = (op.formula ? 1 : 0) + int{op.cpu != nullptr} + int{op.kernel != nullptr};
   require(kernels > 0 || op.composite, "it needs a formula, a CPU helper, a kernel or a composite");
   require(kernels <= 1, "it may have only one of formula, cpu and kernel");
   require(!op.cuda || op.cpu, "it has a CUDA helper, and needs a CPU helper too");
   require(op.shape || kindOf(op) != OpKind::KERNEL, "it needs a shape function");
   require(!op.accepts || op.composite, "with `accepts` it needs a composite for the other calls");
-  require(op.formula == nullptr || (op.promotion != Promotion::NONE && op.outputs.size() == 1),
+  require(!op.formula || (op.promotion != Promotion::NONE && op.outputs.size() == 1),
           "with a formula it needs a promotion and one output");
   require(!op.outputs.empty(), "it needs an output");
   require(!op.anyOutputCount || op.outputs.size() == 1, "with anyOutputCount it names one output");
@@ -91,9 +92,16 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration, bool isBuiltIn)
     fail(error.status(), "cannot register op '", name(), "': ", error.what());
   }
   takesArguments_ = op.tArgs.size() + op.iArgs.size() + op.bArgs.size() + op.dArgs.size() + op.sArgs.size() > 0;
+  hasContiguousInputs_ = std::ranges::any_of(op.inputs, &OpInput::contiguous);
   if (kind_ != OpKind::ELEMENTWISE) return;
   isPlainFormula_ = !op.shape && !op.resultType && !op.accepts && !takesArguments_;
   completeElementwise(op);
+}
+
+std::shared_ptr<const DeclarableOp> internal::UnlistedOps::make(OpDeclaration declaration, bool isBuiltIn) {
+  const std::shared_ptr<DeclarableOp> op(new DeclarableOp(std::move(declaration), isBuiltIn));
+  op->self_ = op;
+  return op;
 }
 
 }  // namespace tandem

@@ -10,6 +10,7 @@
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/overlap.h"
+#include "ops/schema/UnlistedOps.h"
 
 namespace tandem::internal {
 namespace {
@@ -152,6 +153,7 @@ int64_t Recording::versionBeneath(const NDArray& output) {
 }
 
 void Recording::add(TapeNode node, List<const NDArray*> outputs) {
+  if (auto held = UnlistedOps::hold(*node.op)) unlistedOps_.push_back(std::move(held));
   for (size_t o = 0; o < outputs.size(); ++o) {
     const NDArray& output = *outputs[o];
     Slot& slot = node.outputs[o];
@@ -188,6 +190,7 @@ void Recording::clear() {
   std::exchange(current_, {});
   std::exchange(versions_, {});
   std::exchange(exposed_, {});
+  std::exchange(unlistedOps_, {});
   epoch_.reset();
 }
 

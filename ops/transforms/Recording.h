@@ -106,6 +106,7 @@ class Recording {
   std::vector<Version> versions_;
   std::unordered_map<const DataBuffer*, int64_t> current_;
   std::vector<TapeNode> nodes_;
+  std::vector<std::shared_ptr<const DeclarableOp>> unlistedOps_;
 };
 
 }  // namespace tandem::internal

@@ -6,6 +6,7 @@
 
 #include "array/fail.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/InterceptorStack.h"
 #include "ops/gradients/CheckedBackward.h"
 #include "ops/gradients/arrays.h"
 #include "ops/helpers/FloatEnvironment.h"
@@ -15,24 +16,65 @@
 
 namespace tandem::internal {
 
-class Recording::NodeBackward final : public CheckedBackward {
+class Recording::NodeBackward final : public CheckedBackward, public InterceptedGradient {
  public:
   NodeBackward(Recording& recording, const TapeNode& node, const BoundCall& call,
                std::vector<std::optional<NDArray>> dOuts)
       : CheckedBackward(call, std::move(dOuts)), recording_(recording), node_(node) {}
+
+  // Interceptors see the rule's own gradients, so they are added to those of other nodes only afterwards.
+  void runIntercepted() {
+    if (first_ == nullptr) return run();
+    for (const std::optional<NDArray>& gradient : dOuts()) {
+      if (gradient) outputGradients_.push_back(*gradient);
+    }
+    proceed();
+    if (!hasRun_) fail(Status::KERNEL_FAILURE, op().name(), ": an interceptor returned, though the rule has not run");
+    outputGradients_.clear();
+    for (size_t i = 0; i < takers_.size(); ++i) add(takers_[i], std::move(inputGradients_[i]));
+  }
 
   bool needs(int input) const override {
     return static_cast<size_t>(input) < node_.inputs.size() && recording_.leadsToSource(node_.inputs[input].version);
   }
 
  private:
+  const DeclarableOp& op() const override { return node_.within != nullptr ? *node_.within : *node_.op; }
+  List<NDArray> outputGradients() const override { return outputGradients_; }
+  List<NDArray> inputGradients() const override { return inputGradients_; }
+
+  void proceed() override {
+    if (Interceptor* interceptor = next_) {
+      const InterceptorStack::StartAt older(next_ = InterceptorStack::after(*interceptor));
+      return interceptor->onGradient(*this);
+    }
+    if (std::exchange(hasStarted_, true))
+      fail(Status::KERNEL_FAILURE, op().name(), ": an interceptor tried to run the rule twice");
+    const InterceptorStack::StartAt all(first_);
+    run();
+    hasRun_ = true;
+  }
+
   void take(int input, NDArray gradient) override {
+    if (first_ == nullptr) return add(input, std::move(gradient));
+    takers_.push_back(input);
+    inputGradients_.push_back(std::move(gradient));
+  }
+
+  void add(int input, NDArray gradient) {
     const Slot& slot = node_.inputs[input];
     recording_.versions_[slot.version].gradient.add(slot.geometry, std::move(gradient));
   }
 
   Recording& recording_;
   const TapeNode& node_;
+  Interceptor* const first_ = InterceptorStack::ofThisThread().first();
+  Interceptor* next_ = first_;
+  bool hasStarted_ = false;
+  bool hasRun_ = false;
+  std::vector<NDArray> outputGradients_;
+  std::vector<NDArray> inputGradients_;
+  std::vector<int> takers_;
 };
 
 namespace {
@@ -100,7 +142,7 @@ void Recording::backward(const TapeNode& node) {
   BoundCall call(*node.op, listOf(pointersTo(inputs)), arguments);
   call.restore(listOf(pointersTo(outputs)), node.isWidened && node.promoted ? DataType::FLOAT32 : node.promoted);
   const FloatEnvironment environment;
-  NodeBackward(*this, node, call, std::move(dOuts)).run();
+  NodeBackward(*this, node, call, std::move(dOuts)).runIntercepted();
 }
 
 std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed) {

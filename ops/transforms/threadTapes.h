@@ -37,7 +37,7 @@ void runThroughTapes(Call& call);
 Recordings activeRecordings();
 
 /// Returns whether one of those follows the array.
-bool isFollowed(const NDArray& array);
+TND_API bool isFollowed(const NDArray& array);
 
 inline bool isRecording() { return openTapeCount.load(std::memory_order_relaxed) != 0 && !activeRecordings().empty(); }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,6 +55,11 @@ class Unlocked {
   PyThreadState* state_;
 };
 
+/// Carries the exception of a Python callback through Tandem, which would turn any std::exception into an Error.
+struct CallbackFailure {
+  std::exception_ptr exception;
+};
+
 inline nb::object inPython(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
 
 /// A Python number as a weak scalar, or anything else as `asarray` takes it. An integer past 64 bits needs `asFloat`.
@@ -68,5 +74,7 @@ void bindBuffers(nb::module_& module);
 void bindDlpack(nb::module_& module);
 void bindFiles(nb::module_& module);
 void bindTape(nb::module_& module);
+void bindCustomGradients(nb::module_& module);
+void bindProfiles(nb::module_& module);
 
 }  // namespace tandem::python

@@ -22,6 +22,8 @@ PyObject* exceptionOf(Status status) {
       return PyExc_TypeError;
     case Status::OUT_OF_MEMORY:
       return PyExc_MemoryError;
+    case Status::NAN_RESULT:
+      return PyExc_FloatingPointError;
     case Status::FILE_ERROR:
       return PyExc_OSError;
     case Status::KERNEL_FAILURE:
@@ -103,6 +105,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bindDlpack(module);
   bindFiles(module);
   bindTape(module);
+  bindCustomGradients(module);
+  bindProfiles(module);
 
   module.attr("version") = TANDEM_VERSION;
   module.def("device_name", [](nb::handle name) { return nameOfDevice(deviceNamed(name)); }, "device"_a.none());

@@ -3,7 +3,18 @@
 from math import e, inf, nan, pi
 
 from . import _core, _indexing, _methods, io, linalg, ops, special  # noqa: F401
-from ._core import Array, DType, Pause, Tape, load_plugin, set_thread_count, synchronize, thread_count
+from ._core import (
+    Array,
+    DType,
+    Pause,
+    Tape,
+    check_nans,
+    load_plugin,
+    profile,
+    set_thread_count,
+    synchronize,
+    thread_count,
+)
 from ._creation import (
     arange,
     asarray,
@@ -21,6 +32,7 @@ from ._creation import (
     zeros,
     zeros_like,
 )
+from ._custom_vjp import custom_vjp
 from ._dtypes import __array_namespace_info__, astype, can_cast, finfo, iinfo, isdtype, result_type
 from ._elementwise import clip, floor_divide, imag
 from ._gradients import grad, value_and_grad
@@ -193,6 +205,7 @@ __all__ = [
     "call",
     "can_cast",
     "ceil",
+    "check_nans",
     "clip",
     "concat",
     "conj",
@@ -202,6 +215,7 @@ __all__ = [
     "count_nonzero",
     "cumulative_prod",
     "cumulative_sum",
+    "custom_vjp",
     "diff",
     "divide",
     "e",
@@ -277,6 +291,7 @@ __all__ = [
     "positive",
     "pow",
     "prod",
+    "profile",
     "real",
     "reciprocal",
     "remainder",

@@ -7,16 +7,8 @@ from typing import Any
 
 from ._core import Array, Tape
 from ._creation import asarray
+from ._trees import mapped
 from ._types import Axes, as_tuple
-
-
-def _mapped(function: Callable[[Any], Any], tree: Any) -> Any:
-    if isinstance(tree, dict):
-        return {key: _mapped(function, value) for key, value in tree.items()}
-    if isinstance(tree, list | tuple):
-        items = [_mapped(function, item) for item in tree]
-        return getattr(tree, "_make", type(tree))(items)
-    return function(tree)
 
 
 def value_and_grad(function: Callable[..., Array], argnums: Axes = 0) -> Callable[..., tuple[Array, Any]]:
@@ -38,12 +30,12 @@ def value_and_grad(function: Callable[..., Array], argnums: Axes = 0) -> Callabl
             places = as_tuple(argnums)
             if len({range(len(args))[place] for place in places}) < len(places):
                 raise ValueError(f"argnums {argnums} names an argument twice")
-            trees = [_mapped(watched, args[place]) for place in places]
+            trees = [mapped(watched, args[place]) for place in places]
             for place, tree in zip(places, trees, strict=True):
-                arguments[place] = _mapped(lambda leaf: leaf, tree)
+                arguments[place] = mapped(lambda leaf: leaf, tree)
             value = function(*arguments, **kwargs)
             gradients = iter(tape.gradient(asarray(value), sources))
-        results = _mapped(lambda _: next(gradients), trees)
+        results = mapped(lambda _: next(gradients), trees)
         return value, results[0] if isinstance(argnums, int) else tuple(results)
 
     return both

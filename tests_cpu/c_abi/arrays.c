@@ -61,7 +61,7 @@ static void wrapped_memory_is_checked_and_released_once(void) {
   FAILS(TND_BAD_SHAPE, "-1 bytes", tnd_array_wrap(data, -1, all, 6, 0, 0, count_call, &calls, &a));
   FAILS(TND_BAD_INPUT, "aligned", tnd_array_wrap((char*)data + 1, 47, backwards, 6, 4, 0, count_call, &calls, &a));
   FAILS(TND_BAD_INPUT, "null pointer", tnd_array_wrap(NULL, 48, all, 6, 0, 0, count_call, &calls, &a));
-  FAILS(TND_BAD_PARAMS, "flags", tnd_array_wrap(data, 48, all, 6, 0, 2, count_call, &calls, &a));
+  FAILS(TND_BAD_PARAMS, "flags", tnd_array_wrap(data, 48, all, 6, 0, 4, count_call, &calls, &a));
   CHECK(calls == 0);
 
   void* first = NULL;

@@ -27,5 +27,8 @@ void test_ops(void);
 void test_files(void);
 void test_tapes(void);
 void test_devices(void);
+void test_callbacks(void);
+void test_memory(void);
+void test_profiles(void);
 
 #endif

@@ -62,6 +62,9 @@ int main(void) {
   test_files();
   test_tapes();
   test_devices();
+  test_callbacks();
+  test_memory();
+  test_profiles();
   CHECK(counter("live_buffers") == buffers && counter("live_handles") == 0 && counter("live_bytes") == 0);
   printf("%d checks failed\n", failures);
   return failures > 0;

@@ -69,6 +69,20 @@ case $way in
     needs_only_runtimes built/founding_ops
     has_safe_search_paths tandem-*
     ;;
+  examples)
+    # The folder's name has a space, as users' folders do.
+    cmake --install "$build" --prefix "the prefix" >/dev/null
+    cp -r "$root/examples/user_op" "$root/examples/host" .
+    for example in user_op host; do
+      cmake -S "$example" -B "$example/built" -G Ninja -DCMAKE_PREFIX_PATH="$work/the prefix" >/dev/null
+      cmake --build "$example/built" --parallel "$(nproc)" >log || { cat log && exit 1; }
+    done
+    unset TANDEM_DEVICE TANDEM_CUDA_BACKEND
+    user_op/built/user_op | tee report
+    [[ $(grep -c "are right, .* and on Tandem's CUDA emulator" report) == 2 ]] && ! grep 'device kernel' report || exit 1
+    TANDEM_CUDA_BACKEND=$(find "$work/the prefix" -name libtandem_cuda_emulator.so) host/built/arena | tee report
+    grep -qx '10 launches, 1 upload of 4096 bytes, 1 download of 4096 bytes, 0 wrong results' report
+    ;;
   jar)
     cmake -E tar xf "$build/tandem.jar"
     has_safe_search_paths org

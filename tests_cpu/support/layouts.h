@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <random>
 
+#include "tests_cpu/testing/guarded.h"
+
 namespace tandem::testing {
 
 using Random = std::mt19937_64;
@@ -13,13 +15,7 @@ using Random = std::mt19937_64;
 /// A number from 0 to count - 1.
 inline int64_t below(Random& random, int64_t count) { return static_cast<int64_t>(random() % count); }
 
-enum class Layout : uint8_t { C, FORTRAN, REVERSED, STEPPED, PADDED, ROTATED, OFF_LINE };
-inline constexpr Layout kLayouts[] = {Layout::C,      Layout::FORTRAN, Layout::REVERSED, Layout::STEPPED,
-                                      Layout::PADDED, Layout::ROTATED, Layout::OFF_LINE};
-
-/// An array of this layout, in a buffer of guard bytes.
-NDArray guarded(const Shape& extents, DataType type, Layout layout);
-/// The same with the elements of `array`. A weak scalar stays as it is.
+/// A guarded array with the elements of `array`. A weak scalar stays as it is.
 NDArray inLayout(const NDArray& array, Layout layout);
 /// Whether all the buffer's bytes outside a guarded array's elements are still guard bytes.
 ::testing::AssertionResult guardsIntact(const NDArray& array);

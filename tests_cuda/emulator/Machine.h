@@ -5,11 +5,14 @@
 #include <cuda_runtime.h>
 
 #include <array>
+#include <chrono>
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tests_cuda/emulator/DeviceMemory.h"
@@ -29,6 +32,8 @@ struct CUstream_st {
   uint64_t done = 0;
   /// The graph that takes the stream's work, while that is being captured.
   cudaGraph_t capture = nullptr;
+  /// It takes turns with the legacy default stream.
+  bool isBlocking = false;
 
   uint64_t queued() const { return done + queue.size(); }
 
@@ -47,6 +52,9 @@ struct CUevent_st {
   uint64_t count = 0;
   /// The id of the capture that it was recorded in, or 0.
   unsigned long long capture = 0;
+  bool isTimed = false;
+  /// When the stream got there.
+  std::shared_ptr<std::chrono::steady_clock::time_point> time{};
 
   void wait() const {
     if (stream) stream->runUntil(count);
@@ -68,6 +76,8 @@ struct Card {
 /// GPU.
 inline constexpr std::array kCards{Card{2, true}, Card{132, false}};
 
+inline constexpr size_t kUsualSharedBytes = 48 << 10;
+
 struct Machine {
   std::mutex mutex;
   std::array<CUmemPoolHandle_st, kCards.size()> pools;
@@ -76,16 +86,30 @@ struct Machine {
   std::array<cudaStream_t, kCards.size()> legacyStreams{};
   std::set<void*> beingFreed;
   std::set<cudaGraph_t> captures;
-  std::deque<std::vector<std::byte>> pinned;
+  DeviceMemory pinned;
+  // The first byte and the size of each variable that has been used as device memory.
+  std::map<const std::byte*, size_t> symbols;
+  size_t maxDynamicSharedBytes = kUsualSharedBytes;
   unsigned long long nextId = 1;
   int64_t allocationsLeft = INT64_MAX;
   // As on a GPU, a kernel's fault makes every later call fail.
   cudaError_t fault = cudaSuccess;
+  std::string faultText;
+
+  /// Whether the range lies inside one allocation of the device, or one variable.
+  bool isOnDevice(int device, const void* memory, size_t bytes) const {
+    const auto* first = static_cast<const std::byte*>(memory);
+    const auto after = symbols.upper_bound(first);
+    return pools[device].memory.holds(memory, bytes) ||
+           (after != symbols.begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second);
+  }
 };
 
 inline Machine& machine = *new Machine;
 inline thread_local int currentDevice = 0;
 inline thread_local cudaError_t lastError = cudaSuccess;
+/// What cudaGetErrorString says of the thread's last cudaErrorInvalidDevicePointer.
+inline thread_local std::string badPointerText;
 inline thread_local cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
 
 template <class Action>
@@ -109,11 +133,12 @@ inline cudaStream_t createStream() {
   return machine.streams.emplace(created.get(), created).first->first;
 }
 
-// CUDA's handle 1 stands for the legacy default stream of the current device. It is replaced before the action runs.
+// CUDA's handles 0 and 1 stand for the legacy default stream of the current device. It is replaced before the action
+// runs.
 template <class Action>
 cudaError_t callOn(cudaStream_t& stream, const Action& action) {
   return call([&] {
-    if (reinterpret_cast<uintptr_t>(stream) == 1) {
+    if (reinterpret_cast<uintptr_t>(stream) <= 1) {
       cudaStream_t& legacy = machine.legacyStreams[currentDevice];
       stream = legacy = legacy != nullptr ? legacy : createStream();
     }
@@ -128,9 +153,24 @@ inline cudaError_t defer(cudaStream_t stream, std::function<void()> work) {
     stream->capture->work.push_back(std::move(work));
     return stream->capture->isValid ? cudaSuccess : cudaErrorStreamCaptureInvalidated;
   }
+  // The legacy stream and the blocking ones wait for each other's earlier work.
+  if (cudaStream_t legacy = machine.legacyStreams[stream->device]; stream == legacy) {
+    for (const auto& [handle, other] : machine.streams) {
+      if (other->isBlocking && other->device == stream->device) other->runUntil(other->queued());
+    }
+  } else if (stream->isBlocking && legacy != nullptr) {
+    legacy->runUntil(legacy->queued());
+  }
   stream->queue.push_back(std::move(work));
   if (stream->queue.size() > kMaxDeferred) stream->runUntil(stream->done + 1);
   return cudaSuccess;
+}
+
+inline void finishDevice(int device) {
+  for (const auto& stream : std::exchange(machine.destroyedStreams, {})) stream->runUntil(stream->queued());
+  for (const auto& [handle, stream] : machine.streams) {
+    if (stream->device == device) stream->runUntil(stream->queued());
+  }
 }
 
 /// A call that a capture forbids also spoils it.

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <csignal>
 #include <span>
 #include <vector>
+
+#include "tests_cuda/emulator/signals.h"
 
 namespace tandem::emulator {
 namespace {
@@ -16,7 +19,7 @@ using boost::context::fiber;
 constexpr unsigned kWarpLanes = 32;
 constexpr size_t kStackBytes = 128 << 10;
 
-enum class State : uint8_t { READY, AT_BARRIER, AT_SHUFFLE, DONE };
+enum class State : uint8_t { READY, AT_BARRIER, AT_SHUFFLE, AT_ACTIVEMASK, DONE };
 
 // A fiber is made once and then runs one thread after another.
 struct Thread {
@@ -25,13 +28,11 @@ struct Thread {
   const std::function<void()>* body = nullptr;
   dim3 index;
   State state = State::DONE;
+  // The lanes that it waits for, and then those that it has met.
   unsigned mask = 0;
   int lane = 0;
-  // At a shuffle: what it offers, whose word it wants, and then that word and the lanes that offered more than 0.
+  // What it offers at a shuffle, its vote at a barrier, or its line at __activemask.
   uint64_t word = 0;
-  int source = 0;
-  uint64_t received = 0;
-  unsigned votes = 0;
 
   void pause(State reason) {
     state = reason;
@@ -44,6 +45,13 @@ struct Thread {
 // Never destroyed: a fiber that is stuck in a kernel cannot be unwound.
 std::vector<Thread>& threads = *new std::vector<Thread>(1024);
 Thread* running = nullptr;
+// What the lanes of the running warp offered when they last met, and the votes at the block's last barrier.
+uint64_t warpWords[kWarpLanes];
+int barrierVotes = 0;
+
+constexpr size_t kSharedGuardBytes = 256;
+constexpr unsigned char kSharedGuard = 0xfb;
+alignas(1024) unsigned char dynamicShared[kMostSharedBytes + kSharedGuardBytes];
 
 void Thread::resume() {
   if (!own) {
@@ -61,22 +69,40 @@ void Thread::resume() {
   own = std::move(own).resume();
 }
 
-// Every lane that a shuffle's mask names must be at it.
-bool finishShuffle(std::span<Thread> warp) {
-  unsigned waiting = 0;
-  for (size_t lane = 0; lane < warp.size(); ++lane) waiting |= warp[lane].state == State::AT_SHUFFLE ? 1U << lane : 0;
-  if (std::ranges::any_of(warp,
-                          [&](const Thread& lane) { return lane.state == State::AT_SHUFFLE && lane.mask != waiting; }))
-    return false;
-  unsigned votes = 0;
-  for (const Thread& thread : warp) votes |= thread.word != 0 ? 1U << thread.lane : 0;
+template <class Test>
+unsigned lanesWhere(std::span<const Thread> warp, const Test& test) {
+  unsigned lanes = 0;
+  for (const Thread& thread : warp) lanes |= test(thread) ? 1U << thread.lane : 0;
+  return lanes;
+}
+
+void release(std::span<Thread> warp, unsigned lanes) {
   for (Thread& thread : warp) {
-    if (thread.state != State::AT_SHUFFLE) continue;
-    thread.received = thread.source >= 0 && thread.source < std::ssize(warp) ? warp[thread.source].word : thread.word;
-    thread.votes = votes & waiting;
+    if ((lanes >> thread.lane & 1U) == 0) continue;
+    warpWords[thread.lane] = thread.word;
+    thread.mask = lanes;
     thread.state = State::READY;
   }
-  return waiting != 0;
+}
+
+// Lets lanes go on that have met: at a shuffle, all that its mask names and that have not exited.
+bool releaseMeetings(std::span<Thread> warp) {
+  const unsigned alive = lanesWhere(warp, [](const Thread& thread) { return thread.state != State::DONE; });
+  for (const State state : {State::AT_SHUFFLE, State::AT_ACTIVEMASK}) {
+    bool hasReleased = false;
+    for (const Thread& first : warp) {
+      if (first.state != state) continue;
+      const unsigned met = lanesWhere(warp, [&](const Thread& other) {
+        return other.state == state &&
+               (state == State::AT_SHUFFLE ? other.mask == first.mask : other.word == first.word);
+      });
+      if (state == State::AT_SHUFFLE && met != (first.mask & alive)) continue;
+      release(warp, met);
+      hasReleased = true;
+    }
+    if (hasReleased) return true;
+  }
+  return false;
 }
 
 bool runBlock(std::span<Thread> block, bool backwards) {
@@ -91,12 +117,13 @@ bool runBlock(std::span<Thread> block, bool backwards) {
         for (size_t lane = 0; lane < warp.size(); ++lane) {
           if (Thread& thread = warp[nth(lane, warp.size())]; thread.state == State::READY) thread.resume();
         }
-      } while (finishShuffle(warp));
+      } while (releaseMeetings(warp));
     }
     const State state = block[0].state;
     if (state == State::AT_SHUFFLE || std::ranges::count(block, state, &Thread::state) != std::ssize(block))
       return false;
     if (state == State::DONE) return true;
+    barrierVotes = static_cast<int>(std::ranges::count(block, uint64_t{1}, &Thread::word));
     for (Thread& thread : block) thread.state = State::READY;
   }
 }
@@ -106,9 +133,7 @@ dim3 coordinatesOf(uint64_t number, dim3 size) {
           static_cast<unsigned>(number / size.x / size.y)};
 }
 
-}  // namespace
-
-bool runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
+const char* runBlocks(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
   static bool backwards = false;
   backwards = !backwards;
   gridDim = config.gridDim;
@@ -122,9 +147,31 @@ bool runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thre
   const uint64_t blocks = uint64_t{gridDim.x} * gridDim.y * gridDim.z;
   for (uint64_t i = 0; i < blocks; ++i) {
     blockIdx = coordinatesOf(backwards ? blocks - 1 - i : i, gridDim);
-    if (!runBlock(block, backwards != (i % 2 == 1))) return false;
+    const std::span guard(dynamicShared + config.dynamicSmemBytes, kSharedGuardBytes);
+    std::fill_n(dynamicShared, config.dynamicSmemBytes, 0xff);
+    std::ranges::fill(guard, kSharedGuard);
+    if (!runBlock(block, backwards != (i % 2 == 1))) return "has threads that did not all reach a barrier or a shuffle";
+    if (std::ranges::count(guard, kSharedGuard) != std::ssize(guard)) return "wrote past its dynamic shared memory";
   }
-  return true;
+  return nullptr;
+}
+
+}  // namespace
+
+const char* runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread, bool catchesSignals) {
+  if (!catchesSignals) return runBlocks(config, thread);
+  const char* fault = nullptr;
+  switch (signalOf([&] { fault = runBlocks(config, thread); })) {
+    case 0:
+      return fault;
+    case SIGFPE:
+      return "divided an integer by zero";
+    case SIGILL:
+    case SIGTRAP:
+      return "made a misaligned access or called __trap";
+    default:
+      return "used an invalid address, or more than 128 KiB of stack";
+  }
 }
 
 }  // namespace tandem::emulator
@@ -136,21 +183,27 @@ using tandem::emulator::State;
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 
-void __syncthreads() { running->pause(State::AT_BARRIER); }  // NOLINT(bugprone-reserved-identifier)
-
-uint64_t shuffle(unsigned mask, uint64_t word, int source) {
-  running->mask = mask;
-  running->word = word;
-  running->source = source;
-  running->pause(State::AT_SHUFFLE);
-  return running->received;
+int meetBlock(bool vote) {
+  running->word = vote ? 1 : 0;
+  running->pause(State::AT_BARRIER);
+  return tandem::emulator::barrierVotes;
 }
 
-unsigned __ballot_sync(unsigned mask, bool vote) {  // NOLINT(bugprone-reserved-identifier)
-  shuffle(mask, vote ? 1 : 0, 0);
-  return running->votes;
+WarpWords meetWarp(unsigned mask, uint64_t word) {
+  running->mask = mask;
+  running->word = word;
+  running->pause(State::AT_SHUFFLE);
+  return {tandem::emulator::warpWords, running->mask};
+}
+
+unsigned convergedLanes(int line) {
+  running->word = line;
+  running->pause(State::AT_ACTIVEMASK);
+  return running->mask;
 }
 
 int laneOfThread() { return running->lane; }
+
+void* dynamicSharedMemory() { return tandem::emulator::dynamicShared; }
 
 }  // namespace emulated

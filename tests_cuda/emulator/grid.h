@@ -6,7 +6,10 @@
 
 namespace tandem::emulator {
 
-/// Runs every thread of a kernel. Gives false if threads wait at a barrier or a shuffle that others never reach.
-bool runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
+inline constexpr size_t kMostSharedBytes = 227 << 10;
+
+/// Runs every thread of a kernel. Returns null, or what the kernel did wrong, as in "wrote out of bounds". With
+/// `catchesSignals`, that includes what would end the process, such as following a null pointer.
+const char* runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread, bool catchesSignals);
 
 }  // namespace tandem::emulator

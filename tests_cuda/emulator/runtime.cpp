@@ -1,4 +1,5 @@
-// The runtime's calls, but for those of graphs.
+// The runtime's calls for errors, devices, streams and events.
+#include <algorithm>
 #include <utility>
 
 #include "tests_cuda/emulator/Machine.h"
@@ -10,65 +11,101 @@ namespace {
 
 constexpr int kDevices = kCards.size();
 
-cudaError_t allocate(void** memory, size_t bytes, DeviceMemory& from) {
-  if (!allowsUnsafeCalls()) return spoilCaptures();
-  *memory = machine.allocationsLeft-- > 0 ? from.allocate(bytes) : nullptr;
-  return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+struct ErrorText {
+  cudaError_t error;
+  const char* name;
+  const char* text;
+};
+
+#define TND_ERROR(error, text) \
+  ErrorText { error, #error, text }
+constexpr ErrorText kErrors[] = {
+    TND_ERROR(cudaSuccess, "no error"),
+    TND_ERROR(cudaErrorInvalidValue, "invalid argument"),
+    TND_ERROR(cudaErrorMemoryAllocation, "out of memory"),
+    TND_ERROR(cudaErrorInvalidConfiguration, "invalid configuration argument"),
+    TND_ERROR(cudaErrorInvalidDevicePointer, "invalid device pointer"),
+    TND_ERROR(cudaErrorInvalidDevice, "invalid device ordinal"),
+    TND_ERROR(cudaErrorInvalidResourceHandle, "invalid resource handle"),
+    TND_ERROR(cudaErrorNotReady, "device not ready"),
+    TND_ERROR(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
+    TND_ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
+    TND_ERROR(cudaErrorNotSupported, "operation not supported"),
+    TND_ERROR(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),
+    TND_ERROR(cudaErrorStreamCaptureInvalidated, "operation failed due to a previous error during capture"),
+    TND_ERROR(cudaErrorStreamCaptureIsolation, "a wait crosses the boundary of a capture"),
+};
+
+ErrorText textOf(cudaError_t error) {
+  const ErrorText* found = std::ranges::find(kErrors, error, &ErrorText::error);
+  return found != std::end(kErrors) ? *found : ErrorText{error, "unknown error", "unknown error"};
 }
 
-DeviceMemory& memoryOf(cudaStream_t stream) { return machine.pools[stream->device].memory; }
+cudaDeviceProp propertiesOf(const Card& card) {
+  return {.name = "Tandem's CUDA emulator",
+          .totalGlobalMem = DeviceMemory::kCapacity,
+          .sharedMemPerBlock = kUsualSharedBytes,
+          .sharedMemPerBlockOptin = kMostSharedBytes,
+          .warpSize = warpSize,
+          .maxThreadsPerBlock = 1024,
+          .maxThreadsPerMultiProcessor = 2048,
+          .maxThreadsDim = {1024, 1024, 64},
+          .maxGridSize = {0x7fffffff, 65535, 65535},
+          .major = 9,
+          .minor = 0,
+          .multiProcessorCount = card.multiprocessors};
+}
 
-bool isValid(const cudaLaunchConfig_t& config) {
-  const dim3 grid = config.gridDim;
-  const dim3 block = config.blockDim;
-  const uint64_t threads = uint64_t{block.x} * block.y * block.z;
-  return threads >= 1 && threads <= 1024 && block.z <= 64 && grid.x - 1 < 0x7fffffffU && grid.y - 1 < 65535 &&
-         grid.z - 1 < 65535 && config.dynamicSmemBytes == 0;
+int attributeOf(const Card& card, cudaDeviceAttr attribute) {
+  const cudaDeviceProp properties = propertiesOf(card);
+  switch (attribute) {
+    case cudaDevAttrMaxThreadsPerBlock:
+      return properties.maxThreadsPerBlock;
+    case cudaDevAttrMaxSharedMemoryPerBlock:
+      return static_cast<int>(properties.sharedMemPerBlock);
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return static_cast<int>(properties.sharedMemPerBlockOptin);
+    case cudaDevAttrWarpSize:
+      return properties.warpSize;
+    case cudaDevAttrMultiProcessorCount:
+      return properties.multiProcessorCount;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+      return properties.maxThreadsPerMultiProcessor;
+    case cudaDevAttrComputeCapabilityMajor:
+      return properties.major;
+    case cudaDevAttrComputeCapabilityMinor:
+      return properties.minor;
+    case cudaDevAttrMemoryPoolsSupported:
+      break;
+  }
+  return card.hasPools ? 1 : 0;
+}
+
+template <class Action>
+cudaError_t callFor(int device, const Action& action) {
+  return call([&] {
+    if (device < 0 || device >= kDevices) return cudaErrorInvalidDevice;
+    action(kCards[device]);
+    return cudaSuccess;
+  });
 }
 
 }  // namespace
 
-/// For tests: lets only so many more allocations succeed. Gives what was left of the last limit, below 0 after a
-/// failure.
-extern "C" __attribute__((visibility("default"))) int64_t emulator_limit_allocations(int64_t count) {
-  const std::scoped_lock lock(machine.mutex);
-  return std::exchange(machine.allocationsLeft, count);
-}
-
 inline namespace emulated {
 
 const char* cudaGetErrorString(cudaError_t error) {
-  switch (error) {
-    case cudaSuccess:
-      return "no error";
-    case cudaErrorInvalidValue:
-      return "invalid argument";
-    case cudaErrorMemoryAllocation:
-      return "out of memory";
-    case cudaErrorInvalidConfiguration:
-      return "invalid configuration argument";
-    case cudaErrorInvalidDevice:
-      return "invalid device ordinal";
-    case cudaErrorInvalidResourceHandle:
-      return "invalid resource handle";
-    case cudaErrorNotSupported:
-      return "operation not supported";
-    case cudaErrorStreamCaptureUnsupported:
-      return "operation not permitted when stream is capturing";
-    case cudaErrorStreamCaptureInvalidated:
-      return "operation failed due to a previous error during capture";
-    case cudaErrorStreamCaptureIsolation:
-      return "a wait crosses the boundary of a capture";
-    case cudaErrorIllegalAddress:
-      return "a kernel wrote out of bounds";
-    case cudaErrorLaunchFailure:
-      return "a kernel's threads did not all reach a barrier or a shuffle";
-    default:
-      return "unknown error";
-  }
+  const std::scoped_lock lock(machine.mutex);
+  if (error != cudaSuccess && error == machine.fault) return machine.faultText.c_str();
+  if (error == cudaErrorInvalidDevicePointer && !badPointerText.empty()) return badPointerText.c_str();
+  return textOf(error).text;
 }
 
+const char* cudaGetErrorName(cudaError_t error) { return textOf(error).name; }
+
 cudaError_t cudaGetLastError() { return std::exchange(lastError, cudaSuccess); }
+
+cudaError_t cudaPeekAtLastError() { return lastError; }
 
 cudaError_t cudaDriverGetVersion(int* version) {
   return call([&] { *version = CUDART_VERSION; });
@@ -83,36 +120,29 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return call([&] {
-    if (device < 0 || device >= kDevices) return cudaErrorInvalidDevice;
-    currentDevice = device;
-    return cudaSuccess;
-  });
+  return callFor(device, [&](const Card& /*card*/) { currentDevice = device; });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  const Card card = kCards.at(device);
-  return call(
-      [&] { *value = attribute == cudaDevAttrMultiProcessorCount ? card.multiprocessors : int{card.hasPools}; });
+  return callFor(device, [&](const Card& card) { *value = attributeOf(card, attribute); });
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  return call([&] { *properties = {"Tandem's CUDA emulator"}; });
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return callFor(device, [&](const Card& card) { *properties = propertiesOf(card); });
 }
 
 cudaError_t cudaDeviceSynchronize() {
   return call([] {
     if (!machine.captures.empty()) return spoilCaptures();
-    for (const auto& stream : std::exchange(machine.destroyedStreams, {})) stream->runUntil(stream->queued());
-    for (const auto& [handle, stream] : machine.streams) {
-      if (stream->device == currentDevice) stream->runUntil(stream->queued());
-    }
+    finishDevice(currentDevice);
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return call([&] { *stream = createStream(); });
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return call([&] { (*stream = createStream())->isBlocking = (flags & cudaStreamNonBlocking) == 0; });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -138,6 +168,10 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   });
 }
 
+// Work gets done only while something waits, so the queries wait too.
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return callOn(stream, [&] {
     if (event->capture == 0 && stream->capture == nullptr) return defer(stream, [point = *event] { point.wait(); });
@@ -151,14 +185,31 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   });
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  return call([&] { *event = new CUevent_st; });
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return call([&] { (*event = new CUevent_st)->isTimed = (flags & cudaEventDisableTiming) == 0; });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return callOn(stream, [&] {
-    *event = {machine.streams.at(stream), stream->queued(), stream->capture != nullptr ? stream->capture->id : 0};
+    if (event->isTimed) {
+      event->time = std::make_shared<std::chrono::steady_clock::time_point>();
+      defer(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
+    }
+    event->stream = machine.streams.at(stream);
+    event->count = stream->queued();
+    event->capture = stream->capture != nullptr ? stream->capture->id : 0;
     return stream->device == currentDevice ? cudaSuccess : cudaErrorInvalidResourceHandle;
+  });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return call([&] {
+    if (start->time == nullptr || end->time == nullptr) return cudaErrorInvalidResourceHandle;
+    if (start->stream->done < start->count || end->stream->done < end->count) return cudaErrorNotReady;
+    *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
+    return cudaSuccess;
   });
 }
 
@@ -172,91 +223,6 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return call([&] { delete event; });
-}
-
-cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
-  *total = DeviceMemory::kCapacity;
-  return call([&] { *available = machine.pools[currentDevice].memory.available(); });
-}
-
-cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  return call([&] {
-    *pool = &machine.pools.at(properties->location.id);
-    return kCards.at(properties->location.id).hasPools ? cudaSuccess : cudaErrorNotSupported;
-  });
-}
-
-// The emulated pool keeps nothing, so it has nothing to configure or to trim.
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
-  return call([] {});
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*kept*/) {
-  return call([] {});
-}
-
-cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  return callOn(stream,
-                [&] { return stream->capture != nullptr ? spoilCaptures() : allocate(memory, bytes, pool->memory); });
-}
-
-cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
-  return callOn(stream, [&] {
-    if (!kCards[stream->device].hasPools) return cudaErrorNotSupported;
-    if (stream->capture != nullptr || !allowsUnsafeCalls()) return spoilCaptures();
-    if (!memoryOf(stream).isAllocation(memory) || !machine.beingFreed.insert(memory).second)
-      return cudaErrorInvalidValue;
-    return defer(stream, [=] {
-      memoryOf(stream).release(memory);
-      machine.beingFreed.erase(memory);
-    });
-  });
-}
-
-cudaError_t cudaMalloc(void** memory, size_t bytes) {
-  return call([&] { return allocate(memory, bytes, machine.pools[currentDevice].memory); });
-}
-
-// It waits for nothing, as CUDA does not promise to.
-cudaError_t cudaFree(void* memory) {
-  return call([&] {
-    if (!allowsUnsafeCalls()) return spoilCaptures();
-    if (!machine.pools[currentDevice].memory.isAllocation(memory)) return cudaErrorInvalidValue;
-    machine.pools[currentDevice].memory.release(memory);
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaMallocHost(void** memory, size_t bytes) {
-  return call([&] { *memory = machine.pinned.emplace_back(bytes).data(); });
-}
-
-// Both sides are read and written only when the stream gets there, which is the most that CUDA allows itself.
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-  return callOn(stream, [&] {
-    if (!memoryOf(stream).holds(kind == cudaMemcpyHostToDevice ? to : from, bytes)) return cudaErrorInvalidValue;
-    return defer(stream, [=] {
-      if (machine.fault == cudaSuccess) std::memcpy(to, from, bytes);
-    });
-  });
-}
-
-bool isDeviceMemory(cudaStream_t stream, const void* memory, size_t bytes) {
-  const std::scoped_lock lock(machine.mutex);
-  return machine.streams.contains(stream) && memoryOf(stream).holds(memory, bytes);
-}
-
-cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> thread) {
-  cudaStream_t stream = config.stream;
-  return callOn(stream, [&] {
-    if (!isValid(config)) return cudaErrorInvalidConfiguration;
-    if (stream->device != currentDevice) return cudaErrorInvalidResourceHandle;
-    return defer(stream, [config, stream, thread = std::move(thread)] {
-      if (machine.fault != cudaSuccess) return;
-      if (!runGrid(config, thread)) machine.fault = cudaErrorLaunchFailure;
-      if (!memoryOf(stream).guardsAreIntact()) machine.fault = cudaErrorIllegalAddress;
-    });
-  });
 }
 
 }  // namespace emulated

@@ -105,7 +105,7 @@ class Function {
                   outs, "const auto results = callForAll({" + joined(op_.outputs) + "}, ",
                   "  return {" + joined(results) + "};\n");
     }
-    if (op_.formula == nullptr || signature_.size() > 2 || !std::ranges::all_of(signature_, &Parameter::isRequired))
+    if (!op_.formula || signature_.size() > 2 || !std::ranges::all_of(signature_, &Parameter::isRequired))
       return emit("NDArray", {"Out out"}, "return callForOne(out, ");
     // These calls can be so short that returning a copy of the handle `out` would show.
     emit("NDArray", {}, "return callForNew(");

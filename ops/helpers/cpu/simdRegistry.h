@@ -28,14 +28,13 @@ constexpr SimdEntry simdEntry() {
 int currentSimdTarget();
 
 /// Returns SimdEntry::select. Throws KERNEL_FAILURE if the target has no entry of that name.
-const void* findSimdEntry(int target, const std::type_info& name);
+const void* findSimdEntry(int target, const KernelId& id);
 
 /// Returns the current instruction set's loops for `keys`, which are usually one dtype.
 template <class Loops, class... Keys>
 Loops simdLoops(const KernelId& id, Keys... keys) {
   const int target = currentSimdTarget();
-  const void* select = id.lookUp(KernelId::kFirstSimdSlot + target,
-                                 [&](const std::type_info& name) { return findSimdEntry(target, name); });
+  const void* select = id.lookUp(KernelId::kFirstSimdSlot + target, [&] { return findSimdEntry(target, id); });
   return (*static_cast<const typename Loops::Select*>(select))(keys...);
 }
 

@@ -67,7 +67,13 @@ int currentSimdTarget() {
   return chosen;
 }
 
-const void* findSimdEntry(int target, const std::type_info& name) {
+const void* findSimdEntry(int target, const KernelId& id) {
+  if (id.own() != nullptr) {
+    if (const void* select = id.own()(kTargets[target].name)) return select;
+    fail(Status::KERNEL_FAILURE, "its formula was not built for ", kTargets[target].name,
+         ": build it against a Tandem without TANDEM_HOST_SIMD_ONLY");
+  }
+  const std::type_info& name = id.name();
   for (const SimdEntry* const* table = kTargets[target].tables; *table != nullptr; ++table) {
     for (const SimdEntry* entry = *table; entry->name != nullptr; ++entry) {
       if (*entry->name == name) return entry->select;

@@ -13,6 +13,7 @@ void withScratch(const LaunchContext& context, const char* action, const Call& c
   check(call(nullptr, bytes), action, Status::KERNEL_FAILURE);
   const Scratch scratch(context, static_cast<int64_t>(std::max<size_t>(bytes, 1)));
   check(call(scratch.as<void>(), bytes), action, Status::KERNEL_FAILURE);
+  detail::countLaunch();
 }
 
 __global__ void __launch_bounds__(kBlockThreads) rowStartsKernel(int* starts, int64_t rows, int64_t length) {

@@ -1,12 +1,14 @@
 #include "ops/helpers/params/index.h"
 #include "ops/helpers/params/map.h"
+#include "ops/helpers/params/rowFormula.h"
 #include "ops/helpers/registry.h"
 
 namespace tandem::internal::cuda {
 namespace {
 
 // Each formula and each index kernel is registered under its own name.
-void launchFormula(const LaunchContext& context, const MapParams& params) {
+template <class Params>
+void launchFormula(const LaunchContext& context, const Params& params) {
   runKernel(context, params, params.formula);
 }
 void launchIndexKernel(const LaunchContext& context, const IndexParams& params) {
@@ -15,7 +17,8 @@ void launchIndexKernel(const LaunchContext& context, const IndexParams& params) 
 
 }  // namespace
 
-TND_REGISTER_KERNEL(MapParams, launchFormula);
+TND_REGISTER_KERNEL(MapParams, launchFormula<MapParams>);
+TND_REGISTER_KERNEL(RowFormulaParams, launchFormula<RowFormulaParams>);
 TND_REGISTER_KERNEL(IndexParams, launchIndexKernel);
 
 }  // namespace tandem::internal::cuda

@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -64,9 +65,9 @@ final class Garbage {
     return cleanable;
   }
 
-  /** Closes the tape when its owner becomes unreachable, unless the result has done so before. */
-  static Cleaner.Cleanable watchTape(Object owner, long handle) {
-    return cleaner(ThreadState.get().stripe).register(owner, () -> Native.closeTape(handle));
+  /** The same for any other kind of handle. */
+  static Cleaner.Cleanable watchHandle(Object owner, long handle, LongConsumer close) {
+    return cleaner(ThreadState.get().stripe).register(owner, () -> close.accept(handle));
   }
 
   /**

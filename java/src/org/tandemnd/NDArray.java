@@ -142,7 +142,7 @@ public final class NDArray implements AutoCloseable, Serializable {
    * buffer gives a read-only array.
    */
   public static NDArray wrap(ByteBuffer buffer, DataType type, long... shape) {
-    return Transfers.wrap(buffer, type, shape);
+    return Transfers.wrap(buffer, type, shape, false);
   }
 
   /** Reads a NumPy file. */

@@ -12,6 +12,11 @@ final class Native {
     Libraries.load();
   }
 
+  // The flags of wrapped memory.
+  static final int READ_ONLY = 1;
+  static final int IMMUTABLE = 2;
+  static final int CURRENT_ON_DEVICE = 4;
+
   private Native() {}
 
   static byte[] encode(String text, String name) {
@@ -38,10 +43,11 @@ final class Native {
   }
 
   static native long create(long[] shapeInfo);
-  static native long wrap(ByteBuffer buffer, long[] shapeInfo, boolean readOnly);
+  static native long wrap(ByteBuffer buffer, long[] shapeInfo, int flags);
   static native long view(long base, long[] shapeInfo);
   static native long scalar(long value);
   static native long scalar(double value);
+  static native long retain(long array);
   static native void release(long array);
   static native long[] shapeInfo(long array);
   static native long bufferBytes(long array);
@@ -82,6 +88,26 @@ final class Native {
   static native void gradient(long tape, long target, long seed, long[] arrays, long context);
   static native void closeTape(long tape);
   static native void pauseTapes(boolean pauses);
+
+  static native void registerOp(
+      byte[] name, int inputs, int outputs, boolean hasShape, boolean hasGradient, Object callbacks);
+  static native void setFailure(int status, byte[] message);
+
+  static native long wrapPair(
+      ByteBuffer host, long device, long bytes, long context, long[] shapeInfo, int flags, Runnable loan);
+  static native void prepareOrRegister(boolean registers, long[] writes, long[] reads, long context);
+  static native long address(long array, long context, boolean ofShapeInfo);
+  static native long stream(long context);
+  static native void setAllocator(boolean ofDevices, Object allocator);
+
+  static native long openProfile();
+  static native void stopProfile(long profile);
+  static native void closeProfile(long profile);
+  static native Object[] profileRows(long profile);
+  static native byte[] profileText(long profile);
+  static native void saveTrace(long profile, byte[] path);
+  static native long openNanCheck();
+  static native void closeNanCheck(long check);
 
   static native int deviceCount();
   static native int defaultDevice();

@@ -35,8 +35,8 @@ public final class Tandem {
   }
 
   /**
-   * One of "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "host_fallbacks", "live_buffers",
-   * "live_bytes" and "live_handles".
+   * One of "uploads", "downloads", "uploaded_bytes", "downloaded_bytes", "waits", "launches", "host_fallbacks",
+   * "live_buffers", "live_bytes" and "live_handles".
    */
   public static long counter(String name) {
     return Native.counter(Native.encode(name, "name"));

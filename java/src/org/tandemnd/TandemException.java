@@ -18,7 +18,16 @@ public abstract sealed class TandemException extends RuntimeException {
 
   /** Called by the JNI library. */
   static TandemException of(int status, byte[] text) {
-    String message = Native.decode(text);
+    TandemException exception = withStatus(status, Native.decode(text));
+    ThreadState thread = ThreadState.get();
+    if (thread.callbackFailure != null) {
+      exception.initCause(thread.callbackFailure);
+      thread.callbackFailure = null;
+    }
+    return exception;
+  }
+
+  private static TandemException withStatus(int status, String message) {
     return switch (status) {
       case 1 -> new BadInput(message);
       case 2 -> new BadShape(message);
@@ -31,6 +40,7 @@ public abstract sealed class TandemException extends RuntimeException {
       case 102 -> new FileError(message);
       case 103 -> new DeviceError(message);
       case 104 -> new Closed(message);
+      case 105 -> new NanResult(message);
       default -> new KernelFailure(message);
     };
   }
@@ -131,6 +141,15 @@ public abstract sealed class TandemException extends RuntimeException {
 
     DeviceError(String message) {
       super(103, message);
+    }
+  }
+
+  /** A NaN that was made while a {@link NanCheck} was open. */
+  public static final class NanResult extends TandemException {
+    private static final long serialVersionUID = 1;
+
+    NanResult(String message) {
+      super(105, message);
     }
   }
 

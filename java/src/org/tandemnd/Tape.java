@@ -2,8 +2,6 @@ package org.tandemnd;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -23,20 +21,14 @@ import java.util.function.UnaryOperator;
  * }</pre>
  */
 public final class Tape implements AutoCloseable {
-  /** Null before Java 19. */
-  private static final Method IS_VIRTUAL = Arrays.stream(Thread.class.getMethods())
-                                               .filter(method -> method.getName().equals("isVirtual"))
-                                               .findAny()
-                                               .orElse(null);
-
   private final long handle;
   private final Cleaner.Cleanable cleanable;
 
   /** Opens a tape on the calling thread. */
   public Tape() {
-    requirePlatformThread();
+    Require.platformThread("a tape");
     handle = Native.openTape();
-    cleanable = Garbage.watchTape(this, handle);
+    cleanable = Garbage.watchHandle(this, handle, Native::closeTape);
   }
 
   /** Watches arrays of floats, and every view of their elements. They must not be written while the tape records. */
@@ -120,17 +112,6 @@ public final class Tape implements AutoCloseable {
     }
   }
 
-  /** A virtual thread moves between the system's threads, and would leave its tapes behind. */
-  private static void requirePlatformThread() {
-    try {
-      if (IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread())) {
-        throw new TandemException.BadInput("a tape needs a platform thread, and this one is virtual");
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
   /**
    * What {@link #valueAndGrad} gives.
    *
@@ -154,7 +135,7 @@ public final class Tape implements AutoCloseable {
     private boolean closed;
 
     private Pause() {
-      requirePlatformThread();
+      Require.platformThread("a tape");
       Native.pauseTapes(true);
     }
 

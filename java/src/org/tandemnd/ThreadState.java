@@ -12,6 +12,8 @@ final class ThreadState {
   Long stream;
   /** The bytes that the thread may allocate before it next looks at the process's total. */
   long allowance;
+  /** What a callback of a {@link CustomOp} last threw, until it becomes the cause of the call's exception. */
+  Throwable callbackFailure;
   /** Which of the cleaners it uses. */
   final int stripe = Garbage.nextStripe();
 

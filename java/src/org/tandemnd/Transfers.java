@@ -70,7 +70,14 @@ final class Transfers {
     }
   }
 
-  static NDArray wrap(ByteBuffer buffer, DataType type, long[] shape) {
+  static NDArray wrap(ByteBuffer buffer, DataType type, long[] shape, boolean immutable) {
+    ShapeInfo info = layoutOn(buffer, type, shape);
+    int flags = immutable ? Native.IMMUTABLE : buffer.isReadOnly() ? Native.READ_ONLY : 0;
+    return NDArray.adopt(Native.wrap(buffer.slice(), info.words, flags));
+  }
+
+  /** Checks a buffer whose remaining bytes are about to be wrapped. */
+  static ShapeInfo layoutOn(ByteBuffer buffer, DataType type, long[] shape) {
     if (!Require.nonNull(buffer, "buffer").isDirect()) {
       throw new TandemException.BadInput("only a direct buffer can be wrapped: use ByteBuffer.allocateDirect");
     }
@@ -86,7 +93,7 @@ final class Transfers {
     }
     ShapeInfo info = ShapeInfo.dense(type, whole ? new long[] {rest.capacity() / type.width()} : shape);
     Garbage.noteWrapped(rest.capacity());
-    return NDArray.adopt(Native.wrap(rest, info.words, rest.isReadOnly()));
+    return info;
   }
 
   /** The buffer has a handle of its own. Buffers derived from it keep it reachable. */

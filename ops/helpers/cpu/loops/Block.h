@@ -17,6 +17,8 @@ struct Block {
   int64_t colStride;
 };
 
+TND_INLINE Block transposed(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
+
 struct BlockSize {
   int64_t rows;
   int64_t cols;

@@ -8,7 +8,8 @@
 #include "ops/helpers/cpu/simd/target.h"
 #include "ops/math/Formula.h"
 
-#ifndef TND_SCALAR_TARGET
+// Users' formulas are built without SLEEF.
+#if !defined(TND_SCALAR_TARGET) && !defined(TND_USER_FORMULAS)
 #include "ops/helpers/cpu/simd/sleef.h"
 #endif
 

@@ -10,8 +10,6 @@ TND_INLINE T* elementAt(const Block& block, int64_t row, int64_t col) {
   return reinterpret_cast<T*>(block.data + row * block.rowStride + col * block.colStride);
 }
 
-Block transposed(const Block& block) { return {block.data, block.type, block.colStride, block.rowStride}; }
-
 template <class T>
 void moveOneByOne(Block to, Block from, BlockSize size) {
   if (size.cols < 8 && size.rows > size.cols) {

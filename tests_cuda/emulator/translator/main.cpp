@@ -1,0 +1,62 @@
+// A compiler launcher that builds CUDA code for the emulator. Its arguments are a command that compiles one file. It
+// preprocesses that file, so that launches in headers and macros are found too, translates it, and compiles the result.
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <vector>
+
+#include "tests_cuda/emulator/translator/translate.h"
+
+namespace {
+
+bool succeeds(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  pid_t child = 0;
+  int status = 1;
+  return posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) == 0 &&
+         waitpid(child, &status, 0) == child && status == 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::vector<std::string> preprocess;
+  std::vector<std::string> compile;
+  std::string object;
+  for (int at = 1; at < argc; ++at) {
+    const std::string word = argv[at];
+    const bool hasValue = at + 1 < argc;
+    if (word == "-o" && hasValue) {
+      object = argv[++at];
+    } else if ((word == "-c" || word == "-MT" || word == "-MF") && hasValue) {
+      preprocess.insert(preprocess.end(), {word == "-c" ? "-E" : word, argv[++at]});
+    } else {
+      preprocess.push_back(word);
+      if (word != "-MD") compile.push_back(word);
+    }
+  }
+  if (object.empty()) {
+    std::cerr << "usage: tandem_cuda_translator COMPILER [OPTIONS] -o OBJECT -c SOURCE\n";
+    return 2;
+  }
+
+  const std::string translated = object + ".ii";
+  preprocess.insert(preprocess.end(), {"-o", translated});
+  if (!succeeds(preprocess)) return 1;
+  std::ostringstream source;
+  source << std::ifstream(translated).rdbuf();
+  if (!(std::ofstream(translated) << tandem::emulator::translate(source.str()) << std::flush)) {
+    std::cerr << "cannot write " << translated << '\n';
+    return 1;
+  }
+  compile.insert(compile.end(), {"-o", object, "-c", translated});
+  return succeeds(compile) && std::remove(translated.c_str()) == 0 ? 0 : 1;
+}
