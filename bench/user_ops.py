@@ -59,8 +59,9 @@ def measure(libraries: Path, dtypes: list[str], rounds: int) -> list[bool]:
             held += [
                 _row(f"{op}, {n * n:,}", f"user_{op}", [x], op, BUILT_IN_TARGET, rounds) for op in ("digamma", "square")
             ]
-        y = _uniform(-5, 4, (1 << 20,), dtype)
-        held.append(_row("inverse of digamma", "user_inverse_digamma", [y], _inverse_digamma, INVERSE_TARGET, rounds))
+            y = _uniform(-5, 4, (n, n), dtype)
+            title = f"inverse of digamma, {n * n:,}"
+            held.append(_row(title, "user_inverse_digamma", [y], _inverse_digamma, INVERSE_TARGET, rounds))
         for length in (4, 256):
             a, b = (_uniform(low, 9, ((1 << 20) // length, length), dtype) for low in (0.5, 0.6))
             held.append(

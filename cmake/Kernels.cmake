@@ -134,7 +134,9 @@ function(tandem_add_kernels target)
       tandem_add_simd_objects(${prefix}_${isa} ${isa} ${stem}_simd.cpp)
       target_include_directories(${prefix}_${isa} PRIVATE ${engine})
       target_compile_options(${prefix}_${isa} BEFORE PRIVATE -fno-fast-math)
-      tandem_join_objects(${prefix}_${isa} ${target} -O3 ${exact})
+      # This scheduler spills less in the special functions.
+      tandem_join_objects(${prefix}_${isa} ${target} -O3 ${exact}
+        $<$<CXX_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
     endforeach()
   endif()
 

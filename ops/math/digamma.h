@@ -119,7 +119,7 @@ TND_OUT_OF_LINE V digammaSingleInDouble(V x) {
 }
 
 template <class V>
-TND_INLINE V digammaSingle(V x) {
+TND_INLINE V digammaSingleOfAny(V x) {
   auto isDone = suitsDigammaSingle(x);
   V result = any(isDone) ? digammaSingleOfPositive(x) : x;
   if (all(isDone)) return result;
@@ -127,6 +127,17 @@ TND_INLINE V digammaSingle(V x) {
   result = select(isDone, result, reflected);
   isDone = isDone || (x < V(0) && x > V(-128) && abs(reflected) > constant<V>(1.0 / 64));
   return all(isDone) ? result : select(isDone, result, digammaSingleInDouble(x));
+}
+
+template <class V>
+TND_INLINE V digammaSingle(V x) {
+  // This keeps the long form's registers and branches out of a vector loop. A device would only get the short one
+  // twice.
+  if constexpr (std::is_class_v<V>) {
+    if (all(suitsDigammaSingle(x))) [[likely]]
+      return digammaSingleOfPositive(x);
+  }
+  return digammaSingleOfAny(x);
 }
 
 }  // namespace steps

@@ -66,7 +66,8 @@ TND_INLINE V timesTrigamma(V factor, V x) {
     const V result = any(positive) ? steps::timesTrigammaSingle(factor, x) : x;
     const auto isRight = positive && abs(result) > constant<V>(steps::kLeastTrigammaProduct);
     // A factor of 0 is common, and is its own product.
-    if (all(isRight || (positive && factor == V(0) && result == V(0)))) return select(isRight, result, factor);
+    if (all(isRight || (positive && factor == V(0) && result == V(0)))) [[likely]]
+      return select(isRight, result, factor);
     return select(isRight, result, narrow(widen(factor) * steps::trigammaCoarse(x)));
   } else {
     const V result = factor * steps::trigammaDouble(x);

@@ -1,6 +1,7 @@
 // The loop around a formula. The build instantiates it for each formula, in a file for each family.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "ops/helpers/cpu/loops/map.h"
@@ -115,12 +116,12 @@ inline constexpr int kVectors = Formula::kOutputs > 1                           
                                 : Formula::kCost <= 16 || Formula::kCost >= 128 || sizeof(T) == 8 ? 2
                                                                                                   : 1;
 
-template <class Formula>
+template <class Formula, int kLeastVectors = 1>
 struct MapKernels {
   template <class T>
   static MapKernel of() {
     if constexpr (std::is_floating_point_v<T> && Formula::kHasFloats) {
-      return mapKernelOf<Formula, Vector<T, kVectors<Formula, T>>>(sizeof(T));
+      return mapKernelOf<Formula, Vector<T, std::max(kVectors<Formula, T>, kLeastVectors)>>(sizeof(T));
     } else if constexpr (std::is_integral_v<T> && Formula::kHasIntegers) {
       return mapKernelOf<Formula, Integers<T>>(sizeof(T));
     } else {

@@ -13,7 +13,8 @@ const void* selectorOf() {
   if constexpr (kTakesRows<Formula>) {
     return simdEntry<RowFormulaKernel, RowFormulaKernels<Formula>::select>().select;
   } else {
-    return entryOf<Formula>().select;
+    // A user's long formula is a chain of functions in its own precision, which one vector would leave waiting.
+    return simdEntry<MapKernel, MapKernels<Formula, 2>::select>().select;
   }
 }
 
