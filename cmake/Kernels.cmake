@@ -163,6 +163,10 @@ function(tandem_add_kernels target)
       "${start}#define TND_TARGET ${device}\n#include \"ops/helpers/cuda/userFormulas.cuh\"\n" ${headers})
     set_source_files_properties(${stem}_device.${extension} DIRECTORY . TARGET_DIRECTORY ${target}
       PROPERTIES INCLUDE_DIRECTORIES "${engine}")
+    if(device STREQUAL emulator)
+      # Unoptimised, a long formula needs more stack than an emulated thread has.
+      set_property(SOURCE ${stem}_device.cpp PROPERTY COMPILE_OPTIONS -O1)
+    endif()
     list(APPEND wrappers ${stem}_device.${extension})
   endif()
   if(NOT wrappers)

@@ -91,6 +91,7 @@ TEST(Pair, ServesThreadsThatWriteTheirOwnPartsOnAnySide) {
   std::vector<int32_t> memory(400);
   const NDArray arena = pairOn(memory);
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int64_t part = 0; part < 4; ++part) {
     threads.emplace_back([&, part] {
       const NDArray own = arena.slice({Slice{100 * part, 100 * (part + 1)}});

@@ -45,6 +45,12 @@ TEST(NanCheck, SeesADevicesResults) {
   const LaunchContext::Scope scope(LaunchContext::cuda());
   const NanCheck check;
   EXPECT_ERROR(NAN_RESULT, "divide: it made a NaN, at [0]", counting({3}) / counting({3}));
+  const NDArray x = counting({3}) + 1;
+  const Profile profile;
+  ops::sqrt(x);
+  ASSERT_EQ(profile.rows().size(), 1);
+  EXPECT_EQ(profile.rows()[0].launches, 1);
+  EXPECT_EQ(profile.rows()[0].transfers + profile.rows()[0].waits, 0);
 }
 
 }  // namespace

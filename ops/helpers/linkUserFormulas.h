@@ -58,10 +58,10 @@ const detail::UserFormula& linkFormula(const char* name) {
 }  // namespace tandem::internal
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define TND_BUILD_FORMULA(Name)                                                          \
-  TND_DECLARE_KERNELS_OF(Name);                                                          \
-  [[gnu::weak]] const ::tandem::detail::UserFormula& tndBuiltByTandemAddKernels(Name*) { \
-    return ::tandem::internal::linkFormula<Name, TND_TARGETS>(#Name);                    \
-  }                                                                                      \
+#define TND_BUILD_FORMULA(Name)                                                                 \
+  TND_DECLARE_KERNELS_OF(Name);                                                                 \
+  [[gnu::used]] inline const ::tandem::detail::UserFormula& tndBuiltByTandemAddKernels(Name*) { \
+    return ::tandem::internal::linkFormula<Name, TND_TARGETS>(#Name);                           \
+  }                                                                                             \
   static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -25,13 +25,13 @@ TND_TARGET_TAG(emulator);
   template <class Target>                                                          \
   const void* tndKernelsOf(Name*, Target)
 
-// It is weak, as two calls of tandem_add_kernels may share a header.
-#define TND_DEFINE_KERNELS_OF(Name, kernels)                                               \
-  TND_DECLARE_KERNELS_OF(Name);                                                            \
-  template <>                                                                              \
-  [[gnu::weak]] const void* tndKernelsOf(Name*, ::tandem::internal::targets::TND_TARGET) { \
-    return kernels;                                                                        \
-  }                                                                                        \
+// It is inline, as two calls of tandem_add_kernels may share a header, and is emitted for another file to call.
+#define TND_DEFINE_KERNELS_OF(Name, kernels)                                                      \
+  TND_DECLARE_KERNELS_OF(Name);                                                                   \
+  template <>                                                                                     \
+  [[gnu::used]] inline const void* tndKernelsOf(Name*, ::tandem::internal::targets::TND_TARGET) { \
+    return kernels;                                                                               \
+  }                                                                                               \
   static_assert(true)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "array/fail.h"
+#include "array/tally.h"
 #include "ops/dispatch/Call.h"
 #include "ops/dispatch/InterceptorStack.h"
 #include "ops/dispatch/Watcher.h"
@@ -16,6 +17,9 @@ namespace {
 
 // The ops of the check itself are no part of the program.
 struct Unobserved {
+  ~Unobserved() { threadTraffic = traffic; }
+
+  DeviceTraffic traffic = threadTraffic;
   InterceptorStack::StartAt unheard{nullptr};
   Tape::Pause unrecorded;
 };

@@ -26,6 +26,8 @@ struct Rule {
   void operator()(const Context& call, Backward& grads) const {
     std::vector<Array> inputs;
     std::vector<Array> dOuts;
+    inputs.reserve(inputDevices.size());
+    dOuts.reserve(outputDevices.size());
     for (const int device : inputDevices) inputs.push_back({call.input(static_cast<int>(inputs.size())), device});
     for (const int device : outputDevices) dOuts.push_back({grads.dOut(static_cast<int>(dOuts.size())), device});
     std::vector<std::optional<Array>> gradients;

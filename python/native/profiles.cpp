@@ -42,7 +42,10 @@ void bindProfiles(nb::module_& module) {
       .def_ro("launches", &Row::launches)
       .def_ro("transfers", &Row::transfers, "Uploads and downloads.")
       .def_ro("transferred_bytes", &Row::transferredBytes)
-      .def_ro("waits", &Row::waits);
+      .def_ro("waits", &Row::waits)
+      .def("__repr__", [](const Row& row) {
+        return nb::str("<{}: {} calls, {:.3g} s, {} bytes>").format(row.op, row.calls, row.seconds, row.bytes);
+      });
 
   nb::class_<ProfileBlock>(module, "profile",
                            "Measures the ops that its thread runs inside its with block. Print it for a table.")

@@ -49,6 +49,8 @@ class custom_vjp:
         functools.update_wrapper(self, fun)
         self._function = fun
         self._nondiff = sorted(nondiff_argnums)
+        if any(place < 0 for place in self._nondiff):
+            raise ValueError(f"nondiff_argnums count from 0, so they cannot be {tuple(nondiff_argnums)}")
         self._rules: tuple[Callable[..., Any], Callable[..., Any]] | None = None
         name = getattr(fun, "__name__", "")
         self._op_name = name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else "custom_vjp"
@@ -68,6 +70,7 @@ class custom_vjp:
         args = self._positional(args, kwargs)
         fixed = [args[place] for place in self._nondiff]
         varied = tuple(argument for place, argument in enumerate(args) if place not in self._nondiff)
+        mapped(self._check_leaf, varied)
         arrays = arrays_in(varied)
         if not any(map(is_followed, arrays)):
             return self._function(*args)
@@ -89,6 +92,11 @@ class custom_vjp:
 
         def rule(inputs: list[Array], output_gradients: list[Array]) -> list[Array | None]:
             given = inputs[: len(arrays)]
+            if passed and any(map(is_followed, given)):
+                raise TypeError(
+                    f"{self._op_name} uses a watched array that is not among its differentiated arguments, "
+                    "so it has no second derivative: pass that array as an argument"
+                )
             # For a second derivative, an outer tape must see how the residuals come of the arguments.
             kept = (
                 run_forward(given)[1] if any(map(is_followed, given)) else with_arrays(residuals, inputs[len(arrays) :])
@@ -100,6 +108,14 @@ class custom_vjp:
 
         inputs = [*arrays, *saved, *(outputs[place] for place in passed)]
         return with_arrays(result, with_rule(self._op_name, inputs, outputs, rule))
+
+    def _check_leaf(self, leaf: Any) -> None:
+        """Any other object might hold arrays, whose gradients would then bypass the rule."""
+        if not (leaf is None or isinstance(leaf, Array | int | float) or hasattr(leaf, "__array__")):
+            raise TypeError(
+                f"{self._op_name} takes arrays and numbers in lists, tuples and dicts, not a {type(leaf).__name__}: "
+                "unpack it, or name its position in nondiff_argnums"
+            )
 
     def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         try:

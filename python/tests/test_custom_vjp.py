@@ -3,6 +3,7 @@
 import functools
 import gc
 import math
+import types
 import weakref
 
 import numpy as np
@@ -59,6 +60,17 @@ def test_a_watched_array_that_is_no_argument_keeps_its_gradient():
         return f(x)
 
     assert [g.item() for g in xp.grad(loss, (0, 1))(2.0, 3.0)] == [300, 2]
+    assert xp.grad(lambda w: xp.grad(loss)(2.0, w))(3.0).item() == 100
+    for twice in (xp.grad(xp.grad(lambda a: loss(a, a))), xp.grad(lambda x: xp.grad(loss, 1)(x, 3.0))):
+        with pytest.raises(TypeError, match="no second derivative"):
+            twice(2.0)
+
+
+def test_arguments_that_could_hide_an_array_are_refused():
+    with pytest.raises(TypeError, match="not a SimpleNamespace"):
+        xp.grad(lambda x: sine(types.SimpleNamespace(x=x)))(1.0)
+    with pytest.raises(ValueError, match="count from 0"):
+        xp.custom_vjp(xp.add, nondiff_argnums=(-1,))
 
 
 def test_a_residual_that_is_changed_is_an_error_and_all_are_let_go():

@@ -16,7 +16,7 @@ def test_a_profile_has_a_row_for_each_op_and_saves_a_trace(device, tmp_path):
     rows = {row.op: row for row in p.rows}
     assert "log" not in rows and rows["exp (gradient)"].calls == 2
     assert (rows["exp"].calls, rows["exp"].bytes, rows["exp"].launches) == (2, 32000, 0 if device == "cpu" else 2)
-    assert p.peak_bytes >= 40000 and "32.0 kB" in str(p)
+    assert p.peak_bytes >= 40000 and "32.0 kB" in str(p) and "<exp: 2 calls, " in repr(p.rows)
 
     p.save_trace(tmp_path / "trace.json")
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "tests_cuda/emulator/DeviceMemory.h"
+#include "tests_cuda/emulator/grid.h"
 
 /// A graph is its work in the order of capture, which respects every dependency.
 struct CUgraph_st {
@@ -75,8 +76,6 @@ struct Card {
 /// Device 0 is so small that small arrays already make kernels stride over their grids. Device 1 is a large virtual
 /// GPU.
 inline constexpr std::array kCards{Card{2, true}, Card{132, false}};
-
-inline constexpr size_t kUsualSharedBytes = 48 << 10;
 
 struct Machine {
   std::mutex mutex;

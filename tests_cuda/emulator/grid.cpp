@@ -49,6 +49,10 @@ Thread* running = nullptr;
 uint64_t warpWords[kWarpLanes];
 int barrierVotes = 0;
 
+// The static shared variables that the running block has declared.
+std::vector<const volatile void*>& declaredShared = *new std::vector<const volatile void*>;
+size_t staticSharedBytes = 0;
+
 constexpr size_t kSharedGuardBytes = 256;
 constexpr unsigned char kSharedGuard = 0xfb;
 alignas(1024) unsigned char dynamicShared[kMostSharedBytes + kSharedGuardBytes];
@@ -67,6 +71,7 @@ void Thread::resume() {
   running = this;
   threadIdx = index;
   own = std::move(own).resume();
+  running = nullptr;
 }
 
 template <class Test>
@@ -148,9 +153,12 @@ const char* runBlocks(const cudaLaunchConfig_t& config, const std::function<void
   for (uint64_t i = 0; i < blocks; ++i) {
     blockIdx = coordinatesOf(backwards ? blocks - 1 - i : i, gridDim);
     const std::span guard(dynamicShared + config.dynamicSmemBytes, kSharedGuardBytes);
+    declaredShared.clear();
+    staticSharedBytes = 0;
     std::fill_n(dynamicShared, config.dynamicSmemBytes, 0xff);
     std::ranges::fill(guard, kSharedGuard);
     if (!runBlock(block, backwards != (i % 2 == 1))) return "has threads that did not all reach a barrier or a shuffle";
+    if (staticSharedBytes > kUsualSharedBytes) return "has more than 48 KiB of static shared memory";
     if (std::ranges::count(guard, kSharedGuard) != std::ssize(guard)) return "wrote past its dynamic shared memory";
   }
   return nullptr;
@@ -203,6 +211,16 @@ unsigned convergedLanes(int line) {
 }
 
 int laneOfThread() { return running->lane; }
+
+bool declareShared(const volatile void* variable, size_t bytes) {
+  using namespace tandem::emulator;
+  // A variable at namespace scope is declared as the program starts.
+  if (running == nullptr || std::ranges::count(declaredShared, variable) > 0) return false;
+  declaredShared.push_back(variable);
+  staticSharedBytes += bytes;
+  std::memset(const_cast<void*>(variable), 0xff, bytes);
+  return true;
+}
 
 void* dynamicSharedMemory() { return tandem::emulator::dynamicShared; }
 

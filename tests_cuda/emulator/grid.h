@@ -6,6 +6,8 @@
 
 namespace tandem::emulator {
 
+/// The limit on shared memory, and what a kernel can raise that on dynamic shared memory to.
+inline constexpr size_t kUsualSharedBytes = 48 << 10;
 inline constexpr size_t kMostSharedBytes = 227 << 10;
 
 /// Runs every thread of a kernel. Returns null, or what the kernel did wrong, as in "wrote out of bounds". With

@@ -26,7 +26,9 @@ std::string_view kernelIn(std::string_view launch) {
 }
 
 std::string describe(const char* launch) {
-  std::string text = launch != nullptr ? "the kernel " + std::string(kernelIn(launch)) : "a kernel";
+  // A formula is launched through a parameter that is just called `kernel`.
+  std::string text =
+      launch != nullptr && kernelIn(launch) != "kernel" ? "the kernel " + std::string(kernelIn(launch)) : "a kernel";
   if (const char* op = tandem::internal::runningOpName()) text.append(" of the op ").append(op);
   return text;
 }

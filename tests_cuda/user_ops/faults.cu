@@ -22,6 +22,16 @@ __global__ void shuffleInHalf(float* z) {
   __syncthreads();
 }
 
+template <int kCount>
+__global__ void countFromUnset(float* z) {
+  __shared__ union {
+    int all[kCount];
+    float unused;
+  } counts;
+  atomicAdd(&counts.all[0], 1);
+  z[threadIdx.x] = counts.all[0] > 0 ? 1 : 0;
+}
+
 __device__ int depthOf(int level) {
   volatile int frame[100] = {level};
   return frame[0] < 0 ? 0 : depthOf(level + 1) + frame[0];
@@ -47,6 +57,8 @@ void copyWithMistake(const Context& call) {
   if (mistake == "misaligned") copyFour<<<1, 1, 0, stream>>>(x + 1, z);
   if (mistake == "shuffle") shuffleInHalf<<<1, 32, 0, stream>>>(z);
   if (mistake == "stack") recurse<<<1, 1, 0, stream>>>(z);
+  if (mistake == "unset") countFromUnset<1><<<1, 8, 0, stream>>>(z);
+  if (mistake == "large") countFromUnset<20000><<<1, 8, 0, stream>>>(z);
   checkLaunch("it");
 }
 

@@ -151,6 +151,8 @@ TEST(CheckOp, RefusesToPassOnNothingButNans) {
 TEST(Emulator, NamesTheKernelAndTheOpOfAFault) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(exitWithErrorOf("none"), ::testing::ExitedWithCode(0), "");
+  // Shared memory that is read before it is written gives a wrong result.
+  EXPECT_EXIT(exitWithErrorOf("unset"), ::testing::ExitedWithCode(2), "");
   for (const auto& [mistake, words] : {
            std::pair("overrun", "the kernel copy<float, 1> of the op careless wrote out of bounds"),
            std::pair("null", "the kernel copy<float, 0> of the op careless used an invalid address"),
@@ -160,6 +162,7 @@ TEST(Emulator, NamesTheKernelAndTheOpOfAFault) {
            std::pair("threads", "careless: cannot launch it: invalid configuration"),
            std::pair("misaligned", "copyFour of the op careless made a misaligned access"),
            std::pair("shuffle", "shuffleInHalf of the op careless has threads that did not all reach"),
+           std::pair("large", "countFromUnset<20000> of the op careless has more than 48 KiB"),
            std::pair("stack", "recurse of the op careless .* of stack"),
        }) {
     EXPECT_EXIT(exitWithErrorOf(mistake), ::testing::ExitedWithCode(1), words);

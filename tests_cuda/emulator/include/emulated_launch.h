@@ -16,6 +16,8 @@ inline namespace emulated {
 cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> thread, const char* name = nullptr,
                         std::initializer_list<const volatile void*> pointers = {});
 void* dynamicSharedMemory();
+/// Is called where a static `__shared__` variable is declared. The first call in a block poisons it.
+bool declareShared(const volatile void* variable, size_t bytes);
 
 }  // namespace emulated
 #pragma GCC visibility pop

@@ -137,7 +137,14 @@ class Translator {
     int first = keyword;
     while (isToken(first - 1) && !isOneOf(first - 1, ";{}")) --first;
     int end = keyword;
-    while (isToken(end) && !is(end, ";")) ++end;
+    // The names of the variables are outside all brackets.
+    std::vector<int> names;
+    for (int angles = 0; isToken(end) && !is(end, ";"); ++end) {
+      angles += is(end, "<") ? 1 : is(end, ">") ? -1 : 0;
+      if (angles == 0 && isName(end) && isOneOf(end + 1, "[,;")) names.push_back(end);
+      if (isOneOf(end, "([{")) end = partnerOf(end, 1);
+    }
+    if (!isToken(end)) return;
     bool isDynamic = false;
     for (int at = first; at < end; ++at) {
       isDynamic |= is(at, "extern");
@@ -145,11 +152,18 @@ class Translator {
     }
     // An alignas must come before the other specifiers.
     tokens_[is(keyword + 1, "alignas") ? partnerOf(keyword + 2, 1) : keyword].text += " static ";
-    for (int at = first; isDynamic && at < end; ++at) {
-      if (!spells(at + 1, "[]")) continue;
-      tokens_[at].text = std::string("(&").append(tokens_[at].text).append(")");
-      tokens_[end - 1].text += " = ::emulated_detail::DynamicShared()";
+    std::string notices;
+    for (const int name : names) {
+      std::string& text = tokens_[name].text;
+      if (isDynamic) {
+        text = std::string("(&").append(text).append(")");
+        tokens_[end - 1].text += " = ::emulated_detail::DynamicShared()";
+      } else {
+        notices.append("; [[maybe_unused]] const bool tndShared").append(std::to_string(name));
+        notices.append(" = ::emulated::declareShared(&").append(text).append(", sizeof ").append(text).append(")");
+      }
     }
+    tokens_[end - 1].text += notices;
   }
 
   std::vector<Token> tokens_;

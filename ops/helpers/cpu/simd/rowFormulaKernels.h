@@ -111,7 +111,7 @@ struct RowFormulaLoops;
 
 template <class Formula, class T, size_t... kInput>
 struct RowFormulaLoops<Formula, T, std::index_sequence<kInput...>> {
-  using V = Vector<T, sizeof(T) / sizeof(float)>;
+  using V = Vector<T, math::kIsSingle<T> ? 1 : 2>;
   static_assert(RowRun::kRowMultiple % kLanes<V> == 0);
   static constexpr bool kWritesRows =
       std::is_same_v<decltype(Formula::apply((std::ignore = kInput, LongRow<V>())...)), math::rows::Written>;
