@@ -111,8 +111,7 @@ const DeclarableOp& detail::opOfFormula(FormulaRef formula) {
   OpDeclaration op{.name = formula.user()->name, .formula = formula};
   for (int i = 0; i < formula.user()->inputs; ++i) op.inputs.push_back({internal::text("input ", i)});
   internal::completeUserFormula(op);
-  // Never destroyed, so that it still works in the destructors of static objects.
-  return **new std::shared_ptr(internal::UnlistedOps::make(std::move(op)));
+  return internal::UnlistedOps::makeLasting(std::move(op), /*isBuiltIn=*/false);
 }
 
 NDArray detail::evaluateFormula(const DeclarableOp& op, List<NDArray> inputs) {

@@ -22,7 +22,7 @@ DerivativeOp::DerivativeOp(const char* name, FormulaRef formula, std::initialize
                               grads.give(last, op_->evaluate(arguments)[0]);
                           },
                           Keep::ALL, /*inFloat32=*/true};
-  op_ = (new std::shared_ptr(UnlistedOps::make(std::move(declaration), /*isBuiltIn=*/true)))->get();
+  op_ = &UnlistedOps::makeLasting(std::move(declaration), /*isBuiltIn=*/true);
 }
 
 NDArray DerivativeOp::operator()(std::initializer_list<NDArray> arguments) const {

@@ -6,12 +6,17 @@
 
 namespace tandem::internal {
 
-/// Ops that are in no registry. They cannot be found by name, and last only while they are held.
+/// Ops that are in no registry. They cannot be found by name.
 class UnlistedOps {
  public:
-  TND_API static std::shared_ptr<const DeclarableOp> make(OpDeclaration declaration, bool isBuiltIn = false);
+  /// Returns an op that lasts while it is held.
+  TND_API static std::shared_ptr<const DeclarableOp> make(OpDeclaration declaration);
+  /// Returns one that is never destroyed, for a static variable.
+  static const DeclarableOp& makeLasting(OpDeclaration declaration, bool isBuiltIn) {
+    return *new DeclarableOp(std::move(declaration), isBuiltIn);
+  }
 
-  /// Returns what keeps an op alive, which is null for a registered one.
+  /// Returns what keeps an op alive, which is null for one that is never destroyed.
   static std::shared_ptr<const DeclarableOp> hold(const DeclarableOp& op) { return op.self_.lock(); }
 };
 

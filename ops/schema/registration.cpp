@@ -98,8 +98,8 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration, bool isBuiltIn)
   completeElementwise(op);
 }
 
-std::shared_ptr<const DeclarableOp> internal::UnlistedOps::make(OpDeclaration declaration, bool isBuiltIn) {
-  const std::shared_ptr<DeclarableOp> op(new DeclarableOp(std::move(declaration), isBuiltIn));
+std::shared_ptr<const DeclarableOp> internal::UnlistedOps::make(OpDeclaration declaration) {
+  const std::shared_ptr<DeclarableOp> op(new DeclarableOp(std::move(declaration), /*isBuiltIn=*/false));
   op->self_ = op;
   return op;
 }
