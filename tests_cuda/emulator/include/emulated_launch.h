@@ -27,7 +27,7 @@ namespace emulated_detail {
 template <class T>
 const volatile void* pointerIn(const T& argument) {
   if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>) {
-    return argument;
+    return static_cast<const volatile void*>(argument);
   } else {
     return nullptr;
   }
