@@ -104,6 +104,18 @@ void NDArray::requireType(DataType type) const {
   if (type != dataType()) fail(Status::BAD_DATA_TYPE, "the array holds ", dataType(), ", not ", type);
 }
 
+void NDArray::requireDense(bool forWriting) const {
+  if (!isContiguous()) fail(Status::BAD_SHAPE, "span: the array is not C-contiguous: take dup('c') first");
+  if (forWriting && isReadOnly()) fail(Status::BAD_OUTPUT, "span: the array is read-only, so its elements are const");
+}
+
+NDArray::operator bool() const {
+  if (lengthOf() != 1)
+    fail(Status::BAD_SHAPE, "an array of shape ", shape(),
+         " is neither true nor false: use all(), any() or equalsTo()");
+  return e<bool>();
+}
+
 int64_t NDArray::offsetOf(List<int64_t> indices) const {
   int64_t coords[kMaxRank];
   if (indices.empty()) {

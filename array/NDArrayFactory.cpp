@@ -31,12 +31,14 @@ NDArray NDArrayFactory::ones(const Shape& extents, DataType type, char order) {
   return TND_BUILD_SINGLE_SELECTOR(type, onesOf, (extents, order), TND_ALL_TYPES);
 }
 
+void NDArrayFactory::checkCount(const Shape& extents, size_t valueCount) {
+  if (const int64_t length = ShapeInfo(DataType::BOOL, extents).length(); std::cmp_not_equal(valueCount, length))
+    internal::fail(Status::BAD_SHAPE, "create: shape ", extents, " takes ", length, " values, not ", valueCount);
+}
+
 NDArray NDArrayFactory::forValues(const Shape& extents, DataType type, size_t valueCount) {
   NDArray array = empty(extents, type);
-  if (std::cmp_not_equal(valueCount, array.lengthOf())) {
-    internal::fail(Status::BAD_SHAPE, "create: shape ", extents, " takes ", array.lengthOf(), " values, not ",
-                   valueCount);
-  }
+  checkCount(extents, valueCount);
   return array;
 }
 

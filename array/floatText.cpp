@@ -10,8 +10,6 @@
 namespace tandem::internal {
 namespace {
 
-constexpr size_t kPrecision = 8;
-
 struct Digits {
   std::string whole;  // With the sign.
   std::string fraction;
@@ -71,7 +69,7 @@ std::string exponentText(int exponent, size_t width) {
   return (exponent < 0 ? "e-" : "e+") + padLeft(std::to_string(std::abs(exponent)), width, '0');
 }
 
-bool needsScientific(const std::vector<double>& values, DataType type) {
+bool needsScientific(const std::vector<double>& values, DataType type, bool suppress) {
   double smallest = INFINITY;
   double largest = 0;
   for (const double value : values) {
@@ -79,14 +77,15 @@ bool needsScientific(const std::vector<double>& values, DataType type) {
     smallest = std::min(smallest, std::abs(value));
     largest = std::max(largest, std::abs(value));
   }
-  return largest >= positionalLimit(type, 1e8) || smallest < roundedTo(type, 1e-4) ||
-         roundedTo(type, largest / smallest) > 1e3;
+  return largest >= positionalLimit(type, 1e8) ||
+         (!suppress && (smallest < roundedTo(type, 1e-4) || roundedTo(type, largest / smallest) > 1e3));
 }
 
 }  // namespace
 
-std::vector<std::string> formatFloats(const std::vector<double>& values, DataType type) {
-  const bool scientific = needsScientific(values, type);
+std::vector<std::string> formatFloats(const std::vector<double>& values, DataType type, const PrintOptions& options) {
+  const bool scientific = needsScientific(values, type, options.suppress);
+  const auto precision = static_cast<int>(options.precision);
   std::vector<Digits> digits(values.size());
   size_t wholeWidth = 0;
   size_t fractionWidth = 0;
@@ -94,7 +93,7 @@ std::vector<std::string> formatFloats(const std::vector<double>& values, DataTyp
   for (size_t i = 0; i < values.size(); ++i) {
     if (!std::isfinite(values[i])) continue;
     digits[i] = shortestDigits(values[i], type, scientific);
-    if (digits[i].fraction.size() > kPrecision) digits[i] = digitsOf(values[i], scientific, int{kPrecision});
+    if (std::ssize(digits[i].fraction) > precision) digits[i] = digitsOf(values[i], scientific, precision);
     wholeWidth = std::max(wholeWidth, digits[i].whole.size());
     fractionWidth = std::max(fractionWidth, digits[i].fraction.size());
     exponentWidth = std::max(exponentWidth, std::to_string(std::abs(digits[i].exponent)).size());

@@ -1,23 +1,40 @@
 #include <tandem/array/NDArray.h>
 
 #include <algorithm>
+#include <mutex>
 #include <ostream>
 #include <string>
 #include <vector>
 
 #include "array/fail.h"
 #include "array/floatText.h"
+#include "array/lockAcrossForks.h"
 
 namespace tandem {
 namespace {
 
-// NumPy's default print options.
-constexpr int64_t kSummaryThreshold = 1000;
-constexpr int64_t kEdgeItems = 3;
-constexpr size_t kLineWidth = 75;
 // A summary shortens only long axes, so many short ones can still ask for more text than memory holds.
 constexpr size_t kMaxShownElements = size_t{1} << 22;
 constexpr int64_t kGap = -1;
+
+struct ProcessOptions {
+  ProcessOptions() { internal::lockAcrossForks<ProcessOptions>(mutex); }
+
+  std::mutex mutex;
+  PrintOptions options;
+};
+
+ProcessOptions& process() {
+  static auto* const instance = new ProcessOptions;
+  return *instance;
+}
+
+void check(const PrintOptions& options) {
+  if (options.precision < 0 || options.precision > 50)
+    internal::fail(Status::BAD_PARAMS, "printing: the precision must be from 0 to 50, not ", options.precision);
+  if (options.edgeItems < 1 || options.threshold < 0 || options.lineWidth < 0)
+    internal::fail(Status::BAD_PARAMS, "printing: the edge items must be at least 1, and no option negative");
+}
 
 std::string exactText(const NDArray& array, int64_t index) {
   if (array.dataType() == DataType::BOOL) return array.e<bool>(index) ? "True" : "False";
@@ -27,12 +44,12 @@ std::string exactText(const NDArray& array, int64_t index) {
 
 class Printer {
  public:
-  explicit Printer(const NDArray& array) : array_(array) {
+  Printer(const NDArray& array, const PrintOptions& options) : array_(array), options_(options) {
     collect(0, 0);
     if (isFloat(array.dataType())) {
       std::vector<double> values(shown_.size());
       std::ranges::transform(shown_, values.begin(), [&](int64_t index) { return array.e<double>(index); });
-      words_ = internal::formatFloats(values, array.dataType());
+      words_ = internal::formatFloats(values, array.dataType(), options);
       return;
     }
     size_t width = array.dataType() == DataType::BOOL ? 5 : 0;
@@ -49,7 +66,7 @@ class Printer {
       const std::string item = position == kGap ? "..." : axesBelow > 0 ? print(axis + 1) : words_[next_++];
       if (position != 0 && axesBelow > 0) {
         text.append(axesBelow, '\n').append(indent);
-      } else if (position != 0 && ++column + item.size() + array_.rankOf() > kLineWidth) {
+      } else if (position != 0 && std::cmp_greater(++column + item.size() + array_.rankOf(), options_.lineWidth)) {
         text.erase(text.find_last_not_of(' ') + 1);
         text.append("\n").append(indent);
         column = indent.size();
@@ -65,12 +82,13 @@ class Printer {
  private:
   std::vector<int64_t> positions(int axis) const {
     const int64_t extent = array_.sizeAt(axis);
-    const bool summarised = array_.lengthOf() > kSummaryThreshold && extent > 2 * kEdgeItems;
+    const bool summarised = array_.lengthOf() > options_.threshold && extent - options_.edgeItems > options_.edgeItems;
     std::vector<int64_t> result;
-    for (int64_t position = 0; position < extent; ++position) {
-      if (summarised && position == kEdgeItems) {
+    // One more than the limit is enough to be refused.
+    for (int64_t position = 0; position < extent && result.size() <= kMaxShownElements + 1; ++position) {
+      if (summarised && position == options_.edgeItems) {
         result.push_back(kGap);
-        position = extent - kEdgeItems;
+        position = extent - options_.edgeItems;
       }
       result.push_back(position);
     }
@@ -91,6 +109,7 @@ class Printer {
   }
 
   const NDArray& array_;
+  const PrintOptions& options_;
   std::vector<int64_t> shown_;
   std::vector<std::string> words_;
   size_t next_ = 0;
@@ -98,9 +117,21 @@ class Printer {
 
 }  // namespace
 
-std::string NDArray::toString() const {
+PrintOptions printOptions() {
+  const std::lock_guard lock(process().mutex);
+  return process().options;
+}
+
+void setPrintOptions(const PrintOptions& options) {
+  check(options);
+  const std::lock_guard lock(process().mutex);
+  process().options = options;
+}
+
+std::string NDArray::toString(const PrintOptions& options) const {
+  check(options);
   if (isEmpty()) return "[]";
-  if (rankOf() > 0) return Printer(*this).print();
+  if (rankOf() > 0) return Printer(*this, options).print();
   return isFloat(dataType()) ? internal::formatFloat(e<double>(), dataType()) : exactText(*this, 0);
 }
 

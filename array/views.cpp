@@ -50,6 +50,7 @@ NDArray NDArray::slice(List<Index> indices) const {
   const auto countOf = [&](Kind kind) { return std::ranges::count(indices, kind, &Index::kind_); };
   const int64_t named = countOf(Kind::POSITION) + countOf(Kind::SLICE);
   if (named > rankOf()) fail(Status::BAD_RANK, "slice: ", named, " indices are too many for shape ", shape());
+  if (countOf(Kind::ARRAY) > 0) fail(Status::BAD_PARAMS, "slice: indexing by an array makes no view: use get or put");
   if (countOf(Kind::ELLIPSIS) > 1) fail(Status::BAD_PARAMS, "slice: there can be only one ellipsis");
 
   Shape newExtents;
@@ -85,6 +86,7 @@ NDArray NDArray::slice(List<Index> indices) const {
     }
   }
   keepAxes(rankOf() - axis);
+  if (newExtents.size() == 0) return view(ShapeInfo(dataType(), {}), offset_ + moved);
   return view(ShapeInfo::strided(dataType(), newExtents, newStrides, ordering()),
               isEmpty() ? offset_ : offset_ + moved);
 }

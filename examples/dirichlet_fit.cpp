@@ -1,17 +1,21 @@
 // Fits a Dirichlet-multinomial distribution to rows of counts by maximum likelihood.
-//
-//   dirichlet_fit             fits counts drawn from known parameters
-//   dirichlet_fit FILE.npy    fits a matrix with a row for each sample and a column for each category
 #include <tandem.h>
 
 #include <cinttypes>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "dirichlet.h"
 
 namespace {
+
+constexpr const char* kUsage =
+    "usage: dirichlet_fit [COUNTS]\n\n"
+    "Fits a Dirichlet-multinomial distribution by maximum likelihood. COUNTS is a .npy file or a CSV file, with a row\n"
+    "for each sample and a column for each category. Without it, the counts are drawn from known parameters.\n";
 
 std::vector<double> fitAndSummarise(const tandem::NDArray& counts) {
   const dirichlet::Fit fit = dirichlet::fit(counts);
@@ -33,17 +37,22 @@ void fitDrawnCounts() {
   for (size_t k = 0; k < truth.size(); ++k) std::printf("%10.4f %10.4f\n", truth[k], fitted[k]);
 }
 
-void fitFile(const char* path) {
-  const std::vector<double> fitted = fitAndSummarise(tandem::io::loadNpy(path));
-  for (size_t k = 0; k < fitted.size(); ++k) std::printf("alpha[%zu] = %.8f\n", k, fitted[k]);
+void fitFile(const std::filesystem::path& path) {
+  const tandem::io::Table table =
+      path.extension() == ".npy" ? tandem::io::Table{tandem::io::loadNpy(path), {}} : tandem::io::loadCsv(path);
+  const std::vector<double> fitted = fitAndSummarise(table.values);
+  for (size_t k = 0; k < fitted.size(); ++k)
+    std::printf("alpha[%s] = %.8f\n", (table.names.empty() ? std::to_string(k) : table.names[k]).c_str(), fitted[k]);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc > 2) {
-    std::fprintf(stderr, "usage: dirichlet_fit [COUNTS.npy]\n");
-    return 2;
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const bool wantsHelp = first == "--help" || first == "-h";
+  if (wantsHelp || argc > 2 || first.starts_with('-')) {
+    std::fputs(kUsage, wantsHelp ? stdout : stderr);
+    return wantsHelp ? 0 : 2;
   }
   try {
     argc == 2 ? fitFile(argv[1]) : fitDrawnCounts();

@@ -5,6 +5,7 @@
 #include "tandem/array/NDArray.h"
 #include "tandem/array/NDArrayFactory.h"
 #include "tandem/array/counters.h"
+#include "tandem/io/csv.h"
 #include "tandem/io/dlpack.h"
 #include "tandem/io/files.h"
 #include "tandem/ops/all.h"

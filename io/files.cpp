@@ -33,13 +33,14 @@ auto namingFailures(const char* function, const std::string& place, const Action
   }
 }
 
-NDArray loadWith(const char* function, const Source& source, NDArray (*read)(internal::Input&)) {
+template <class Read>
+auto loadWith(const char* function, const Source& source, const Read& read) {
   return namingFailures(function, placeOf(source), [&] {
     const internal::Contents contents(source);
     internal::Input input = contents.from(0);
-    NDArray array = read(input);
+    auto result = read(input);
     contents.checkUnchanged();
-    return array;
+    return result;
   });
 }
 
@@ -81,6 +82,12 @@ Result ofArray(const char* function, internal::ArchiveReader& reader, std::strin
 
 NDArray loadNpy(const Source& source) { return loadWith("loadNpy", source, internal::readNpy); }
 NDArray loadNd4j(const Source& source) { return loadWith("loadNd4j", source, internal::readNd4j); }
+
+Table loadCsv(const Source& source, const CsvOptions& options) {
+  return loadWith("loadCsv", source, [&](internal::Input& input) {
+    return internal::readCsv(input.readText(input.bytesLeft(), "the text"), options);
+  });
+}
 
 void saveNpy(const Target& target, const NDArray& array) {
   saveWith("saveNpy", target, {}, [&](internal::Output& output) {

@@ -1,6 +1,8 @@
 // The file formats. Their failures give the cause, and the public functions add the path.
 #pragma once
 
+#include <tandem/io/csv.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -56,6 +58,8 @@ struct NpyParts {
 };
 
 NDArray readNd4j(Input& input);
+
+io::Table readCsv(std::string_view text, const io::CsvOptions& options);
 
 std::shared_ptr<ArchiveReader> openNpz(const io::Source& source);
 void writeNpz(Output& output, const io::NamedArrays& arrays, bool compress);

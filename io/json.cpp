@@ -63,6 +63,10 @@ bool visitJson(std::string_view text, const Visitor& visit) {
   return Json::sax_parse(text, &events);
 }
 
+bool isUtf8(const std::string& text) try { return !Json(text).dump().empty(); } catch (const Json::type_error&) {
+  return false;
+}
+
 std::string jsonString(const std::string& text) try { return Json(text).dump(); } catch (const Json::type_error&) {
   fail(Status::BAD_INPUT, "names and metadata must be UTF-8");
 }

@@ -23,6 +23,8 @@ struct JsonValue {
 bool visitJson(std::string_view text,
                const std::function<void(std::span<const std::string> path, const JsonValue&)>& visit);
 
+bool isUtf8(const std::string& text);
+
 /// The text as a JSON string. Throws unless it is UTF-8.
 std::string jsonString(const std::string& text);
 

@@ -7,10 +7,10 @@
 
 namespace tandem {
 
-void Profile::saveTrace(const std::filesystem::path& path) const {
+void Profile::saveTrace(const io::Target& target) const {
   using nlohmann::json;
   const auto [events, dropped] = data_->events();
-  internal::saveWith("saveTrace", path, [&, &events = events, dropped = dropped](internal::Output& output) {
+  internal::saveWith("saveTrace", target, [&, &events = events, dropped = dropped](internal::Output& output) {
     std::string pending = R"({"traceEvents":[)";
     const auto add = [&](const json& event, const char* after) { pending += event.dump() + after; };
     std::set<int> devices;

@@ -18,8 +18,9 @@ target_link_libraries(tandem_jni PRIVATE tandem tandem_options Boost::headers)
 # The older kind of search path also serves the dependencies' dependencies, and comes before LD_LIBRARY_PATH.
 target_link_options(tandem_jni PRIVATE LINKER:--disable-new-dtags)
 
-tandem_add_generator(write_java_ops generator/write_ops.cpp)
-add_custom_command(OUTPUT Ops.java COMMAND write_java_ops Ops.java DEPENDS write_java_ops tandem)
+tandem_add_generator(write_java_ops generator/write_ops.cpp generator/chainedOps.cpp generator/javadoc.cpp)
+set(generated Ops.java ChainedOps.java)
+add_custom_command(OUTPUT ${generated} COMMAND write_java_ops ${generated} DEPENDS write_java_ops tandem)
 
 set(TANDEM_JAR ${PROJECT_BINARY_DIR}/tandem.jar CACHE INTERNAL "")
 set(TANDEM_JAVAC ${Java_JAVAC_EXECUTABLE} --release 17 -encoding UTF-8 -g -Xlint:all -Xdoclint:all,-missing
@@ -49,16 +50,16 @@ configure_file(${PROJECT_SOURCE_DIR}/LICENSE meta/META-INF/LICENSE COPYONLY)
 file(CONFIGURE OUTPUT manifest CONTENT "Automatic-Module-Name: org.tandemnd\nImplementation-Version: ${PROJECT_VERSION}\n")
 
 file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
-add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} Ops.java ${libraries} stageLibraries.cmake pom.xml
+add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} ${generated} ${libraries} stageLibraries.cmake pom.xml
   ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake ${TANDEM_BUNDLE_SCRIPT}
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
-  COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} Ops.java
+  COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} ${generated}
   COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}
     -DBUNDLE_SCRIPT=${TANDEM_BUNDLE_SCRIPT} -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .
   # The sources, for an IDE to show their documentation.
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/src sources
-  COMMAND ${CMAKE_COMMAND} -E copy Ops.java sources/org/tandemnd
+  COMMAND ${CMAKE_COMMAND} -E copy ${generated} sources/org/tandemnd
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${PROJECT_BINARY_DIR}/tandem-sources.jar -C sources .)
 add_custom_target(tandem_jar ALL DEPENDS ${TANDEM_JAR})
 

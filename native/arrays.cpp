@@ -116,6 +116,29 @@ int32_t tnd_array_read(tnd_array a, int32_t dtype, void* data, int64_t bytes) {
   });
 }
 
+int32_t tnd_array_index(tnd_array a, const char* key, const tnd_array* arrays, int32_t count, tnd_context context,
+                        tnd_array* out) {
+  return giveArray(out, [&] {
+    const LaunchContext::Scope scope(contextOf(context));
+    return Pin(a)->get(Index::parse(required(key, "key"), arraysOf(arrays, count, "index")));
+  });
+}
+
+int32_t tnd_array_index_put(tnd_array a, const char* key, const tnd_array* arrays, int32_t count, tnd_array values,
+                            int32_t accumulate, tnd_context context) {
+  return guarded([&] {
+    const LaunchContext::Scope scope(contextOf(context));
+    const std::vector<Index> indices = Index::parse(required(key, "key"), arraysOf(arrays, count, "index"));
+    const Pin given(values, "the array of values");
+    accumulate != 0 ? Pin(a)->addAt(indices, *given) : Pin(a)->put(indices, *given);
+  });
+}
+
+int32_t tnd_set_print_options(int64_t precision, int64_t threshold, int64_t edge_items, int64_t line_width,
+                              int32_t suppress) {
+  return guarded([&] { setPrintOptions({precision, threshold, edge_items, line_width, suppress != 0}); });
+}
+
 int32_t tnd_array_to_string(tnd_array a, const char** text) {
   return guarded([&] {
     auto& latest = perThread<std::string>();

@@ -1,9 +1,11 @@
 // The C interface to files and DLPack.
+#include <tandem/io/csv.h>
 #include <tandem/io/dlpack.h>
 #include <tandem/io/files.h>
 
 #include <memory>
 
+#include "array/PerThread.h"
 #include "native/LastingHandles.h"
 #include "native/OpenHandles.h"
 #include "native/arrayHandles.h"
@@ -70,6 +72,36 @@ void save(int32_t format, const io::Target& target, const io::NamedArrays& array
   io::saveNpy(target, arrays[0].second);
 }
 
+template <class Write>
+void saveTo(const char* path, tnd_array* contents, const Write& write) {
+  if ((path == nullptr) == (contents == nullptr)) fail(Status::BAD_ARGUMENTS, "give either a path or contents");
+  const auto bytes = std::make_shared<std::vector<std::byte>>();
+  write(path != nullptr ? io::Target(path) : bytes.get());
+  if (contents == nullptr) return;
+  const int64_t size = std::ssize(*bytes);
+  *contents = newHandle({DataBuffer::wrap(bytes->data(), size, false, [bytes] {}), {DataType::UINT8, {size}}});
+}
+
+std::vector<std::string> namesAt(const char* const* names, int32_t count) {
+  std::vector<std::string> all;
+  for (const char* name : listAt(names, count, "names")) all.emplace_back(required(name, "a name"));
+  return all;
+}
+
+io::CsvOptions csvOptionsOf(const tnd_csv_options& given) {
+  return {namesAt(given.columns, given.column_count),
+          given.dtype != 0 ? static_cast<DataType>(given.dtype) : DataType::FLOAT64,
+          given.separator,
+          given.decimal,
+          given.header != 0 ? std::optional(given.header > 0) : std::nullopt,
+          given.skip_lines};
+}
+
+struct ColumnNames {
+  std::vector<std::string> texts;
+  std::vector<const char*> pointers;
+};
+
 }  // namespace
 
 int32_t tnd_load_npy(const char* path, tnd_array* out) {
@@ -90,17 +122,14 @@ int32_t tnd_load(int32_t format, const char* path, const void* data, int64_t byt
 int32_t tnd_save(int32_t format, const char* path, const char* const* names, const tnd_array* arrays, int32_t count,
                  const char* const* metadata, int32_t metadata_count, tnd_array* contents) {
   return guarded([&] {
-    if ((path == nullptr) == (contents == nullptr)) fail(Status::BAD_ARGUMENTS, "give either a path or contents");
     io::NamedArrays named;
     for (const tnd_array array : listAt(arrays, count, "arrays")) {
       const char* name = format == TND_NPY ? "" : required(required(names, "names")[named.size()], "a name");
       named.emplace_back(name, *Pin(array, "array", static_cast<int>(named.size())));
     }
-    const auto bytes = std::make_shared<std::vector<std::byte>>();
-    save(format, path != nullptr ? io::Target(path) : bytes.get(), named, listAt(metadata, metadata_count, "metadata"));
-    if (contents == nullptr) return;
-    const int64_t size = std::ssize(*bytes);
-    *contents = newHandle({DataBuffer::wrap(bytes->data(), size, false, [bytes] {}), {DataType::UINT8, {size}}});
+    saveTo(path, contents, [&](const io::Target& target) {
+      save(format, target, named, listAt(metadata, metadata_count, "metadata"));
+    });
   });
 }
 
@@ -137,6 +166,30 @@ int32_t tnd_archive_is_mappable(tnd_archive archive, const char* name, int32_t* 
 
 int32_t tnd_archive_close(tnd_archive archive) {
   return guarded([&] { archiveOf(archive, true); });
+}
+
+int32_t tnd_load_csv(const char* path, const void* data, int64_t bytes, const tnd_csv_options* options,
+                     tnd_array* values, const char* const** names, int32_t* name_count) {
+  return guarded([&] {
+    required(values, "values");
+    io::Table table =
+        io::loadCsv(sourceOf(path, data, bytes), csvOptionsOf(options != nullptr ? *options : tnd_csv_options{}));
+    ColumnNames found{std::move(table.names), {}};
+    for (const std::string& name : found.texts) found.pointers.push_back(name.c_str());
+    auto& latest = perThread<ColumnNames>();
+    *values = newHandle(table.values);
+    latest = std::move(found);
+    setIfWanted(names, latest.pointers.data());
+    setIfWanted(name_count, static_cast<int32_t>(latest.pointers.size()));
+  });
+}
+
+int32_t tnd_save_csv(const char* path, tnd_array values, const char* const* names, int32_t name_count,
+                     tnd_array* contents) {
+  return guarded([&] {
+    saveTo(path, contents,
+           [&](const io::Target& target) { io::saveCsv(target, *Pin(values), namesAt(names, name_count)); });
+  });
 }
 
 int32_t tnd_to_dlpack(tnd_array a, tnd_context consumer, DLManagedTensorVersioned** out) {

@@ -110,4 +110,4 @@ add_custom_command(OUTPUT docs_test.cpp VERBATIM DEPENDS docExamples.cmake ${pag
 add_executable(docs_test docs_test.cpp)
 set_target_properties(docs_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(docs_test PRIVATE Tandem::tandem GTest::gtest_main)
-gtest_discover_tests(docs_test DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(docs_test DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -139,7 +139,8 @@ TEST(OutputShapes, DependOnValuesOnlyForTheOpsThatSaySo) {
   for (const DeclarableOp* op : OpRegistry::list()) {
     if (op->declaration().valueDependentShape && !op->name().starts_with("test_")) names.push_back(op->name());
   }
-  EXPECT_EQ(names, (std::vector<std::string>{"bincount", "boolean_mask", "logspace", "nonzero", "repeat", "unique"}));
+  EXPECT_EQ(names, (std::vector<std::string>{"bincount", "boolean_mask", "logspace", "nonzero", "repeat", "unique",
+                                             "unique_counts", "unique_values"}));
 
   OpDeclaration op{.name = "test_reads_in_shape",
                    .inputs = {{"n"}},

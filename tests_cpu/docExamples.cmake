@@ -22,6 +22,7 @@ EXPECT_EQ('\n' + testing::internal::GetCapturedStdout(), R"(@printed@)");
 set(javaStart [[
 package org.tandemnd.tests;
 import java.nio.*;
+import java.nio.file.Path;
 import org.tandemnd.*;
 @SuppressWarnings("try")
 final class DocsTest {

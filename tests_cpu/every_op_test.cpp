@@ -87,10 +87,10 @@ TEST_P(EveryMixingOp, PromotesMixedTypes) {
 }
 
 TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
-  // Elementwise ops wrap, except those that store a given bound.
+  // Elementwise ops wrap, except those that store a given bound, and `around`, which takes several steps.
   const std::set<std::string> elementwise{"Arithmetic", "Elementary functions", "Comparisons and bits", "Activations"};
-  const bool wraps =
-      elementwise.contains(OpRegistry::get(record_.name).declaration().family) && !record_.name.starts_with("clip");
+  const bool wraps = elementwise.contains(OpRegistry::get(record_.name).declaration().family) &&
+                     !record_.name.starts_with("clip") && record_.name != "around";
   forEachCall({{5, 140}}, {INT8, UINT32, FLOAT16, FLOAT32, FLOAT64}, [&](const OpCall& call) {
     const std::vector<NDArray> plain = record_.evaluate(call);
     for (const DataType type : {INT16, INT64, BFLOAT16, FLOAT32, FLOAT64}) {

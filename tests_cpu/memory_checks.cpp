@@ -134,6 +134,17 @@ TEST(Memory, NoOpTakesMemoryInProportionToItsInput) {
   EXPECT_EQ(ops::reduce_sum(out).e<double>(), 2 * kSide * kSide);
 }
 
+TEST(Memory, NarrowElementsAreNotWidenedToBeSummedSearchedOrCounted) {
+  constexpr int64_t kLength = 1 << 24;
+  const NDArray bytes = NDArrayFactory::ones({kLength}, INT8);
+  dropCachedBlocks();
+  const AddressLimit limit(12 << 20);
+  EXPECT_EQ(OpRegistry::get("reduce_sum").evaluateNamed({bytes}, {{"dtype", FLOAT64}})[0].e<int64_t>(), kLength);
+  EXPECT_EQ(ops::searchsorted(bytes, 1.5).e<int64_t>(), kLength);
+  EXPECT_TRUE(holds(ops::unique_values(bytes), {1}));
+  EXPECT_EQ(bytes.reshape({4096, 4096}).transpose().get(Index::parse("[1, 2], [3, 4]")).sum().e<int64_t>(), 2);
+}
+
 TEST(Memory, AProductIntoAGivenOutputAllocatesNothing) {
   const NDArray x = NDArrayFactory::ones({2, 48, 48});
   const NDArray out = x.dup();

@@ -60,7 +60,7 @@ need_aarch64_root() {
     -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
   "${apt[@]}" update >&2
   "${apt[@]}" -y --download-only --no-install-recommends install libhwy-dev libsleef-dev libopenblas-openmp-dev \
-    libzip-dev libboost-dev librandom123-dev nlohmann-json3-dev >&2
+    libzip-dev libcsv-dev libboost-dev librandom123-dev nlohmann-json3-dev >&2
   # The cross compiler has the C library's headers, which must not be mixed with another release's.
   rm -f "$state"/archives/{libc6-dev,linux-libc-dev}_*.deb
   for package in "$state"/archives/*.deb; do dpkg-deb -x "$package" "$state/root"; done

@@ -2,7 +2,7 @@
 # Installs what the commands of ./dev need. The caller sets $root.
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libboost-dev libboost-context-dev nlohmann-json3-dev libsleef-dev
-  librandom123-dev libopenblas-openmp-dev liblapacke-dev libzip-dev patchelf)
+  librandom123-dev libopenblas-openmp-dev liblapacke-dev libzip-dev libcsv-dev patchelf)
 test_packages=(libgtest-dev libgmock-dev python3-numpy junit5 pkg-config)
 bench_packages=(libeigen3-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
@@ -18,6 +18,7 @@ has_equivalent() {
     libboost-dev) has_header boost/version.hpp ;;
     libboost-context-dev) has_header boost/context/fiber.hpp ;;
     libzip-dev) has_header zip.h ;;
+    libcsv-dev) has_header csv.h ;;
     libsleef-dev) has_header sleef.h ;;
     librandom123-dev) has_header Random123/philox.h ;;
     libopenblas-openmp-dev) has_header cblas.h || has_header openblas/cblas.h ;;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <iosfwd>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -16,6 +18,7 @@
 #include "Index.h"
 #include "LaunchContext.h"
 #include "List.h"
+#include "PrintOptions.h"
 #include "ShapeInfo.h"
 #include "shape.h"
 
@@ -40,6 +43,10 @@ class TND_API NDArray {
   // Only variables can be rebound: `a.slice(...) = b` would write nothing. Use assign().
   NDArray& operator=(const NDArray&) & = default;
   NDArray& operator=(NDArray&& other) & noexcept;
+  // `x = 5.0` would turn a matrix into a scalar. Fill it with assign(), or rebind it to `NDArray(5.0)`.
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  NDArray& operator=(T) = delete;
   ~NDArray() = default;
 
   // Description
@@ -66,6 +73,8 @@ class TND_API NDArray {
   char ordering() const { return shape::order(shapeInfo()); }
   /// Returns whether there are no elements.
   bool isEmpty() const { return lengthOf() == 0; }
+  /// Returns whether the extents are the same.
+  bool isSameShape(const NDArray& other) const { return shape() == other.shape(); }
   /// Returns whether the elements are dense in order 'c' or 'f'. Throws BAD_PARAMS for any other order.
   bool isContiguous(char order = 'c') const;
   /// Returns whether writing through this view throws.
@@ -123,13 +132,42 @@ class TND_API NDArray {
     return values;
   }
 
+  /// Returns the elements of a C-contiguous array, with no copy. They are valid as buffer() is. Throws for another
+  /// dtype or layout, and for a read-only array unless T is const.
+  template <class T>
+    requires Element<std::remove_const_t<T>>
+  std::span<T> span() const {
+    requireDense(!std::is_const_v<T>);
+    return {bufferAsT<std::remove_const_t<T>>(), static_cast<size_t>(lengthOf())};
+  }
+
+  /// Returns whether the one element is not zero. Throws BAD_SHAPE for any other length, so that `if (x == y)` never
+  /// guesses: use equalsTo(), all() or any().
+  explicit operator bool() const;
+
   /// Returns the text that NumPy's `print` would write.
-  std::string toString() const;
+  std::string toString(const PrintOptions& options = printOptions()) const;
+
+  // Indexing by NumPy's rules, with any kind of Index. Each throws for a position out of range, a mask that does not
+  // fit, or too many indices.
+
+  /// Returns `a[1, rows, ::2]` for `a.get({1, rows, Slice{.step = 2}})`. It is a view unless an index is an array.
+  NDArray get(List<Index> indices) const;
+  NDArray operator[](const Index& index) const { return get(std::span(&index, 1)); }
+  /// Does `a[indices] = values`, converted as by assign(), and returns this array. At a repeated index the last stays.
+  const NDArray& put(List<Index> indices, const NDArray& values) const;
+  /// Does `a[indices] += values`, once for each time that an index occurs, as NumPy's `add.at` does.
+  const NDArray& addAt(List<Index> indices, const NDArray& values) const;
+
+  /// A range-based `for` visits a view of each slice along the first axis. end() throws for a 0-d array.
+  class Iterator;
+  Iterator begin() const;
+  Iterator end() const;
 
   // Views
 
   /// Returns a view by NumPy's basic indexing: `a.slice({1, Slice{0, 4, 2}})` is `a[1, 0:4:2]`. Throws for a position
-  /// out of range, a step of 0, or too many indices.
+  /// out of range, a step of 0, too many indices, or one that is an array.
   NDArray slice(List<Index> indices) const;
   /// Returns a view with the axes in this order. Throws unless each axis is named once.
   NDArray permute(List<int64_t> axes) const;
@@ -163,6 +201,42 @@ class TND_API NDArray {
   const NDArray& operator-=(const NDArray& other) const;
   const NDArray& operator*=(const NDArray& other) const;
   const NDArray& operator/=(const NDArray& other) const;
+  const NDArray& operator%=(const NDArray& other) const;
+  const NDArray& operator&=(const NDArray& other) const;
+  const NDArray& operator|=(const NDArray& other) const;
+  const NDArray& operator^=(const NDArray& other) const;
+
+  /// Returns whether the shapes and dtypes are the same, and the elements equal. As in libnd4j, floats may differ by
+  /// `tolerance`, or by that fraction of the larger. A NaN equals nothing.
+  bool equalsTo(const NDArray& other, double tolerance = 1e-5) const;
+
+  /// Each returns what the op of its name does, so that calls can be chained: `(x - x.mean({0})).square().sum()`.
+  NDArray abs() const;
+  NDArray sqrt() const;
+  NDArray square() const;
+  NDArray exp() const;
+  NDArray log() const;
+  NDArray tanh() const;
+  NDArray pow(const NDArray& exponent) const;
+  NDArray clip(const NDArray& low, const NDArray& high) const;
+  NDArray matmul(const NDArray& other) const;
+  NDArray dot(const NDArray& other) const;
+  NDArray cumsum(std::optional<int64_t> axis = {}) const;
+  NDArray argsort(int64_t axis = -1) const;
+  NDArray squeeze(List<int64_t> axes = {}) const;
+  NDArray swapaxes(int64_t first, int64_t second) const;
+  /// The reductions are over the axes, or without any, over all.
+  NDArray sum(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray prod(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray mean(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray var(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray std(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray max(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray min(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray argmax(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray argmin(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray all(List<int64_t> axes = {}, bool keepDims = false) const;
+  NDArray any(List<int64_t> axes = {}, bool keepDims = false) const;
 
   // Raw memory. Put code that uses it between the prepare and register calls for the host or the device.
 
@@ -198,6 +272,7 @@ class TND_API NDArray {
   // The memory of a new array, which no device has seen.
   void* newMemory() const;
   void requireType(DataType type) const;
+  void requireDense(bool forWriting) const;
   NDArray elementAt(List<int64_t> indices) const;
   int64_t offsetOf(List<int64_t> indices) const;
   void readElement(List<int64_t> indices, DataType type, void* value) const;
@@ -211,12 +286,58 @@ class TND_API NDArray {
   bool weak_ = false;
 };
 
-/// Each returns a new array, and throws as the typed call of the same operation does.
+class NDArray::Iterator {
+ public:
+  using value_type = NDArray;
+  using difference_type = int64_t;
+
+  Iterator() = default;
+  Iterator(const NDArray& array, int64_t position) : array_(&array), position_(position) {}
+
+  NDArray operator*() const { return array_->slice({position_}); }
+  Iterator& operator++() { return ++position_, *this; }
+  Iterator operator++(int) { return {*array_, position_++}; }
+  bool operator==(const Iterator& other) const = default;
+
+ private:
+  const NDArray* array_ = nullptr;
+  int64_t position_ = 0;
+};
+
+inline NDArray::Iterator NDArray::begin() const { return {*this, 0}; }
+inline NDArray::Iterator NDArray::end() const { return {*this, sizeAt(0)}; }
+
+/// Each works element by element as NumPy's operator does, returns a new array, and throws as the typed call of the
+/// same operation does. So `%` has the divisor's sign, and a comparison returns bools.
 TND_API NDArray operator+(const NDArray& x, const NDArray& y);
 TND_API NDArray operator-(const NDArray& x, const NDArray& y);
 TND_API NDArray operator*(const NDArray& x, const NDArray& y);
 TND_API NDArray operator/(const NDArray& x, const NDArray& y);
+TND_API NDArray operator%(const NDArray& x, const NDArray& y);
+TND_API NDArray operator==(const NDArray& x, const NDArray& y);
+TND_API NDArray operator!=(const NDArray& x, const NDArray& y);
+TND_API NDArray operator<(const NDArray& x, const NDArray& y);
+TND_API NDArray operator<=(const NDArray& x, const NDArray& y);
+TND_API NDArray operator>(const NDArray& x, const NDArray& y);
+TND_API NDArray operator>=(const NDArray& x, const NDArray& y);
+TND_API NDArray operator&(const NDArray& x, const NDArray& y);
+TND_API NDArray operator|(const NDArray& x, const NDArray& y);
+TND_API NDArray operator^(const NDArray& x, const NDArray& y);
 TND_API NDArray operator-(const NDArray& x);
+TND_API NDArray operator~(const NDArray& x);
+TND_API NDArray operator!(const NDArray& x);
+namespace detail {
+TND_API NDArray logical(const NDArray& x, const NDArray& y, bool needsBoth);
+}
+/// These take two arrays and no plain bool, so `!x.isEmpty() && x.max() > 0` still stops at the first.
+template <std::same_as<NDArray> Array>
+NDArray operator&&(const Array& x, const Array& y) {
+  return detail::logical(x, y, true);
+}
+template <std::same_as<NDArray> Array>
+NDArray operator||(const Array& x, const Array& y) {
+  return detail::logical(x, y, false);
+}
 /// Writes toString(), and returns the stream.
 TND_API std::ostream& operator<<(std::ostream& stream, const NDArray& array);
 

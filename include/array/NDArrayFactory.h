@@ -22,6 +22,18 @@ class TND_API NDArrayFactory {
     return array;
   }
 
+  /// The same from any sized range, such as a std::array, a std::span or a view. Without extents it is a vector.
+  template <std::ranges::sized_range Range, Element T = std::ranges::range_value_t<Range>>
+  static NDArray fromRange(const Shape& extents, Range&& values) {
+    NDArray array = forValues(extents, dataTypeOf<T>, std::ranges::size(values));
+    std::ranges::copy(values, static_cast<T*>(array.newMemory()));
+    return array;
+  }
+  template <std::ranges::sized_range Range>
+  static NDArray fromRange(Range&& values) {
+    return fromRange({std::ranges::ssize(values)}, values);
+  }
+
   /// Returns a 0-d array. Unlike a weak scalar, it has a dtype of its own.
   template <Element T>
   static NDArray scalar(T value) {
@@ -52,8 +64,15 @@ class TND_API NDArrayFactory {
     const ShapeInfo info(dataTypeOf<Mutable>, extents);
     return {DataBuffer::wrap(const_cast<Mutable*>(data), info.length() * int64_t{sizeof(T)}, std::is_const_v<T>), info};
   }
+  /// The same for a span, which must have exactly that many elements.
+  template <class T, size_t kExtent>
+  static NDArray wrap(std::span<T, kExtent> data, const Shape& extents) {
+    checkCount(extents, data.size());
+    return wrap(data.data(), extents);
+  }
 
  private:
+  static void checkCount(const Shape& extents, size_t valueCount);
   static NDArray forValues(const Shape& extents, DataType type, size_t valueCount);
 };
 

@@ -135,6 +135,16 @@ int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_
 /* Copies all the elements, in C order and as `dtype`, to exactly `bytes` of the caller's memory. Unlike a map, it
    leaves other threads free to work on the rest of the buffer on a device. */
 int32_t tnd_array_read(tnd_array a, int32_t dtype, void* data, int64_t bytes);
+/* NumPy's indexing, by a key in Python's notation such as "1:3, ::-1, ?". Each ? stands for the next of the arrays,
+   which hold integers or bools. The result is a view unless the key has an array or a list. */
+int32_t tnd_array_index(tnd_array a, const char* key, const tnd_array* arrays, int32_t count, tnd_context context,
+                        tnd_array* out);
+/* Writes the values there, or with `accumulate` adds them, once for each time that an index occurs. */
+int32_t tnd_array_index_put(tnd_array a, const char* key, const tnd_array* arrays, int32_t count, tnd_array values,
+                            int32_t accumulate, tnd_context context);
+/* NumPy's print options, for the whole process. Its defaults are 8, 1000, 3, 75 and 0. */
+int32_t tnd_set_print_options(int64_t precision, int64_t threshold, int64_t edge_items, int64_t line_width,
+                              int32_t suppress);
 /* The text that NumPy would print, valid until this thread's next call of this function. */
 int32_t tnd_array_to_string(tnd_array a, const char** text);
 /* Brings the copy on the context's device up to date now, and not when it is next used there. */
@@ -330,6 +340,22 @@ int32_t tnd_archive_load(tnd_archive archive, const char* name, int32_t mapped, 
 int32_t tnd_archive_is_mappable(tnd_archive archive, const char* name, int32_t* is_mappable);
 /* Its arrays stay valid. */
 int32_t tnd_archive_close(tnd_archive archive);
+
+/* The fields are those of tandem::io::CsvOptions, and all zeros are its defaults. `header` is 1 for a file that has
+   one, and -1 for a file that has none. */
+typedef struct {
+  const char* const* columns;
+  int32_t column_count, dtype, header;
+  char separator, decimal;
+  int64_t skip_lines;
+} tnd_csv_options;
+/* Reads a table of numbers from a path, or else from `data`. `options` may be NULL. The columns' names are valid until
+   this thread's next call of this function. */
+int32_t tnd_load_csv(const char* path, const void* data, int64_t bytes, const tnd_csv_options* options,
+                     tnd_array* values, const char* const** names, int32_t* name_count);
+/* Writes a matrix or a vector to a path, or else returns the contents as a uint8 array. There may be no names. */
+int32_t tnd_save_csv(const char* path, tnd_array values, const char* const* names, int32_t name_count,
+                     tnd_array* contents);
 
 /* DLPack. Nothing is copied, and the memory is exposed while it is shared. */
 

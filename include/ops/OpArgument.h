@@ -73,10 +73,17 @@ struct OpArgument {
   /// How many of its values a caller may give by position. More must be given by name.
   size_t positionalLimit = SIZE_MAX;
   detail::ArgumentMember<T> member{};
+  /// The only values that a text may have, if there are any.
+  std::vector<std::string> choices{};
 
   /// Returns this argument without a default, so that callers must give it.
   OpArgument required() && {
     defaultValue.reset();
+    return std::move(*this);
+  }
+  /// Returns this text argument with choices. Any other text is then refused, and Java gets an enum.
+  OpArgument oneOf(std::vector<std::string> texts) && {
+    choices = std::move(texts);
     return std::move(*this);
   }
   /// Returns this argument with a positionalLimit. Use it where libnd4j reads the same position differently.

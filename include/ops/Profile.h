@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <iosfwd>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "../array/platform.h"
@@ -51,8 +53,9 @@ class TND_API Profile {
   int64_t peakBytes() const;
   /// Returns the rows and the peak as a table.
   std::string toString() const;
-  /// Writes the first million calls, nested ones too, in Chrome's trace format. Throws FILE_ERROR.
-  void saveTrace(const std::filesystem::path& path) const;
+  /// Writes the first million calls, nested ones too, in Chrome's trace format, to a file or a vector. Throws
+  /// FILE_ERROR.
+  void saveTrace(const std::variant<std::filesystem::path, std::vector<std::byte>*>& target) const;
 
  private:
   std::shared_ptr<internal::ProfileData> data_;

@@ -22,5 +22,6 @@
 #include "series.h"
 #include "solvers.h"
 #include "special.h"
+#include "statistics.h"
 #include "views.h"
 #include "specialForms.h"

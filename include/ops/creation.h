@@ -15,9 +15,9 @@ TND_API NDArray eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k
 /// float32. Throws if an integer dtype cannot hold the value.
 TND_API NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> dtype = {}, Out out = {});
 
-/// Returns an array for each vector, with its values over the grid of them all. If cartesian is not 0, the first two
-/// axes are exchanged, as with NumPy's 'xy'.
-TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, int64_t cartesian = 1);
+/// Returns an array for each vector, with its values over the grid of them all. With `cartesian` the first two axes are
+/// exchanged, as with NumPy's 'xy'.
+TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian = true);
 
 /// Returns an array with a new axis of extent depth, which holds `on` at each index and `off` elsewhere. Throws if an
 /// index is not from 0 to depth - 1. Throws unless indices holds integers.

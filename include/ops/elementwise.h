@@ -19,6 +19,11 @@ TND_API void acos(const NDArray& x, const NDArray& out);
 TND_API NDArray acosh(const NDArray& x);
 TND_API void acosh(const NDArray& x, const NDArray& out);
 
+/// Returns x rounded to so many decimals, or for a negative number to tens, hundreds and so on, with ties to even. As
+/// in NumPy, floats are scaled first, and that rounds too. Integers are exact, and wrap. Throws unless x holds integers
+/// or floats.
+TND_API NDArray around(const NDArray& x, int64_t decimals = 0, Out out = {});
+
 /// Returns the inverse of sin. Integers and bools are taken as float64.
 TND_API NDArray asin(const NDArray& x);
 TND_API void asin(const NDArray& x, const NDArray& out);

@@ -27,6 +27,17 @@ TND_API NDArray gather(const NDArray& x, const NDArray& indices, int64_t axis = 
 /// count from the end. Throws if one is out of range. Throws unless indices holds integers.
 TND_API NDArray gather_nd(const NDArray& x, const NDArray& indices, Out out = {});
 
+/// Returns x[:, ..., :, i, j], where the arrays of indices apply to the axes from `axis` on, and the shape that they
+/// broadcast to replaces those. Negative indices count from the end. Throws if one is out of range. Throws unless
+/// indices holds integers.
+TND_API NDArray index(const NDArray& x, List<NDArray> indices, int64_t axis = 0, Out out = {});
+
+/// Returns x with the values put where `index` would read, or with `accumulate` added there, in their order. Give x as
+/// the output to change it in place. Throws if an index is out of range, or a value does not fit x's dtype. Throws
+/// unless indices holds integers.
+TND_API NDArray index_put(const NDArray& x, const NDArray& values, List<NDArray> indices, int64_t axis = 0,
+    bool accumulate = false, Out out = {});
+
 /// Returns the coordinates of the elements that are not zero, in C order, with a row for each axis.
 TND_API NDArray nonzero(const NDArray& x, Out out = {});
 

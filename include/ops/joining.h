@@ -10,8 +10,12 @@ namespace tandem::ops {
 /// Returns the arrays, one after the other along the axis.
 TND_API NDArray concat(List<NDArray> arrays, int64_t axis = 0, Out out = {});
 
+/// Returns the arrays, side by side: along axis 1, or for vectors along axis 0.
+TND_API NDArray hstack(List<NDArray> arrays, Out out = {});
+
 /// Returns x with margins, of one width before each axis and one after it. They hold the value, which is 0 by default.
-/// In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it.
+/// In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it. Mode 'edge' repeats
+/// the edge, and 'wrap' all of x.
 TND_API NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode = "constant",
     const std::optional<NDArray>& value = {}, Out out = {});
 
@@ -24,5 +28,8 @@ TND_API NDArray stack(List<NDArray> arrays, int64_t axis = 0, Out out = {});
 
 /// Returns the array of copies of x, with `counts` of them along each of the last axes.
 TND_API NDArray tile(const NDArray& x, List<int64_t> counts = {}, Out out = {});
+
+/// Returns the arrays, one below the other. A vector is a row.
+TND_API NDArray vstack(List<NDArray> arrays, Out out = {});
 
 }  // namespace tandem::ops

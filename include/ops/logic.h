@@ -7,6 +7,13 @@
 
 namespace tandem::ops {
 
+/// Returns whether isclose holds of all elements. Integers and bools are taken as float64.
+TND_API NDArray allclose(const NDArray& x, const NDArray& y, double rtol = 1e-05, double atol = 1e-08,
+    bool equalNan = false, Out out = {});
+
+/// Returns whether x and y have the same shape and equal elements. With equalNan, NaNs equal each other.
+TND_API NDArray array_equal(const NDArray& x, const NDArray& y, bool equalNan = false, Out out = {});
+
 /// Returns the bits that both x and y have. Throws unless x and y hold integers or bools.
 TND_API NDArray bitwise_and(const NDArray& x, const NDArray& y);
 TND_API void bitwise_and(const NDArray& x, const NDArray& y, const NDArray& out);
@@ -43,6 +50,11 @@ TND_API void greater(const NDArray& x, const NDArray& y, const NDArray& out);
 /// Returns whether x >= y. Integers compare exactly, whatever their dtypes.
 TND_API NDArray greater_equal(const NDArray& x, const NDArray& y);
 TND_API void greater_equal(const NDArray& x, const NDArray& y, const NDArray& out);
+
+/// Returns whether abs(x - y) is at most atol + rtol abs(y). An infinity is close only to itself, and a NaN only to
+/// another with equalNan. Integers and bools are taken as float64.
+TND_API NDArray isclose(const NDArray& x, const NDArray& y, double rtol = 1e-05, double atol = 1e-08,
+    bool equalNan = false, Out out = {});
 
 /// Returns whether x is neither NaN nor an infinity. Integers and bools are taken as float64.
 TND_API NDArray isfinite(const NDArray& x);

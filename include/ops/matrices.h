@@ -11,12 +11,23 @@ namespace tandem::ops {
 /// or floats.
 TND_API NDArray cross(const NDArray& x, const NDArray& y, int64_t axis = -1, Out out = {});
 
+/// Returns a matrix with a vector on its diagonal k, or a read-only view of that diagonal of a matrix. A positive k is
+/// above the main one.
+TND_API NDArray diag(const NDArray& x, int64_t k = 0, Out out = {});
+
 /// Returns a view of each matrix's diagonal, `offset` above the main one.
 TND_API NDArray diagonal(const NDArray& x, int64_t offset = 0, Out out = {});
+
+/// Returns the sums of products over a's last axis and b's last but one, or its only one. With a 0-d operand it is a
+/// times b.
+TND_API NDArray dot(const NDArray& a, const NDArray& b, Out out = {});
 
 /// Returns the sums of products that an equation in NumPy's notation describes, such as 'ij,jk->ik'. It may have an
 /// implicit output, ellipses and repeated labels. Operands are contracted in pairs, in a cheap order.
 TND_API NDArray einsum(const std::string& equation, List<NDArray> operands, Out out = {});
+
+/// Returns the Kronecker product: a with each element replaced by its product with all of b.
+TND_API NDArray kron(const NDArray& a, const NDArray& b, Out out = {});
 
 /// Returns activation(x weight^T + bias) + residual, where weight is [out, in] as in PyTorch. The activation is none,
 /// relu, gelu, gelu_tanh or silu. A residual needs a bias, which may be 0. 16-bit floats are rounded once, at the end.

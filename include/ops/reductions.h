@@ -31,7 +31,8 @@ TND_API NDArray reduce_logsumexp(const NDArray& x, List<int64_t> axes = {}, bool
 /// all of them.
 TND_API NDArray reduce_max(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
-/// Returns the mean over the axes, which for integers is in float64. Without axes it is over all of them.
+/// Returns the mean over the axes, which for integers is in float64. Without axes it is over all of them. With a dtype,
+/// the elements are taken as that, and so is the result.
 TND_API NDArray reduce_mean(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the least element over the axes, or NaN if one is NaN. Throws if there is none. Without axes it is over all
@@ -54,7 +55,8 @@ TND_API NDArray reduce_prod(const NDArray& x, List<int64_t> axes = {}, bool keep
 TND_API NDArray reduce_stdev(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false,
     std::optional<double> correction = {}, Out out = {});
 
-/// Returns the sum over the axes. Bools and small integers widen to 64 bits. Without axes it is over all of them.
+/// Returns the sum over the axes. Bools and small integers widen to 64 bits. Without axes it is over all of them. With
+/// a dtype, the elements are taken as that, and so is the result.
 TND_API NDArray reduce_sum(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the sum of squared deviations from the mean over the axes, divided by the count less the correction. That is

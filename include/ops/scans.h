@@ -7,6 +7,14 @@
 
 namespace tandem::ops {
 
+/// Returns the greatest element so far along the axis, or NaN from the first NaN on. Without an axis it runs through
+/// all of x in C order, and keeps its shape.
+TND_API NDArray cummax(const NDArray& x, std::optional<int64_t> axis = {}, Out out = {});
+
+/// Returns the least element so far along the axis, or NaN from the first NaN on. Without an axis it runs through all
+/// of x in C order, and keeps its shape.
+TND_API NDArray cummin(const NDArray& x, std::optional<int64_t> axis = {}, Out out = {});
+
 /// Returns the running products along the axis. Without one they run through all of x in C order, and keep its shape.
 /// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits.
 TND_API NDArray cumprod(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false,

@@ -28,11 +28,17 @@ TND_API NDArray reverse(const NDArray& x, List<int64_t> axes = {}, Out out = {})
 /// position in its start, 'n' for a new axis and '.' for an ellipsis.
 TND_API NDArray slice(const NDArray& x, List<int64_t> ranges, Out out = {});
 
+/// Returns a read-only view of every run of `size` neighbours along the axis. A new last axis goes through each run.
+TND_API NDArray sliding_window_view(const NDArray& x, int64_t size, int64_t axis = -1, Out out = {});
+
 /// Returns a view of each of `count` parts along the axis. They are equal, or have these sizes.
 TND_API std::vector<NDArray> split(const NDArray& x, int64_t count, int64_t axis = 0, List<int64_t> sizes = {});
 
 /// Returns a view without these axes of extent 1, or without all such axes.
 TND_API NDArray squeeze(const NDArray& x, List<int64_t> axes = {}, Out out = {});
+
+/// Returns a view with two axes exchanged.
+TND_API NDArray swapaxes(const NDArray& x, int64_t first, int64_t second, Out out = {});
 
 /// Returns a view with the axes in reverse order.
 TND_API NDArray transpose(const NDArray& x, Out out = {});

@@ -1,42 +1,30 @@
-// Writes Ops.java, the typed methods of every built-in op, from the declarations. Usage: write_java_ops FILE
+// Writes Ops.java, the typed methods of every built-in op, and ChainedOps.java from the declarations.
+// Usage: write_java_ops OPS CHAINED_OPS
 #include <tandem/ops/OpRegistry.h>
 
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "tools/generators/signatures.h"
+#include "array/fail.h"
+#include "java/generator/javadoc.h"
 
 namespace {
 
 using tandem::OpDeclaration;
+using tandem::internal::camelCase;
+using tandem::internal::forJavadoc;
 using tandem::internal::joined;
 using tandem::internal::Parameter;
+using tandem::internal::text;
 using Parameters = std::span<const Parameter>;
 using Words = std::vector<std::string>;
 
 constexpr const char* kTypes[] = {"NDArray", "double", "long", "boolean", "DataType", "String"};
-
-std::string camelCase(const std::string& name, bool capital = false) {
-  std::string result;
-  for (const char c : name) {
-    if (c != '_') result += capital ? static_cast<char>(std::toupper(c)) : c;
-    capital = c == '_';
-  }
-  return result;
-}
-
-std::string forJavadoc(const std::string& text) {
-  std::string result;
-  for (const char c : text) {
-    const bool special = std::string_view("&<>@/\\").find(c) != std::string_view::npos;
-    result += special ? "&#" + std::to_string(c) + ';' : std::string(1, c);
-  }
-  return result;
-}
 
 class OpWriter {
  public:
@@ -45,6 +33,9 @@ class OpWriter {
   void write() const {
     out_ << "\n  private static final long " << handle() << " = Op.findBuiltIn(\"" << op_.name << "\");\n";
     if (op_.outputs.size() > 1) writeRecord();
+    for (const Parameter& p : tandem::internal::parametersOf(op_)) {
+      if (!p.choices.empty()) writeEnum(p);
+    }
     Words names = op_.aliases;
     names.insert(names.begin(), op_.name);
     for (const std::string& name : names) {
@@ -53,9 +44,11 @@ class OpWriter {
              ++count) {
           // The next method, whose last parameter is variadic, covers this one.
           if (count < signature.size() && signature[count].isList) continue;
-          writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), false);
-          if (!op_.anyOutputCount)
-            writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), true);
+          for (const bool into : {false, true}) {
+            if (into && op_.anyOutputCount) continue;
+            writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), into);
+            writeConversions(name, Parameters(signature).first(count), Parameters(signature).subspan(count), into);
+          }
         }
       }
     }
@@ -70,6 +63,17 @@ class OpWriter {
     for (const std::string& name : op_.outputs)
       words.push_back(before + (op_.outputs.size() == 1 ? "out" : name) + after);
     return words;
+  }
+
+  bool isSingle() const { return op_.outputs.size() == 1 && !op_.anyOutputCount; }
+  std::string enumOf(const Parameter& p) const { return record() + camelCase(p.name, true); }
+
+  void writeEnum(const Parameter& p) const {
+    Words constants = p.choices;
+    for (std::string& constant : constants)
+      std::ranges::transform(constant, constant.begin(), [](char c) { return static_cast<char>(std::toupper(c)); });
+    out_ << "\n  /** For {@code " << op_.name << "}: " << describeParameter(op_, p) << ". */\n  public enum "
+         << enumOf(p) << " { " << joined(constants) << " }\n";
   }
 
   void writeRecord() const {
@@ -90,34 +94,67 @@ class OpWriter {
     for (const std::string& line :
          into ? outputs("   * @param ", " takes a result, and may overlap the inputs\n") : Words())
       out_ << line;
-    for (const Parameter& p : parameters) {
-      if (p.kind != Parameter::INPUT) continue;
-      const bool widens = op_.promotion == tandem::Promotion::FLOAT && p.dtypes == "floats";
-      out_ << "   * @param " << p.name << ' '
-           << (widens             ? "floats; integers are taken as float64"
-               : p.dtypes.empty() ? "any dtype"
-                                  : p.dtypes)
-           << '\n';
-    }
+    for (const Parameter& p : parameters) out_ << "   * @param " << p.name << ' ' << describeParameter(op_, p) << '\n';
     out_ << "   */\n";
   }
 
-  void writeMethod(const std::string& name, Parameters parameters, Parameters leftOut, bool into) const {
+  // A parameter whose bit is set in `converted` is a Number or an enum.
+  void writeHead(const std::string& name, Parameters parameters, Parameters leftOut, bool into,
+                 unsigned converted) const {
     writeDoc(parameters, leftOut, into);
     Words declared = into ? outputs("NDArray ") : Words();
     for (const Parameter& p : parameters) {
-      declared.push_back((p.isFlag ? "boolean" : kTypes[p.kind]) +
-                         std::string(!p.isList                  ? " "
-                                     : &p == &parameters.back() ? "... "
-                                                                : "[] ") +
-                         p.name);
+      const bool isConverted = (converted >> (&p - parameters.data()) & 1U) != 0;
+      const std::string type = isConverted ? (p.choices.empty() ? "Number" : enumOf(p))
+                               : p.isFlag  ? "boolean"
+                                           : kTypes[p.kind];
+      declared.push_back(type + (!p.isList ? " " : &p == &parameters.back() ? "... " : "[] ") + p.name);
     }
-    const bool single = op_.outputs.size() == 1 && !op_.anyOutputCount;
     out_ << "  public static "
-         << (single               ? "NDArray"
+         << (isSingle()           ? "NDArray"
              : op_.anyOutputCount ? "NDArray[]"
                                   : record())
          << ' ' << camelCase(name) << (into ? "Into(" : "(") << joined(declared) << ") {\n";
+  }
+
+  bool mayBeNumber(const Parameter& p) const {
+    static const std::set<std::string> kElementwise{"Arithmetic", "Comparisons and bits", "Elementary functions",
+                                                    "Special functions"};
+    static const std::set<std::string> kOftenNumbers{"counts", "q", "updates", "values"};
+    if (p.kind != Parameter::INPUT || p.isList || p.name == "condition" || !op_.signatures.empty()) return false;
+    return kOftenNumbers.contains(p.name) || (op_.inputs.size() > 1 && kElementwise.contains(op_.family));
+  }
+
+  // Writes the overloads that take an enum for a text, or numbers for some of the arrays.
+  void writeConversions(const std::string& name, Parameters parameters, Parameters leftOut, bool into) const {
+    unsigned convertible = 0;
+    unsigned arrays = 0;
+    for (size_t at = 0; at < parameters.size(); ++at) {
+      if (mayBeNumber(parameters[at]) || !parameters[at].choices.empty()) convertible |= 1U << at;
+      if (parameters[at].kind == Parameter::INPUT) arrays |= 1U << at;
+    }
+    for (unsigned converted = convertible; converted != 0; converted = (converted - 1) & convertible) {
+      if ((arrays & ~converted) == 0) continue;
+      writeHead(name, parameters, leftOut, into, converted);
+      Words scalars;
+      Words arguments = into ? outputs() : Words();
+      for (size_t at = 0; at < parameters.size(); ++at) {
+        const std::string& given = parameters[at].name;
+        const bool isConverted = (converted >> at & 1U) != 0;
+        const bool isNumber = isConverted && parameters[at].choices.empty();
+        if (isNumber) scalars.push_back(text("NDArray ", given, "Array = NDArray.scalar(", given, ')'));
+        arguments.push_back(isNumber ? given + "Array" : isConverted ? text("Require.choice(", given, ')') : given);
+      }
+      const std::string call = text("return ", camelCase(name), into ? "Into(" : "(", joined(arguments), ");\n");
+      out_ << (scalars.empty() ? "    " + call
+                               : text("    try (", joined(scalars, "; "), ") {\n      ", call, "    }\n"))
+           << "  }\n";
+    }
+  }
+
+  void writeMethod(const std::string& name, Parameters parameters, Parameters leftOut, bool into) const {
+    writeHead(name, parameters, leftOut, into, 0);
+    const bool single = isSingle();
     for (const std::string& output : into ? outputs() : Words())
       out_ << "    Require.nonNull(" << output << ", \"" << output << "\");\n";
     const auto isOneInput = [](const Parameter& p) { return p.kind == Parameter::INPUT && !p.isList; };
@@ -154,7 +191,7 @@ class OpWriter {
 }  // namespace
 
 int main(int count, char** arguments) {
-  if (count != 2) return 2;
+  if (count != 3) return 2;
   std::ofstream out(arguments[1]);
   out << "// Generated from the op declarations.\npackage org.tandemnd;\n\n"
          "/**\n * Every built-in op as a typed method, named in camelCase. A method whose name ends in Into writes to "
@@ -163,5 +200,5 @@ int main(int count, char** arguments) {
          "public final class Ops {\n  private Ops() {}\n";
   for (const tandem::DeclarableOp* op : tandem::OpRegistry::list()) OpWriter(out, op->declaration()).write();
   out << "}\n";
-  return out.flush() ? 0 : 1;
+  return out.flush() && (std::ofstream(arguments[2]) << tandem::internal::chainedOps()).flush() ? 0 : 1;
 }

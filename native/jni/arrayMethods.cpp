@@ -115,6 +115,20 @@ void set(Jni jni, jlong array, jlongArray indices, T value) {
   jni.check(tnd_array_set(array, at.data(), countOf(at), kType, &value));
 }
 
+jlong selected(Jni jni, jlong array, jbyteArray key, jlongArray arrays, jlong context) {
+  const auto handles = jni.handles(arrays);
+  return newArray(jni, tnd_array_index, array, jni.text(key).c_str(), handles.data(), countOf(handles), context);
+}
+
+void indexPut(Jni jni, jlong array, jbyteArray key, jlongArray arrays, jlong values, jboolean adds, jlong context) {
+  const auto handles = jni.handles(arrays);
+  jni.check(tnd_array_index_put(array, jni.text(key).c_str(), handles.data(), countOf(handles), values, adds, context));
+}
+
+void setPrintOptions(Jni jni, jlong precision, jlong threshold, jlong edgeItems, jlong lineWidth, jboolean suppress) {
+  jni.check(tnd_set_print_options(precision, threshold, edgeItems, lineWidth, suppress));
+}
+
 jbyteArray toText(Jni jni, jlong array) {
   const char* text = nullptr;
   jni.check(tnd_array_to_string(array, &text));
@@ -147,6 +161,9 @@ std::span<const JNINativeMethod> arrayMethods() {
       method<get<jint, TND_INT32>>("getInt", "(J[J)I"),
       method<set<jdouble, TND_FLOAT64>>("set", "(J[JD)V"),
       method<set<jlong, TND_INT64>>("set", "(J[JJ)V"),
+      method<selected>("index", "(J[B[JJ)J"),
+      method<indexPut>("indexPut", "(J[B[JJZJ)V"),
+      method<setPrintOptions>("setPrintOptions", "(JJJJZ)V"),
       method<toText>("toText", "(J)[B"),
       method<sync>("sync", "(JJ)V"),
   };

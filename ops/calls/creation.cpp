@@ -26,7 +26,7 @@ NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> 
   return callForOne(out, op, {&value}, arguments.view());
 }
 
-std::vector<NDArray> meshgrid(List<NDArray> vectors, int64_t cartesian) {
+std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian) {
   static const DeclarableOp& op = builtInOp("meshgrid");
   return callForAll({}, op, listOf(pointersTo(vectors)),
       {.i = {{cartesian}}, .isTyped = true});

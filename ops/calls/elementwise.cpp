@@ -38,6 +38,12 @@ void acosh(const NDArray& x, const NDArray& out) {
   callInto(out, op, {&x});
 }
 
+NDArray around(const NDArray& x, int64_t decimals, Out out) {
+  static const DeclarableOp& op = builtInOp("around");
+  return callForOne(out, op, {&x},
+      {.i = {{decimals}}, .isTyped = true});
+}
+
 NDArray asin(const NDArray& x) {
   static const DeclarableOp& op = builtInOp("asin");
   return callForNew(op, {&x});

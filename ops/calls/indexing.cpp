@@ -41,6 +41,19 @@ NDArray gather_nd(const NDArray& x, const NDArray& indices, Out out) {
   return callForOne(out, op, {&x, &indices});
 }
 
+NDArray index(const NDArray& x, List<NDArray> indices, int64_t axis, Out out) {
+  static const DeclarableOp& op = builtInOp("index");
+  return callForOne(out, op, listOf(pointersTo(indices, {&x})),
+      {.i = {{axis}}, .isTyped = true});
+}
+
+NDArray index_put(const NDArray& x, const NDArray& values, List<NDArray> indices, int64_t axis, bool accumulate,
+    Out out) {
+  static const DeclarableOp& op = builtInOp("index_put");
+  return callForOne(out, op, listOf(pointersTo(indices, {&x, &values})),
+      {.i = {{axis}}, .b = {{accumulate}}, .isTyped = true});
+}
+
 NDArray nonzero(const NDArray& x, Out out) {
   static const DeclarableOp& op = builtInOp("nonzero");
   return callForOne(out, op, {&x});

@@ -14,6 +14,11 @@ NDArray concat(List<NDArray> arrays, int64_t axis, Out out) {
       {.i = {{axis}}, .isTyped = true});
 }
 
+NDArray hstack(List<NDArray> arrays, Out out) {
+  static const DeclarableOp& op = builtInOp("hstack");
+  return callForOne(out, op, listOf(pointersTo(arrays)));
+}
+
 NDArray pad(const NDArray& x, List<int64_t> widths, const std::string& mode, const std::optional<NDArray>& value,
     Out out) {
   static const DeclarableOp& op = builtInOp("pad");
@@ -38,6 +43,11 @@ NDArray tile(const NDArray& x, List<int64_t> counts, Out out) {
   static const DeclarableOp& op = builtInOp("tile");
   return callForOne(out, op, {&x},
       {.i = {counts}, .isTyped = true});
+}
+
+NDArray vstack(List<NDArray> arrays, Out out) {
+  static const DeclarableOp& op = builtInOp("vstack");
+  return callForOne(out, op, listOf(pointersTo(arrays)));
 }
 
 }  // namespace tandem::ops

@@ -8,6 +8,18 @@ namespace tandem::ops {
 
 using namespace internal;
 
+NDArray allclose(const NDArray& x, const NDArray& y, double rtol, double atol, bool equalNan, Out out) {
+  static const DeclarableOp& op = builtInOp("allclose");
+  return callForOne(out, op, {&x, &y},
+      {.t = {{rtol, atol}}, .b = {{equalNan}}, .isTyped = true});
+}
+
+NDArray array_equal(const NDArray& x, const NDArray& y, bool equalNan, Out out) {
+  static const DeclarableOp& op = builtInOp("array_equal");
+  return callForOne(out, op, {&x, &y},
+      {.b = {{equalNan}}, .isTyped = true});
+}
+
 NDArray bitwise_and(const NDArray& x, const NDArray& y) {
   static const DeclarableOp& op = builtInOp("bitwise_and");
   return callForNew(op, {&x, &y});
@@ -96,6 +108,12 @@ NDArray greater_equal(const NDArray& x, const NDArray& y) {
 void greater_equal(const NDArray& x, const NDArray& y, const NDArray& out) {
   static const DeclarableOp& op = builtInOp("greater_equal");
   callInto(out, op, {&x, &y});
+}
+
+NDArray isclose(const NDArray& x, const NDArray& y, double rtol, double atol, bool equalNan, Out out) {
+  static const DeclarableOp& op = builtInOp("isclose");
+  return callForOne(out, op, {&x, &y},
+      {.t = {{rtol, atol}}, .b = {{equalNan}}, .isTyped = true});
 }
 
 NDArray isfinite(const NDArray& x) {

@@ -14,16 +14,32 @@ NDArray cross(const NDArray& x, const NDArray& y, int64_t axis, Out out) {
       {.i = {{axis}}, .isTyped = true});
 }
 
+NDArray diag(const NDArray& x, int64_t k, Out out) {
+  static const DeclarableOp& op = builtInOp("diag");
+  return callForOne(out, op, {&x},
+      {.i = {{k}}, .isTyped = true});
+}
+
 NDArray diagonal(const NDArray& x, int64_t offset, Out out) {
   static const DeclarableOp& op = builtInOp("diagonal");
   return callForOne(out, op, {&x},
       {.i = {{offset}}, .isTyped = true});
 }
 
+NDArray dot(const NDArray& a, const NDArray& b, Out out) {
+  static const DeclarableOp& op = builtInOp("dot");
+  return callForOne(out, op, {&a, &b});
+}
+
 NDArray einsum(const std::string& equation, List<NDArray> operands, Out out) {
   static const DeclarableOp& op = builtInOp("einsum");
   return callForOne(out, op, listOf(pointersTo(operands)),
       {.s = {{equation}}, .isTyped = true});
+}
+
+NDArray kron(const NDArray& a, const NDArray& b, Out out) {
+  static const DeclarableOp& op = builtInOp("kron");
+  return callForOne(out, op, {&a, &b});
 }
 
 NDArray linear(const NDArray& x, const NDArray& weight, const std::optional<NDArray>& bias,

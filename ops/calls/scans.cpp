@@ -8,6 +8,20 @@ namespace tandem::ops {
 
 using namespace internal;
 
+NDArray cummax(const NDArray& x, std::optional<int64_t> axis, Out out) {
+  static const DeclarableOp& op = builtInOp("cummax");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, axis);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
+NDArray cummin(const NDArray& x, std::optional<int64_t> axis, Out out) {
+  static const DeclarableOp& op = builtInOp("cummin");
+  OwnedArguments arguments;
+  arguments.set<int64_t>(0, axis);
+  return callForOne(out, op, {&x}, arguments.view());
+}
+
 NDArray cumprod(const NDArray& x, std::optional<int64_t> axis, bool exclusive, bool reverse, Out out) {
   static const DeclarableOp& op = builtInOp("cumprod");
   OwnedArguments arguments;

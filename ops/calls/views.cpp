@@ -44,6 +44,12 @@ NDArray slice(const NDArray& x, List<int64_t> ranges, Out out) {
       {.i = {ranges}, .isTyped = true});
 }
 
+NDArray sliding_window_view(const NDArray& x, int64_t size, int64_t axis, Out out) {
+  static const DeclarableOp& op = builtInOp("sliding_window_view");
+  return callForOne(out, op, {&x},
+      {.i = {{size, axis}}, .isTyped = true});
+}
+
 std::vector<NDArray> split(const NDArray& x, int64_t count, int64_t axis, List<int64_t> sizes) {
   static const DeclarableOp& op = builtInOp("split");
   OwnedArguments arguments;
@@ -57,6 +63,12 @@ NDArray squeeze(const NDArray& x, List<int64_t> axes, Out out) {
   static const DeclarableOp& op = builtInOp("squeeze");
   return callForOne(out, op, {&x},
       {.i = {axes}, .isTyped = true});
+}
+
+NDArray swapaxes(const NDArray& x, int64_t first, int64_t second, Out out) {
+  static const DeclarableOp& op = builtInOp("swapaxes");
+  return callForOne(out, op, {&x},
+      {.i = {{first, second}}, .isTyped = true});
 }
 
 NDArray transpose(const NDArray& x, Out out) {

@@ -3,6 +3,7 @@
 #include <tandem/ops/elementwise.h>
 #include <tandem/ops/reductions.h>
 
+#include <bit>
 #include <cmath>
 
 #include "ops/declarable/common.h"
@@ -20,6 +21,30 @@ void checkDivisors(const Context& call) {
   const NDArray& y = call.input(1);
   if (isFloat(call.promotedType()) || call.input(0).isEmpty()) return;
   if (!(y.lengthOf() == 1 ? y : ops::all(y)).e<bool>()) fail(Status::BAD_INPUT, "an integer is divided by zero");
+}
+
+// Dividing many integers by one plain number pays for finding the multiplier that replaces the division.
+bool needsDivisions(const Context& call) {
+  const NDArray& y = call.input(1);
+  const DataType type = call.promotedType();
+  return isFloat(type) || type == DataType::UINT64 || call.input(0).lengthOf() < 512 || !y.isWeakScalar() ||
+         y.e<double>() < 2;
+}
+
+template <bool kRemainder>
+NDArray divideByMultiplying(const Context& call) {
+  const auto divisor = call.input(1).e<int64_t>();
+  const int64_t shift = std::bit_width(static_cast<uint64_t>(divisor - 1)) - 1;
+  const DataType type = promoteTypes(call.promotedType(), DataType::INT16);
+  const int bits = 8 * sizeOf(type);
+  const auto magic = static_cast<uint64_t>(((__uint128_t{1} << (bits + shift)) + divisor - 1) / divisor);
+  const KernelId& division = bits == 16   ? kernelId<math::DivideInt16>
+                             : bits == 32 ? kernelId<math::DivideInt32>
+                                          : kernelId<math::DivideInt64>;
+  NDArray out = call.newOutput(0);
+  map(division, type,
+      {call.input(0), static_cast<int64_t>(magic << (64 - bits)) >> (64 - bits), shift, kRemainder ? divisor : 0}, out);
+  return out;
 }
 
 // The exact quotient with its fraction dropped, which truncatediv would round first.
@@ -78,6 +103,12 @@ NDArray clipVjp(const VjpArgs& v) {
 void clipGradient(const Context& call, Backward& grads) {
   const VjpArgs v{call, grads.dOut(0)};
   const auto isNumber = [&](int input) { return call.input(input).isWeakScalar(); };
+  if (!Tape::isRecording() && !v.dOut.isEmpty() && !grads.needs(1) && !grads.needs(2) &&
+      sizeOf(v.dOut.dataType()) >= 4) {
+    const NDArray dx = NDArrayFactory::empty(v.dOut.shape(), v.dOut.dataType(), call.input(0).ordering());
+    map<math::ClipByX>(dx.dataType(), {call.input(0), call.input(1), call.input(2), v.dOut}, dx);
+    return grads.give(0, dx);
+  }
   if (Tape::isRecording() || v.dOut.isEmpty() || isNumber(0) || isNumber(1) || isNumber(2)) {
     constexpr Vjp kRules[] = {clipVjp<0>, clipVjp<1>, clipVjp<2>};
     for (int i = 0; i < 3; ++i) {
@@ -119,16 +150,29 @@ NDArray limitIntegers(const NDArray& x, const NDArray& bound, bool isLow) {
   return ops::select(isClipped, limit, x);
 }
 
+// Whether `clip` has nothing to round inwards or to refuse. An infinite number is no bound.
+bool hasPlainBounds(const Context& call) {
+  const DataType type = call.input(0).dataType();
+  const auto isPlain = [&](const NDArray& bound, double absent) {
+    if (!bound.isWeakScalar()) return bound.dataType() == type;
+    return isFloat(bound.dataType()) ? bound.e<double>() == absent : weakScalarFits(bound, type);
+  };
+  return isFloat(type) ||
+         (isInteger(type) && isPlain(call.input(1), -math::kInfinity) && isPlain(call.input(2), math::kInfinity));
+}
+
 // A plain number for x would take the dtype of the bounds, and its view does not.
-void clipFloats(const Context& call, const NDArray& out) {
+void clipPlainly(const Context& call, const NDArray& out) {
+  const DataType type = call.input(0).dataType();
   const auto rounded = [&](const NDArray& bound) {
-    return bound.isWeakScalar() ? bound : asType(bound, out.dataType());
+    if (!bound.isWeakScalar()) return asType(bound, type);
+    return isFloat(bound.dataType()) && !isFloat(type) ? nearestInteger(bound.e<double>(), type) : bound;
   };
   ops::clip(call.input(0).asReadOnly(), rounded(call.input(1)), rounded(call.input(2)), out);
 }
 
 NDArray clipKeepingDtype(const Context& call) {
-  if (isFloat(call.input(0).dataType())) return intoNewOutput<clipFloats>(call);
+  if (hasPlainBounds(call)) return intoNewOutput<clipPlainly>(call);
 
   const NDArray x = call.input(0).asReadOnly();
   const NDArray& low = call.input(1);
@@ -150,8 +194,8 @@ OpDeclaration clipKeepDtypeOp() {
       .inputs = {{"x"}, {"low"}, {"high"}},
       .inPlace = true,
       .shape = [](Context& call) { call.declareOutput(call.broadcastShape(0, 3), call.input(0).dataType()); },
-      .kernel = intoOutput<clipFloats>,
-      .accepts = [](const Context& call) { return isFloat(call.input(0).dataType()); },
+      .kernel = intoOutput<clipPlainly>,
+      .accepts = hasPlainBounds,
       .composite = clipKeepingDtype,
   };
 }
@@ -209,6 +253,8 @@ void declareArithmetic(Declarations& family) {
       .promotion = Promotion::COMMON,
       .checkValues = checkDivisors,
       .formula = formula<math::FloorDivide>,
+      .accepts = needsDivisions,
+      .composite = divideByMultiplying<false>,
       .gradient = zeroGradient(),
   });
   family.push_back({
@@ -220,6 +266,8 @@ void declareArithmetic(Declarations& family) {
       .promotion = Promotion::COMMON,
       .checkValues = checkDivisors,
       .formula = formula<math::FloorDivideIeee>,
+      .accepts = needsDivisions,
+      .composite = divideByMultiplying<false>,
       .gradient = zeroGradient(),
   });
   family.push_back({
@@ -230,6 +278,8 @@ void declareArithmetic(Declarations& family) {
       .promotion = Promotion::COMMON,
       .checkValues = checkDivisors,
       .formula = formula<math::FloorMod>,
+      .accepts = needsDivisions,
+      .composite = divideByMultiplying<true>,
       .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut), TND_VJP(v.chain(-ops::floordiv(v.x(), v.y())))}),
   });
   family.push_back({

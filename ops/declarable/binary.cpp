@@ -62,6 +62,15 @@ void checkExponents(const Context& call) {
     fail(Status::BAD_INPUT, "an integer to a negative integer power is no integer: make one of them a float");
 }
 
+// The loop over an exponent's bits is not vectorised.
+const KernelId& powFormula(const Context& call) {
+  const NDArray& y = call.input(1);
+  const double exponent = !isFloat(call.promotedType()) && y.isWeakScalar() ? y.e<double>() : 0;
+  return exponent == 2   ? kernelId<math::IntegerSquare>
+         : exponent == 3 ? kernelId<math::IntegerCube>
+                         : kernelId<math::Pow>;
+}
+
 void declareBothGradients(Context& call) {
   const Shape result = call.broadcastShape(0, 2);
   const NDArray& dOut = call.input(2);
@@ -172,7 +181,7 @@ void declareBinary(Declarations& family) {
       .inputs = {{"x", kNumbers}, {"y", kNumbers}},
       .promotion = Promotion::COMMON,
       .checkValues = checkExponents,
-      .formula = formula<math::Pow>,
+      .formula = powFormula,
       .gradient = inOnePass(ops::pow_bp, kPow),
   });
   family.push_back(gradientOp(family.back(), Promotion::FLOAT, kPow, 6, launchWithFormula<math::PowBp>));

@@ -55,4 +55,15 @@ inline DataType sumTypeOf(DataType type) {
   return rowOf(type).kind == TypeKind::UNSIGNED ? DataType::UINT64 : DataType::INT64;
 }
 
+/// Returns the dtype of means: integers and bools give float64.
+inline DataType floatTypeOf(DataType type) { return isFloat(type) ? type : DataType::FLOAT64; }
+
+/// Throws if one of these axes has no elements.
+inline void checkHasElements(const NDArray& x, AxisSet axes) {
+  for (int axis = 0; axis < x.rankOf(); ++axis) {
+    if (axes[axis] && x.sizeAt(axis) == 0)
+      fail(Status::BAD_SHAPE, "axis ", axis, " of ", x.shape(), " has no elements");
+  }
+}
+
 }  // namespace tandem::internal

@@ -159,12 +159,12 @@ OpDeclaration triangleOp() {
 }
 
 struct Meshgrid {
-  int64_t cartesian = 1;
+  bool cartesian = true;
 };
 
 // With Cartesian indexing the first two vectors exchange axes.
 int gridAxis(const Context& call, int input) {
-  return call.args<Meshgrid>().cartesian != 0 && call.inputCount() > 1 && input < 2 ? 1 - input : input;
+  return call.args<Meshgrid>().cartesian && call.inputCount() > 1 && input < 2 ? 1 - input : input;
 }
 
 void declareGrids(Context& call) {
@@ -189,12 +189,12 @@ OpDeclaration meshgridOp() {
   return {
       .name = "meshgrid",
       .doc =
-          "An array for each vector, with its values over the grid of them all. If cartesian is not 0, the first two "
+          "An array for each vector, with its values over the grid of them all. With `cartesian` the first two "
           "axes are exchanged, as with NumPy's 'xy'.",
       .inputs = {{"vectors", kAnyType, Arity::ANY}},
       .outputs = {"grids"},
       .anyOutputCount = true,
-      .iArgs = {argument("cartesian", &Meshgrid::cartesian)},
+      .iArgs = {flagArgument("cartesian", &Meshgrid::cartesian)},
       .shape = declareGrids,
       .composite = meshgrid,
   };
@@ -226,7 +226,7 @@ void onehot(const Context& call) {
   if (grid.k > 1) (positions *= grid.k) += ops::range(grid.k);
   positions += ops::range(0, out.lengthOf(), grid.j * grid.k).reshape({-1, 1});
   writeAtomically(call, args.dtype, [&](const NDArray& to) {
-    scatterInto(ScatterParams::REPLACE, to.assign(args.off).reshape({-1}), positions,
+    scatterInto(ScatterParams::REPLACE, to.assign(args.off).reshape({-1}), 0, {positions},
                 NDArray(args.on).cast(args.dtype));
   });
 }

@@ -11,7 +11,10 @@ using Declarations = std::vector<OpDeclaration>;
 // Each appends the ops of the file of its name.
 void declareActivations(Declarations& family);
 void declareArithmetic(Declarations& family);
+void declareArrangements(Declarations& family);
+void declareArrayIndexing(Declarations& family);
 void declareBinary(Declarations& family);
+void declareCloseness(Declarations& family);
 void declareCopying(Declarations& family);
 void declareCreation(Declarations& family);
 void declareDecompositions(Declarations& family);
@@ -25,15 +28,19 @@ void declareLinear(Declarations& family);
 void declareLogic(Declarations& family);
 void declareMasks(Declarations& family);
 void declareMatrices(Declarations& family);
+void declareMissingValues(Declarations& family);
 void declareNormalizations(Declarations& family);
 void declareNorms(Declarations& family);
 void declareOrdering(Declarations& family);
+void declareQuantiles(Declarations& family);
 void declareRandom(Declarations& family);
 void declareReductions(Declarations& family);
 void declareScans(Declarations& family);
 void declareSeries(Declarations& family);
+void declareSets(Declarations& family);
 void declareSolvers(Declarations& family);
 void declareSpecial(Declarations& family);
+void declareStatistics(Declarations& family);
 void declareViews(Declarations& family);
 
 struct Family {
@@ -47,20 +54,25 @@ inline constexpr Family kFamilies[] = {
     {"Activations", declareNormalizations},
     {"Arithmetic", declareArithmetic},
     {"Arithmetic", declareBinary},
+    {"Comparisons and bits", declareCloseness},
     {"Comparisons and bits", declareLogic},
     {"Copies", declareCopying},
     {"Creation", declareCreation},
     {"Decompositions", declareDecompositions},
     {"Decompositions", declareLeastSquares},
     {"Elementary functions", declareElementwise},
+    {"Indexing", declareArrayIndexing},
     {"Indexing", declareIndexing},
     {"Indexing", declareMasks},
     {"Joining and padding", declareJoining},
+    {"Matrices", declareArrangements},
     {"Matrices", declareEinsum},
     {"Matrices", declareLinear},
     {"Matrices", declareMatrices},
     {"Norms", declareNorms},
     {"Ordering", declareOrdering},
+    {"Ordering", declareQuantiles},
+    {"Ordering", declareSets},
     {"Random numbers", declareRandom},
     {"Reductions", declareReductions},
     {"Scans", declareScans},
@@ -68,6 +80,8 @@ inline constexpr Family kFamilies[] = {
     {"Solvers", declareSolvers},
     {"Special functions", declareDistributions},
     {"Special functions", declareSpecial},
+    {"Statistics", declareMissingValues},
+    {"Statistics", declareStatistics},
     {"Views", declareViews},
 };
 

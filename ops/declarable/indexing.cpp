@@ -1,6 +1,7 @@
 // Ops that read or write an array at indices.
 #include <tandem/ops/indexing.h>
 #include <tandem/ops/specialForms.h>
+#include <tandem/ops/views.h>
 
 #include "ops/declarable/common.h"
 #include "ops/declarable/updates.h"
@@ -21,15 +22,7 @@ struct Gather {
 int gatherAxis(const Context& call) { return call.args<Gather>().axis.of(call.input(0).rankOf()); }
 
 void gatherBackward(const Context& call, Backward& grads) {
-  const NDArray& x = call.input(0);
-  const NDArray& indices = call.input(1);
-  const NDArray g = grads.dOut(0);
-  const int axis = gatherAxis(call);
-  // A scatter indexes the first axis, so the indexed axes are moved there and back.
-  const AxisSet indexed = allAxes(axis + indices.rankOf()) & ~allAxes(axis);
-  const Shape order = orderWithLast(~oneAxis(axis), x.rankOf());
-  grads.give(
-      0, scatteredIntoZeros(x.permute(order).shape(), indices, withAxesLast(g, ~indexed)).permute(inverseOrder(order)));
+  grads.give(0, addedIntoZeros(call.input(0).shape(), gatherAxis(call), {call.input(1)}, grads.dOut(0)));
 }
 
 OpDeclaration gatherOp() {
@@ -47,7 +40,8 @@ OpDeclaration gatherOp() {
             call.declareOutput(replaceDims(x.shape(), gatherAxis(call), 1, call.input(1).shape()), x.dataType(), 'c');
           },
       .checkValues = [](const Context& call) { checkIndices(call.input(1), call.input(0).shape(), gatherAxis(call)); },
-      .kernel = [](const Context& call) { gatherInto(call.input(0), gatherAxis(call), call.input(1), call.output(0)); },
+      .kernel =
+          [](const Context& call) { gatherInto(call.input(0), gatherAxis(call), {call.input(1)}, call.output(0)); },
       .gradient = {gatherBackward, Keep::INDICES},
   };
 }
@@ -64,11 +58,17 @@ void declareGatherNd(Context& call) {
   call.declareOutput(replaceDims(x.shape(), 0, coordinateCount(call), leading), x.dataType(), 'c');
 }
 
+// Returns x and the indices of its first axes. With no coordinates, a new axis is indexed.
+Addressed addressCoordinates(const Context& call) {
+  const NDArray& indices = call.input(1);
+  if (coordinateCount(call) > 0) return {call.input(0), ops::unstack(indices, -1)};
+  return {unsqueezed(call.input(0), oneAxis(0)),
+          {zeros(replaceDims(indices.shape(), indices.rankOf() - 1, 1, {}), INT64)}};
+}
+
 void gatherNdBackward(const Context& call, Backward& grads) {
-  const NDArray& x = call.input(0);
-  const Shape merged = withLeadingMerged(x, coordinateCount(call)).shape();
-  grads.give(0,
-             scatteredIntoZeros(merged, positionsOfCoords(call.input(1), x.shape()), grads.dOut(0)).reshape(x.shape()));
+  const auto [view, indices] = addressCoordinates(call);
+  grads.give(0, addedIntoZeros(view.shape(), 0, indices, grads.dOut(0)).reshape(call.input(0).shape()));
 }
 
 OpDeclaration gatherNdOp() {
@@ -86,9 +86,8 @@ OpDeclaration gatherNdOp() {
           },
       .kernel =
           [](const Context& call) {
-            const NDArray& x = call.input(0);
-            gatherInto(withLeadingMerged(x, coordinateCount(call)), 0, positionsOfCoords(call.input(1), x.shape()),
-                       call.output(0));
+            const auto [view, indices] = addressCoordinates(call);
+            gatherInto(view, 0, indices, call.output(0));
           },
       .gradient = {gatherNdBackward, Keep::INDICES},
   };
@@ -144,9 +143,9 @@ void scatter(const Context& call, Mode mode) {
   const DataType type = mode == Mode::REPLACE ? out.dataType() : computeTypeOf(out.dataType());
   const NDArray indices = apartFrom(out, call.input(1));
   const NDArray updates = asType(apartFrom(out, call.input(2)), out.dataType());
-  if (worksInPlace(call)) return scatterInPlace(mode, out, 1, indices, updates);
+  if (worksInPlace(call)) return scatterInto(mode, out, 0, {indices}, updates);
   writeAtomically(call, type, [&](const NDArray& target) {
-    scatterInto(mode, target.assign(call.input(0)), indices, asType(updates, type));
+    scatterInto(mode, target.assign(call.input(0)), 0, {indices}, asType(updates, type));
   });
 }
 
@@ -200,11 +199,14 @@ OpDeclaration scatterOp(const char* name, const char* what, Mode mode, Gradient 
 }
 
 // Floats are added up in float64.
-void sumBySegment(const NDArray& data, const NDArray& segments, const NDArray& out) {
+void sumBySegment(const Context& call, const NDArray& data, const NDArray& segments) {
+  const NDArray& out = call.output(0);
   const DataType type = computeTypeOf(out.dataType());
-  const NDArray sums = NDArrayFactory::empty(out.shape(), isFloat(type) ? FLOAT64 : type).assign(0);
-  scatterInto(Mode::ADD, sums, segments, asType(data, type));
-  out.assign(sums);
+  const DataType sumType = isFloat(type) ? FLOAT64 : type;
+  const bool isDirect = !call.hasOut(0) && sumType == out.dataType();
+  const NDArray sums = isDirect ? out : NDArrayFactory::empty(out.shape(), sumType);
+  scatterInto(Mode::ADD, sums.assign(0), 0, {segments}, asType(data, type));
+  if (!isDirect) out.assign(sums);
 }
 
 // Returns the rule of an op that sums input `terms` by the segments in input `segments`.
@@ -239,7 +241,7 @@ OpDeclaration segmentSumOp() {
       .iArgs = {argument("count", &SegmentSum::count).required()},
       .shape = declareSegmentSum,
       .checkValues = [](const Context& call) { checkBelow(call.input(1), call.args<SegmentSum>().count, "segments"); },
-      .kernel = [](const Context& call) { sumBySegment(call.input(0), call.input(1), call.output(0)); },
+      .kernel = [](const Context& call) { sumBySegment(call, call.input(0), call.input(1)); },
       .gradient = segmentSumGradient(0, 1),
   };
 }
@@ -274,7 +276,7 @@ OpDeclaration bincountOp() {
       .shape = declareBins,
       .kernel =
           [](const Context& call) {
-            sumBySegment(call.inputCount() > 1 ? call.input(1) : NDArray(1), call.input(0), call.output(0));
+            sumBySegment(call, call.inputCount() > 1 ? call.input(1) : NDArray(1), call.input(0));
           },
       .gradient = segmentSumGradient(1, 0),
   };

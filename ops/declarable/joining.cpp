@@ -1,15 +1,12 @@
 // Ops that make an array from copies of others' parts.
 #include <tandem/ops/indexing.h>
-#include <tandem/ops/ordering.h>
 #include <tandem/ops/reductions.h>
 #include <tandem/ops/scans.h>
-#include <tandem/ops/specialForms.h>
 
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
 #include "ops/launchers/indices.h"
 #include "ops/launchers/valueChecks.h"
-#include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
 namespace {
@@ -18,30 +15,54 @@ struct Join {
   Axis axis = 0;
 };
 
-// The inputs of concat, or those of stack with their new axis.
-struct Joining {
-  Joining(const Context& call, bool stacks) {
-    if (call.inputCount() == 0) fail(Status::BAD_ARGUMENTS, "takes at least one input");
-    axis = call.args<Join>().axis.of(call.input(0).rankOf() + (stacks ? 1 : 0));
-    for (int i = 0; i < call.inputCount(); ++i) {
-      const NDArray& part = call.input(i);
-      if (stacks && part.shape() != call.input(0).shape()) {
-        fail(Status::BAD_SHAPE, "input ", i, " has shape ", part.shape(), ", but input 0 has ", call.input(0).shape());
-      }
-      parts.push_back(stacks ? unsqueezed(part, oneAxis(std::min(axis, kMaxRank - 1))) : part);
-    }
-  }
+std::vector<const NDArray*> inputsOf(const Context& call) {
+  std::vector<const NDArray*> inputs(call.inputCount());
+  for (int i = 0; i < call.inputCount(); ++i) inputs[i] = &call.input(i);
+  return inputs;
+}
 
-  std::vector<NDArray> parts;
-  int axis;
-};
+int joinedAxis(const Context& call, bool stacks) {
+  if (call.inputCount() == 0) fail(Status::BAD_ARGUMENTS, "takes at least one input");
+  return call.args<Join>().axis.of(call.input(0).rankOf() + (stacks ? 1 : 0));
+}
+
+void declareJoined(Context& call, bool stacks) {
+  const int axis = joinedAxis(call, stacks);
+  const NDArray& first = call.input(0);
+  if (!stacks) return call.declareOutput(joinedShape(inputsOf(call), axis), call.promotedType(), first.ordering());
+  for (int i = 1; i < call.inputCount(); ++i) {
+    if (!sameValues(extentsOf(call.input(i)), extentsOf(first)))
+      fail(Status::BAD_SHAPE, "input ", i, " has shape ", call.input(i).shape(), ", but input 0 has ", first.shape());
+  }
+  const NDArray part = unsqueezed(first, oneAxis(std::min(axis, kMaxRank - 1)));
+  call.declareOutput(withExtent(part.shape(), axis, call.inputCount()), call.promotedType(), part.ordering());
+}
+
+// Returns whether the output is the inputs' bytes one after the other, in parts too small to be worth a kernel each.
+bool joinsSmallRuns(List<const NDArray*> parts, int axis, const NDArray& out) {
+  constexpr int64_t kSmall = 4096;
+  const auto isRun = [&](const NDArray* part) { return part->dataType() == out.dataType() && part->isContiguous(); };
+  return LaunchContext::current().isCpu() && out.lengthOf() <= kSmall * std::ssize(parts) && out.isContiguous() &&
+         gridAround(out.shape(), axis).i == 1 && std::ranges::all_of(parts, isRun);
+}
 
 void join(const Context& call, bool stacks) {
-  const Joining joining(call, stacks);
-  prefetch(listOf(pointersTo(joining.parts)));
-  for (int64_t start = 0; const NDArray& part : joining.parts) {
-    narrowed(call.output(0), joining.axis, start, part.sizeAt(joining.axis)).assign(part);
-    start += part.sizeAt(joining.axis);
+  const int axis = joinedAxis(call, stacks);
+  const NDArray& out = call.output(0);
+  const std::vector<const NDArray*> parts = inputsOf(call);
+  if (joinsSmallRuns(parts, axis, out)) {
+    return launch({&out}, parts, [&](const Launch& kernels) {
+      std::byte* to = kernels.data(out);
+      for (const NDArray* part : parts) {
+        if (!part->isEmpty()) to = std::copy_n(kernels.data(*part), part->lengthOf() * sizeOf(out.dataType()), to);
+      }
+    });
+  }
+  prefetch(parts);
+  for (int64_t start = 0; const NDArray* input : parts) {
+    const NDArray part = stacks ? unsqueezed(*input, oneAxis(axis)) : *input;
+    narrowed(out, axis, start, part.sizeAt(axis)).assign(part);
+    start += part.sizeAt(axis);
   }
 }
 
@@ -64,12 +85,7 @@ OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
       .inputs = {{"arrays", kAnyType, Arity::ANY}},
       .iArgs = {argument("axis", &Join::axis)},
       .promotion = Promotion::COMMON,
-      .shape =
-          [stacks](Context& call) {
-            const Joining joining(call, stacks);
-            call.declareOutput(joinedShape(joining.parts, joining.axis), call.promotedType(),
-                               joining.parts[0].ordering());
-          },
+      .shape = [stacks](Context& call) { declareJoined(call, stacks); },
       .kernel = [stacks](const Context& call) { join(call, stacks); },
       .gradient = {[stacks](const Context& call, Backward& grads) { joinBackward(call, grads, stacks); },
                    Keep::NOTHING},
@@ -155,8 +171,11 @@ void repeat(const Context& call, const NDArray& out) {
   const NDArray x = args.axis ? call.input(0) : call.input(0).reshape({-1});
   const NDArray& counts = call.input(1);
   if (counts.lengthOf() == 1) return spread(x, out, true);
-  const NDArray ends = ops::cumsum(counts.cast(DataType::INT64));
-  ops::gather(x, ops::searchsorted(ends, ops::range(out.sizeAt(args.axisOf(x))), true), args.axisOf(x), out);
+  const NDArray ends = ops::cumsum(asType(counts, DataType::INT64));
+  // A result comes from the slice that follows all those that end at or before it.
+  const int64_t total = out.sizeAt(args.axisOf(x));
+  const NDArray endings = zeros({total + 1}, DataType::INT64).addAt({ends}, 1);
+  ops::gather(x, narrowed(ops::cumsum(endings, 0, false, false, endings), 0, 0, total), args.axisOf(x), out);
 }
 
 OpDeclaration repeatOp() {
@@ -243,8 +262,6 @@ struct Pad {
 void declarePadded(Context& call) {
   const NDArray& x = call.input(0);
   const auto& [widths, mode, value] = call.args<Pad>();
-  if (mode != "constant" && mode != "reflect" && mode != "symmetric")
-    fail(Status::BAD_PARAMS, "mode must be constant, reflect or symmetric, not '", mode, "'");
   if (std::ssize(widths) != 2 * x.rankOf())
     fail(Status::BAD_ARGUMENTS, "takes two widths for each axis of ", x.shape(), ", but got ", widths.size());
   Shape extents = x.shape();
@@ -269,6 +286,16 @@ void mirror(const NDArray& line, int axis, int64_t filled, int64_t stretch, int6
   }
 }
 
+// The same with copies that are not mirrored.
+void cycle(const NDArray& line, int axis, int64_t filled, int64_t period) {
+  while (filled < line.sizeAt(axis)) {
+    const int64_t back = filled / period * period;
+    const int64_t count = std::min(back, line.sizeAt(axis) - filled);
+    narrowed(line, axis, filled, count).assign(narrowed(line, axis, filled - back, count));
+    filled += count;
+  }
+}
+
 void pad(const Context& call, const NDArray& out) {
   const NDArray& x = call.input(0);
   const auto& [widths, mode, number] = call.args<Pad>();
@@ -284,9 +311,13 @@ void pad(const Context& call, const NDArray& out) {
     const int64_t before = widths[size_t{2} * axis];
     const int64_t extent = x.sizeAt(axis);
     const int64_t rest = part.sizeAt(axis) - before;
-    if (mode == "constant") {
-      narrowed(part, axis, 0, before).assign(value);
-      narrowed(part, axis, before + extent, rest - extent).assign(value);
+    if (mode == "constant" || mode == "edge") {
+      const auto margin = [&](int64_t edge) { return mode == "edge" ? narrowed(part, axis, edge, 1) : value; };
+      narrowed(part, axis, 0, before).assign(margin(before));
+      narrowed(part, axis, before + extent, rest - extent).assign(margin(before + extent - 1));
+    } else if (mode == "wrap") {
+      cycle(narrowed(part, axis, before, rest), axis, extent, extent);
+      cycle(flipped(part, axis), axis, rest, extent);
     } else {
       const int64_t skip = mode == "reflect" && extent > 1 ? 1 : 0;
       mirror(narrowed(part, axis, before, rest), axis, extent, extent - skip, skip);
@@ -300,11 +331,12 @@ OpDeclaration padOp() {
       .name = "pad",
       .doc =
           "x with margins, of one width before each axis and one after it. They hold the value, which is 0 by default. "
-          "In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it.",
+          "In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it. Mode 'edge' "
+          "repeats the edge, and 'wrap' all of x.",
       .inputs = {{"x"}, {"value", kAnyType, Arity::OPTIONAL}},
       .tArgs = {argument("value", &Pad::value)},
       .iArgs = {argument("widths", &Pad::widths)},
-      .sArgs = {argument("mode", &Pad::mode)},
+      .sArgs = {argument("mode", &Pad::mode).oneOf({"constant", "reflect", "symmetric", "edge", "wrap"})},
       .signatures = {"x widths | mode tArg:value", "x widths mode input:value"},
       .cppSignatures = {"x widths | mode input:value"},
       .shape = declarePadded,

@@ -33,12 +33,14 @@ struct Linear {
   std::string_view activation = "none";
 };
 
+std::vector<std::string> activationNames() {
+  std::vector<std::string> names;
+  for (const Activation& activation : kActivations) names.emplace_back(activation.name);
+  return names;
+}
+
 const Activation& activationOf(const Context& call) {
-  const std::string_view name = call.args<Linear>().activation;
-  const Activation* found = std::ranges::find(kActivations, name, &Activation::name);
-  if (found == std::end(kActivations))
-    fail(Status::BAD_PARAMS, "activation must be none, relu, gelu, gelu_tanh or silu, not '", name, "'");
-  return *found;
+  return *std::ranges::find(kActivations, call.args<Linear>().activation, &Activation::name);
 }
 
 void declareLayer(Context& call) {
@@ -117,7 +119,7 @@ void declareLinear(Declarations& family) {
                  {"weight", kNumbers},
                  {"bias", kNumbers, Arity::OPTIONAL},
                  {"residual", kNumbers, Arity::OPTIONAL}},
-      .sArgs = {argument("activation", &Linear::activation)},
+      .sArgs = {argument("activation", &Linear::activation).oneOf(activationNames())},
       .promotion = Promotion::COMMON,
       .convertsTypes = true,
       .shape = declareLayer,

@@ -1,5 +1,4 @@
 // Ops that find, read or write the elements where a mask is true.
-#include <tandem/ops/arithmetic.h>
 #include <tandem/ops/indexing.h>
 #include <tandem/ops/reductions.h>
 
@@ -46,8 +45,9 @@ OpDeclaration booleanMaskOp() {
       .kernel =
           [](const Context& call) {
             const NDArray& out = call.output(0);
-            gatherInto(withLeadingMerged(call.input(0), call.input(1).rankOf()), 0, savedPositions(call, out.sizeAt(0)),
-                       out);
+            const auto [view, indices] =
+                addressLeading(call.input(0), call.input(1).rankOf(), savedPositions(call, out.sizeAt(0)));
+            gatherInto(view, 0, indices, out);
           },
       .gradient = {[](const Context& call, Backward& grads) {
                      const NDArray dx = zeros(call.input(0).shape(), call.output(0).dataType());
@@ -84,18 +84,22 @@ void maskAssign(const Context& call) {
   const NDArray& out = call.output(0);
   const NDArray mask = apartFrom(out, call.input(1));
   const NDArray values = asType(apartFrom(out, call.input(2)), x.dataType());
+  const auto putInto = [&](const NDArray& target) {
+    const auto [view, indices] = addressLeading(target, mask.rankOf(), nonzeroPositions(mask));
+    scatterInto(ScatterParams::REPLACE, view, 0, indices, values);
+  };
   if (worksInPlace(call)) {
     if (hasOneRow(call) && out.isContiguous()) return fillMasked(out, mask, values);
-    return scatterInPlace(ScatterParams::REPLACE, out, mask.rankOf(), nonzeroPositions(mask), values);
+    // Where the order of the elements does not matter, a transposed array is as good as a dense one.
+    if (values.rankOf() == 0 && mask.rankOf() == out.rankOf() && out.isContiguous('f'))
+      return fillMasked(out.transpose(), mask.transpose(), values);
+    return putInto(out);
   }
   if (hasOneRow(call)) {
     return map<math::Select>(x.dataType(), {unsqueezed(mask, allAxes(x.rankOf()) & ~allAxes(mask.rankOf())), values, x},
                              out);
   }
-  const NDArray positions = nonzeroPositions(mask);
-  writeAtomically(call, x.dataType(), [&](const NDArray& target) {
-    scatterInto(ScatterParams::REPLACE, withLeadingMerged(target.assign(x), mask.rankOf()), positions, values);
-  });
+  writeAtomically(call, x.dataType(), [&](const NDArray& target) { putInto(target.assign(x)); });
 }
 
 OpDeclaration maskAssignOp() {
@@ -113,19 +117,6 @@ OpDeclaration maskAssignOp() {
                    },
                    Keep::INDICES},
   };
-}
-
-// Divides each position in C order by the extents, from the last axis to the first.
-void writeCoordinates(const NDArray& positions, const Shape& extents, const NDArray& coords) {
-  NDArray rest = positions;
-  for (auto axis = std::ssize(extents) - 1; axis > 0; --axis) {
-    const NDArray row = coords.slice({axis});
-    const NDArray quotient = axis == 1 ? coords.slice({0}) : NDArrayFactory::empty(positions.shape(), INT64);
-    ops::floordiv(rest, extents[axis], quotient);
-    ops::multiply(quotient, extents[axis], row);
-    ops::subtract(rest, row, row);
-    rest = quotient;
-  }
 }
 
 void nonzero(const Context& call) {

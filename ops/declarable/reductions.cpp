@@ -27,6 +27,8 @@ struct Reduction {
   /// Then an empty list of axes reduces none, and not all.
   bool noAxesMeansNone = false;
   std::optional<double> correction;
+  /// Only the sum and the mean declare this. The elements are converted to it first.
+  std::optional<DataType> dtype;
 };
 
 AxisSet reducedAxes(const Context& call) {
@@ -129,7 +131,6 @@ NDArray varianceVjp(const ReductionVjpArgs& v) {
 }
 
 DataType sameType(DataType type) { return type; }
-DataType floatType(DataType type) { return isFloat(type) ? type : FLOAT64; }
 DataType boolType(DataType /*type*/) { return BOOL; }
 DataType int64Type(DataType /*type*/) { return INT64; }
 
@@ -152,18 +153,22 @@ struct ReductionSpec {
 void declareReduced(Context& call, const ReductionSpec& spec) {
   const NDArray& x = call.input(0);
   const AxisSet axes = reducedAxes(call);
-  for (int axis = 0; axis < x.rankOf() && !spec.identity; ++axis) {
-    if (axes[axis] && x.sizeAt(axis) == 0)
-      fail(Status::BAD_SHAPE, "axis ", axis, " of ", x.shape(), " has no elements");
-  }
-  call.declareOutput(reducedShape(x.shape(), axes, call.args<Reduction>().keepDims), spec.resultType(x.dataType()));
+  if (!spec.identity) checkHasElements(x, axes);
+  const auto& args = call.args<Reduction>();
+  if (args.dtype && spec.op && !isFloat(*args.dtype)) fail(Status::BAD_DATA_TYPE, "a mean cannot be of ", *args.dtype);
+  call.declareOutput(reducedShape(x.shape(), axes, args.keepDims), args.dtype.value_or(spec.resultType(x.dataType())));
 }
 
 void reduce(const Context& call, const ReductionSpec& spec) {
-  const NDArray& x = call.input(0);
-  const DataType type = spec.resultType(x.dataType());
+  const std::optional<DataType> wanted = call.args<Reduction>().dtype;
+  const DataType given = call.input(0).dataType();
+  // The kernels widen as they read, so only a dtype that rounds or truncates the elements takes a copy.
+  const bool narrows = wanted && promoteTypes(given, *wanted) != *wanted && !(isInteger(given) && isInteger(*wanted));
+  const NDArray x = narrows ? call.input(0).cast(*wanted) : call.input(0);
+  const DataType type = wanted.value_or(spec.resultType(given));
   const AxisSet axes = reducedAxes(call);
   const NDArray out = withKeptDims(call, call.output(0), axes);
+  if (!spec.op && type == BOOL && !x.isEmpty()) return reduceInto(ReduceOp::ANY, x, axes, type, out);
   if (!spec.op) return sumInto(x, type, out);
   if (x.isEmpty()) return launchCopy(spec.identity.value_or(0), type, out);
   const VarianceOptions options{correctionOf(call), spec.root};
@@ -195,6 +200,10 @@ void addReduction(Declarations& family, const ReductionSpec& spec) {
   }
   op.cppSignatures = {"x" + cppArguments};
   family.push_back(op);
+  if (!spec.op || spec.op == ReduceOp::MEAN) {
+    family.back().dArgs = {argument("dtype", &Reduction::dtype)};
+    family.back().doc += " With a dtype, the elements are taken as that, and so is the result.";
+  }
   if (!op.gradient) return;
   family.push_back(explicitGradientOf(op, {32, 32,
                                            spec.op == ReduceOp::PRODUCT ? "That holds for up to 32 factors."
@@ -234,7 +243,7 @@ void declareReductions(Declarations& family) {
                            .doc = "The mean over the axes, which for integers is in float64.",
                            .accuracy = {2, 4, "The ulp is that of the mean of the absolute values."},
                            .op = ReduceOp::MEAN,
-                           .resultType = floatType,
+                           .resultType = floatTypeOf,
                            .identity = math::kNaN,
                            .gradient = reductionGradient(
                                Keep::NOTHING,
@@ -262,7 +271,7 @@ void declareReductions(Declarations& family) {
                    .doc = "The sum of absolute values over the axes, which for integers is in float64.",
                    .accuracy = {1, 2},
                    .op = ReduceOp::NORM1,
-                   .resultType = floatType,
+                   .resultType = floatTypeOf,
                    .identity = 0,
                    .gradient = reductionGradient(
                        Keep::INPUTS, [](const ReductionVjpArgs& v) { return multiplyReusing(ops::sign(v.x), v.dOut); }),
@@ -274,7 +283,7 @@ void declareReductions(Declarations& family) {
           .doc = "The square root of the sum of squares over the axes. It overflows only if the result does.",
           .accuracy = {1, 2},
           .op = ReduceOp::NORM2,
-          .resultType = floatType,
+          .resultType = floatTypeOf,
           .identity = 0,
           .gradient = reductionGradient(
               Keep::ALL, [](const ReductionVjpArgs& v) { return multiplyReusing(v.x / oneIfZero(v.z), v.dOut); }),
@@ -285,7 +294,7 @@ void declareReductions(Declarations& family) {
                            .doc = "log(sum(exp(x))) over the axes. It overflows only if the result does.",
                            .accuracy = {3, 3, "The ulp is that of max(1, abs(max(x)), abs(result))."},
                            .op = ReduceOp::LOGSUMEXP,
-                           .resultType = floatType,
+                           .resultType = floatTypeOf,
                            .identity = -math::kInfinity,
                            .gradient = reductionGradient(Keep::INPUTS, logSumExpVjp),
                        });
@@ -296,7 +305,7 @@ void declareReductions(Declarations& family) {
                                   "less the correction. That is 0 by default, and 1 with biasCorrected.",
                            .accuracy = {1, 4},
                            .op = ReduceOp::VARIANCE,
-                           .resultType = floatType,
+                           .resultType = floatTypeOf,
                            .identity = math::kNaN,
                            .gradient = reductionGradient(Keep::INPUTS, varianceVjp<false>),
                        });
@@ -307,7 +316,7 @@ void declareReductions(Declarations& family) {
                            .accuracy = {1, 4},
                            .op = ReduceOp::VARIANCE,
                            .root = true,
-                           .resultType = floatType,
+                           .resultType = floatTypeOf,
                            .identity = math::kNaN,
                            .gradient = reductionGradient(Keep::ALL, varianceVjp<true>),
                        });

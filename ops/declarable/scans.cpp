@@ -1,12 +1,14 @@
-// Running sums and products, and differences.
+// Running sums, products and extremes, and differences.
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/joining.h>
 #include <tandem/ops/scans.h>
+#include <tandem/ops/specialForms.h>
 
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
 #include "ops/launchers/scans.h"
 #include "ops/launchers/valueChecks.h"
+#include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
 namespace {
@@ -41,8 +43,8 @@ OpDeclaration scanOp(const char* name, const char* alias, bool product, const Ac
       .kernel =
           [product](const Context& call) {
             const auto& args = call.args<Scan>();
-            scanInto(call.input(0), args.axisOf(call.input(0)), {product, args.exclusive, args.reverse},
-                     call.output(0));
+            scanInto(call.input(0), args.axisOf(call.input(0)),
+                     {product ? ScanOp::PRODUCT : ScanOp::SUM, args.exclusive, args.reverse}, call.output(0));
           },
       .gradient = std::move(gradient),
   };
@@ -83,6 +85,51 @@ void cumprodBackward(const Context& call, Backward& grads) {
   grads.give(0, axis ? dx.permute(inverseOrder(order)) : dx.reshape(input.shape()));
 }
 
+// Returns values whose signed order is x's, or the reverse of that. Doing it twice gives x.
+NDArray recoded(const NDArray& x, bool reverses) {
+  if (x.dataType() == DataType::UINT64) return x ^ (reverses ? uint64_t{INT64_MAX} : uint64_t{1} << 63);
+  return !reverses ? x : isFloat(x.dataType()) ? -x : ~x;
+}
+
+// The kernels find only running maxima, of floats and signed integers.
+void runningExtreme(const Context& call, bool least) {
+  const NDArray& x = call.input(0);
+  const std::optional<int> axis = call.args<Scan>().axisOf(x);
+  if (!least && x.dataType() != DataType::UINT64) return scanInto(x, axis, {ScanOp::MAX}, call.output(0));
+  const NDArray maxima = call.newOutput(0);
+  scanInto(recoded(x, least), axis, {ScanOp::MAX}, maxima);
+  call.output(0).assign(recoded(maxima, least));
+}
+
+// Each result came from the last element so far that equals it.
+void runningExtremeBackward(const Context& call, Backward& grads) {
+  const std::optional<int> given = call.args<Scan>().axisOf(call.input(0));
+  const auto lines = [&](const NDArray& a) { return given ? a : a.reshape({-1}); };
+  const NDArray isSource = lines(isExtreme(call.input(0), call.output(0)));
+  const int axis = given.value_or(0);
+  const NDArray places = unsqueezed(ops::range(isSource.sizeAt(axis)), allAxes(isSource.rankOf() - axis - 1) << 1);
+  const NDArray sources = ops::cummax(places * isSource, axis);
+  grads.give(0, scatteredAlong(lines(grads.dOut(0)), sources, axis, places.lengthOf()).reshape(call.input(0).shape()));
+}
+
+OpDeclaration runningExtremeOp(const char* name, bool least) {
+  return {
+      .name = name,
+      .doc = text("The ", least ? "least" : "greatest",
+                  " element so far along the axis, or NaN from the first NaN on. Without an axis it runs through all "
+                  "of x in C order, and keeps its shape."),
+      .inputs = {{"x"}},
+      .iArgs = {argument("axis", &Scan::axis)},
+      .shape =
+          [](Context& call) {
+            const NDArray& x = call.input(0);
+            call.args<Scan>().axisOf(x) ? declareLikeInput(call) : call.declareOutput(x.shape(), x.dataType(), 'c');
+          },
+      .kernel = [least](const Context& call) { runningExtreme(call, least); },
+      .gradient = {runningExtremeBackward, Keep::ALL},
+  };
+}
+
 struct Diff {
   int64_t n = 1;
   Axis axis = -1;
@@ -103,7 +150,7 @@ void declareDiff(Context& call) {
   const auto& args = call.args<Diff>();
   const int axis = args.axis.of(call.input(0).rankOf());
   checkNotNegative(args.n, "n");
-  const Shape extents = joinedShape(diffParts(call, axis), axis);
+  const Shape extents = joinedShape(listOf(pointersTo(diffParts(call, axis))), axis);
   call.declareOutput(withExtent(extents, axis, std::max<int64_t>(extents[axis] - args.n, 0)), call.promotedType());
 }
 
@@ -146,6 +193,8 @@ void declareScans(Declarations& family) {
   family.push_back(scanOp("cumprod", "cumulative_prod", true,
                           {1, 1, "That is for each factor, until a product leaves float64's range."},
                           {cumprodBackward, Keep::INPUTS}));
+  family.push_back(runningExtremeOp("cummax", false));
+  family.push_back(runningExtremeOp("cummin", true));
   family.push_back(diffOp());
 }
 

@@ -277,11 +277,10 @@ void range(const Context& call) {
   const Range range(call);
   const bool isDirect = sizeOf(range.type) >= 4 && range.isWhole != isFloat(range.type);
   const DataType type = isDirect ? range.type : range.isWhole ? INT64 : FLOAT64;
+  const DataType dtype = !range.isWhole ? type : sizeOf(type) == 4 ? UINT32 : UINT64;
   writeDense(call.output(0), type, [&](const NDArray& to) {
     launch({&to}, {}, [&](const Launch& kernels) {
-      kernels.run(Arange{{!range.isWhole      ? type
-                          : sizeOf(type) == 4 ? UINT32
-                                              : UINT64},
+      kernels.run(Arange{{dtype},
                          static_cast<double>(range.start),
                          static_cast<double>(range.step),
                          range.isWhole ? Range::bitsOf(range.start) : 0,

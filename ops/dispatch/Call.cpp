@@ -1,10 +1,18 @@
 #include "ops/dispatch/Call.h"
 
 #include "array/viewListener.h"
+#include "ops/dispatch/callWith.h"
 #include "ops/helpers/FloatEnvironment.h"
 #include "ops/schema/nameErrors.h"
 
 namespace tandem::internal {
+namespace {
+
+std::atomic<void (*)()> interruptCheck = nullptr;
+
+}  // namespace
+
+void setInterruptCheck(void (*check)()) { interruptCheck = check; }
 
 void Call::run(const std::optional<LaunchContext>& context) {
   const FloatEnvironment environment;
@@ -16,6 +24,7 @@ void Call::run(const std::optional<LaunchContext>& context) {
     const bool isIntercepted = activeInterceptors.load(std::memory_order_relaxed) != 0;
     if (!isIntercepted && isPlainFormula() && tryFastPath()) return;
 
+    if (const auto check = interruptCheck.load(std::memory_order_relaxed); check != nullptr && !outs_) check();
     if (outs_) treatWrittenScalarsAsArrays();
     bind();                                    // 1. Decode the arguments, and promote the dtypes.
     isIntercepted ? inferUnheard() : infer();  // 2. Find the outputs' shapes and dtypes.

@@ -38,41 +38,52 @@ OwnedArguments matchByName(const DeclarableOp& op, List<NamedArgument> arguments
   });
 }
 
+std::vector<NDArray> evaluateArrays(const DeclarableOp& op, List<NDArray> inputs, const Arguments& arguments,
+                                    std::optional<LaunchContext> context) {
+  return reportingOutOfMemory(op, [&] { return evaluateWith(op, listOf(pointersTo(inputs)), arguments, context); });
+}
+
+void executeArrays(const DeclarableOp& op, List<NDArray> inputs, List<NDArray> outputs, const Arguments& arguments,
+                   std::optional<LaunchContext> context) {
+  reportingOutOfMemory(
+      op, [&] { Call(op, listOf(pointersTo(inputs)), arguments, listOf(pointersTo(outputs))).run(context); });
+}
+
 }  // namespace
 
-std::vector<NDArray> internal::evaluateWith(const DeclarableOp& op, List<NDArray> inputs, const Arguments& arguments,
-                                            std::optional<LaunchContext> context) {
+std::vector<NDArray> internal::evaluateWith(const DeclarableOp& op, List<const NDArray*> inputs,
+                                            const Arguments& arguments, std::optional<LaunchContext> context) {
   return reportingOutOfMemory(op, [&] {
-    Call call(op, listOf(pointersTo(inputs)), arguments);
+    Call call(op, inputs, arguments);
     call.run(context);
     return call.takeResults();
   });
 }
 
-NDArray internal::evaluateOperator(const DeclarableOp& op, List<const NDArray*> inputs, const LaunchContext& context) {
+NDArray internal::evaluateOne(const DeclarableOp& op, List<const NDArray*> inputs, const Arguments& arguments,
+                              const LaunchContext& context) {
   return reportingOutOfMemory(op, [&] {
-    Call call(op, inputs, kNoArguments);
+    Call call(op, inputs, arguments);
     call.run(context);
     return call.takeResult(0);
   });
 }
 
-void internal::executeWith(const DeclarableOp& op, List<NDArray> inputs, List<NDArray> outputs,
+void internal::executeWith(const DeclarableOp& op, List<const NDArray*> inputs, List<const NDArray*> outputs,
                            const Arguments& arguments, std::optional<LaunchContext> context) {
-  reportingOutOfMemory(
-      op, [&] { Call(op, listOf(pointersTo(inputs)), arguments, listOf(pointersTo(outputs))).run(context); });
+  reportingOutOfMemory(op, [&] { Call(op, inputs, arguments, outputs).run(context); });
 }
 
 std::vector<NDArray> DeclarableOp::evaluate(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
                                             List<bool> bArgs, List<DataType> dArgs, List<std::string> sArgs,
                                             std::optional<LaunchContext> context) const {
-  return evaluateWith(*this, inputs, {{tArgs}, {iArgs}, {bArgs}, {dArgs}, {sArgs}}, context);
+  return evaluateArrays(*this, inputs, {{tArgs}, {iArgs}, {bArgs}, {dArgs}, {sArgs}}, context);
 }
 
 void DeclarableOp::execute(List<NDArray> inputs, List<NDArray> outputs, List<double> tArgs, List<int64_t> iArgs,
                            List<bool> bArgs, List<DataType> dArgs, List<std::string> sArgs,
                            std::optional<LaunchContext> context) const {
-  executeWith(*this, inputs, outputs, {{tArgs}, {iArgs}, {bArgs}, {dArgs}, {sArgs}}, context);
+  executeArrays(*this, inputs, outputs, {{tArgs}, {iArgs}, {bArgs}, {dArgs}, {sArgs}}, context);
 }
 
 std::vector<ShapeInfo> DeclarableOp::outputShapes(List<NDArray> inputs, List<double> tArgs, List<int64_t> iArgs,
@@ -83,12 +94,12 @@ std::vector<ShapeInfo> DeclarableOp::outputShapes(List<NDArray> inputs, List<dou
 
 std::vector<NDArray> DeclarableOp::evaluateNamed(List<NDArray> inputs, List<NamedArgument> arguments,
                                                  std::optional<LaunchContext> context) const {
-  return evaluateWith(*this, inputs, matchByName(*this, arguments).view(), context);
+  return evaluateArrays(*this, inputs, matchByName(*this, arguments).view(), context);
 }
 
 void DeclarableOp::executeNamed(List<NDArray> inputs, List<NDArray> outputs, List<NamedArgument> arguments,
                                 std::optional<LaunchContext> context) const {
-  executeWith(*this, inputs, outputs, matchByName(*this, arguments).view(), context);
+  executeArrays(*this, inputs, outputs, matchByName(*this, arguments).view(), context);
 }
 
 std::vector<ShapeInfo> DeclarableOp::outputShapesNamed(List<NDArray> inputs, List<NamedArgument> arguments) const {

@@ -1,4 +1,4 @@
-// A short cut for the commonest small call: one formula, on host arrays of one dtype, or for floats on those and plain
+// A short cut for the commonest small call: one formula, on host arrays of one dtype and plain
 // numbers. The arrays are dense and alike, or tiny. Each of the four steps is then trivial, and together they would
 // cost more than the work. It accepts only calls that the four steps would accept, and computes the same bits.
 #include <algorithm>
@@ -54,7 +54,8 @@ class DenseMap {
         const bool isAlike = sameValues(wordsOf(input), wordsOf(model));
         if (!isAlike && !takeCopy(i, input, model)) return false;
         hasFullShape = hasFullShape || isAlike || sameValues(extentsOf(input), extentsOf(model));
-      } else if (isFloat(type) && isInNormalRange(input, type)) {
+      } else if (isFloat(type) ? isInNormalRange(input, type)
+                               : isInteger(type) && isInteger(input.dataType()) && weakScalarFits(input, type)) {
         convertElement(input.dataType(), blocks_[i].data, type, copies_[i]);
         blocks_[i] = {copies_[i], type, 0, 0};
       } else {
@@ -73,13 +74,22 @@ class DenseMap {
     };
     if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_.inputs, overlapsPartly)) return false;
     if (!Coherence::beginUnlockedWrite(*out.dataBuffer())) return false;
-    if (const int64_t work = workOf(out.lengthOf(), kernel_.cost); ThreadTeam::paysFor(work)) {
+    if (const int64_t work = workOfLanes(out.lengthOf(), kernel_.cost, kernel_.elementBytes);
+        ThreadTeam::paysFor(work)) {
       runFlatMap(ThreadTeam(work), kernel_, blocks_, out.lengthOf(), false);
     } else {
       runMapKernel(kernel_, blocks_, {1, out.lengthOf()}, false);
     }
     Coherence::endUnlockedWrite(out);
     return true;
+  }
+
+  // A predicate's kernel writes 0 or 1 in the inputs' dtype. `bools` is tiny and new.
+  void testInto(std::byte* bools, int64_t length, DataType type) {
+    alignas(double) std::byte results[kTinyLength * sizeof(double)];
+    blocks_[kernel_.inputs] = {results, type, 0, kernel_.elementBytes};
+    runMapKernel(kernel_, blocks_, {1, length}, false);
+    simdLoopsFor<ConvertKernel>(type, DataType::BOOL).run(bools, results, length, false);
   }
 
  private:
@@ -97,7 +107,7 @@ class DenseMap {
     }
     TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(model.dataType()), gather,
                               (copies_[index], blocks_[index].data, extentsOf(model).data(), strides, rank),
-                              TND_WIDE_BITS_TYPES);
+                              TND_BITS_TYPES);
     blocks_[index].data = copies_[index];
     return true;
   }
@@ -124,7 +134,9 @@ bool Call::tryFastPath() {
   const auto sizeOfArray = [](const NDArray* input) { return input->isWeakScalar() ? -1 : input->lengthOf(); };
   const NDArray& model = given != nullptr ? *given : **std::ranges::max_element(inputs_, {}, sizeOfArray);
   const DataType type = model.dataType();
-  if (model.isEmpty() || rowOf(type).size < 4 || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
+  if (model.isEmpty() || computeTypeOf(type) != type || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
+  const bool isPredicate = declaration_.resultType.has_value();
+  if (isPredicate && (given != nullptr || model.lengthOf() > kTinyLength)) return false;
   if (declaration_.promotion == Promotion::FLOAT && !isFloat(type)) return false;
   for (const OpInput& declared : declaration_.inputs) {
     if (!declared.types.contains(type)) return false;
@@ -136,15 +148,22 @@ bool Call::tryFastPath() {
   if (kernel.run == nullptr || std::cmp_not_equal(inputs_.size(), kernel.inputs) || model.lengthOf() > kLongest)
     return false;
   DenseMap map(kernel);
-  if (!map.takeInputs(inputs(), model)) return false;
+  if (!map.takeInputs(inputs(), model) || (declaration_.accepts && !declaration_.accepts(*this))) return false;
   if (declaration_.checkValues) declaration_.checkValues(*this);
   if (given != nullptr) return map.runInto(*given);
 
-  const NDArray& result = fastResult_.emplace(DataBuffer::create(model.lengthOf() * rowOf(type).size), model.info());
+  const NDArray& result =
+      isPredicate ? fastResult_.emplace(DataBuffer::create(model.lengthOf()),
+                                        ShapeInfo(DataType::BOOL, model.shape(), model.ordering()))
+                  : fastResult_.emplace(DataBuffer::create(model.lengthOf() * rowOf(type).size), model.info());
   // Taking the address allocates the memory.
-  Coherence::address(context_, result);
+  std::byte* memory = Coherence::address(context_, result);
   outputs_.push_back(&result);
-  return map.runInto(result);
+  if (!isPredicate) return map.runInto(result);
+  Coherence::beginUnlockedWrite(*result.dataBuffer());
+  map.testInto(memory, model.lengthOf(), type);
+  Coherence::endUnlockedWrite(result);
+  return true;
 }
 
 }  // namespace tandem::internal

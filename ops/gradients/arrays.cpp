@@ -53,9 +53,9 @@ NDArray summedTo(const NDArray& g, const Shape& extents) {
 
 NDArray productOfOthers(const NDArray& x) { return ops::cumprod(x, -1, true) * ops::cumprod(x, -1, true, true); }
 
-NDArray scatteredIntoZeros(const Shape& extents, const NDArray& indices, const NDArray& g) {
+NDArray addedIntoZeros(const Shape& extents, int axis, List<NDArray> indices, const NDArray& g) {
   const NDArray sums = zeros(extents, g.dataType());
-  return ops::scatter_add(sums, indices, g, sums);
+  return ops::index_put(sums, g, indices, axis, true, sums);
 }
 
 NDArray scatteredAlong(const NDArray& g, const NDArray& indices, int axis, int64_t extent) {
@@ -63,7 +63,7 @@ NDArray scatteredAlong(const NDArray& g, const NDArray& indices, int axis, int64
   const NDArray alongAxis =
       ops::floormod(asType(indices, DataType::INT64), extent).broadcastTo(g.shape()).reshape({grid.i, grid.j, grid.k});
   const NDArray positions = (alongAxis + ops::range(grid.i).reshape({-1, 1, 1}) * extent) * grid.k + ops::range(grid.k);
-  return scatteredIntoZeros({grid.i * extent * grid.k}, positions, g.reshape(positions.shape()))
+  return addedIntoZeros({grid.i * extent * grid.k}, 0, {positions}, g.reshape(positions.shape()))
       .reshape(withExtent(g.shape(), axis, extent));
 }
 

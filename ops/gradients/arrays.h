@@ -38,8 +38,8 @@ inline NDArray isExtreme(const NDArray& x, const NDArray& z) {
 /// Returns for each element the product of the others along the last axis. It does not divide, so zeros are no special
 /// case.
 NDArray productOfOthers(const NDArray& x);
-/// Returns zeros of this shape, with the rows of g added at the indices: the gradient of a gather.
-NDArray scatteredIntoZeros(const Shape& extents, const NDArray& indices, const NDArray& g);
+/// Returns zeros of this shape, with g added at the indices of the axes from `axis` on: the gradient of a gather.
+NDArray addedIntoZeros(const Shape& extents, int axis, List<NDArray> indices, const NDArray& g);
 /// Returns the gradient of take_along_axis, for an input whose axis has this extent.
 NDArray scatteredAlong(const NDArray& g, const NDArray& indices, int axis, int64_t extent);
 

@@ -1,9 +1,15 @@
 #pragma once
 
-#include <tandem/array/NDArray.h>
+#include <tandem/array/LaunchContext.h>
+#include <tandem/array/ShapeInfo.h>
 
 #include <cstddef>
 #include <cstdint>
+
+// The kernels take minutes to compile, and so do not depend on NDArray's header.
+namespace tandem {
+class NDArray;
+}
 
 namespace tandem::internal {
 

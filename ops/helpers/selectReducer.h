@@ -13,8 +13,9 @@ template <class T>
 using ElementOf = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
 /// Calls `visit.template operator()<Reducer, T>()`, where T is the type that the input is converted to. It is one of a
-/// few, so that the kernels are few.
-template <class Visitor>
+/// few, so that the kernels are few. With kNarrow the extremes of small integers are found as they are, which fills a
+/// CPU's vectors.
+template <bool kNarrow, class Visitor>
 auto selectReducer(ReduceOp op, DataType input, const Visitor& visit) {
   using enum DataType;
   const auto forFloats = [&]<template <class> class Reducer>() {
@@ -27,9 +28,18 @@ auto selectReducer(ReduceOp op, DataType input, const Visitor& visit) {
     if (input == INT64 || input == UINT32) return visit.template operator()<Reducer<int64_t>, int64_t>();
     return visit.template operator()<Reducer<int32_t>, int32_t>();
   };
+  const auto forNarrow = [&]<template <class> class Reducer>() {
+    if constexpr (kNarrow) {
+      if (input == UINT8 || input == BOOL) return visit.template operator()<Reducer<uint8_t>, uint8_t>();
+      if (input == INT8) return visit.template operator()<Reducer<int8_t>, int8_t>();
+      if (input == INT16) return visit.template operator()<Reducer<int16_t>, int16_t>();
+      if (input == UINT16) return visit.template operator()<Reducer<uint16_t>, uint16_t>();
+    }
+    return forWide.template operator()<Reducer>();
+  };
   const auto forAny = [&]<template <class> class Reducer>() {
     return input == UINT8 || input == BOOL ? visit.template operator()<Reducer<uint8_t>, uint8_t>()
-                                           : forWide.template operator()<Reducer>();
+                                           : forNarrow.template operator()<Reducer>();
   };
   switch (op) {
     case ReduceOp::MAX:
@@ -37,9 +47,9 @@ auto selectReducer(ReduceOp op, DataType input, const Visitor& visit) {
     case ReduceOp::MIN:
       return forAny.template operator()<math::Least>();
     case ReduceOp::ARGMAX:
-      return forWide.template operator()<math::ArgGreatest>();
+      return forNarrow.template operator()<math::ArgGreatest>();
     case ReduceOp::ARGMIN:
-      return forWide.template operator()<math::ArgLeast>();
+      return forNarrow.template operator()<math::ArgLeast>();
     case ReduceOp::REACH:
       return forWide.template operator()<math::Reach>();
     case ReduceOp::ANY:

@@ -47,6 +47,13 @@ void writeAtomically(const Context& call, DataType type, const std::function<voi
   (call.hasOut(0) ? writeThroughTemporary : writeDense)(call.output(0), type, write);
 }
 
+void forEachPiece(const NDArray& vector, const std::function<void(const NDArray&, int64_t)>& visit) {
+  // On the CPU they then fit the cache. A device needs longer launches.
+  const int64_t length = LaunchContext::current().isCpu() ? 1 << 17 : 1 << 24;
+  for (int64_t start = 0; start < vector.lengthOf(); start += length)
+    visit(narrowed(vector, 0, start, std::min(length, vector.lengthOf() - start)), start);
+}
+
 IndexGrid gridAround(const Shape& extents, int axis) {
   const auto product = [](const int64_t* first, const int64_t* last) {
     return std::accumulate(first, last, int64_t{1}, std::multiplies());

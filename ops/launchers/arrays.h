@@ -45,6 +45,9 @@ void writeDense(const NDArray& out, DataType type, const std::function<void(cons
 /// The same for the op's output, where `write` may run out of memory midway. It never gets the caller's own array.
 void writeAtomically(const Context& call, DataType type, const std::function<void(const NDArray&)>& write);
 
+/// Calls `visit(piece, start)` for consecutive parts of a vector, so that its temporaries stay small.
+void forEachPiece(const NDArray& vector, const std::function<void(const NDArray&, int64_t)>& visit);
+
 /// Returns the products of the extents before an axis and after it, with the axis's own between them.
 IndexGrid gridAround(const Shape& extents, int axis);
 

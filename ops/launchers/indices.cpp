@@ -3,12 +3,9 @@
 #include "ops/launchers/valueChecks.h"
 
 #include <tandem/ops/arithmetic.h>
-#include <tandem/ops/indexing.h>
-#include <tandem/ops/logic.h>
-#include <tandem/ops/ordering.h>
 #include <tandem/ops/scans.h>
-#include <tandem/ops/specialForms.h>
 
+#include <algorithm>
 #include <iomanip>
 
 #include "array/fail.h"
@@ -24,23 +21,22 @@ namespace {
 // Each thread counts and lists one chunk of a mask.
 int64_t chunkLength() { return LaunchContext::current().isCpu() ? 4096 : Chunks::kOnDevice; }
 
-Strides stridesOfGrid(const NDArray& array) { return {array.strideAt(0), array.strideAt(1), array.strideAt(2)}; }
-
-Gather gatherOf(const Launch& kernels, const NDArray& from, const NDArray& positions, const NDArray& to,
-                IndexGrid grid) {
-  return {{bitsTypeOf(from.dataType())},
-          kernels.data(from),
-          stridesOfGrid(from),
-          from.sizeAt(1),
-          kernels.data<int64_t>(positions),
-          kernels.data(to),
-          grid};
+// Planning a reduction would take longer than looking at a few indices on the host.
+bool areFewAndInRange(const NDArray& indices, int64_t extent) {
+  constexpr int64_t kFew = 512;
+  const std::byte* memory = Coherence::hostOnlyAddress(*indices.dataBuffer());
+  if (indices.lengthOf() > kFew || indices.dataType() != INT64 || memory == nullptr || !indices.isContiguous() ||
+      !LaunchContext::current().isCpu())
+    return false;
+  const int64_t* first = reinterpret_cast<const int64_t*>(memory) + indices.offset();
+  return std::all_of(first, first + indices.lengthOf(),
+                     [&](int64_t index) { return index >= -extent && index < extent; });
 }
 
 }  // namespace
 
 void checkIndices(const NDArray& indices, const Shape& extents, int axis) {
-  if (indices.isEmpty()) return;
+  if (indices.isEmpty() || areFewAndInRange(indices, extents[axis])) return;
   const auto extent = static_cast<uint64_t>(extents[axis]);
   if (indices.lengthOf() > 1 &&
       reduced(ReduceOp::REACH, indices, allAxes(indices.rankOf()), UINT64).e<uint64_t>() < extent)
@@ -60,93 +56,28 @@ int64_t checkBelow(const NDArray& values, int64_t limit, std::string_view name) 
   return static_cast<int64_t>(greatest);
 }
 
-NDArray withLeadingMerged(const NDArray& array, int count) {
+// Divides each position by the extents, from the last axis to the first.
+void writeCoordinates(const NDArray& positions, const Shape& extents, const NDArray& coords) {
+  NDArray rest = positions;
+  for (auto axis = std::ssize(extents) - 1; axis > 0; --axis) {
+    const NDArray row = coords.slice({axis});
+    const NDArray quotient = axis == 1 ? coords.slice({0}) : NDArrayFactory::empty(positions.shape(), INT64);
+    ops::floordiv(rest, extents[axis], quotient);
+    ops::multiply(quotient, extents[axis], row);
+    ops::subtract(rest, row, row);
+    rest = quotient;
+  }
+}
+
+Addressed addressLeading(const NDArray& array, int count, const NDArray& positions) {
+  if (count == 1) return {array, {positions}};
   const Shape leading(List<int64_t>(extentsOf(array).first(count)));
-  return array.reshape(replaceDims(array.shape(), 0, count, {ShapeInfo(BOOL, leading).length()}));
-}
-
-NDArray positionsOfCoords(const NDArray& indices, const Shape& extents) {
-  NDArray positions = NDArrayFactory::empty(replaceDims(indices.shape(), indices.rankOf() - 1, 1, {}), INT64).assign(0);
-  for (int axis = 0; axis < indices.sizeAt(-1); ++axis) {
-    const NDArray index = indices.slice({Index::ellipsis(), axis}).cast(INT64);
-    // A negative index borrows from the position so far.
-    ((positions += ops::less(index, 0)) *= extents[axis]) += index;
-  }
-  return positions;
-}
-
-void gatherInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out) {
-  IndexGrid grid = gridAround(x.shape(), axis);
-  const NDArray from = x.reshape({grid.i, grid.j, grid.k});
-  const NDArray positions = denseAs(indices, INT64);
-  grid.j = positions.lengthOf();
-  writeDense(out, x.dataType(), [&](const NDArray& to) {
-    launch({&to}, {&from, &positions},
-           [&](const Launch& kernels) { kernels.run(gatherOf(kernels, from, positions, to, grid), grid); });
-  });
-}
-
-void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out) {
-  const IndexGrid grid = gridAround(out.shape(), axis);
-  const NDArray from =
-      x.broadcastTo(withExtent(out.shape(), axis, x.sizeAt(axis))).reshape({grid.i, x.sizeAt(axis), grid.k});
-  const NDArray positions = asType(indices, INT64).broadcastTo(out.shape()).reshape({grid.i, grid.j, grid.k});
-  writeDense(out, x.dataType(), [&](const NDArray& to) {
-    launch({&to}, {&from, &positions}, [&](const Launch& kernels) {
-      const Gather gather = gatherOf(kernels, from, positions, to, grid);
-      kernels.run(GatherAlong{{gather.type}, gather, stridesOfGrid(positions)}, grid);
-    });
-  });
-}
-
-void scatterInto(ScatterParams::Mode mode, const NDArray& target, const NDArray& indices, const NDArray& updates) {
-  if (indices.isEmpty()) return;
-  const NDArray positions = denseAs(indices, INT64);
-  const int64_t inner = target.lengthOf() / target.sizeAt(0);
-  const NDArray rows =
-      updates.broadcastTo(replaceDims(target.shape(), 0, 1, indices.shape())).reshape({positions.lengthOf(), inner});
-  const DataType type =
-      mode == ScatterParams::REPLACE || rows.dataType() == BOOL ? bitsTypeOf(rows.dataType()) : rows.dataType();
-  launchSparse(target, {&positions, &rows}, [&](const Launch& kernels) {
-    kernels.run(ScatterParams{rows.dataType() == BOOL && mode == ScatterParams::ADD ? ScatterParams::MAX : mode, type,
-                              rows.dataType() != target.dataType(), kernels.data(target),
-                              kernels.data<int64_t>(positions), kernels.data(rows), positions.lengthOf(),
-                              target.sizeAt(0), inner, rows.strideAt(0), rows.strideAt(1)});
-  });
-}
-
-void scatterInPlace(ScatterParams::Mode mode, const NDArray& target, int indexedAxes, const NDArray& positions,
-                    const NDArray& updates) {
-  if (positions.isEmpty()) return;
-  const DataType type = target.dataType();
-  const bool isRounded = mode != ScatterParams::REPLACE && computeTypeOf(type) != type;
-  if (target.isContiguous() && !isRounded)
-    return scatterInto(mode, withLeadingMerged(target, indexedAxes), positions, updates);
-
-  // Other layouts are addressed element by element, in a vector that spans their memory.
-  const Reach reach = reachOf(extentsOf(target), stridesOf(target));
-  const Shape row = replaceDims(target.shape(), 0, indexedAxes, {});
-  const NDArray memory = target.isContiguous() ? withLeadingMerged(target, indexedAxes)
-                                               : target.view(ShapeInfo(type, {reach.highest - reach.lowest + 1}),
-                                                             target.offset() + reach.lowest);
-  const int64_t count = target.lengthOf() / ShapeInfo(type, row).length();
-  NDArray rest = ops::floormod(asType(positions, INT64), count);
-  NDArray offsets = target.isContiguous() ? rest : NDArray(-reach.lowest);
-  for (int axis = indexedAxes - 1; axis >= 0 && !target.isContiguous(); --axis) {
-    offsets = offsets + ops::floormod(rest, target.sizeAt(axis)) * target.strideAt(axis);
-    rest = ops::floordiv(rest, target.sizeAt(axis));
-  }
-  offsets = offsets.broadcastTo(positions.shape());
-  for (int axis = indexedAxes; axis < target.rankOf() && !target.isContiguous(); ++axis)
-    offsets = unsqueezed(offsets, oneAxis(offsets.rankOf())) + ops::range(target.sizeAt(axis)) * target.strideAt(axis);
-  if (!isRounded) return scatterInto(mode, memory, offsets, updates);
-
-  // All the updates of a position meet in float32, in the first of its copies.
-  const NDArray sorted = ops::sort(offsets.reshape({-1}));
-  const NDArray slots = ops::searchsorted(sorted, offsets);
-  const NDArray wide = denseAs(ops::gather(memory, sorted), FLOAT32);
-  scatterInto(mode, wide, slots, updates.cast(FLOAT32));
-  scatterInto(ScatterParams::REPLACE, memory, offsets, ops::gather(wide, slots).cast(type));
+  const Shape merged = replaceDims(array.shape(), 0, count, {ShapeInfo(BOOL, leading).length()});
+  if (positions.isEmpty() && !array.isEmpty()) return {array, std::vector(std::max(count, 1), positions)};
+  if (stridesForReshape(array, merged)) return {array.reshape(merged), {positions}};
+  const NDArray coords = NDArrayFactory::empty({count, positions.lengthOf()}, INT64);
+  writeCoordinates(positions, leading, coords);
+  return {array, {coords.begin(), coords.end()}};
 }
 
 void fillMasked(const NDArray& target, const NDArray& mask, const NDArray& row) {
@@ -198,12 +129,16 @@ void searchRows(const NDArray& sorted, const NDArray& values, DataType type, boo
     return;
   }
   const DataType wide = isFloat(type) ? computeTypeOf(type) : type == UINT32 ? INT64 : sizeOf(type) < 4 ? INT32 : type;
-  const NDArray rows = denseAs(sorted, wide);
+  // A few values probe the rows where they are, and for many it pays to convert them first.
+  const NDArray rows = values.sizeAt(1) < sorted.sizeAt(1) / 64 ? sorted : denseAs(sorted, wide);
   const NDArray wanted = denseAs(values, wide);
   writeDense(out, INT64, [&](const NDArray& positions) {
     launch({&positions}, {&rows, &wanted}, [&](const Launch& kernels) {
       kernels.run(Search{{wide},
                          kernels.data(rows),
+                         rows.dataType(),
+                         rows.strideAt(0),
+                         rows.strideAt(1),
                          rows.sizeAt(1),
                          kernels.data(wanted),
                          wanted.sizeAt(1),

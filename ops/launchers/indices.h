@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
-#include "ops/helpers/params/scatter.h"
-#include "ops/launchers/arrays.h"
+#include "ops/launchers/gathers.h"
 
 namespace tandem::internal {
 
@@ -12,23 +12,17 @@ void checkIndices(const NDArray& indices, const Shape& extents, int axis);
 /// Throws unless each value is from 0 to `limit` - 1. Returns the greatest, or -1 if there are none.
 int64_t checkBelow(const NDArray& values, int64_t limit, std::string_view name);
 
-/// Returns the array with its first `count` axes merged into one.
-NDArray withLeadingMerged(const NDArray& array, int count);
-/// Returns the positions on such an axis of the coordinates that lie along the last axis of `indices`.
-NDArray positionsOfCoords(const NDArray& indices, const Shape& extents);
+/// Writes the coordinates of a vector of positions in C order, with a row for each of at least two axes.
+void writeCoordinates(const NDArray& positions, const Shape& extents, const NDArray& coords);
 
-/// Writes the slices of x at the indices of an axis, which must have been checked.
-void gatherInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out);
-/// The same with an index for each element of `out`.
-void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out);
+/// A view, and indices of its first axes.
+struct Addressed {
+  NDArray view;
+  std::vector<NDArray> indices;
+};
+/// Returns what addresses a vector of positions that count through the array's first `count` axes in C order.
+Addressed addressLeading(const NDArray& array, int count, const NDArray& positions);
 
-/// Combines updates into the rows of a C-contiguous target. They broadcast to the indices' shape followed by a row's.
-/// Both have one dtype, except that float32 may be added into float64.
-void scatterInto(ScatterParams::Mode mode, const NDArray& target, const NDArray& indices, const NDArray& updates);
-/// The same for a target in any layout, whose first `indexedAxes` axes the positions count through in C order. The
-/// updates have its dtype. It writes no element that is not addressed, as another thread may be writing that.
-void scatterInPlace(ScatterParams::Mode mode, const NDArray& target, int indexedAxes, const NDArray& positions,
-                    const NDArray& updates);
 /// Writes a row, which broadcasts, where a mask of the first axes of a C-contiguous target is true, and nowhere else.
 void fillMasked(const NDArray& target, const NDArray& mask, const NDArray& row);
 

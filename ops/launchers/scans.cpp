@@ -1,7 +1,5 @@
 #include "ops/launchers/scans.h"
 
-#include "ops/helpers/params/scan.h"
-
 namespace tandem::internal {
 namespace {
 
@@ -12,10 +10,11 @@ void scanDense(const NDArray& from, const NDArray& to, IndexGrid grid, ScanOptio
   const int64_t skipped = options.exclusive ? 1 : 0;
   const int64_t size = sizeOf(to.dataType());
   // It is made before anything is written, as making it can run out of memory.
-  const auto identity = options.exclusive ? std::optional<NDArray>(options.product ? 1 : 0) : std::nullopt;
+  const auto identity =
+      options.exclusive ? std::optional<NDArray>(options.op == ScanOp::PRODUCT ? 1 : 0) : std::nullopt;
   if (grid.j > skipped) {
     launch({&to}, {&from}, [&](const Launch& kernels) {
-      kernels.run(ScanParams{to.dataType(), options.product, kernels.data(from) + first * size,
+      kernels.run(ScanParams{to.dataType(), options.op, kernels.data(from) + first * size,
                              kernels.data(to) + (first + skipped * stride) * size, grid.i, grid.j - skipped, grid.k,
                              grid.j * grid.k, stride});
     });
@@ -27,7 +26,8 @@ void scanDense(const NDArray& from, const NDArray& to, IndexGrid grid, ScanOptio
 
 void scanInto(const NDArray& x, std::optional<int> axis, ScanOptions options, const NDArray& out) {
   const AxisView view = axis ? viewAlong(x, out, *axis) : AxisView{x, out, {.j = x.lengthOf()}};
-  const DataType type = storageTypeOn(LaunchContext::current(), out.dataType());
+  DataType type = storageTypeOn(LaunchContext::current(), out.dataType());
+  if (options.op == ScanOp::MAX) type = isFloat(type) ? computeTypeOf(type) : DataType::INT64;
   writeDense(view.to, type, [&](const NDArray& to) { scanDense(denseAs(view.from, type), to, view.grid, options); });
 }
 

@@ -87,7 +87,7 @@ class OwnedArguments {
 
   /// Sets the argument at a position among those of kind T.
   template <class T>
-  void set(size_t position, const T& value);
+  TND_API void set(size_t position, const T& value);
   template <class T>
   void set(size_t position, const std::optional<T>& value) {
     if (value) set<T>(position, *value);

@@ -12,8 +12,10 @@ namespace tandem::internal {
 
 using ArrayPointers = boost::container::small_vector<const NDArray*, 6>;
 
-inline ArrayPointers pointersTo(List<NDArray> arrays) {
+/// Returns the given pointers, followed by one to each array.
+inline ArrayPointers pointersTo(List<NDArray> arrays, List<const NDArray*> first = {}) {
   ArrayPointers pointers;
+  for (const NDArray* array : first) pointers.push_back(array);
   for (const NDArray& array : arrays) pointers.push_back(&array);
   return pointers;
 }

@@ -45,6 +45,12 @@ NDArray squeezed(const NDArray& array, AxisSet axes) {
   return array.view(ShapeInfo::strided(array.dataType(), extents, strides, array.ordering()), array.offset());
 }
 
+NDArray withoutLeadingOnes(const NDArray& array, int rank) {
+  int count = 0;
+  while (array.rankOf() - count > rank && array.sizeAt(count) == 1) ++count;
+  return count == 0 ? array : squeezed(array, allAxes(count));
+}
+
 NDArray flipped(const NDArray& array, int axis) {
   if (array.isEmpty()) return array;
   const int64_t stride = array.strideAt(axis);
@@ -90,15 +96,17 @@ Shape reducedShape(const Shape& extents, AxisSet axes, bool keepDims) {
   return result;
 }
 
-Shape joinedShape(List<NDArray> parts, int axis) {
-  const Shape first = parts[0].shape();
+Shape joinedShape(List<const NDArray*> parts, int axis) {
+  const Shape first = parts[0]->shape();
   int64_t total = 0;
   for (size_t i = 0; i < parts.size(); ++i) {
-    const Shape extents = parts[i].shape();
-    if (extents.size() != first.size() || std::cmp_greater_equal(axis, extents.size()) ||
-        withExtent(extents, axis, first[axis]) != first) {
-      fail(Status::BAD_SHAPE, "part ", i, " has shape ", extents, ", which does not join ", first, " along axis ",
-           axis);
+    const List<int64_t> extents = parts[i]->info().extents();
+    bool joins = extents.size() == first.size() && std::cmp_less(axis, extents.size());
+    for (size_t at = 0; joins && at < extents.size(); ++at)
+      joins = extents[at] == first[at] || std::cmp_equal(at, axis);
+    if (!joins) {
+      fail(Status::BAD_SHAPE, "part ", i, " has shape ", Shape(extents), ", which does not join ", first,
+           " along axis ", axis);
     }
     total = checkedMulAdd(1, extents[axis], total, "an extent");
   }

@@ -26,6 +26,8 @@ NDArray narrowed(const NDArray& array, int axis, int64_t start, int64_t count);
 NDArray unsqueezed(const NDArray& array, AxisSet positions);
 /// Returns the view at position 0 of these axes, without them.
 NDArray squeezed(const NDArray& array, AxisSet axes);
+/// Returns the view without as many leading axes of extent 1 as bring it nearest to this rank.
+NDArray withoutLeadingOnes(const NDArray& array, int rank);
 /// Returns the view with an axis reversed.
 NDArray flipped(const NDArray& array, int axis);
 /// Returns the view with these axes moved to the end.
@@ -36,7 +38,7 @@ Shape withExtent(Shape extents, int axis, int64_t extent);
 Shape replaceDims(const Shape& extents, int first, int count, const Shape& others);
 Shape reducedShape(const Shape& extents, AxisSet axes, bool keepDims);
 /// Returns the shape of arrays that are joined along an axis. Throws if their other extents differ.
-Shape joinedShape(List<NDArray> parts, int axis);
+Shape joinedShape(List<const NDArray*> parts, int axis);
 
 /// Returns extent * count + more, for a count that the caller gave under this name. Throws if the count is negative or
 /// the result overflows.

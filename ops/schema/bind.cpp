@@ -40,6 +40,14 @@ const T& argumentAt(const std::vector<OpArgument<T>>& declared, const ArgumentLi
   return *fallback;
 }
 
+void checkChoice(const OpArgument<std::string>& declared, const std::string& given) {
+  const std::vector<std::string>& choices = declared.choices;
+  if (choices.empty() || std::ranges::count(choices, given) > 0) return;
+  std::string listed = choices[0];
+  for (size_t at = 1; at < choices.size(); ++at) listed += (at + 1 < choices.size() ? ", " : " or ") + choices[at];
+  fail(Status::BAD_PARAMS, declared.name, " must be ", listed, ", not '", given, "'");
+}
+
 }  // namespace
 
 void BoundCall::bind() {
@@ -83,6 +91,8 @@ void BoundCall::decodeArguments() {
       if constexpr (std::is_same_v<T, int64_t>) {
         if (member.isFlag && given.values[at] != 0 && given.values[at] != 1)
           fail(Status::BAD_PARAMS, declared[at].name, " must be 0 or 1, not ", given.values[at]);
+      } else if constexpr (std::is_same_v<T, std::string>) {
+        checkChoice(declared[at], given.values[at]);
       }
       member.store(decoded_ + member.offset, given.values.subspan(at));
     }

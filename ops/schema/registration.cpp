@@ -94,7 +94,8 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration, bool isBuiltIn)
   takesArguments_ = op.tArgs.size() + op.iArgs.size() + op.bArgs.size() + op.dArgs.size() + op.sArgs.size() > 0;
   hasContiguousInputs_ = std::ranges::any_of(op.inputs, &OpInput::contiguous);
   if (kind_ != OpKind::ELEMENTWISE) return;
-  isPlainFormula_ = !op.shape && !op.resultType && !op.accepts && !takesArguments_;
+  const bool isPredicate = isBuiltIn_ && op.resultType == DataType::BOOL;
+  isPlainFormula_ = !op.shape && !takesArguments_ && (isPredicate || (!op.resultType && !op.accepts));
   completeElementwise(op);
 }
 

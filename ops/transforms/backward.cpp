@@ -100,7 +100,7 @@ void widen(const TapeNode& node, std::vector<NDArray>& inputs, std::vector<NDArr
     if (!input.isWeakScalar()) {
       input = widened(input);
     } else if (isFloat(input.dataType()) && isInNormalRange(input, type)) {
-      input = type == DataType::FLOAT16 ? float{input.e<float16>()} : float{input.e<bfloat16>()};
+      input = NDArray(type == DataType::FLOAT16 ? float{input.e<float16>()} : float{input.e<bfloat16>()});
     }
   }
   if (const Keep keep = node.op->declaration().gradient.keep; keep != Keep::ALL && keep != Keep::OUTPUTS) {

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "ops/schema/builtInOps.h"
 #include "tools/generators/signatures.h"
 
 namespace {
@@ -17,7 +16,7 @@ using tandem::internal::joined;
 using tandem::internal::Parameter;
 using tandem::internal::Signature;
 
-constexpr const char* kTypes[] = {"ArrayLike", "float", "int", "bool", "DType", "str"};
+constexpr const char* kTypes[] = {"ArrayLike", "float", "int", "bool", "DTypeLike", "str"};
 
 std::string snakeCase(const std::string& name) {
   std::string result;
@@ -56,32 +55,32 @@ std::string declarationOf(const OpDeclaration& op, const Parameter& p) {
   return start + type + " = " + value;
 }
 
-// Returns the tuple of inputs and the dict of arguments.
-std::string valuesOf(const Signature& signature) {
-  std::string inputs;
-  std::vector<std::string> arguments;
+// Returns the tuple of the inputs, or that of the arguments.
+std::string valuesOf(const Signature& signature, bool ofInputs) {
+  std::string values;
   for (const Parameter& p : signature) {
-    if (p.kind == Parameter::INPUT) {
-      inputs.append(p.isList ? "*" : "").append(snakeCase(p.name)).append(", ");
-    } else {
-      arguments.push_back('"' + p.name + "\": " + snakeCase(p.name));
-    }
+    if ((p.kind == Parameter::INPUT) == ofInputs)
+      values.append(ofInputs && p.isList ? "*" : "").append(snakeCase(p.name)).append(", ");
   }
-  return '(' + inputs + "), None, " + (arguments.empty() ? "None" : '{' + joined(arguments) + '}');
+  return '(' + values + ')';
 }
 
 // Python has no overloads, so an op that has several signatures gets the first of the longest.
 void write(std::ostream& out, const OpDeclaration& op) {
   const Signature signature = std::ranges::max(tandem::internal::signaturesOf(op), {}, &Signature::size);
   const bool isSingle = op.outputs.size() == 1 && !op.anyOutputCount;
-  out << "\n\ndef " << op.name << '(';
+  out << "\n\n_" << op.name << " = _caller_of(\"" << op.name << '"';
+  for (const Parameter& p : signature) {
+    if (p.kind != Parameter::INPUT) out << ", \"" << p.name << '"';
+  }
+  out << ")\n\n\ndef " << op.name << '(';
   for (const Parameter& p : signature) out << declarationOf(op, p) << ", ";
   out << "*, out: " << (isSingle ? "Array" : "Sequence[Array]") << " | None = None, device: str | None = None) -> ";
   std::string results = op.anyOutputCount ? "Array, ..." : "Array";
   for (size_t i = 1; i < op.outputs.size(); ++i) results += ", Array";
   out << (isSingle ? results : "tuple[" + results + ']') << ":\n    r\"\"\"" << op.doc << "\"\"\"\n"
-      << "    return _call(\"" << tandem::internal::kBuiltInPrefix << op.name << "\", ";
-  out << valuesOf(signature) << ", out, device)  # type: ignore[no-any-return]\n";
+      << "    return _" << op.name << '(' << valuesOf(signature, true) << ", " << valuesOf(signature, false)
+      << ", out, device)  # type: ignore[no-any-return]\n";
   for (const std::string& alias : op.aliases) out << "\n\n" << alias << " = " << op.name << '\n';
 }
 
@@ -92,7 +91,8 @@ int main(int count, char** arguments) {
   std::ofstream out(arguments[1]);
   out << "\"\"\"Every built-in op under its own name. This file is generated from the op declarations.\"\"\"\n\n"
          "from __future__ import annotations\n\nfrom collections.abc import Sequence\n\n"
-         "from ._core import Array, DType\nfrom ._core import call as _call\nfrom ._types import ArrayLike\n";
+         "from ._core import Array, DType\nfrom ._core import caller_of as _caller_of\nfrom ._types import ArrayLike, "
+         "DTypeLike\n";
   for (const tandem::DeclarableOp* op : tandem::OpRegistry::list()) write(out, op->declaration());
   return out.flush() ? 0 : 1;
 }

@@ -12,7 +12,8 @@
 namespace tandem::python {
 namespace {
 
-enum Kind : uint8_t { T_ARGS, I_ARGS, B_ARGS, D_ARGS, S_ARGS };
+using Kind = ArgumentName::Kind;
+using enum Kind;
 
 template <class T>
 T valueOf(nb::handle object, std::string_view name) {
@@ -20,10 +21,12 @@ T valueOf(nb::handle object, std::string_view name) {
     return integerOf(object);
   } else if constexpr (std::is_same_v<T, bool>) {
     return static_cast<bool>(nb::bool_(object));
+  } else if constexpr (std::is_same_v<T, DataType>) {
+    return dtypeOf(object);
   } else {
     if (const Array* array = arrayIn(object)) Tape::requireUnfollowed(array->values, "take a number from");
     T value{};
-    if (!nb::try_cast(object, value, !std::is_enum_v<T>))
+    if (!nb::try_cast(object, value))
       internal::fail(Status::BAD_ARGUMENTS, name, " cannot be ", nb::repr(object).c_str());
     return value;
   }
@@ -70,10 +73,48 @@ template <class T>
 nb::object find(const GivenArguments& given, Kind kind, const std::vector<OpArgument<T>>& entries, size_t position) {
   if (!given.positional.is_none() && position < nb::len(nb::object(given.positional[int{kind}])))
     return given.positional[int{kind}][position];
-  return given.named.is_none() ? nb::none() : given.named.attr("get")(entries[position].name);
+  const auto named = std::ranges::find(given.names, entries[position].name, &ArgumentName::text);
+  return named == given.names.end() ? nb::none()
+                                    : nb::borrow(PyTuple_GetItem(given.values.ptr(), named - given.names.begin()));
+}
+
+// Does what trySet would for the commonest values, without looking for the name. Returns false for the others.
+bool trySetPlain(internal::OwnedArguments& all, const OpDeclaration& op, const ArgumentName& name, PyObject* value) {
+  if (name.kind == B_ARGS && PyBool_Check(value)) {
+    all.set(name.position, value == Py_True);
+  } else if (name.kind == I_ARGS && PyLong_CheckExact(value)) {
+    all.set(name.position, integerOf(value));
+  } else {
+    return name.kind == I_ARGS && op.iArgs[name.position].arity == Arity::ANY && PyTuple_CheckExact(value) &&
+           PyTuple_Size(value) == 0;
+  }
+  return true;
 }
 
 }  // namespace
+
+std::vector<ArgumentName> namesIn(const OpDeclaration& op, nb::handle names) {
+  std::vector<ArgumentName> matched;
+  for (const nb::handle given : names) {
+    const auto matches = [&](ArgumentName& name) {
+      int found = 0;
+      int kind = 0;
+      internal::forEachKind(op, internal::kNoArguments, [&](const auto& entries, const auto&, const char*) {
+        for (size_t at = 0; at < entries.size(); ++at) {
+          if (entries[at].name != name.text) continue;
+          name.kind = ++found == 1 ? static_cast<Kind>(kind) : SEVERAL_OR_NONE;
+          name.position = at;
+        }
+        ++kind;
+      });
+      return found > 0;
+    };
+    ArgumentName& name = matched.emplace_back(nb::cast<std::string>(given));
+    if (matches(name)) continue;
+    if (ArgumentName camel{camelCase(name.text)}; matches(camel)) name = std::move(camel);
+  }
+  return matched;
+}
 
 std::vector<nb::object> GivenArguments::largeNumbersForInputs(size_t inputCount) const {
   const size_t count = op.tArgs.size();
@@ -92,7 +133,7 @@ std::vector<nb::object> GivenArguments::largeNumbersForInputs(size_t inputCount)
   return isLarge ? values : std::vector<nb::object>();
 }
 
-internal::OwnedArguments GivenArguments::convert(bool withTArgs) const {
+void GivenArguments::convert(internal::OwnedArguments& all, bool withTArgs) const {
   const auto byPosition = [&] {
     const auto t = withTArgs ? itemsOf<double>(positional[int{T_ARGS}], "a tArg") : Vector<double>();
     const auto i = itemsOf<int64_t>(positional[int{I_ARGS}], "an iArg");
@@ -101,16 +142,13 @@ internal::OwnedArguments GivenArguments::convert(bool withTArgs) const {
     const auto s = itemsOf<std::string>(positional[int{S_ARGS}], "an sArg");
     return internal::startWith(op, {{listOf(t)}, {listOf(i)}, {listOf(b)}, {listOf(d)}, {listOf(s)}});
   };
-  internal::OwnedArguments all = positional.is_none() ? internal::OwnedArguments() : byPosition();
-  if (named.is_none()) return all;
-  for (const auto [key, value] : nb::cast<nb::dict>(named)) {
-    if (value.is_none()) continue;
-    const auto name = nb::cast<std::string_view>(key);
+  if (!positional.is_none()) all = byPosition();
+  for (Py_ssize_t at = 0; const ArgumentName& name : names) {
+    PyObject* value = PyTuple_GetItem(values.ptr(), at++);
+    if (value == Py_None || (positional.is_none() && trySetPlain(all, op, name, value))) continue;
     // The last call throws, and lists the op's names.
-    if (!trySet(all, op, name, value, withTArgs) && !trySet(all, op, camelCase(name), value, withTArgs))
-      all.setByName<int64_t>(op, name, {});
+    if (!trySet(all, op, name.text, value, withTArgs)) all.setByName<int64_t>(op, name.text, {});
   }
-  return all;
 }
 
 }  // namespace tandem::python

@@ -1,7 +1,5 @@
-// An array's description, and basic indexing.
+// An array's description, and its transpose.
 #include <nanobind/stl/string.h>
-
-#include <boost/container/small_vector.hpp>
 
 #include "python/native/binding.h"
 
@@ -9,54 +7,11 @@ namespace tandem::python {
 namespace {
 
 nb::tuple tupleOf(List<int64_t> values) {
-  nb::list items;
-  for (const int64_t value : values) items.append(value);
-  return nb::tuple(items);
-}
-
-std::optional<Index> basicIndexOf(nb::handle key) {
-  if (PyLong_CheckExact(key.ptr())) return Index(PyNumber_AsSsize_t(key.ptr(), nullptr));
-  if (key.is_none()) return Index::newAxis();
-  if (key.ptr() == Py_Ellipsis) return Index::ellipsis();
-  if (!PySlice_Check(key.ptr())) return {};
-  Py_ssize_t start = 0;
-  Py_ssize_t stop = 0;
-  Py_ssize_t step = 0;
-  if (PySlice_Unpack(key.ptr(), &start, &stop, &step) != 0) nb::raise_python_error();
-  return Slice{start, stop, step};
-}
-
-// Nothing for a key that has arrays in it.
-std::optional<Array> viewAt(const Array& self, nb::handle key) {
-  boost::container::small_vector<Index, 4> indices;
-  for (const nb::handle part : PyTuple_Check(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key)) {
-    const std::optional<Index> index = basicIndexOf(part);
-    if (!index) return {};
-    indices.push_back(*index);
-  }
-  try {
-    return Array{self.values.slice(std::span(indices.data(), indices.size())), self.device};
-  } catch (const Error& error) {
-    throw nb::index_error(error.what());
-  }
-}
-
-nb::object get(const Array& self, nb::handle key) {
-  std::optional<Array> view = viewAt(self, key);
-  return view ? objectOf(std::move(view->values), self.device)
-              : inPython("tandem._indexing", "get")(nb::find(self), key);
-}
-
-void set(const Array& self, nb::handle key, nb::handle value) {
-  const std::optional<Array> view = viewAt(self, key);
-  if (!view) {
-    inPython("tandem._indexing", "put")(nb::find(self), key, value);
-    return;
-  }
-  const Array source = operandOf(value, isFloat(self.values.dataType()));
-  const LaunchContext::Scope scope(contextOf(self.device));
-  const Unlocked unlocked(static_cast<double>(view->values.lengthOf()));
-  view->values.assign(source.values);
+  auto items = nb::steal<nb::tuple>(PyTuple_New(std::ssize(values)));
+  if (!items) nb::raise_python_error();
+  for (Py_ssize_t at = 0; const int64_t value : values)
+    PyTuple_SetItem(items.ptr(), at++, nb::int_(value).release().ptr());
+  return items;
 }
 
 // The same bytes as another dtype. If that has another size, the array is contiguous and the result a vector.
@@ -73,17 +28,9 @@ Array reinterpreted(const Array& self, DataType type) {
   return {x.isReadOnly() ? view.asReadOnly() : view, self.device};
 }
 
-// A vector of the array's whole buffer, and the array's offset and strides in it.
-nb::tuple memoryOf(const Array& self) {
-  const NDArray& x = self.values;
-  const ShapeInfo whole(x.dataType(), {x.dataBuffer()->bytes() / sizeOf(x.dataType())});
-  return nb::make_tuple(objectOf(x.view(whole, 0), self.device), x.offset(), tupleOf(x.info().strides()));
-}
-
 }  // namespace
 
 void bindArray(nb::class_<Array>& array) {
-  using namespace nb::literals;
   array.def_prop_ro("dtype", [](const Array& self) { return self.values.dataType(); })
       .def_prop_ro("device", [](const Array& self) { return nameOfDevice(self.device); })
       .def_prop_ro("ndim", [](const Array& self) { return self.values.rankOf(); })
@@ -93,11 +40,42 @@ void bindArray(nb::class_<Array>& array) {
       .def("_shares_buffer",
            [](const Array& self, const Array& other) { return self.values.dataBuffer() == other.values.dataBuffer(); })
       .def("_reinterpreted", reinterpreted)
-      .def("_memory", memoryOf)
+      .def_prop_ro(
+          "strides",
+          [](const Array& self) {
+            Shape strides = self.values.strides();
+            for (int64_t& stride : strides) stride *= sizeOf(self.values.dataType());
+            return tupleOf(strides);
+          },
+          "In bytes, as in NumPy.")
+      .def_prop_ro(
+          "T", [](const Array& self) { return objectOf(self.values.transpose(), self.device); },
+          "A view with the axes in reverse order.")
+      .def("_reshaped",
+           [](const Array& self, const nb::tuple& shape) {
+             Shape extents;
+             for (const nb::handle extent : shape) extents.push_back(integerOf(extent));
+             const auto reshape = [&] {
+               const LaunchContext::Scope scope(contextOf(self.device));
+               const Unlocked others(self.values.isContiguous() ? 0 : static_cast<double>(self.values.lengthOf()));
+               return self.values.reshape(extents);
+             };
+             return objectOf(reshape(), self.device);
+           })
+      .def(
+          "copy",
+          [](const Array& self) {
+            const auto copy = [&] {
+              const LaunchContext::Scope scope(contextOf(self.device));
+              const Unlocked others(self.device == kCpu ? static_cast<double>(self.values.lengthOf()) : INFINITY);
+              return self.values.dup('c');
+            };
+            return objectOf(copy(), self.device);
+          },
+          "A copy in C order.")
+      .def("_is_contiguous", [](const Array& self) { return self.values.isContiguous(); })
       .def("_require_unfollowed", [](const Array& self) { Tape::requireUnfollowed(self.values, "convert"); })
-      .def("__str__", [](const Array& self) { return self.values.toString(); })
-      .def("__getitem__", get, "key"_a.none())
-      .def("__setitem__", set, "key"_a.none(), "value"_a);
+      .def("__str__", [](const Array& self) { return self.values.toString(); });
 }
 
 }  // namespace tandem::python

@@ -7,9 +7,11 @@
 
 #include <cmath>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tandem::python {
 
@@ -34,11 +36,18 @@ inline LaunchContext contextOf(int device) {
   return device == kCpu ? LaunchContext::cpu() : LaunchContext::cuda(device);
 }
 
-/// Lets other Python threads run while it lives, if there is enough work to pay for that.
+/// Notes that this thread has let go of Python's lock, or is about to take it again.
+void countUnlocked(int change);
+
+/// Lets other Python threads run while it lives, if there is enough work to pay for that. Ctrl-C then stops the work
+/// between two ops.
 class Unlocked {
  public:
-  explicit Unlocked(double work = INFINITY) : state_(work > kWorthwhile ? PyEval_SaveThread() : nullptr) {}
+  explicit Unlocked(double work = INFINITY) : state_(work > kWorthwhile ? PyEval_SaveThread() : nullptr) {
+    if (state_ != nullptr) countUnlocked(1);
+  }
   ~Unlocked() {
+    if (state_ != nullptr) countUnlocked(-1);
     try {
       if (state_ != nullptr) PyEval_RestoreThread(state_);
     } catch (...) {
@@ -66,9 +75,38 @@ inline nb::object inPython(const char* module, const char* name) { return nb::mo
 Array operandOf(nb::handle object, bool asFloat = false);
 int64_t integerOf(nb::handle object);
 
-PyType_Slot* bufferSlots();
+/// From a DType, a Python type, a name or NumPy's dtype.
+DataType dtypeOf(nb::handle object);
+
+/// Sets Python's error from the exception that is being handled.
+void raiseCurrent() noexcept;
+
+/// Runs the body of a slot of the type Array, and returns `failure` if it throws.
+template <class Result, class Body>
+Result inSlot(PyObject* self, Result failure, const Body& body) noexcept {
+  try {
+    const Array* array = arrayIn(self);
+    if (array == nullptr) throw nb::type_error("the array is not initialised");
+    return body(*array);
+  } catch (...) {
+    raiseCurrent();
+    return failure;
+  }
+}
+
+/// The slots of the type Array, by file. Python calls a slot faster than a method.
+std::vector<PyType_Slot> bufferSlots();
+std::vector<PyType_Slot> indexingSlots();
+std::vector<PyType_Slot> numberSlots();
+std::vector<PyType_Slot> operatorSlots();
+
+/// Calls `write` with a path, or with a vector whose bytes then go to a file object. For None it returns the bytes.
+nb::object writeWith(nb::handle path, const std::function<void(const io::Target&)>& write);
+
+void bindIndexing(nb::module_& module);
+void bindInterrupts();
 void bindArray(nb::class_<Array>& array);
-void bindOps(nb::module_& module, nb::class_<Array>& array);
+void bindOps(nb::module_& module);
 void bindLists(nb::module_& module, nb::class_<Array>& array);
 void bindBuffers(nb::module_& module);
 void bindDlpack(nb::module_& module);

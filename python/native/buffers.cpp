@@ -1,4 +1,6 @@
 // The buffer protocol, in both directions.
+#include <nanobind/stl/optional.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -122,18 +124,45 @@ Array fromBuffer(nb::handle object, bool mayCopy) {
   return {copy};
 }
 
+// Returns a list's items as one array, if they are of one type and have dense buffers like `first`'s, which is the
+// first of them as an array.
+std::optional<Array> stackBuffers(const nb::list& items, const Array& first) {
+  const NDArray& model = first.values;
+  Shape extents{static_cast<int64_t>(items.size())};
+  for (const int64_t extent : model.info().extents()) extents.push_back(extent);
+  const NDArray all = NDArrayFactory::empty(extents, model.dataType());
+  auto* to = static_cast<std::byte*>(all.dataBuffer()->map(true));
+  const nb::object type = nb::borrow(nb::handle(items[0]).type());
+  std::string format;
+  bool isAlike = true;
+  for (int64_t at = 0; isAlike && at < extents[0]; ++at) {
+    const nb::object item = items[at];
+    Py_buffer view;
+    if (!item.type().is(type) || PyObject_GetBuffer(item.ptr(), &view, PyBUF_ND | PyBUF_FORMAT) != 0) {
+      PyErr_Clear();
+      return {};
+    }
+    if (at == 0) format = view.format;
+    isAlike = format == view.format && format.size() == 1 && view.itemsize == sizeOf(model.dataType()) &&
+              std::ranges::equal(std::span(view.shape, view.ndim), model.info().extents());
+    if (isAlike) to = std::copy_n(static_cast<const std::byte*>(view.buf), view.len, to);
+    PyBuffer_Release(&view);
+  }
+  all.dataBuffer()->unmap();
+  return isAlike ? std::optional(Array{all}) : std::nullopt;
+}
+
 }  // namespace
 
-PyType_Slot* bufferSlots() {
-  static PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(getBuffer)},
-                                {Py_bf_releasebuffer, reinterpret_cast<void*>(releaseBuffer)},
-                                {0, nullptr}};
-  return slots;
+std::vector<PyType_Slot> bufferSlots() {
+  return {{Py_bf_getbuffer, reinterpret_cast<void*>(getBuffer)},
+          {Py_bf_releasebuffer, reinterpret_cast<void*>(releaseBuffer)}};
 }
 
 void bindBuffers(nb::module_& module) {
   module.def("has_buffer", [](nb::handle object) { return PyObject_CheckBuffer(object.ptr()) != 0; }, nb::arg().none());
   module.def("from_buffer", fromBuffer);
+  module.def("stack_buffers", stackBuffers);
 }
 
 }  // namespace tandem::python

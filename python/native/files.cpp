@@ -1,5 +1,6 @@
-// Files. A source is a path or bytes, and a save to None returns bytes.
+// Files. A source is a path, a file object or bytes, and a save to None returns bytes.
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -13,25 +14,15 @@ std::filesystem::path pathOf(nb::handle object) {
   return std::string(encoded.c_str(), encoded.size());
 }
 
-template <class Result>
-Result readWith(Result (*read)(const io::Source&), nb::handle source) {
+template <class Read>
+auto readWith(const Read& read, nb::handle given) {
+  const nb::object source = inPython("tandem._files", "path_or_bytes")(given);
   const bool isBytes = PyObject_CheckBuffer(source.ptr()) != 0 && !PyUnicode_Check(source.ptr());
   const nb::bytes bytes = isBytes ? nb::bytes(source) : nb::bytes("");
   const io::Source where =
       isBytes ? io::Source(std::span(static_cast<const std::byte*>(bytes.data()), bytes.size())) : pathOf(source);
   const Unlocked others;
   return read(where);
-}
-
-template <class Write>
-nb::object writeWith(nb::handle path, const Write& write) {
-  std::vector<std::byte> bytes;
-  const io::Target target = path.is_none() ? io::Target(&bytes) : pathOf(path);
-  {
-    const Unlocked others;
-    write(target);
-  }
-  return path.is_none() ? nb::object(nb::bytes(bytes.data(), bytes.size())) : nb::none();
 }
 
 io::NamedArrays arraysOf(nb::handle mapping) {
@@ -46,7 +37,27 @@ io::NamedArrays arraysOf(nb::handle mapping) {
 
 Array onDefaultDevice(NDArray values) { return {std::move(values), LaunchContext::current().device()}; }
 
+nb::tuple loadCsv(nb::handle source, std::vector<std::string> columns, DataType type, char separator, char decimal,
+                  std::optional<bool> header, int64_t skipLines) {
+  const io::CsvOptions options{std::move(columns), type, separator, decimal, header, skipLines};
+  io::Table table = readWith([&](const io::Source& from) { return io::loadCsv(from, options); }, source);
+  return nb::make_tuple(onDefaultDevice(std::move(table.values)), table.names);
+}
+
 }  // namespace
+
+nb::object writeWith(nb::handle path, const std::function<void(const io::Target&)>& write) {
+  const bool isPath = !path.is_none() && (nb::hasattr(path, "__fspath__") || !nb::hasattr(path, "write"));
+  std::vector<std::byte> bytes;
+  const io::Target target = isPath ? pathOf(path) : io::Target(&bytes);
+  {
+    const Unlocked others;
+    write(target);
+  }
+  if (isPath) return nb::none();
+  nb::object contents = nb::bytes(bytes.data(), bytes.size());
+  return path.is_none() ? contents : inPython("tandem._files", "write_all")(path, contents);
+}
 
 void bindFiles(nb::module_& module) {
   using namespace nb::literals;
@@ -85,6 +96,16 @@ void bindFiles(nb::module_& module) {
   module.def(
       "open_safetensors", [](nb::handle source) { return readWith(Archive::openSafetensors, source); }, "source"_a,
       "Opens a safetensors file, or the .json index of a sharded checkpoint.");
+  module.def("load_csv", loadCsv, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def(
+      "save_csv",
+      [](nb::handle path, nb::handle array, const std::optional<std::vector<std::string>>& names) {
+        return writeWith(path, [&, values = operandOf(array).values](const io::Target& to) {
+          io::saveCsv(to, values, names.value_or(std::vector<std::string>()));
+        });
+      },
+      "path"_a.none(), "values"_a, "names"_a = nb::none(),
+      "Writes a matrix or a vector as CSV, or with no path gives its bytes.");
   module.def(
       "save_npy",
       [](nb::handle path, nb::handle array) {

@@ -36,7 +36,7 @@ Py_ssize_t lengthOf(PyObject* sequence) {
   return PyList_Check(sequence) ? PyList_Size(sequence) : PyTuple_Size(sequence);
 }
 
-PyObject* itemOf(PyObject* sequence, Py_ssize_t index) {
+PyObject* entryOf(PyObject* sequence, Py_ssize_t index) {
   return PyList_Check(sequence) ? PyList_GetItem(sequence, index) : PyTuple_GetItem(sequence, index);
 }
 
@@ -57,7 +57,7 @@ class Leaves {
       internal::fail(Status::BAD_SHAPE, "asarray: the lists at depth ", depth, " differ in length");
     if (!isSequence) numbers.push_back(nb::borrow(object));
     for (int64_t i = 0; isSequence && i < extents[depth]; ++i) {
-      if (!collect(itemOf(pointer, i), depth + 1)) return false;
+      if (!collect(entryOf(pointer, i), depth + 1)) return false;
     }
     return true;
   }
@@ -98,10 +98,10 @@ void storeIn(const std::vector<nb::object>& numbers, const NDArray& array) {
   array.dataBuffer()->unmap();
 }
 
-std::optional<Array> fromLists(nb::handle object, std::optional<DataType> type, nb::handle device) {
+std::optional<Array> fromLists(nb::handle object, nb::handle type, nb::handle device) {
   Leaves leaves;
   if (!leaves.collect(object, 0)) return {};
-  const NDArray array = NDArrayFactory::empty(leaves.extents, type ? *type : leaves.type());
+  const NDArray array = NDArrayFactory::empty(leaves.extents, type.is_none() ? leaves.type() : dtypeOf(type));
   TND_BUILD_SINGLE_SELECTOR(array.dataType(), storeIn, (leaves.numbers, array), TND_ALL_TYPES);
   return Array{array, deviceNamed(device)};
 }
@@ -122,7 +122,59 @@ nb::object listsOf(const NDArray& array) {
   return nested<T>(array.info().extents(), next);
 }
 
+nb::object toLists(const NDArray& array) {
+  const DataType type = array.dataType();
+  return (isFloat(type)    ? listsOf<double>
+          : type == BOOL   ? listsOf<bool>
+          : type == UINT64 ? listsOf<uint64_t>
+                           : listsOf<int64_t>)(array);
+}
+
+nb::object itemOf(const Array& array) {
+  const NDArray& x = array.values;
+  if (x.lengthOf() != 1)
+    throw nb::type_error(internal::text("an array of shape ", x.shape(), " is not one number").c_str());
+  return x.rankOf() == 0 ? toLists(x) : toLists(x.reshape({}));
+}
+
+PyObject* asFloat(PyObject* self) noexcept {
+  return inSlot<PyObject*>(self, nullptr, [](const Array& array) {
+    Tape::requireUnfollowed(array.values, "convert");
+    return PyNumber_Float(itemOf(array).ptr());
+  });
+}
+
+PyObject* asInteger(PyObject* self) noexcept {
+  return inSlot<PyObject*>(self, nullptr, [](const Array& array) { return PyNumber_Long(itemOf(array).ptr()); });
+}
+
+PyObject* asIndex(PyObject* self) noexcept {
+  return inSlot<PyObject*>(self, nullptr, [](const Array& array) {
+    const NDArray& x = array.values;
+    if (x.rankOf() == 0 && isInteger(x.dataType())) return toLists(x).release().ptr();
+    throw nb::type_error(
+        internal::text("only a 0-d array of integers is an index, not ", x.dataType(), ' ', x.shape()).c_str());
+  });
+}
+
+int asBool(PyObject* self) noexcept {
+  return inSlot(self, -1, [](const Array& array) {
+    if (array.values.lengthOf() == 1) return array.values.e<bool>() ? 1 : 0;
+    PyErr_SetString(
+        inPython("tandem._errors", "AmbiguousTruthError").ptr(),
+        internal::text("an array of shape ", array.values.shape(), " is not one number: use any() or all()").c_str());
+    return -1;
+  });
+}
+
 }  // namespace
+
+std::vector<PyType_Slot> numberSlots() {
+  return {{Py_nb_float, reinterpret_cast<void*>(asFloat)},
+          {Py_nb_int, reinterpret_cast<void*>(asInteger)},
+          {Py_nb_index, reinterpret_cast<void*>(asIndex)},
+          {Py_nb_bool, reinterpret_cast<void*>(asBool)}};
+}
 
 Array operandOf(nb::handle object, bool asFloat) {
   if (const Array* array = arrayIn(object)) return *array;
@@ -142,14 +194,10 @@ int64_t integerOf(nb::handle object) {
 
 void bindLists(nb::module_& module, nb::class_<Array>& array) {
   module.def("from_lists", fromLists, nb::arg().none(), nb::arg().none(), nb::arg().none());
-  const auto toList = [](const Array& self) {
-    const DataType type = self.values.dataType();
-    return (isFloat(type)    ? listsOf<double>
-            : type == BOOL   ? listsOf<bool>
-            : type == UINT64 ? listsOf<uint64_t>
-                             : listsOf<int64_t>)(self.values);
-  };
-  array.def("tolist", toList, "The elements as nested lists of Python's numbers.");
+  array.def(
+      "tolist", [](const Array& self) { return toLists(self.values); },
+      "The elements as nested lists of Python's numbers.");
+  array.def("item", itemOf, "The one element, as a Python number.");
 }
 
 }  // namespace tandem::python

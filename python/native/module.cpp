@@ -37,6 +37,12 @@ PyObject* exceptionOf(Status status) {
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const CallbackFailure& failure) {
+    try {
+      std::rethrow_exception(failure.exception);
+    } catch (...) {
+      raiseCurrent();
+    }
   } catch (const Error& error) {
     // A path in it may be any bytes.
     const std::string text = error.what();
@@ -49,6 +55,28 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
+
+// nanobind translates only what leaves one of its own functions, so one of those throws it again.
+void raiseCurrent() noexcept {
+  static thread_local std::exception_ptr thrown;
+  static const nb::handle rethrow =
+      nb::cpp_function([] { std::rethrow_exception(std::exchange(thrown, nullptr)); }).release();
+  thrown = std::current_exception();
+  PyObject_CallNoArgs(rethrow.ptr());
+}
+
+DataType dtypeOf(nb::handle object) {
+  DataType type{};
+  if (nb::try_cast(object, type, false)) return type;
+  // Only a few names and types are dtypes, and nothing else is kept.
+  static PyObject* const known = nb::dict().release().ptr();
+  const bool isSpelling = PyUnicode_CheckExact(object.ptr()) || PyType_CheckExact(object.ptr());
+  if (PyObject* found = isSpelling ? PyDict_GetItem(known, object.ptr()) : nullptr)
+    return nb::cast<DataType>(nb::handle(found));
+  const nb::object found = inPython("tandem", "dtype")(object);
+  if (isSpelling) nb::borrow<nb::dict>(known)[object] = found;
+  return nb::cast<DataType>(found);
+}
 
 Array* arrayIn(nb::handle object) {
   return Py_IS_TYPE(object.ptr(), arrayType) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
@@ -95,11 +123,16 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   types.def_prop_ro("itemsize", &sizeOf);
   module.def("promote_types", &promoteTypes);
 
+  std::vector<PyType_Slot> slots;
+  for (const auto& some : {bufferSlots(), indexingSlots(), numberSlots(), operatorSlots()})
+    slots.insert(slots.end(), some.begin(), some.end());
+  slots.push_back({0, nullptr});
   nb::class_<Array> array(module, "Array", "An N-dimensional array. Views share their memory.", nb::is_final(),
-                          nb::is_weak_referenceable(), nb::type_slots(bufferSlots()));
+                          nb::is_weak_referenceable(), nb::type_slots(slots.data()));
   arrayType = reinterpret_cast<PyTypeObject*>(array.ptr());
   bindArray(array);
-  bindOps(module, array);
+  bindIndexing(module);
+  bindOps(module);
   bindLists(module, array);
   bindBuffers(module);
   bindDlpack(module);
@@ -107,6 +140,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bindTape(module);
   bindCustomGradients(module);
   bindProfiles(module);
+  bindInterrupts();
 
   module.attr("version") = TANDEM_VERSION;
   module.def("device_name", [](nb::handle name) { return nameOfDevice(deviceNamed(name)); }, "device"_a.none());
@@ -119,6 +153,14 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
         context.synchronize();
       },
       "device"_a = nb::none(), "Waits for the work that is queued on a device.");
+  module.def("print_options", [] {
+    const PrintOptions now = printOptions();
+    return nb::make_tuple(now.precision, now.threshold, now.edgeItems, now.lineWidth, now.suppress);
+  });
+  module.def("set_print_options",
+             [](int64_t precision, int64_t threshold, int64_t edgeItems, int64_t lineWidth, bool suppress) {
+               setPrintOptions({precision, threshold, edgeItems, lineWidth, suppress});
+             });
   module.def("set_thread_count", &setThreadCount, "threads"_a, "Sets how many threads a CPU op may use.");
   module.def("thread_count", &threadCount, "How many threads a CPU op may use.");
   module.def("load_plugin", &OpRegistry::loadPlugin, "path"_a, "Registers the ops of a shared library.");

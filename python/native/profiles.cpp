@@ -1,5 +1,4 @@
 // Profiles and NaN checks, as context managers.
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -11,11 +10,15 @@ namespace {
 
 // Unlike a Block, it keeps its results after the with block.
 struct ProfileBlock {
+  std::shared_ptr<Profile> begun() const {
+    if (!profile) throw nb::value_error("a profile measures inside its with block");
+    return profile;
+  }
+
   // Reading may wait for a device.
   template <class Read>
   auto read(const Read& action) const {
-    const std::shared_ptr<Profile> held = profile;
-    if (!held) throw nb::value_error("a profile measures inside its with block");
+    const std::shared_ptr<Profile> held = begun();
     const Unlocked others;
     return action(*held);
   }
@@ -72,8 +75,9 @@ void bindProfiles(nb::module_& module) {
           "The most memory that the process's arrays have had.")
       .def(
           "save_trace",
-          [](const ProfileBlock& self, const std::filesystem::path& path) {
-            self.read([&](const Profile& profile) { profile.saveTrace(path); });
+          [](const ProfileBlock& self, nb::handle path) {
+            const std::shared_ptr<Profile> profile = self.begun();
+            writeWith(path, [&](const io::Target& target) { profile->saveTrace(target); });
           },
           "path"_a, "Writes the calls in Chrome's trace format, which Perfetto opens.");
 

@@ -15,7 +15,7 @@ std::shared_ptr<Tape> tapeOf(const Block<Tape>& block) {
 }
 
 std::vector<Array> gradient(const Block<Tape>& self, const Array& target, const std::vector<Array>& sources,
-                            nb::handle seed) try {
+                            nb::handle seed) {
   const std::shared_ptr<Tape> tape = tapeOf(self);
   const std::optional<NDArray> weights = seed.is_none() ? std::nullopt : std::optional(operandOf(seed).values);
   std::vector<NDArray> arrays;
@@ -27,8 +27,6 @@ std::vector<Array> gradient(const Block<Tape>& self, const Array& target, const 
   for (NDArray& result : tape->gradient(target.values, arrays, weights))
     gradients.push_back({std::move(result), sources[gradients.size()].device});
   return gradients;
-} catch (const CallbackFailure& failure) {
-  std::rethrow_exception(failure.exception);
 }
 
 }  // namespace
@@ -39,6 +37,12 @@ void bindTape(nb::module_& module) {
       .def(
           "watch", [](const Block<Tape>& self, const Array& array) { tapeOf(self)->watch(array.values); }, "array"_a,
           "Watches an array of floats, and every view of its elements.")
+      .def(
+          "gradient",
+          [](const Block<Tape>& self, const Array& target, const Array& source, nb::handle seed) {
+            return gradient(self, target, {source}, seed)[0];
+          },
+          "target"_a, "sources"_a, "seed"_a = nb::none(), "The gradient for one source.")
       .def("gradient", gradient, "target"_a, "sources"_a, "seed"_a = nb::none(),
            "The gradient for each source. A seed weights a target of several elements. It ends the tape.");
   bindBlock<Tape::Pause>(module, "Pause", "Inside its with block, the tapes that were open record nothing.");

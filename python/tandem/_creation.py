@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any, Literal, cast
 
 from . import _core, ops
-from ._core import Array, DType
-from ._dtypes import astype, isdtype
-from ._types import ArrayLike, Axes, as_tuple
+from ._core import Array, DType, zeros
+from ._dtypes import as_dtype, astype, isdtype
+from ._types import ArrayLike, Axes, DTypeLike, as_tuple
 
 DLPACK_CPU, DLPACK_CUDA, DLPACK_MANAGED = 1, 2, 13
 
@@ -21,7 +21,7 @@ def call(
     t: Sequence[float] = (),
     i: Sequence[int] = (),
     b: Sequence[bool] = (),
-    d: Sequence[DType] = (),
+    d: Sequence[DTypeLike] = (),
     s: Sequence[str] = (),
     out: Array | Sequence[Array] | None = None,
     device: str | None = None,
@@ -35,7 +35,7 @@ def call(
     return _core.call(name, inputs, (t, i, b, d, s), arguments, out, device)
 
 
-def _converted(x: Array, dtype: DType | None, device: str | None, copy: bool | None) -> Array:
+def _converted(x: Array, dtype: DTypeLike | None, device: str | None, copy: bool | None) -> Array:
     result = astype(x, dtype or x.dtype, copy=bool(copy), device=device)
     if copy is False and result is not x:
         raise ValueError(f"{x.dtype} on {x.device} cannot become {result.dtype} on {result.device} without a copy")
@@ -62,11 +62,17 @@ def _on_memory_of(obj: Any, copy: bool | None) -> Array | None:
     return None
 
 
-def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = None, copy: bool | None = None) -> Array:
+def asarray(
+    obj: Any, /, dtype: DTypeLike | None = None, *, device: str | None = None, copy: bool | None = None
+) -> Array:
     """An array of a number or nested lists, or on the memory of an object with a buffer, DLPack or __array__."""
     if isinstance(obj, Array):
-        return _converted(obj, dtype, device, copy)
-    if not isinstance(obj, float | str) and (shared := _on_memory_of(obj, copy)) is not None:
+        return obj if dtype is None and device is None and not copy else _converted(obj, dtype, device, copy)
+    if (
+        type(obj) not in (list, tuple, int)
+        and not isinstance(obj, float | str)
+        and (shared := _on_memory_of(obj, copy)) is not None
+    ):
         return _converted(shared, dtype, device, copy)
     if copy is False:
         raise ValueError(f"asarray: {type(obj).__name__} cannot become an array without a copy")
@@ -76,13 +82,37 @@ def asarray(obj: Any, /, *, dtype: DType | None = None, device: str | None = Non
         raise TypeError(f"asarray: {type(obj).__name__} is no real number, sequence or array")
     if not isinstance(obj, list | tuple):
         return asarray(list(obj), dtype=dtype, device=device)
+    if not isinstance(obj[0], Array) and _core.has_buffer(obj[0]):
+        stacked = _core.stack_buffers(list(obj), asarray(obj[0]))
+        if stacked is not None:
+            return stored_as(stacked, dtype, device)
     return ops.stack([stored_as(item, dtype) for item in obj], device=device)
 
 
-def stored_as(value: Any, dtype: DType | None, device: str | None = None) -> Array:
+def array(obj: Any, /, dtype: DTypeLike | None = None, *, device: str | None = None, copy: bool | None = True) -> Array:
+    """As asarray, but by default a copy."""
+    return asarray(obj, dtype, device=device, copy=copy)
+
+
+def copy(x: ArrayLike, /) -> Array:
+    return asarray(x, copy=True)
+
+
+def as_index(part: Any) -> int | Array:
+    """A part of a key that is no int, slice or Array, as one of those."""
+    if not isinstance(part, bool) and not hasattr(part, "__len__") and hasattr(part, "__index__"):
+        return int(operator.index(part))
+    try:
+        index = asarray(part)
+    except (TypeError, OverflowError) as error:
+        raise IndexError(f"an index cannot be this {type(part).__name__}") from error
+    return astype(index, DType.int64) if index.size == 0 and isinstance(part, list | tuple | range) else index
+
+
+def stored_as(value: Any, dtype: DTypeLike | None, device: str | None = None) -> Array:
     """As asarray, but an array or a NumPy scalar is not cast: a value that the dtype cannot hold is an error."""
     values = asarray(value, dtype=dtype if isinstance(value, int | float | list | tuple) else None, device=device)
-    if dtype is None or values.dtype == dtype:
+    if dtype is None or values.dtype is as_dtype(dtype):
         return values
     return ops.assign(ops.broadcast_to(ops.fill((), 0, dtype, device=values.device), values.shape), values)
 
@@ -109,14 +139,14 @@ def arange(
     /,
     stop: float | None = None,
     step: float = 1,
+    dtype: DTypeLike | None = None,
     *,
-    dtype: DType | None = None,
     device: str | None = None,
 ) -> Array:
     if stop is None:
         start, stop = 0, start
     try:
-        start, stop, step = (operator.index(cast(int, value)) for value in (start, stop, step))
+        start, stop, step = map(operator.index, cast("tuple[int, ...]", (start, stop, step)))
     except TypeError:
         result: Array = call("tandem.range", t=(start, stop, step), d=(dtype or DType.float64,), device=device)
         return result
@@ -124,7 +154,7 @@ def arange(
         return ops.range(start, stop, step, dtype, device=device)
     # Past int64, integers are computed modulo 2^64.
     positions = ops.range(0, len(range(start, stop, step)), dtype=DType.uint64, device=device)
-    if dtype is not None and isdtype(dtype, "real floating"):
+    if dtype is not None and isdtype(as_dtype(dtype), "real floating"):
         return astype(positions * float(step) + float(start), dtype)
     if positions.size > 0:
         asarray([start, start + step * (positions.size - 1)], dtype=dtype or DType.int64)
@@ -135,37 +165,48 @@ def linspace(
     start: float,
     stop: float,
     /,
-    num: int,
+    num: int = 50,
     *,
-    dtype: DType | None = None,
+    dtype: DTypeLike | None = None,
     device: str | None = None,
     endpoint: bool = True,
 ) -> Array:
     return ops.lin_space(start, stop, num, dtype or DType.float64, endpoint, device=device)
 
 
-def full(shape: Axes, fill_value: float, *, dtype: DType | None = None, device: str | None = None) -> Array:
+def logspace(
+    start: float,
+    stop: float,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DTypeLike | None = None,
+    *,
+    device: str | None = None,
+) -> Array:
+    if not endpoint:
+        return logspace(start, stop, num + 1, True, base, dtype, device=device)[:-1]
+    result: Array = call("tandem.logspace", t=(start, stop, base), i=(num,), d=(dtype or DType.float64,), device=device)
+    return result
+
+
+def full(shape: Axes, fill_value: float, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
     result: Array = call("tandem.fill", stored_as(fill_value, dtype, device), i=as_tuple(shape))
     return result
 
 
-def zeros(shape: Axes, *, dtype: DType | None = None, device: str | None = None) -> Array:
-    return ops.fill(shape, 0, dtype or DType.float64, device=device)
-
-
-def ones(shape: Axes, *, dtype: DType | None = None, device: str | None = None) -> Array:
-    return ops.fill(shape, 1, dtype or DType.float64, device=device)
-
-
-def full_like(x: Array, /, fill_value: float, *, dtype: DType | None = None, device: str | None = None) -> Array:
+def full_like(
+    x: ArrayLike, /, fill_value: float, dtype: DTypeLike | None = None, *, device: str | None = None
+) -> Array:
+    x = asarray(x)
     return full(x.shape, fill_value, dtype=dtype or x.dtype, device=device or x.device)
 
 
-def zeros_like(x: Array, /, *, dtype: DType | None = None, device: str | None = None) -> Array:
+def zeros_like(x: ArrayLike, /, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
     return ops.zeros_as(x, dtype, device=device)
 
 
-def ones_like(x: Array, /, *, dtype: DType | None = None, device: str | None = None) -> Array:
+def ones_like(x: ArrayLike, /, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
     return ops.ones_as(x, dtype, device=device)
 
 
@@ -175,13 +216,17 @@ empty_like = zeros_like
 
 
 def eye(
-    n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DType | None = None, device: str | None = None
+    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: DTypeLike | None = None, *, device: str | None = None
 ) -> Array:
     n_cols = n_rows if n_cols is None else n_cols
     return ops.eye(n_rows, n_cols, max(-n_rows, min(k, n_cols)), dtype or DType.float64, device=device)
 
 
-def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
+def identity(n: int, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
+    return eye(n, dtype=dtype, device=device)
+
+
+def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
     if indexing not in ("xy", "ij"):
         raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
     return ops.meshgrid(arrays, indexing == "xy") if arrays else ()

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import sys
 from dataclasses import dataclass
 from typing import Any
 
 from . import _core, ops
 from ._core import Array, DType
+from ._types import ArrayLike, DTypeLike
 
 _SIGNED = (DType.int8, DType.int16, DType.int32, DType.int64)
 _UNSIGNED = (DType.uint8, DType.uint16, DType.uint32, DType.uint64)
@@ -42,11 +44,37 @@ class IntegerInfo:
     dtype: DType
 
 
-def _dtype_of(x: DType | Array) -> DType:
-    return x.dtype if isinstance(x, Array) else x
+# Python's types, and NumPy's names and codes.
+_SPELLINGS: dict[object, DType] = {
+    **{type_: DType[name] for type_, name in ((bool, "bool"), (int, "int64"), (float, "float64"))},
+    **DType.__members__,
+    **{"float": DType.float64, "double": DType.float64, "single": DType.float32, "half": DType.float16},
+    **{"int": DType.int64, "?": DType.bool, "b1": DType.bool, "f": DType.float32, "d": DType.float64},
+    **{f"{one.name[0]}{one.itemsize}": one for one in _KINDS["numeric"] if one is not DType.bfloat16},
+}
 
 
-def finfo(type: DType | Array, /) -> FloatInfo:
+def dtype(spelling: DTypeLike, /) -> DType:
+    """The DType of `float`, `int` or `bool`, of a name such as "float32" or "f4", or of NumPy's dtype or type."""
+    if isinstance(spelling, DType):
+        return spelling
+    key: object = spelling
+    if (numpy := sys.modules.get("numpy")) is not None:
+        is_scalar_type = isinstance(spelling, type) and numpy.generic in spelling.__mro__[1:]
+        key = numpy.dtype(spelling).name if is_scalar_type or isinstance(spelling, numpy.dtype) else spelling
+    if isinstance(key, str | type) and key in _SPELLINGS:
+        return _SPELLINGS[key]
+    raise TypeError(f"{spelling!r} is no dtype of Tandem's, which are {', '.join(DType.__members__)}")
+
+
+as_dtype = dtype
+
+
+def _dtype_of(x: DTypeLike | Array) -> DType:
+    return x.dtype if isinstance(x, Array) else as_dtype(x)
+
+
+def finfo(type: DTypeLike | Array, /) -> FloatInfo:
     dtype = _dtype_of(type)
     if dtype not in _FLOATS:
         raise TypeError(f"finfo: {dtype} is not a float dtype")
@@ -55,7 +83,7 @@ def finfo(type: DType | Array, /) -> FloatInfo:
     return FloatInfo(8 * dtype.itemsize, 2.0**-fraction, greatest, -greatest, 2.0 ** (1 - exponent), dtype)
 
 
-def iinfo(type: DType | Array, /) -> IntegerInfo:
+def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:
     dtype = _dtype_of(type)
     if dtype not in _KINDS["integral"]:
         raise TypeError(f"iinfo: {dtype} is not an integer dtype")
@@ -74,24 +102,26 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
     return dtype in _KINDS[kind]
 
 
-def result_type(*arrays_and_dtypes: Array | DType | bool | int | float) -> DType:
-    strong = [_dtype_of(x) for x in arrays_and_dtypes if isinstance(x, Array | DType)]
+def result_type(*arrays_and_dtypes: Array | DTypeLike | bool | int | float) -> DType:
+    strong = [_dtype_of(x) for x in arrays_and_dtypes if not isinstance(x, int | float)]
     if not strong:
         raise ValueError("result_type: it needs an array or a dtype")
     dtype = functools.reduce(_core.promote_types, strong)
     for x in arrays_and_dtypes:
-        if not isinstance(x, Array | DType):
+        if isinstance(x, int | float):
             dtype = ops.add(ops.fill(0, 0, dtype, device="cpu"), x).dtype
     return dtype
 
 
-def can_cast(from_: DType | Array, to: DType, /) -> bool:
-    return _core.promote_types(_dtype_of(from_), to) == to
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
+    return _core.promote_types(_dtype_of(from_), as_dtype(to)) is as_dtype(to)
 
 
-def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: str | None = None) -> Array:
-    if not copy and x.dtype == dtype and (device is None or _core.device_name(device) == x.device):
-        return x
+def astype(x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: str | None = None) -> Array:
+    if not copy and isinstance(x, Array):
+        is_there = device is None or _core.device_name(device) == x.device
+        if is_there and x.dtype is as_dtype(dtype):
+            return x
     return ops.cast(x, dtype, device=device)
 
 
@@ -112,3 +142,25 @@ class __array_namespace_info__:
         """Those of the standard, which has no 16-bit floats."""
         standard = (dtype for dtype in DType if dtype not in (DType.float16, DType.bfloat16))
         return {dtype.name: dtype for dtype in standard if kind is None or isdtype(dtype, kind)}
+
+
+def _equals(self: DType, other: Any) -> Any:
+    try:
+        return self is as_dtype(other)
+    except TypeError:
+        return NotImplemented
+
+
+def _in_numpy(self: DType) -> Any:
+    return sys.modules["numpy"].dtype(self.name)
+
+
+for _name, _method in {
+    "kind": property(lambda self: "f" if self in _FLOATS else self.name[0]),
+    "__call__": lambda self, value, /: sys.modules["tandem"].asarray(value, dtype=self),
+    "__eq__": _equals,
+    "__numpy_dtype__": property(_in_numpy),
+    "__repr__": lambda self: f"tandem.{self.name}",
+    "__str__": lambda self: self.name,
+}.items():
+    setattr(DType, _name, _method)

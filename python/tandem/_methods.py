@@ -1,4 +1,4 @@
-"""The methods of Array that are written in Python. Importing this module adds them."""
+"""The protocols of Array that are written in Python. Importing this module adds them."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import copyreg
 import pickle
 import sys
 import textwrap
-from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 from . import _core, ops
 from ._core import Array, DType
 from ._creation import DLPACK_CPU, DLPACK_CUDA
-from ._dtypes import astype, isdtype
-from ._elementwise import floor_divide
+from ._dtypes import astype
+from ._numpy import array_function, array_ufunc
 
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 _LEGACY_STREAM = 1
@@ -46,43 +45,6 @@ def _reduce(x: Array, protocol: int = 4, /) -> tuple[Any, ...]:
     except (ValueError, BufferError):
         return _reduce(x)
     return unpickle_buffer, (contents, x.dtype.name, x.shape)
-
-
-def _float(x: Array) -> float:
-    x._require_unfollowed()
-    return float(_item(x))
-
-
-def _item(x: Array) -> Any:
-    if x.size != 1:
-        raise TypeError(f"an array of shape {x.shape} is not one number")
-    return x[(0,) * x.ndim].tolist()
-
-
-def _mT(x: Array) -> Array:
-    return ops.matrix_transpose(x)
-
-
-def _T(x: Array) -> Array:
-    if x.ndim != 2:
-        raise ValueError(f"T needs a matrix, not shape {x.shape}: use mT or permute_dims")
-    return ops.transpose(x)
-
-
-def _index(x: Array) -> int:
-    if x.ndim != 0 or not isdtype(x.dtype, "integral"):
-        raise TypeError(f"only a 0-d array of integers is an index, not {x.dtype} {x.shape}")
-    return int(x)
-
-
-def _len(x: Array) -> int:
-    if x.ndim == 0:
-        raise TypeError("a 0-d array has no length")
-    return x.shape[0]
-
-
-def _iter(x: Array) -> Iterator[Array]:
-    return (x[i] for i in range(len(x)))
 
 
 def _repr(x: Array) -> str:
@@ -143,37 +105,26 @@ def _dlpack(
 
 
 for _name, _method in {
-    "T": property(_T),
-    "mT": property(_mT),
-    "item": _item,
     "to_device": _to_device,
     "__array__": _to_numpy,
+    "__array_function__": array_function,
     "__array_namespace__": _namespace,
-    # NumPy would otherwise compute `ndarray * array` itself, unseen by a tape and on the host.
-    "__array_ufunc__": None,
-    "__bool__": lambda x, /: bool(_item(x)),
-    "__complex__": lambda x, /: complex(_float(x)),
+    "__array_ufunc__": array_ufunc,
+    "__complex__": lambda x, /: complex(float(x)),
+    "__contains__": lambda x, value, /: bool(ops.any(x == value)),
     "__copy__": lambda x, /: astype(x, x.dtype),
     "__deepcopy__": lambda x, memo, /: astype(x, x.dtype),
+    "__divmod__": lambda x, other, /: (x // other, x % other),
     "__dlpack__": _dlpack,
     "__dlpack_device__": _dlpack_device,
-    "__float__": _float,
-    "__floordiv__": floor_divide,
-    "__format__": lambda x, spec, /: format(_item(x), spec) if spec else str(x),
-    "__ifloordiv__": lambda x, other, /: ops.floordiv_ieee(x, other, out=x),
-    "__index__": _index,
-    "__int__": lambda x, /: int(_item(x)),
-    "__iter__": _iter,
-    "__len__": _len,
+    "__format__": lambda x, spec, /: format(x.item(), spec) if spec else str(x),
+    "__rdivmod__": lambda x, other, /: (other // x, other % x),
     "__reduce__": _reduce,
     "__reduce_ex__": _reduce,
     "__repr__": _repr,
-    "__rfloordiv__": lambda x, other, /: floor_divide(other, x),
+    "__round__": lambda x, ndigits=None, /: round(x.item()) if ndigits is None else ops.around(x, ndigits),
 }.items():
     setattr(Array, _name, _method)
-
-for _name, _method in {"__str__": lambda dtype: dtype.name, "__repr__": lambda dtype: f"tandem.{dtype.name}"}.items():
-    setattr(DType, _name, _method)
 
 # Native functions are pickled by name, as Python's own are.
 copyreg.pickle(type(_core.load_npy), lambda function: function.__qualname__)

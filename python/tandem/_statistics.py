@@ -1,96 +1,130 @@
-"""The standard's reductions and scans."""
+"""The standard's reductions and scans, with NumPy's positional axes and spellings."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from . import ops
-from ._core import Array, DType
-from ._dtypes import astype
-from ._types import Axes, normal_axes
+from ._core import Array
+from ._creation import asarray
+from ._types import ArrayLike, Axes, DTypeLike, normal_axes
 
 
-def _reduced(op: Callable[..., Array], x: Array, axis: Axes | None, keepdims: bool, **others: float) -> Array:
-    return op(x, () if axis is None else axis, keepdims, no_axes_means_none=axis is not None, **others)
+def sum(x: ArrayLike, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
+    return ops.reduce_sum(x, () if axis is None else axis, keepdims, axis is not None, dtype)
 
 
-def _in_dtype(x: Array, dtype: DType | None) -> Array:
-    return x if dtype is None else astype(x, dtype, copy=False)
+def mean(x: ArrayLike, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
+    return ops.reduce_mean(x, () if axis is None else axis, keepdims, axis is not None, dtype)
 
 
-def sum(x: Array, /, *, axis: Axes | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
-    return _in_dtype(_reduced(ops.reduce_sum, _in_dtype(x, dtype), axis, keepdims), dtype)
+def prod(x: ArrayLike, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
+    return asarray(ops.reduce_prod(asarray(x, dtype), () if axis is None else axis, keepdims, axis is not None), dtype)
 
 
-def prod(x: Array, /, *, axis: Axes | None = None, dtype: DType | None = None, keepdims: bool = False) -> Array:
-    return _in_dtype(_reduced(ops.reduce_prod, _in_dtype(x, dtype), axis, keepdims), dtype)
+def var(
+    x: ArrayLike, /, axis: Axes | None = None, *, correction: float = 0.0, ddof: float = 0.0, keepdims: bool = False
+) -> Array:
+    """The divisor is the count less `correction`, which NumPy also calls `ddof`."""
+    return ops.reduce_variance(
+        x, () if axis is None else axis, keepdims, False, axis is not None, _either(correction, ddof)
+    )
 
 
-def mean(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_mean, x, axis, keepdims)
+def std(
+    x: ArrayLike, /, axis: Axes | None = None, *, correction: float = 0.0, ddof: float = 0.0, keepdims: bool = False
+) -> Array:
+    """The divisor is the count less `correction`, which NumPy also calls `ddof`."""
+    return ops.reduce_stdev(
+        x, () if axis is None else axis, keepdims, False, axis is not None, _either(correction, ddof)
+    )
 
 
-def max(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_max, x, axis, keepdims)
+def _either(correction: float, ddof: float) -> float:
+    if correction and ddof:
+        raise ValueError("give correction or ddof, and not both")
+    return correction or ddof
 
 
-def min(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_min, x, axis, keepdims)
+def max(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.reduce_max(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def var(x: Array, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_variance, x, axis, keepdims, correction=correction)
+def min(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.reduce_min(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def std(x: Array, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_stdev, x, axis, keepdims, correction=correction)
+def all(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.all(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def all(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.all, x, axis, keepdims)
+def any(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.any(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def any(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.any, x, axis, keepdims)
+def count_nonzero(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.count_nonzero(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def count_nonzero(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.count_nonzero, x, axis, keepdims)
+def argmax(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.argmax(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.argmax, x, axis, keepdims)
+def argmin(x: ArrayLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    return ops.argmin(x, () if axis is None else axis, keepdims, axis is not None)
 
 
-def argmin(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
-    return _reduced(ops.argmin, x, axis, keepdims)
-
-
-def _scanned(op: Callable[..., Array], x: Array, axis: int | None, dtype: DType | None, initial: int | None) -> Array:
+def _scanned(
+    op: Callable[..., Array], x: ArrayLike, axis: int | None, dtype: DTypeLike | None, initial: int | None
+) -> Array:
+    x = asarray(x)
     if axis is None and x.ndim > 1:
         raise ValueError(f"an array of rank {x.ndim} needs an axis")
     x = ops.reshape(x, -1) if x.ndim == 0 else x
     (along,) = normal_axes(axis or 0, x.ndim)
-    result = _in_dtype(op(_in_dtype(x, dtype), axis=along), dtype)
+    result = asarray(op(asarray(x, dtype), axis=along), dtype)
     widths = [int(place == 2 * along) for place in range(2 * x.ndim)]
     return result if initial is None else ops.pad(result, widths, value=initial)
 
 
 def cumulative_sum(
-    x: Array, /, *, axis: int | None = None, dtype: DType | None = None, include_initial: bool = False
+    x: ArrayLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Array:
     return _scanned(ops.cumsum, x, axis, dtype, 0 if include_initial else None)
 
 
 def cumulative_prod(
-    x: Array, /, *, axis: int | None = None, dtype: DType | None = None, include_initial: bool = False
+    x: ArrayLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Array:
     return _scanned(ops.cumprod, x, axis, dtype, 1 if include_initial else None)
 
 
+def cumsum(x: ArrayLike, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+    """Without an axis it runs through all the elements, and gives a vector."""
+    result = asarray(ops.cumsum(asarray(x, dtype), axis), dtype)
+    return ops.reshape(result, -1) if axis is None else result
+
+
+def cumprod(x: ArrayLike, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+    """Without an axis it runs through all the elements, and gives a vector."""
+    result = asarray(ops.cumprod(asarray(x, dtype), axis), dtype)
+    return ops.reshape(result, -1) if axis is None else result
+
+
+def cummax(x: ArrayLike, /, axis: int | None = None) -> Array:
+    """NumPy's maximum.accumulate. Without an axis it runs through all the elements, and gives a vector."""
+    return ops.reshape(ops.cummax(x), -1) if axis is None else ops.cummax(x, axis)
+
+
+def cummin(x: ArrayLike, /, axis: int | None = None) -> Array:
+    """NumPy's minimum.accumulate. Without an axis it runs through all the elements, and gives a vector."""
+    return ops.reshape(ops.cummin(x), -1) if axis is None else ops.cummin(x, axis)
+
+
 def diff(
-    x: Array, /, *, axis: int = -1, n: int = 1, prepend: Array | None = None, append: Array | None = None
+    x: ArrayLike, /, n: int = 1, axis: int = -1, prepend: ArrayLike | None = None, append: ArrayLike | None = None
 ) -> Array:
     if prepend is None and append is not None:
+        x = asarray(x)
         prepend = x[(slice(None),) * normal_axes(axis, x.ndim)[0] + (slice(0),)]
     return ops.diff(x, n, axis, prepend, append)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from . import ops
 from ._core import Array
 from ._creation import asarray
-from ._statistics import _reduced
 from ._types import ArrayLike, Axes
 from .ops import (
     betainc,
@@ -51,7 +50,7 @@ def zeta(x: ArrayLike, q: ArrayLike | None = None) -> Array:
 
 
 def logsumexp(a: ArrayLike, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
-    return _reduced(ops.reduce_logsumexp, asarray(a), axis, keepdims)
+    return ops.reduce_logsumexp(a, () if axis is None else axis, keepdims, axis is not None)
 
 
 def softmax(x: ArrayLike, axis: int | None = None) -> Array:

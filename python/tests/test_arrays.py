@@ -107,7 +107,7 @@ def test_indexing_agrees_with_numpy(key, device):
         ("t.zeros(2**55)", MemoryError, "fill"),
         ("t.ones(2, device='gpu')", ValueError, "not 'gpu'"),
         ("t.ones(2, device='cuda:9')", RuntimeError, "9"),
-        ("t.ops.cast(x, 'int8')", TypeError, "dtype cannot be 'int8'"),
+        ("t.ops.cast(x, 'int9')", TypeError, "'int9' is no dtype"),
         ("t.call('nothing', x)", TypeError, "nothing"),
         ("t.Tape().watch(x)", ValueError, "with block"),
         ("t.Array.__neg__(None)", TypeError, ""),
@@ -272,7 +272,8 @@ def test_linear_takes_a_residual_only_with_a_bias():
 def test_the_stubs_name_what_there_is():
     def names(body):
         found = {node.name for node in body if hasattr(node, "name")}
-        return found - {"__buffer__"}
+        methods = {node.targets[0].id for node in body if isinstance(node, ast.Assign)}
+        return (found | methods) - {"__buffer__"}
 
     stub = ast.parse(Path(t.__file__).with_name("_core.pyi").read_text()).body
     assert names(stub) | {"version"} == {name for name in dir(t._core) if name[0] != "_"}

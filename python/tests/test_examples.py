@@ -18,6 +18,7 @@ EXAMPLES = [example for page in PAGES for example in re.findall(r"```python\n(.*
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_manual_says_what_an_example_prints(example, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
     exec(example, {})
     assert capsys.readouterr().out == re.sub(r"(?m)^# ?", "", example.split("# Prints:\n")[1])
 

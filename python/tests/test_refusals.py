@@ -89,7 +89,7 @@ def test_threads_that_set_their_own_elements_lose_none(device):
 @pytest.mark.parametrize(
     "term",
     [
-        lambda w: np.linalg.norm(2 * w),
+        lambda w: np.linalg.cond(t.diag(2 * w)),
         lambda w: math.exp(w[0]),
         lambda w: np.from_dlpack(w)[0],
         lambda w: np.array([w[0], w[1]]).sum(),

@@ -160,7 +160,25 @@ static void a_reclaimer_is_asked_once_when_memory_runs_out(void) {
   CHECK(calls == 1);
 }
 
+static void keys_and_print_options(void) {
+  const tnd_array a = counting(2, 3);
+  tnd_array row = 0, refused = 0;
+  const char* text = NULL;
+  OK(tnd_array_index(a, "1, [2, 0]", NULL, 0, 0, &row));
+  OK(tnd_array_index_put(a, "0, [1, 1]", NULL, 0, row, 1, 0));
+  CHECK(element(a, 1) == 2 + 6 + 4);
+  FAILS(TND_BAD_DATA_TYPE, "float64", tnd_array_index(a, "?", &row, 1, 0, &refused));
+  FAILS(TND_BAD_INPUT, "null", tnd_array_index(a, NULL, NULL, 0, 0, &refused));
+  FAILS(TND_BAD_PARAMS, "precision", tnd_set_print_options(-1, 1000, 3, 75, 0));
+  OK(tnd_set_print_options(8, 1, 1, 75, 0));
+  CHECK(tnd_array_to_string(a, &text) == TND_OK && strstr(text, "...") != NULL);
+  OK(tnd_set_print_options(8, 1000, 3, 75, 0));
+  OK(tnd_array_release(row));
+  OK(tnd_array_release(a));
+}
+
 void test_arrays(void) {
+  keys_and_print_options();
   a_reclaimer_is_asked_once_when_memory_runs_out();
   creating_takes_extents_type_and_order();
   a_bad_shape_info_is_refused();

@@ -67,9 +67,29 @@ static void dlpack_shares_the_memory(tnd_array a) {
   OK(tnd_array_release(shared));
 }
 
+static void tables_keep_their_names(tnd_array a) {
+  const char* const names[] = {"a", "größe", "c"};
+  const tnd_csv_options options = {.columns = names + 1, .column_count = 1};
+  const char* const* read = NULL;
+  tnd_array contents = 0, column = 0;
+  void* data = NULL;
+  int64_t bytes = 0;
+  int32_t count = 0;
+  FAILS(TND_BAD_SHAPE, "2 names for 3 columns", tnd_save_csv(NULL, a, names, 2, &contents));
+  OK(tnd_save_csv(NULL, a, names, 3, &contents));
+  OK(tnd_array_storage(contents, NULL, &bytes, NULL));
+  OK(tnd_array_map(contents, 0, &data));
+  OK(tnd_load_csv(NULL, data, bytes, &options, &column, &read, &count));
+  CHECK(count == 1 && strcmp(read[0], "größe") == 0 && element(column, 1) == 5);
+  OK(tnd_array_release(column));
+  FAILS(TND_FILE_ERROR, "line 2", tnd_load_csv(NULL, "1,2\n3", 5, NULL, &column, &read, &count));
+  OK(tnd_array_release(contents));
+}
+
 void test_files(void) {
   const tnd_array a = counting(2, 3);
   archives_keep_names_and_metadata(a);
+  tables_keep_their_names(a);
   bad_calls_are_named(a);
   dlpack_shares_the_memory(a);
   OK(tnd_array_release(a));

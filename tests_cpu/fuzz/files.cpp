@@ -1,4 +1,4 @@
-// The readers of all four formats. A good file of each that we write is overlaid with the input, so that the fuzzer
+// The readers of all the formats. A good file of each that we write is overlaid with the input, so that the fuzzer
 // need not invent their structure.
 #include <algorithm>
 
@@ -11,6 +11,7 @@ using Bytes = std::vector<std::byte>;
 
 void readAsEach(const io::Source& source) {
   for (const auto load : {io::loadNpy, io::loadNd4j}) fuzzing::mayBeRefused([&] { fuzzing::touch(load(source)); });
+  fuzzing::mayBeRefused([&] { fuzzing::touch(io::loadCsv(source).values); });
   for (const auto open : {io::Archive::openSafetensors, io::Archive::openNpz}) {
     fuzzing::mayBeRefused([&] {
       const io::Archive archive = open(source);
@@ -21,11 +22,12 @@ void readAsEach(const io::Source& source) {
 
 std::vector<Bytes> goodFiles() {
   const NDArray array = ops::eye(2, 3);
-  std::vector<Bytes> files(5);
+  std::vector<Bytes> files(6);
   io::saveNpy(&files[1], array);
   io::saveSafetensors(&files[2], {{"a", array}, {"b", true}}, {{"key", "value"}});
   io::saveNpz(&files[3], {{"a", array}, {"b", true}});
   io::saveNpz(&files[4], {{"a", array}}, true);
+  io::saveCsv(&files[5], array, {"a", "b", "c"});
   return files;
 }
 

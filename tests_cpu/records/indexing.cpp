@@ -128,6 +128,75 @@ OpRecord scatterRecord(const std::string& name, const std::function<Value(Value,
   return {name, calls, reference};
 }
 
+// One array of indices on the last axis; two that broadcast on the first two; and two alike on the last two.
+Calls indexCalls(const Shape& extents, DataType type, Random& random) {
+  const NDArray x = randomArray(extents, type, random);
+  const int rank = x.rankOf();
+  const auto along = [&](int axis, const Shape& shape) {
+    return indicesInto(x.sizeAt(axis), x.sizeAt(axis) > 0 ? shape : Shape{0}, random);
+  };
+  if (rank == 0) return {};
+  Calls calls{{.inputs = {x, along(-1, {x.sizeAt(-1) / 2 + 1})}, .i = {rank - 1}}};
+  if (rank == 1 || x.isEmpty()) return calls;
+  calls.push_back({.inputs = {x, along(0, {3, 1}), along(1, {4})}, .i = {0}});
+  calls.push_back({.inputs = {x, along(-2, {x.sizeAt(-1)}), along(-1, {x.sizeAt(-1)})}, .i = {rank - 2}});
+  return calls;
+}
+
+// What the indices from input `first` on select, as the position of each element in x.
+Expected selectedPlaces(const OpCall& call, size_t first) {
+  const Coords extents = coordsOf(call.inputs[0].shape());
+  const int64_t axis = call.i[0];
+  const auto count = static_cast<int64_t>(call.inputs.size() - first);
+  Shape shape;
+  for (size_t n = first; n < call.inputs.size(); ++n) shape = shape::broadcast(shape, call.inputs[n].shape());
+  std::vector<Table> indices;
+  for (size_t n = first; n < call.inputs.size(); ++n) indices.emplace_back(call.inputs[n].broadcastTo(shape));
+  const int64_t rank = std::ssize(shape);
+  return tabulate(joined(joined(part(extents, 0, axis), shape), part(extents, axis + count)), INT64,
+                  [&](const Coords& at) {
+                    Coords from = part(at, 0, axis);
+                    for (int64_t n = 0; n < count; ++n)
+                      from.push_back(placeOf(indices[n][part(at, axis, rank)], extents[axis + n]));
+                    from.insert(from.end(), at.begin() + axis + rank, at.end());
+                    return Table::placeOf(extents, from);
+                  });
+}
+
+Results indexed(const OpCall& call) {
+  const Values x = elementsOf(call.inputs[0]);
+  Expected expected = selectedPlaces(call, 1);
+  for (Value& value : expected.values) value = x[static_cast<size_t>(value)];
+  expected.type = call.inputs[0].dataType();
+  return {expected};
+}
+
+Calls indexPutCalls(const Shape& extents, DataType type, Random& random) {
+  Calls calls;
+  for (const bool adds : {false, true}) {
+    for (OpCall call : indexCalls(extents, type, random)) {
+      const Shape shape = calls.size() % 4 == 1 ? Shape() : selectedPlaces(call, 1).extents;
+      if (adds) call.inputs[0] = summands(extents, type, random);
+      call.inputs.insert(call.inputs.begin() + 1,
+                         adds ? summands(shape, type, random) : randomArray(shape, type, random));
+      call.b = {adds};
+      calls.push_back(call);
+    }
+  }
+  return calls;
+}
+
+Results indexPut(const OpCall& call) {
+  const Expected places = selectedPlaces(call, 2);
+  const Values values = elementsOf(call.inputs[1].broadcastTo(places.extents));
+  Expected expected{call.inputs[0].shape(), call.inputs[0].dataType(), elementsOf(call.inputs[0])};
+  for (size_t n = 0; n < values.size(); ++n) {
+    Value& target = expected.values[static_cast<size_t>(places.values[n])];
+    target = call.b[0] ? target + values[n] : values[n];
+  }
+  return {expected};
+}
+
 Values placesOf(const NDArray& mask) {
   Values places;
   for (int64_t i = 0; const Value value : elementsOf(mask)) {
@@ -223,6 +292,8 @@ std::vector<OpRecord> indexingRecords() {
       scatterRecord("scatter_add", std::plus<>()),
       scatterRecord("scatter_max",
                     [](Value old, Value update) { return old > update || std::isnan(old) ? old : update; }),
+      {"index", indexCalls, indexed},
+      {"index_put", indexPutCalls, indexPut},
       {"boolean_mask", maskCalls, booleanMask},
       {"boolean_mask_assign", maskAssignCalls, maskAssign},
       {"nonzero",

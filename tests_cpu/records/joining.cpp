@@ -97,7 +97,7 @@ Results roll(const OpCall& call) {
 
 Calls padCalls(const Shape& extents, DataType type, Random& random) {
   Calls calls;
-  for (const char* mode : {"constant", "reflect", "symmetric"}) {
+  for (const char* mode : {"constant", "reflect", "symmetric", "edge", "wrap"}) {
     OpCall call{.inputs = {randomArray(extents, type, random)}, .t = {1}, .s = {mode}};
     for (size_t i = 0; i < 2 * extents.size(); ++i)
       call.i.push_back(i >= 6 ? 0 : below(random, extents.size() > 1 && extents[0] > 1000 ? 2 : 12));
@@ -116,8 +116,8 @@ Results pad(const OpCall& call) {
       const int64_t n = x.sizeAt(axis);
       const int64_t place = at[axis] - call.i[2 * axis];
       if (call.s[0] == "constant" && (place < 0 || place >= n)) return call.t[0];
-      const int64_t period = call.s[0] == "reflect" ? std::max<int64_t>(2 * n - 2, 1) : 2 * n;
-      at[axis] = wrapped(place, period);
+      const int64_t period = call.s[0] == "reflect" ? std::max<int64_t>(2 * n - 2, 1) : call.s[0] == "wrap" ? n : 2 * n;
+      at[axis] = call.s[0] == "edge" ? std::clamp<int64_t>(place, 0, n - 1) : wrapped(place, period);
       if (at[axis] >= n) at[axis] = period - at[axis] - (call.s[0] == "reflect" ? 0 : 1);
     }
     return table[at];

@@ -111,6 +111,14 @@ Results unique(const OpCall& call) {
   return results;
 }
 
+Results uniqueCounts(const OpCall& call) {
+  Results all = unique(call);
+  const Values x = elementsOf(call.inputs[0]);
+  if (std::ranges::any_of(x, [](Value value) { return value == 0 && std::signbit(value); }))
+    std::ranges::replace(all[0].values, 0.0L, -0.0L);
+  return {all[0], all[3]};
+}
+
 }  // namespace
 
 std::vector<OpRecord> orderingRecords() {
@@ -124,6 +132,8 @@ std::vector<OpRecord> orderingRecords() {
       {"searchsorted", searchCalls, searchSorted},
       {"isin", isinCalls, isin},
       {"unique", uniqueCalls, unique},
+      {"unique_counts", uniqueCalls, uniqueCounts},
+      {"unique_values", uniqueCalls, [](const OpCall& call) { return Results{uniqueCounts(call)[0]}; }},
   };
 }
 

@@ -70,6 +70,52 @@ NDArray anything(const Shape& extents, DataType type, Random& random) {
   return randomArray(extents, type, random, below(random, 2) == 0);
 }
 
+// One element in six is a NaN.
+template <NDArray (*kSource)(const Shape&, DataType, Random&)>
+NDArray withGaps(const Shape& extents, DataType type, Random& random) {
+  NDArray x = kSource(extents, type, random);
+  Values values = elementsOf(x);
+  for (Value& value : values) value = isFloat(type) && below(random, 6) == 0 ? kNaN : value;
+  setElements(x, values);
+  return x;
+}
+
+NDArray finite(const Shape& extents, DataType type, Random& random) {
+  return randomArray(extents, type, random, false);
+}
+
+Values numbersOf(Values x) {
+  std::erase_if(x, [](Value v) { return std::isnan(v); });
+  return x;
+}
+
+bool hasGroupOfNans(const NDArray& x, const Coords& axes) {
+  const Groups groups(x, axes);
+  for (size_t group = 0; group < groups.count(); ++group) {
+    if (numbersOf(groups.values(group)).empty()) return true;
+  }
+  return false;
+}
+
+Value bestNumber(const Values& x, bool greatest) {
+  const Values numbers = numbersOf(x);
+  return numbers.empty() ? kNaN : numbers[bestOf(numbers, greatest)];
+}
+
+Value placeOfBestNumber(const Values& x, bool greatest) {
+  return std::ranges::find(x, bestNumber(x, greatest)) - x.begin();
+}
+
+Judged sumOfNumbers(const Values& x, const OpCall& call) {
+  if (!isFloat(call.inputs[0].dataType())) return {std::accumulate(x.begin(), x.end(), 0.0L, wrapping<std::plus<>>)};
+  return {total(numbersOf(x), std::identity()), sizesOf(numbersOf(x))};
+}
+
+Value varianceOfNumbers(const Values& x, const OpCall& call) {
+  const Values numbers = numbersOf(x);
+  return numbers.size() > (call.t.empty() ? 0 : call.t[0]) ? varianceOf(numbers, call) : kNaN;
+}
+
 using Source = NDArray (*)(const Shape&, DataType, Random&);
 using Reduce = std::function<Judged(const Values&, const OpCall&)>;
 
@@ -81,6 +127,9 @@ OpRecord reduction(const std::string& name, Source source, DataType (*result)(Da
     for (int axis = 0; axis < std::min(x.rankOf(), 3); ++axis)
       all.push_back({.inputs = {x}, .i = {axis}, .b = {axis % 2 == 1}});
     if (x.rankOf() > 2) all.push_back({.inputs = {x}, .i = {-1, 0}});
+    if (name == "nanvar" || name == "nanstd") all.front().t = {1};
+    // These throw for a group of only NaNs.
+    std::erase_if(all, [&](const OpCall& call) { return name.starts_with("nanarg") && hasGroupOfNans(x, call.i); });
     if (name == "reduce_variance" || name == "reduce_stdev") all.front().t = {0.5}, all.back().b = {false, true};
     std::erase_if(all, [&](const OpCall& call) {
       return needsElements && x.isEmpty() && (call.i.size() != 1 || x.sizeAt(call.i[0]) == 0);
@@ -163,6 +212,26 @@ OpRecord scanRecord(const std::string& name, Source source) {
   return {.name = name, .calls = calls, .reference = reference, .sums = true};
 }
 
+OpRecord runningExtremeRecord(const std::string& name) {
+  const auto calls = [](const Shape& extents, DataType type, Random& random) {
+    const NDArray x = isFloat(type) ? moderate(extents, type, random) : anything(extents, type, random);
+    Calls all{{.inputs = {x}}};
+    for (int axis = 0; axis < std::min(x.rankOf(), 3); ++axis) all.push_back({.inputs = {x}, .i = {axis}});
+    return all;
+  };
+  const auto reference = [=](const OpCall& call) -> Results {
+    return {perElement(call.inputs[0], call.i, call.inputs[0].dataType(), name, [&](const Values& x) {
+      std::vector<Judged> results;
+      for (const Value value : x) {
+        const Values pair{results.empty() ? value : results.back().value, value};
+        results.push_back({pair[bestOf(pair, name == "cummax")]});
+      }
+      return results;
+    })};
+  };
+  return {.name = name, .calls = calls, .reference = reference, .sums = true};
+}
+
 OpRecord softmaxRecord(const std::string& name) {
   const auto calls = [](const Shape& extents, DataType type, Random& random) {
     if (extents.size() == 0) return Calls{};
@@ -214,21 +283,24 @@ Results layerNorm(const OpCall& call) {
   return {expected};
 }
 
-Calls quantileCalls(const Shape& extents, DataType type, Random& random) {
-  const NDArray x = moderate(extents, type, random);
-  Calls calls{{.inputs = {x, NDArrayFactory::scalar(0.5)}}};
-  if (x.rankOf() > 0) calls.push_back({.inputs = {x, vectorOf({0.0, 0.3125, 1.0})}, .i = {0}, .b = {true}});
+Calls quantileCalls(const std::string& name, const Shape& extents, DataType type, Random& random) {
+  const NDArray x = (name.starts_with("nan") ? withGaps<moderate> : moderate)(extents, type, random);
+  const double whole = name.ends_with("percentile") ? 100 : 1;
+  Calls calls{{.inputs = {x, NDArrayFactory::scalar(0.5 * whole)}}};
+  if (x.rankOf() > 0) calls.push_back({.inputs = {x, vectorOf({0.0, 0.3125 * whole, whole})}, .i = {0}, .b = {true}});
+  for (OpCall& call : calls) call.inputs.resize(name.ends_with("median") ? 1 : 2);
   return calls;
 }
 
-Results quantile(const OpCall& call) {
+Results quantile(const std::string& name, const OpCall& call) {
   const Groups groups(call.inputs[0], call.i);
-  Expected expected{
-      joined(call.inputs[1].shape(), groups.shape(!call.b.empty())), asFloat(call.inputs[0].dataType()), {}};
+  const NDArray levels = call.inputs.size() > 1 ? call.inputs[1] : NDArray(0.5);
+  Expected expected{joined(levels.shape(), groups.shape(!call.b.empty())), asFloat(call.inputs[0].dataType()), {}};
   Values scales;
-  for (const Value q : elementsOf(call.inputs[1])) {
+  for (const Value level : elementsOf(levels)) {
+    const Value q = name.ends_with("percentile") ? level / 100 : level;
     for (size_t group = 0; group < groups.count(); ++group) {
-      Values x = groups.values(group);
+      Values x = name.starts_with("nan") ? numbersOf(groups.values(group)) : groups.values(group);
       if (x.empty() || std::isnan(x[bestOf(x, true)])) x = {kNaN};
       std::ranges::sort(x);
       const Value place = q * (x.size() - 1);
@@ -239,7 +311,7 @@ Results quantile(const OpCall& call) {
       scales.push_back(std::max(std::abs(below), std::abs(above)));
     }
   }
-  return {within(std::move(expected), "quantile", std::move(scales))};
+  return {within(std::move(expected), name, std::move(scales))};
 }
 
 }  // namespace
@@ -271,10 +343,24 @@ std::vector<OpRecord> reducerRecords() {
       softmaxRecord("softmax"),
       softmaxRecord("log_softmax"),
       {.name = "layer_norm", .calls = layerNormCalls, .reference = layerNorm, .types = kExactInDouble, .sums = true},
-      {.name = "quantile", .calls = quantileCalls, .reference = quantile},
+      runningExtremeRecord("cummax"),
+      runningExtremeRecord("cummin"),
+      reduction("nansum", withGaps<moderate>, sumType, false, sumOfNumbers),
+      reduction("nanprod", withGaps<factors>, sumType, false, TND_REDUCE(product(numbersOf(x), call))),
+      reduction("nanmean", withGaps<moderate>, asFloat, false,
+                TND_REDUCE({meanOf(numbersOf(x)), sizesOf(numbersOf(x)) / numbersOf(x).size()})),
+      reduction("nanvar", withGaps<finite>, asFloat, false, TND_REDUCE({varianceOfNumbers(x, call)})),
+      reduction("nanstd", withGaps<finite>, asFloat, false, TND_REDUCE({std::sqrt(varianceOfNumbers(x, call))})),
+      reduction("nanmax", withGaps<anything>, same, true, TND_REDUCE({bestNumber(x, true)})),
+      reduction("nanmin", withGaps<anything>, same, true, TND_REDUCE({bestNumber(x, false)})),
+      reduction("nanargmax", withGaps<anything>, asInt64, true, TND_REDUCE({placeOfBestNumber(x, true)})),
+      reduction("nanargmin", withGaps<anything>, asInt64, true, TND_REDUCE({placeOfBestNumber(x, false)})),
   };
+  for (const std::string name : {"quantile", "percentile", "median", "nanquantile", "nanpercentile", "nanmedian"})
+    records.push_back({name, std::bind_front(quantileCalls, name), std::bind_front(quantile, name)});
   for (OpRecord& record : records) {
-    if (record.name == "reduce_variance" || record.name == "reduce_stdev") record.types = kExactInDouble;
+    if (record.name.find("var") != std::string::npos || record.name.find("std") != std::string::npos)
+      record.types = kExactInDouble;
   }
   return records;
 }

@@ -151,9 +151,9 @@ const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
     for (const auto family :
-         {copyingRecords, creationRecords, elementwiseRecords, exactRecords, reducerRecords, functionRecords,
-          gradientRecords, indexingRecords, joiningRecords, linalgRecords, matrixRecords, normRecords, orderingRecords,
-          randomRecords, reductionRecords, viewRecords}) {
+         {arrangementRecords, statisticsRecords, copyingRecords, creationRecords, elementwiseRecords, exactRecords,
+          reducerRecords, functionRecords, gradientRecords, indexingRecords, joiningRecords, linalgRecords,
+          matrixRecords, normRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

@@ -98,6 +98,7 @@ class Groups {
   std::vector<Coords> places_;
 };
 
+std::vector<OpRecord> arrangementRecords();
 std::vector<OpRecord> copyingRecords();
 std::vector<OpRecord> creationRecords();
 std::vector<OpRecord> elementwiseRecords();
@@ -113,6 +114,7 @@ std::vector<OpRecord> normRecords();
 std::vector<OpRecord> orderingRecords();
 std::vector<OpRecord> randomRecords();
 std::vector<OpRecord> reductionRecords();
+std::vector<OpRecord> statisticsRecords();
 std::vector<OpRecord> viewRecords();
 
 }  // namespace tandem::testing

@@ -185,8 +185,8 @@ void badIndicesAxesAndShapesAreNamed() {
   EXPECT_ERROR(BAD_SHAPE, "stack: input 1 has shape [3,2]", ops::stack({x, x.transpose()}));
   EXPECT_ERROR(BAD_SHAPE, "tile: a count of 9223372036854775807", ops::tile(x, {INT64_MAX}));
   EXPECT_ERROR(BAD_PARAMS, "pad: a width must not be negative, but is -1", ops::pad(x, {0, 0, -1, 0}));
-  EXPECT_ERROR(BAD_PARAMS, "pad: mode must be constant, reflect or symmetric, not 'wrap'",
-               ops::pad(x, {0, 0, 0, 0}, "wrap"));
+  EXPECT_ERROR(BAD_PARAMS, "pad: mode must be constant, reflect, symmetric, edge or wrap, not 'mean'",
+               ops::pad(x, {0, 0, 0, 0}, "mean"));
   EXPECT_ERROR(BAD_SHAPE, "reduce_max: axis 0 of [0,3] has no elements", ops::reduce_max(counting({0, 3}), {0}));
   EXPECT_ERROR(BAD_PARAMS, "top_k: k must be from 0 to the extent of axis 1 of [2,3], not 4", ops::top_k(x, 4));
   EXPECT_ERROR(BAD_PARAMS, "quantile: q must be from 0 to 1, not 50", ops::quantile(x, 50));

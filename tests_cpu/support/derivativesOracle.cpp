@@ -171,6 +171,8 @@ const std::vector<Derivative>& derivatives() {
       {"ceil", {kSmall}, TND_OF(0)},
       {"floor", {kSmall}, TND_OF(0)},
       {"round", {kSmall}, TND_OF(0)},
+      {"around", {kSmall}, TND_OF(0)},
+      {"nan_to_num", {kSmall}, TND_OF(std::isfinite(x) ? 1.0L : 0)},
       {"rint", {kSmall}, TND_OF(0)},
       {"trunc", {kSmall}, TND_OF(0)},
       {"stop_gradient",

@@ -35,7 +35,6 @@ const std::map<std::string, std::vector<Range>>& domains() {
                                                   {"riemann_zeta", {{-4, 0.5}}},
                                                   {"tan", {{-1.2, 1.2}}},
                                                   {"polygamma", {{2, 2}, kPositive}},
-                                                  {"quantile", {{}, kAsGiven}},
                                                   {"random_uniform", {{-2, 0}, kPositive}}};
     for (const char* op : {"sqrt",     "rsqrt",         "cbrt",        "log",           "log2",        "log10",
                            "log1p",    "lgamma",        "digamma",     "digamma_bp",    "gamma",       "lbeta",
@@ -43,6 +42,7 @@ const std::map<std::string, std::vector<Range>>& domains() {
                            "pow_bp",   "divide",        "divide_bp",   "reciprocal",    "floormod",    "fmod",
                            "floordiv", "floordiv_ieee", "truncatediv", "random_normal", "random_gamma"})
       all[op] = {kPositive};
+    for (const char* op : {"quantile", "percentile", "nanquantile", "nanpercentile"}) all[op] = {{}, kAsGiven};
     for (const char* op : {"asin", "acos", "atanh", "erfinv", "ndtri", "logit"}) all[op] = {kUnit};
     for (const char* op : {"cholesky", "lu", "solve", "triangular_solve", "matrix_inverse", "matrix_determinant",
                            "slogdet", "qr", "svd", "svdvals", "eigh", "eigvalsh", "pinv", "lstsq", "logspace"})
@@ -58,7 +58,7 @@ bool hasNone(const std::string& op, const OpCall& call, size_t input) {
   if (op == "lu") return a.sizeAt(-1) != a.sizeAt(-2);
   if (op == "svd") return call.b[0] && a.sizeAt(-1) != a.sizeAt(-2);
   if (op == "qr") return call.b[0] ? a.sizeAt(-1) != a.sizeAt(-2) : a.sizeAt(-1) > a.sizeAt(-2);
-  return op == "unique" || op == "logspace" || (op == "quantile" && input == 1) ||
+  return op.starts_with("unique") || op == "logspace" || (op.ends_with("ntile") && input == 1) ||
          (input == 0 && (op == "polygamma" || op == "zeta"));
 }
 
@@ -120,7 +120,7 @@ void RecordTest::checkGradient() {
       variables.push_back(i);
     }
     const auto isOf = [](DataType wanted) { return [=](const NDArray& x) { return x.dataType() == wanted; }; };
-    if (!hasGradient && op.name != "unique" && op.name != "logspace") {
+    if (!hasGradient && !op.name.starts_with("unique") && op.name != "logspace") {
       // An op without a gradient must have no use for one.
       if (variables.empty()) return;
       for (const Expected& output : record_.reference(record_.calls({3, 4}, type, random_)[0]))

@@ -35,6 +35,7 @@ void append(Signature& all, Parameter::Kind kind, const std::vector<OpArgument<T
     if (p.isFlag) p.defaultValue = p.defaultValue == "1" ? "true" : "false";
     p.offset = entry.member.offset;
     p.positionalLimit = entry.positionalLimit;
+    p.choices = entry.choices;
   }
 }
 

@@ -32,6 +32,8 @@ struct Parameter {
   size_t offset = 0;
   /// How many of an argument's values may be given by position.
   size_t positionalLimit = SIZE_MAX;
+  /// The only values that a text may have, if there are any.
+  std::vector<std::string> choices{};
 };
 
 /// The required parameters come first.

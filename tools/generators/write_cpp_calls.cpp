@@ -136,7 +136,8 @@ class Function {
     Words optional;
     for (const Parameter& p : signature_) {
       if (p.kind != Parameter::INPUT) continue;
-      if (p.isList) return "listOf(pointersTo(" + p.name + "))";
+      if (p.isList && required.empty()) return "listOf(pointersTo(" + p.name + "))";
+      if (p.isList) return "listOf(pointersTo(" + p.name + ", {" + joined(required) + "}))";
       (p.isRequired ? required : optional).push_back('&' + p.name);
     }
     if (optional.empty()) return '{' + joined(required) + '}';

@@ -11,6 +11,11 @@ inline constexpr int64_t kWorkPerThread = 16384;
 /// The work of some elements that cost so many additions each. It cannot overflow.
 inline int64_t workOf(int64_t elements, int cost) { return std::min(elements, int64_t{1} << 40) * cost; }
 
+/// The same for a loop over vectors, which hold more elements if those are narrower than float32.
+inline int64_t workOfLanes(int64_t elements, int cost, int elementBytes) {
+  return workOf(elements, cost) * std::min(elementBytes, 4) / 4;
+}
+
 /// The threads of one loop: the caller's share of them (see ThreadBudget.h), or the caller alone if the loop is small.
 /// All of a team's threads get work. OpenMP stops the workers that a smaller team leaves out, so there is no size
 /// between.

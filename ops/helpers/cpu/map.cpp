@@ -17,6 +17,7 @@ namespace {
 
 // The elements of a tile, chosen so that the tiles of all operands stay in L1.
 constexpr int64_t kTileElements = 1024;
+constexpr int64_t kFlatTileBytes = 4096;
 // Threads share a flat conversion in pieces of this many elements.
 constexpr int64_t kPiece = 256;
 // A square that fits L1 transposes fastest, but another input that comes from memory needs longer rows.
@@ -32,7 +33,8 @@ class MapLoop {
       : kernel_(kernel), computeType_(computeType), resultType_(resultType), plan_(plan) {}
 
   void run(bool onlyCopies) {
-    const ThreadTeam team(workOf(plan_.length, kernel_.cost));
+    convertConstants();
+    const ThreadTeam team(workOfLanes(plan_.length, kernel_.cost, widestElement()));
     transposes_ = plan_.rank > 1 && arrangeAxes();
     shortRows_ = plan_.rank > 1 && cols().extent < kShortRow;
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
@@ -46,6 +48,7 @@ class MapLoop {
         resultType_ == plan_.type[1]) {
       return convertFlat(team);
     }
+    if (!onlyCopies && !stream_ && needsOnlyConversions()) return runFlatConverting(team);
     // Only the allocation of tiles throws. Ops that write in steps count on these loops never to run out of memory.
     try {
       runBlocks(team, blockSize(team.size()));
@@ -74,6 +77,66 @@ class MapLoop {
     runFlatMap(team, kernel_, blocks, plan_.length, stream_);
   }
 
+  // An input that is one value throughout then needs no tile.
+  void convertConstants() {
+    for (int input = 0; input < kernel_.inputs; ++input) {
+      const auto isBroadcast = [&](const LoopPlan::Axis& axis) { return axis.stride[input] == 0; };
+      if (plan_.type[input] == computeType_ || !std::all_of(plan_.axes, plan_.axes + plan_.rank, isBroadcast)) continue;
+      convertElement(plan_.type[input], plan_.data[input], computeType_, &constants_[input]);
+      plan_.data[input] = reinterpret_cast<std::byte*>(&constants_[input]);
+      plan_.type[input] = computeType_;
+    }
+  }
+
+  int widestElement() const {
+    int widest = kernel_.elementBytes;
+    for (int operand = 0; operand < plan_.operandCount; ++operand)
+      widest = std::max<int>(widest, rowOf(plan_.type[operand]).size);
+    return widest;
+  }
+
+  // Whether each tile is one conversion away from a contiguous operand.
+  bool needsOnlyConversions() const {
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      const bool roundsTwice = !isInput(operand) && resultType_ != computeType_ && resultType_ != plan_.type[operand];
+      if (isTiled(operand) && (roundsTwice || !isFlat(blockAt(operand, 0), {1, 1}))) return false;
+    }
+    return plan_.rank <= 1;
+  }
+
+  // What runBlocks would do, without its work for each block.
+  void runFlatConverting(const ThreadTeam& team) const {
+    ConvertKernel converters[LoopPlan::kMaxOperands]{};
+    for (int operand = 0; operand < plan_.operandCount; ++operand) {
+      if (!isTiled(operand)) continue;
+      converters[operand] = isInput(operand) ? simdLoopsFor<ConvertKernel>(plan_.type[operand], computeType_)
+                                             : simdLoopsFor<ConvertKernel>(computeType_, plan_.type[operand]);
+    }
+    const int64_t piece = kFlatTileBytes / kernel_.elementBytes;
+    team.parallelFor(ceilDiv(plan_.length, piece), [&](int64_t begin, int64_t end, int /*thread*/) {
+      alignas(kCacheLine) std::byte tiles[LoopPlan::kMaxOperands][kFlatTileBytes];
+      Block blocks[LoopPlan::kMaxOperands];
+      for (int operand = 0; operand < plan_.operandCount; ++operand)
+        blocks[operand] =
+            isTiled(operand) ? Block{tiles[operand], computeType_, 0, kernel_.elementBytes} : blockAt(operand, 0);
+      for (int64_t first = begin * piece; first < std::min(end * piece, plan_.length); first += piece) {
+        const int64_t count = std::min(piece, plan_.length - first);
+        const auto addressOf = [&](int operand) { return plan_.data[operand] + first * cols().stride[operand]; };
+        for (int operand = 0; operand < plan_.operandCount; ++operand) {
+          if (!isTiled(operand)) {
+            blocks[operand].data = addressOf(operand);
+          } else if (isInput(operand)) {
+            converters[operand].run(tiles[operand], addressOf(operand), count, false);
+          }
+        }
+        runMapKernel(kernel_, blocks, {1, count}, false);
+        for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
+          if (isTiled(operand)) converters[operand].run(addressOf(operand), tiles[operand], count, false);
+        }
+      }
+    });
+  }
+
   void convertFlat(const ThreadTeam& team) const {
     team.parallelFor(ceilDiv(plan_.length, kPiece),
                      [convert = simdLoopsFor<ConvertKernel>(plan_.type[0], plan_.type[1]).run, from = blockAt(0, 0),
@@ -87,6 +150,7 @@ class MapLoop {
   const LoopPlan::Axis& cols() const { return plan_.axes[0]; }
   const LoopPlan::Axis& rows() const { return plan_.axes[1]; }
   bool isInput(int operand) const { return operand < kernel_.inputs; }
+  bool isTiled(int operand) const { return (tiled_ >> operand & 1U) != 0; }
 
   Block blockAt(int operand, int64_t offset) const {
     // A lone element has no stride of its own.
@@ -164,14 +228,14 @@ class MapLoop {
     Block operands[LoopPlan::kMaxOperands];
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       const Block& array = arrays[operand];
-      operands[operand] = (tiled_ >> operand & 1U) == 0 ? array
+      operands[operand] = !isTiled(operand) ? array
                           : isInput(operand)
                               ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
                               : tiles.tile(operand, computeType_, size);
     }
     runMapKernel(kernel_, operands, size, stream_);
     for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
-      if ((tiled_ >> operand & 1U) != 0) tiles.copy(arrays[operand], resultType_, operands[operand], size);
+      if (isTiled(operand)) tiles.copy(arrays[operand], resultType_, operands[operand], size);
     }
   }
 
@@ -184,6 +248,7 @@ class MapLoop {
   bool stream_ = false;
   bool copiesInOneStep_ = false;
   unsigned tiled_ = 0;  // A bit for each operand that goes through a tile.
+  uint64_t constants_[Run::kMaxInputs]{};
 };
 
 void map(const LaunchContext& /*context*/, const MapParams& params) {

@@ -23,7 +23,8 @@ class ReduceLoop : PartitionLoop {
         blockSize_(direct_ ? partitionSize() : tileSize(layout_.primary.stride[0] != 0)) {}
 
   void run() {
-    const ThreadTeam team(layout_.partitionCount > 1 ? workOf(plan_.length, last_.cost) : 0);
+    const ThreadTeam team(
+        layout_.partitionCount > 1 ? workOfLanes(plan_.length, last_.cost, direct_ ? sizeOf(plan_.type[0]) : 4) : 0);
     const bool isCut = layout_.cutAxis >= 0;
     Scratch sets((isCut ? layout_.partitionCount : team.size()) * kPlanes * planeBytes_);
     sets_ = sets.data();

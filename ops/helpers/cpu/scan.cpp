@@ -21,7 +21,7 @@ ScanParams bandOf(const ScanParams& params, int64_t outer, int64_t band) {
   const int64_t first = band * ScanKernels::kMaxInner;
   const int64_t moved = (outer * params.outerStride + first) * sizeOf(params.type);
   return {params.type,
-          params.product,
+          params.op,
           params.from + moved,
           params.to + moved,
           1,
@@ -65,11 +65,11 @@ void scanInChunks(const ScanKernels& kernel, const ScanParams& band, const Threa
 }
 
 void scan(const LaunchContext& /*context*/, const ScanParams& params) {
-  const auto kernel = simdLoopsFor<ScanKernels>(accumulatedTypeOf(params.type), params.product);
+  const auto kernel = simdLoopsFor<ScanKernels>(accumulatedTypeOf(params.type), params.op);
   const int64_t bands = ceilDiv(params.inner, ScanKernels::kMaxInner);
   const ThreadTeam team(workOf(params.outer * params.length * params.inner, 2));
   // The product of a chunk alone may overflow where the running one does not.
-  const bool mayCut = !params.product || !isFloat(params.type);
+  const bool mayCut = params.op != ScanOp::PRODUCT || !isFloat(params.type);
   if (mayCut && params.outer * bands < kEnoughBands &&
       params.length >= 4 * std::max(kChunkElements / params.inner, kMinChunkLength)) {
     for (int64_t unit = 0; unit < params.outer * bands; ++unit)

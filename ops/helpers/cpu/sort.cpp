@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -59,9 +60,36 @@ struct Row {
   }
 };
 
+// Returns whether a row is in order, by keys without positions. The first batch is short, so that other rows lose
+// little time.
+template <class Bits>
+bool isSorted(const SortParams& params, int64_t row) {
+  constexpr int64_t kBatch = 512;
+  const auto kernels = simdLoopsFor<SortKernels>(bitsTypeOf(params.type), int{sizeof(Bits)});
+  Bits keys[kBatch];
+  for (int64_t first = 0, count = 8; first + 1 < params.length; first += count - 1) {
+    count = std::min(first == 0 ? count : kBatch, params.length - first);
+    kernels.makeKeys(params, row, first, count, keys);
+    if (!std::is_sorted(keys, keys + count)) return false;
+  }
+  return true;
+}
+
+bool writeIfSorted(const SortParams& params, int64_t row) {
+  const int bytes = sizeOf(params.type);
+  if (!(bytes == 4 ? isSorted<uint32_t> : isSorted<uint64_t>)(params, row)) return false;
+  if (params.values != nullptr)
+    std::memmove(params.values + row * params.kept * bytes, params.from + row * params.length * bytes,
+                 params.kept * bytes);
+  if (params.indices != nullptr)
+    std::iota(params.indices + row * params.kept, params.indices + (row + 1) * params.kept, int64_t{0});
+  return true;
+}
+
 // Keeps only keys that beat the last of the best so far, and sorts whenever `capacity` have gathered.
 template <class Key>
 void sortRow(const hwy::Sorter& sorter, const Row& row, Key* keys, int64_t capacity) {
+  if (writeIfSorted(row.params, row.number)) return;
   const int64_t kept = row.params.kept;
   row.makeKeys(0, capacity, keys);
   sortKeys(sorter, keys, capacity);
@@ -93,6 +121,7 @@ int64_t bucketOf(Key key, const Key* pivots, int64_t count) {
 template <class Key>
 void sortRowTogether(const std::vector<hwy::Sorter>& sorters, const ThreadTeam& team, const Row& row, Key* keys) {
   constexpr int64_t kSample = 512;
+  if (writeIfSorted(row.params, row.number)) return;
   const int64_t length = row.params.length;
   const int64_t buckets = std::min(team.size(), kMaxBuckets);
   std::vector<Key> pivots(kSample * buckets);
@@ -145,7 +174,7 @@ void sortLongRows(const SortKernels& kernels, const SortParams& params) {
   const int64_t capacity =
       params.kept > params.length / 16 ? params.length : std::min(params.length, 2 * params.kept + 64);
   const ThreadTeam team(workOf(params.rows * params.length, kCost));
-  const bool together = 2 * params.rows <= team.size() && capacity > 1 << 15 && capacity == params.length;
+  const bool together = 2 * params.rows <= team.size() && capacity * sizeof(Key) > 1 << 18 && capacity == params.length;
   // Bare keys are sorted where the values go.
   const bool isBare = sizeof(Key) == sizeOf(params.type);
   const int64_t scratchBytes = isBare ? 0 : roundUp(capacity * int64_t{sizeof(Key)}, kCacheLine);

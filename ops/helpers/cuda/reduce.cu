@@ -118,7 +118,7 @@ void keepOnlyASample(Pass& pass) {
 
 void reduce(const LaunchContext& context, const ReduceParams& params) {
   LoopPlan& plan = params.plan;
-  selectReducer(params.op, plan.type[0], [&]<class R, class T> {
+  selectReducer<false>(params.op, plan.type[0], [&]<class R, class T> {
     constexpr bool kHasCentre = !std::is_void_v<typename R::Centre>;
     const Scratch centres(context, kHasCentre ? targetLength(plan, 1) * int64_t{sizeof(double)} : 0);
     if constexpr (kHasCentre) {

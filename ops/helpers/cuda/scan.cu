@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
   constexpr int kInFlight = R::kCost > 1 ? 1 : 8 / Access::kLanes;
   constexpr int kTile = kWarpLanes * Access::kLanes;
   const auto step = static_cast<int>(params.step);
-  // The empty sum or product changes nothing.
+  // The result for no elements changes nothing.
   const S neutral = convert<S>(R::start().a);
   for (int64_t unit = firstOfWarp(); unit < params.outer * chunks.count; unit += warpsInGrid()) {
     const int64_t outer = unit / chunks.count;
@@ -147,8 +147,8 @@ void scanWith(const LaunchContext& context, const ScanParams& params) {
   };
   if (count > 1) {
     launchScan(std::true_type());
-    scanWith<R, State>(context, {params.type, params.product, totals.as<std::byte>(), totals.as<std::byte>(),
-                                 params.outer, count, params.inner, count * params.inner, params.inner});
+    scanWith<R, State>(context, {params.type, params.op, totals.as<std::byte>(), totals.as<std::byte>(), params.outer,
+                                 count, params.inner, count * params.inner, params.inner});
   }
   launchScan(std::false_type());
 }
@@ -156,13 +156,19 @@ void scanWith(const LaunchContext& context, const ScanParams& params) {
 template <class S>
 void scanFloats(const LaunchContext& context, const ScanParams& params) {
   using T = typename Packed<S>::Value;
-  params.product ? scanWith<math::Product<T>, S>(context, params) : scanWith<math::Mean<T>, S>(context, params);
+  params.op == ScanOp::PRODUCT ? scanWith<math::Product<T>, S>(context, params)
+                               : scanWith<math::Mean<T>, S>(context, params);
 }
 
 void scan(const LaunchContext& context, const ScanParams& params) {
+  if (params.op == ScanOp::MAX) {
+    return (params.type == DataType::FLOAT32   ? scanWith<math::Greatest<float>, float>
+            : params.type == DataType::FLOAT64 ? scanWith<math::Greatest<double>, double>
+                                               : scanWith<math::Greatest<int64_t>, int64_t>)(context, params);
+  }
   if (isFloat(params.type))
     return TND_BUILD_SINGLE_SELECTOR(params.type, scanFloats, (context, params), TND_FLOAT_TYPES);
-  if (params.product) return scanWith<math::Plain<uint64_t, uint64_t, true>, uint64_t>(context, params);
+  if (params.op == ScanOp::PRODUCT) return scanWith<math::Plain<uint64_t, uint64_t, true>, uint64_t>(context, params);
   if (params.outer > 1 || params.step != 1)
     return scanWith<math::Plain<uint64_t, uint64_t, false>, uint64_t>(context, params);
   inclusiveSum(context, reinterpret_cast<const uint64_t*>(params.from), reinterpret_cast<uint64_t*>(params.to),

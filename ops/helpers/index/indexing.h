@@ -6,10 +6,6 @@
 
 namespace tandem::internal {
 
-struct Strides {
-  int64_t i, j, k;
-};
-
 /// to[i, j, k] = from[i, indices[j], k], for elements of any dtype of the size of `type`.
 struct Gather : IndexKernel<2, uint8_t, uint16_t, uint32_t, uint64_t> {
   const std::byte* from;
@@ -93,6 +89,21 @@ struct FillMasked : Gather::IndexKernel {
   }
 };
 
+/// to[j] = before[j] + positionOf(indices[j]) * step, for dense arrays. If `before` is null, `start` stands for it.
+struct Locate : IndexKernel<1, int64_t> {
+  const int64_t* indices;
+  int64_t extent;
+  int64_t step;
+  const int64_t* before;
+  int64_t start;
+  int64_t* to;
+
+  template <class T>
+  TND_INLINE void at(int64_t /*i*/, int64_t j, int64_t /*k*/) const {
+    to[j] = (before != nullptr ? before[j] : start) + positionOf(indices[j], extent) * step;
+  }
+};
+
 /// A dense mask, in chunks.
 struct Chunks {
   /// The size that a device's kernels take.
@@ -137,6 +148,10 @@ struct ListChunks : IndexKernel<4096, bool> {
 /// places[i, j] = where values[i, j] belongs in the sorted row i, which has elements, with NaN above every number.
 struct Search : IndexKernel<64, int32_t, int64_t, uint64_t, float, double> {
   const std::byte* sorted;
+  /// The rows may have any dtype and strides, but are fastest dense and as T.
+  DataType stored;
+  int64_t rowStride;
+  int64_t step;
   int64_t length;
   const std::byte* values;
   int64_t count;
@@ -144,18 +159,59 @@ struct Search : IndexKernel<64, int32_t, int64_t, uint64_t, float, double> {
   int64_t* places;
 
   template <class T>
-  TND_INLINE void at(int64_t i, int64_t j, int64_t /*k*/) const {
-    const T* row = reinterpret_cast<const T*>(sorted) + i * length;
-    const T value = reinterpret_cast<const T*>(values)[i * count + j];
+  TND_INLINE T converted(int64_t offset) const {
+    if (stored == DataType::BOOL) return reinterpret_cast<const uint8_t*>(sorted)[offset] != 0 ? 1 : 0;
+    // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type
+#define TND_READ(S, ...) \
+  if (stored == dataTypeOf<S>) return convert<T>(reinterpret_cast<const S*>(sorted)[offset]);
+    TND_NUMERIC_TYPES(TND_READ, )
+#undef TND_READ
+    return 0;
+  }
+
+  template <class T, class Row>
+  TND_INLINE int64_t placeIn(const Row& row, T value) const {
     const auto countOf = [&](const auto& precedes) {
-      const T* first = row;
+      int64_t first = 0;
       for (int64_t left = length; left > 1; left -= left / 2)
-        first += (left / 2) * int64_t{precedes(first[left / 2 - 1])};
-      return first - row + int64_t{precedes(*first)};
+        first += (left / 2) * int64_t{precedes(row(first + left / 2 - 1))};
+      return first + int64_t{precedes(row(first))};
     };
-    places[i * count + j] = math::isNan(value) ? (right ? length : countOf([](T x) { return !math::isNan(x); }))
-                            : right            ? countOf([&](T x) { return x <= value; })
-                                               : countOf([&](T x) { return x < value; });
+    return math::isNan(value) ? (right ? length : countOf([](T x) { return !math::isNan(x); }))
+           : right            ? countOf([&](T x) { return x <= value; })
+                              : countOf([&](T x) { return x < value; });
+  }
+
+  /// For the CPU: several j at once. Neighbouring searches advance together, so that their loads overlap.
+  template <class T>
+  void moveLine(int64_t i, int64_t first, int64_t last) const {
+    constexpr int kTogether = 16;
+    const T* row = reinterpret_cast<const T*>(sorted) + (stored == type ? i * rowStride : 0);
+    for (; stored == type && step == 1 && first + kTogether <= last; first += kTogether) {
+      const T* wanted = reinterpret_cast<const T*>(values) + i * count + first;
+      int64_t found[kTogether]{};
+      const auto advance = [&](const auto& precedes) {
+        for (int64_t left = length; left > 1; left -= left / 2) {
+          for (int n = 0; n < kTogether; ++n)
+            found[n] += (left / 2) & -int64_t{precedes(row[found[n] + left / 2 - 1], wanted[n])};
+        }
+        for (int n = 0; n < kTogether; ++n) found[n] += int64_t{precedes(row[found[n]], wanted[n])};
+      };
+      right ? advance([](T x, T value) { return x <= value; }) : advance([](T x, T value) { return x < value; });
+      for (int n = 0; n < kTogether; ++n) {
+        places[i * count + first + n] = found[n];
+        if (math::isNan(wanted[n])) at<T>(i, first + n, 0);
+      }
+    }
+    for (; first < last; ++first) at<T>(i, first, 0);
+  }
+
+  template <class T>
+  TND_INLINE void at(int64_t i, int64_t j, int64_t /*k*/) const {
+    const T value = reinterpret_cast<const T*>(values)[i * count + j];
+    const auto plain = [&](int64_t n) { return reinterpret_cast<const T*>(sorted)[i * rowStride + n * step]; };
+    const auto other = [&](int64_t n) { return converted<T>(i * rowStride + n * step); };
+    places[i * count + j] = stored == type ? placeIn(plain, value) : placeIn(other, value);
   }
 };
 

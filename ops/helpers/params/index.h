@@ -20,6 +20,11 @@ struct IndexGrid {
   int64_t length() const { return i * j * k; }
 };
 
+/// The strides of an array along i, j and k, in elements.
+struct Strides {
+  int64_t i, j, k;
+};
+
 /// The base of an index kernel: a loop body that both back ends run at every point of an IndexGrid, in any order. It is
 /// a plain struct of pointers and numbers in ops/helpers/index/, with a method `at<T>(i, j, k)`. It is compiled for
 /// each of `Elements`. The cost is its rough time per point against an addition's, which decides when threads pay.

@@ -7,11 +7,13 @@
 
 namespace tandem::internal {
 
-/// Inclusive running sums or products of float32, float64 or 64-bit integers, or on a device of 16-bit floats.
-/// `inner` neighbouring lines advance together. Strides count elements.
+enum class ScanOp : uint8_t { SUM, PRODUCT, MAX };
+
+/// An inclusive scan of float32, float64 or 64-bit integers, which a maximum takes as signed. On a device, sums and
+/// products also take 16-bit floats. `inner` neighbouring lines advance together. Strides count elements.
 struct ScanParams {
   DataType type;
-  bool product;
+  ScanOp op;
   const std::byte* from;
   std::byte* to;
   int64_t outer;

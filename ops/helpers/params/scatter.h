@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ops/helpers/params/index.h"
+
 namespace tandem::internal {
 
-/// Combines row i of the updates into row indices[i] of a dense target, for each i in turn. Strides count elements.
+/// Combines updates[i, j, k] into target[i, indices[j], k], for each j in turn.
 struct ScatterParams {
   enum Mode : uint8_t { REPLACE, ADD, MAX };
 
@@ -16,13 +18,14 @@ struct ScatterParams {
   DataType type;
   bool widens;
   std::byte* target;
+  Strides targetStrides;
+  /// That of the target's indexed axis.
+  int64_t extent;
   const int64_t* indices;
   const std::byte* updates;
-  int64_t count;
-  int64_t rows;
-  int64_t inner;
-  int64_t rowStride;
-  int64_t colStride;
+  Strides updateStrides;
+  /// The updates' extents.
+  IndexGrid grid;
 };
 
 }  // namespace tandem::internal

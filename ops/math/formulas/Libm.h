@@ -30,11 +30,32 @@ struct Atan : Formula<1, 12>, AtanBase {};
 struct Atan2 : Formula<2, 16>, Atan2Base {};
 
 struct Pow : ArithmeticFormula<2, 16> {
+  /// The exponents that people write have short forms, which keep C's special cases.
   TND_APPLY(V x, V y) {
+    if (all(y == V(2))) return x * x;
+    const auto isRoot = y == constant<V>(0.5);
+    const auto isShort = y == V(3) || isRoot || abs(y) == V(1);
+    if (!any(isShort)) return general(x, y);
+    if (all(y == V(3))) return cube(x);
+    if (all(isRoot)) return root(x);
+    const V plain = select(y == V(1), x, V(1) / x);
+    if (all(abs(y) == V(1))) return plain;
+    return select(isShort, select(y == V(3), cube(x), select(isRoot, root(x), plain)), general(x, y));
+  }
+
+  template <class V>
+  TND_INLINE static V cube(V x) {
+    const Pair<V> square = exactProduct(x, x);
+    const V rough = square.high * x;
+    return select(abs(rough) > V(0) && abs(rough) < constant<V>(kInfinity), mulAdd(square.high, x, square.low * x), rough);
+  }
+  template <class V>
+  TND_INLINE static V root(V x) { return select(x == constant<V>(-kInfinity), constant<V>(kInfinity), sqrt(x) + V(0)); }
+  template <class V>
+  TND_INLINE static V general(V x, V y) {
     if constexpr (kIsSingle<V>) {
       return pow(x, y);
     } else {
-      if (all(y == V(2))) return x * x;
       V z = PowBase::apply(x, y);
       // SLEEF overflows a little before the largest double.
       if (const auto huge = abs(z) == constant<V>(kInfinity); !std::is_arithmetic_v<V> && any(huge))
@@ -49,6 +70,14 @@ struct Pow : ArithmeticFormula<2, 16> {
     return T(result);
   }
 };
+
+/// Pow of integers, where every exponent is known to be kExponent.
+template <int kExponent>
+struct IntegerPower : IntegerFormula<2> {
+  TND_APPLY_INTEGER(T x, T /*y*/) { return T(Wrapping<T>(x) * Wrapping<T>(x) * Wrapping<T>(kExponent == 3 ? x : T(1))); }
+};
+struct IntegerSquare : IntegerPower<2> {};
+struct IntegerCube : IntegerPower<3> {};
 
 /// The gradients of Pow, given its result z. x^0 is constant in x, and so is 0^y in y unless it is infinite.
 template <class V>

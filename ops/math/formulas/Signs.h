@@ -60,6 +60,10 @@ struct Clip : ArithmeticFormula<3> {
   TND_APPLY(V x, V low, V high) { return Minimum::apply(high, Maximum::apply(low, x)); }
   TND_APPLY_INTEGER(T x, T low, T high) { return Minimum::applyInteger(high, Maximum::applyInteger(low, x)); }
 };
+/// The gradient of Clip in x. On a bound the result counts as x.
+struct ClipByX : Formula<4> {
+  TND_APPLY(V x, V low, V high, V dOut) { return select(x < low || Maximum::apply(x, low) > high, V(0), dOut); }
+};
 struct Relu : ArithmeticFormula<1> {
   TND_APPLY(V x) { return select(x <= V(0), V(0), x); }
   TND_APPLY_INTEGER(T x) { return x > T(0) ? x : T(0); }

@@ -47,6 +47,10 @@ public enum DataType {
     return width;
   }
 
+  boolean isFloat() {
+    return name().contains("FLOAT");
+  }
+
   /** NumPy's name for the type, as messages have it. */
   String label() {
     return name().toLowerCase(Locale.ROOT);

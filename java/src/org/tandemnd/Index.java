@@ -1,25 +1,25 @@
 package org.tandemnd;
 
+import java.util.Arrays;
+import java.util.Objects;
+
 /**
- * One entry of {@link NDArray#get}, under NumPy's rules: negative positions count from the end, and bounds are
- * clamped.
+ * One entry of {@link Indexing#get(Index...)}, under NumPy's rules: negative positions count from the end, and bounds
+ * are clamped.
  */
 public final class Index {
-  private final char kind;
-  private final long start;
-  private final long stop;
-  private final long step;
+  // In Python's notation, where ? stands for the array.
+  private final String text;
+  private final NDArray array;
 
-  private Index(char kind, long start, long stop, long step) {
-    this.kind = kind;
-    this.start = start;
-    this.stop = stop;
-    this.step = step;
+  private Index(String text, NDArray array) {
+    this.text = text;
+    this.array = array;
   }
 
   /** One position. The axis is dropped. */
   public static Index point(long position) {
-    return new Index('i', position, 0, 0);
+    return new Index(Long.toString(position), null);
   }
 
   /** {@code :} */
@@ -44,29 +44,38 @@ public final class Index {
 
   /** {@code start:stop:step}. It is not called interval, as ND4J's takes the step second. */
   public static Index range(long start, long stop, long step) {
-    return new Index(':', start, stop, step);
+    return new Index(start + ":" + stop + ":" + step, null);
   }
 
   /** A new axis of extent 1. */
   public static Index newAxis() {
-    return new Index('n', 0, 0, 0);
+    return new Index("None", null);
   }
 
   /** As many whole axes as the other entries leave. */
   public static Index ellipsis() {
-    return new Index('.', 0, 0, 0);
+    return new Index("...", null);
   }
 
-  static NDArray select(NDArray array, Index[] indices) {
-    char[] kinds = new char[Require.nonNull(indices, "indices").length];
-    long[] ranges = new long[3 * kinds.length];
-    for (int i = 0; i < kinds.length; i++) {
-      Index index = Require.nonNull(indices[i], "an index");
-      kinds[i] = index.kind;
-      ranges[3 * i] = index.start;
-      ranges[3 * i + 1] = index.stop;
-      ranges[3 * i + 2] = index.step;
+  /** These positions of an axis. */
+  public static Index indices(long... positions) {
+    return new Index(Arrays.toString(Require.nonNull(positions, "positions")), null);
+  }
+
+  /** An array of positions, or a mask of bools for as many axes as it has. */
+  public static Index of(NDArray array) {
+    return new Index("?", Require.nonNull(array, "array"));
+  }
+
+  static String keyOf(Index[] indices) {
+    StringBuilder key = new StringBuilder();
+    for (Index index : Require.nonNull(indices, "indices")) {
+      key.append(Require.nonNull(index, "an index").text).append(',');
     }
-    return Ops.slice(array, ranges, new String(kinds));
+    return key.toString();
+  }
+
+  static NDArray[] arraysOf(Index[] indices) {
+    return Arrays.stream(indices).map(index -> index.array).filter(Objects::nonNull).toArray(NDArray[] ::new);
   }
 }

@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
-import java.util.function.UnaryOperator;
 
 /**
  * An N-dimensional array in native memory. Views share memory with the array that they came from, and keep it alive.
@@ -28,10 +27,11 @@ import java.util.function.UnaryOperator;
  *
  * <p>Operands broadcast and promote as in NumPy 2. A {@link Number} takes the array's dtype, except that a Float or
  * Double with an array of integers gives float64. Methods whose names end in i write into this array and return it.
+ * The methods that compute are in {@link ChainedOps} and {@link DerivedOps}, and those that index in {@link Indexing}.
  *
  * <p>It is serialised as the bytes of a .npy file, of which there may be up to 2^31 - 9.
  */
-public final class NDArray implements AutoCloseable, Serializable {
+public final class NDArray implements DerivedOps, Indexing, AutoCloseable, Serializable {
   private static final long serialVersionUID = 1;
 
   final transient long handle;
@@ -92,22 +92,30 @@ public final class NDArray implements AutoCloseable, Serializable {
 
   /** A float64 matrix of these rows. */
   public static NDArray of(double[][] rows) {
-    return Transfers.fromRows(rows, DataType.FLOAT64, double[] ::new);
+    return ofNested(rows);
   }
 
   /** A float32 matrix of these rows. */
   public static NDArray of(float[][] rows) {
-    return Transfers.fromRows(rows, DataType.FLOAT32, float[] ::new);
+    return ofNested(rows);
   }
 
   /** An int64 matrix of these rows. */
   public static NDArray of(long[][] rows) {
-    return Transfers.fromRows(rows, DataType.INT64, long[] ::new);
+    return ofNested(rows);
   }
 
   /** An int32 matrix of these rows. */
   public static NDArray of(int[][] rows) {
-    return Transfers.fromRows(rows, DataType.INT32, int[] ::new);
+    return ofNested(rows);
+  }
+
+  /**
+   * A copy of Java arrays that are nested to any depth, such as a {@code double[][][]} or a {@code boolean[][]}. Its
+   * dtype is that of their primitive type, and those at one depth must have one length.
+   */
+  public static NDArray ofNested(Object nested) {
+    return NestedArrays.read(nested);
   }
 
   /** An array of zeros. */
@@ -275,6 +283,41 @@ public final class NDArray implements AutoCloseable, Serializable {
     return matrix().size(1);
   }
 
+  /** Whether it is 0-d, or like ND4J's scalars has one element in at most two axes. */
+  public boolean isScalar() {
+    return rank() <= 2 && length() == 1;
+  }
+
+  /** Whether it is a row or a column. */
+  public boolean isVector() {
+    return isRowVector() || isColumnVector();
+  }
+
+  /** Whether it has one axis, or is a matrix of one row, with more than one element. */
+  public boolean isRowVector() {
+    return (rank() == 1 || (rank() == 2 && rows() == 1)) && length() > 1;
+  }
+
+  /** Whether it is a matrix of one column, with more than one element. */
+  public boolean isColumnVector() {
+    return rank() == 2 && columns() == 1 && length() > 1;
+  }
+
+  /** Whether it has two axes. */
+  public boolean isMatrix() {
+    return rank() == 2;
+  }
+
+  /** Whether it is a matrix with as many rows as columns. */
+  public boolean isSquare() {
+    return isMatrix() && rows() == columns();
+  }
+
+  /** Whether the extents are the same. */
+  public boolean equalShapes(NDArray other) {
+    return Arrays.equals(shape(), Require.nonNull(other, "other").shape());
+  }
+
   /** Whether it has no elements. */
   public boolean isEmpty() {
     return length() == 0;
@@ -405,12 +448,27 @@ public final class NDArray implements AutoCloseable, Serializable {
 
   /** The rows of a matrix. */
   public double[][] toDoubleMatrix() {
-    return Transfers.toRows(this, DataType.FLOAT64, double[] ::new, double[][] ::new);
+    return toNested(double[][].class);
   }
 
   /** The rows of a matrix. */
   public float[][] toFloatMatrix() {
-    return Transfers.toRows(this, DataType.FLOAT32, float[] ::new, float[][] ::new);
+    return toNested(float[][].class);
+  }
+
+  /** The rows of a matrix. */
+  public long[][] toLongMatrix() {
+    return toNested(long[][].class);
+  }
+
+  /** The rows of a matrix. */
+  public int[][] toIntMatrix() {
+    return toNested(int[][].class);
+  }
+
+  /** The elements as Java arrays with a level for each axis: {@code x.toNested(double[][][].class)}. */
+  public <T> T toNested(Class<T> type) {
+    return NestedArrays.write(this, type);
   }
 
   /**
@@ -434,21 +492,6 @@ public final class NDArray implements AutoCloseable, Serializable {
   public NDArray view() {
     long[] words = shapeInfo().words;
     return adopt(with(own -> Native.view(own, words)));
-  }
-
-  /** NumPy's basic indexing: {@code a.get(point(1), interval(0, 4))} is the view {@code a[1, 0:4]}. */
-  public NDArray get(Index... indices) {
-    return Index.select(this, indices);
-  }
-
-  /** A view of one row of a matrix, as a vector. */
-  public NDArray getRow(long row) {
-    return matrix().get(Index.point(row));
-  }
-
-  /** A view of one column of a matrix, as a vector. */
-  public NDArray getColumn(long column) {
-    return matrix().get(Index.all(), Index.point(column));
   }
 
   /**
@@ -482,6 +525,11 @@ public final class NDArray implements AutoCloseable, Serializable {
     return Ops.transpose(this);
   }
 
+  /** A view with two axes exchanged. */
+  public NDArray swapAxes(int first, int second) {
+    return Ops.swapaxes(this, first, second);
+  }
+
   /** A view broadcast to this shape. It is read-only if it repeats elements. */
   public NDArray broadcast(long... shape) {
     return Ops.broadcastTo(this, shape);
@@ -511,185 +559,9 @@ public final class NDArray implements AutoCloseable, Serializable {
 
   /** Fills this array. Returns this. */
   public NDArray assign(Number value) {
-    return withScalar(value, this::assign);
-  }
-
-  /** Writes one row of a matrix. Returns this. */
-  public NDArray putRow(long row, NDArray source) {
-    try (NDArray target = getRow(row)) {
-      target.assign(source);
+    try (NDArray scalar = scalar(value)) {
+      return assign(scalar);
     }
-    return this;
-  }
-
-  /** Writes one column of a matrix. Returns this. */
-  public NDArray putColumn(long column, NDArray source) {
-    try (NDArray target = getColumn(column)) {
-      target.assign(source);
-    }
-    return this;
-  }
-
-  // Arithmetic
-
-  /** {@code this + other} */
-  public NDArray add(NDArray other) {
-    return Ops.add(this, other);
-  }
-
-  /** {@code this + other} */
-  public NDArray add(Number other) {
-    return withScalar(other, this::add);
-  }
-
-  /** {@code this = this + other} */
-  public NDArray addi(NDArray other) {
-    return Ops.addInto(this, this, other);
-  }
-
-  /** {@code this = this + other} */
-  public NDArray addi(Number other) {
-    return withScalar(other, this::addi);
-  }
-
-  /** {@code this - other} */
-  public NDArray sub(NDArray other) {
-    return Ops.subtract(this, other);
-  }
-
-  /** {@code this - other} */
-  public NDArray sub(Number other) {
-    return withScalar(other, this::sub);
-  }
-
-  /** {@code this = this - other} */
-  public NDArray subi(NDArray other) {
-    return Ops.subtractInto(this, this, other);
-  }
-
-  /** {@code this = this - other} */
-  public NDArray subi(Number other) {
-    return withScalar(other, this::subi);
-  }
-
-  /** {@code other - this} */
-  public NDArray rsub(NDArray other) {
-    return Ops.subtract(other, this);
-  }
-
-  /** {@code other - this} */
-  public NDArray rsub(Number other) {
-    return withScalar(other, this::rsub);
-  }
-
-  /** {@code this = other - this} */
-  public NDArray rsubi(NDArray other) {
-    return Ops.subtractInto(this, other, this);
-  }
-
-  /** {@code this = other - this} */
-  public NDArray rsubi(Number other) {
-    return withScalar(other, this::rsubi);
-  }
-
-  /** {@code this * other} */
-  public NDArray mul(NDArray other) {
-    return Ops.multiply(this, other);
-  }
-
-  /** {@code this * other} */
-  public NDArray mul(Number other) {
-    return withScalar(other, this::mul);
-  }
-
-  /** {@code this = this * other} */
-  public NDArray muli(NDArray other) {
-    return Ops.multiplyInto(this, this, other);
-  }
-
-  /** {@code this = this * other} */
-  public NDArray muli(Number other) {
-    return withScalar(other, this::muli);
-  }
-
-  /** {@code this / other} */
-  public NDArray div(NDArray other) {
-    return Ops.divide(this, other);
-  }
-
-  /** {@code this / other} */
-  public NDArray div(Number other) {
-    return withScalar(other, this::div);
-  }
-
-  /** {@code this = this / other} */
-  public NDArray divi(NDArray other) {
-    return Ops.divideInto(this, this, other);
-  }
-
-  /** {@code this = this / other} */
-  public NDArray divi(Number other) {
-    return withScalar(other, this::divi);
-  }
-
-  /** {@code other / this} */
-  public NDArray rdiv(NDArray other) {
-    return Ops.divide(other, this);
-  }
-
-  /** {@code other / this} */
-  public NDArray rdiv(Number other) {
-    return withScalar(other, this::rdiv);
-  }
-
-  /** {@code this = other / this} */
-  public NDArray rdivi(NDArray other) {
-    return Ops.divideInto(this, other, this);
-  }
-
-  /** {@code this = other / this} */
-  public NDArray rdivi(Number other) {
-    return withScalar(other, this::rdivi);
-  }
-
-  /** {@code -this} */
-  public NDArray neg() {
-    return Ops.negative(this);
-  }
-
-  /** {@code this = -this} */
-  public NDArray negi() {
-    return Ops.negativeInto(this, this);
-  }
-
-  /** The matrix product. */
-  public NDArray mmul(NDArray other) {
-    return Ops.matmul(this, other);
-  }
-
-  /** The mean over the axes, or over all if there are none. */
-  public NDArray mean(long... axes) {
-    return Ops.reduceMean(this, axes);
-  }
-
-  /** The greatest element over the axes, or over all if there are none. */
-  public NDArray max(long... axes) {
-    return Ops.reduceMax(this, axes);
-  }
-
-  /** The least element over the axes, or over all if there are none. */
-  public NDArray min(long... axes) {
-    return Ops.reduceMin(this, axes);
-  }
-
-  /** The first place of the greatest element over the axes, or over all if there are none. */
-  public NDArray argMax(long... axes) {
-    return Ops.argmax(this, axes);
-  }
-
-  /** The sum over the axes, or over all if there are none. */
-  public NDArray sum(long... axes) {
-    return Ops.reduceSum(this, axes);
   }
 
   /** Runs a native call, during which the array must not be collected. */
@@ -709,13 +581,7 @@ public final class NDArray implements AutoCloseable, Serializable {
     }
   }
 
-  private static NDArray withScalar(Number value, UnaryOperator<NDArray> call) {
-    try (NDArray scalar = scalar(value)) {
-      return call.apply(scalar);
-    }
-  }
-
-  private NDArray matrix() {
+  NDArray matrix() {
     if (rank() != 2) {
       throw new TandemException.BadRank(shapeInfo() + " is not a matrix");
     }

@@ -62,6 +62,9 @@ final class Native {
   static native int getInt(long array, long[] indices);
   static native void set(long array, long[] indices, double value);
   static native void set(long array, long[] indices, long value);
+  static native long index(long array, byte[] key, long[] arrays, long context);
+  static native void indexPut(long array, byte[] key, long[] arrays, long values, boolean adds, long context);
+  static native void setPrintOptions(long precision, long threshold, long edgeItems, long lineWidth, boolean suppress);
   static native byte[] toText(long array);
   static native void sync(long array, long context);
 
@@ -72,6 +75,8 @@ final class Native {
   static native byte[][] archiveTexts(long archive, boolean ofMetadata);
   static native long loadNamed(long archive, byte[] name, boolean mapped);
   static native void closeArchive(long archive);
+  static native byte[][] loadCsv(byte[] path, byte[] bytes, byte[][] columns, long[] numbers);
+  static native long saveCsv(byte[] path, long values, byte[][] names);
 
   static native long findOp(byte[] name);
   static native int outputCount(long op);

@@ -2,6 +2,7 @@ package org.tandemnd;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Locale;
 
 /** Checks of arguments that never reach the library. */
 final class Require {
@@ -22,6 +23,18 @@ final class Require {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  static NDArray vector(NDArray array) {
+    if (nonNull(array, "vector").rank() > 2 || (array.rank() == 2 && array.rows() != 1 && array.columns() != 1)) {
+      throw new TandemException.BadShape(array.shapeInfo() + " is not a vector");
+    }
+    return array;
+  }
+
+  /** The text that an op takes for one of its enum's constants. */
+  static String choice(Enum<?> constant) {
+    return nonNull(constant, "the choice").name().toLowerCase(Locale.ROOT);
   }
 
   static <T> T nonNull(T value, String name) {

@@ -42,6 +42,19 @@ public final class Tandem {
     return Native.counter(Native.encode(name, "name"));
   }
 
+  /**
+   * Sets how arrays are printed, as NumPy's set_printoptions does.
+   *
+   * @param precision the most digits after the point, at first 8
+   * @param threshold an array of more elements is summarised, at first 1000
+   * @param edgeItems how many positions a summary shows at each end of an axis, at first 3
+   * @param lineWidth at first 75
+   * @param suppress whether small numbers do not bring on scientific notation, at first false
+   */
+  public static void setPrintOptions(int precision, long threshold, int edgeItems, int lineWidth, boolean suppress) {
+    Native.setPrintOptions(precision, threshold, edgeItems, lineWidth, suppress);
+  }
+
   /** The declarations of all ops, as JSON. */
   public static String opList() {
     return Native.decode(Native.opList());

@@ -29,19 +29,6 @@ final class Transfers {
     return array;
   }
 
-  static <T> NDArray fromRows(T[] rows, DataType type, IntFunction<T> newArray) {
-    int columns = Require.nonNull(rows, "rows").length == 0 ? 0 : Array.getLength(Require.nonNull(rows[0], "row 0"));
-    T all = newArray.apply(javaLength((long) rows.length * columns, "elements"));
-    for (int i = 0; i < rows.length; i++) {
-      T row = rows[i];
-      if (row == null || Array.getLength(row) != columns) {
-        throw new TandemException.BadShape("row " + i + " does not have the " + columns + " elements of row 0");
-      }
-      System.arraycopy(row, 0, all, i * columns, columns);
-    }
-    return fromJava(all, type, new long[] {rows.length, columns});
-  }
-
   /** The elements in C order as `type`, in a primitive array of that width. */
   static <T> T toJava(NDArray array, DataType type, IntFunction<T> newArray) {
     ShapeInfo info = array.shapeInfo();
@@ -52,15 +39,19 @@ final class Transfers {
     return values;
   }
 
-  static <T> T[] toRows(NDArray array, DataType type, IntFunction<T> newRow, IntFunction<T[]> newRows) {
-    T[] rows = newRows.apply(javaLength(array.rows(), "rows"));
-    int columns = javaLength(array.columns(), "columns");
-    T all = toJava(array, type, newRow);
-    for (int i = 0; i < rows.length; i++) {
-      rows[i] = newRow.apply(columns);
-      System.arraycopy(all, i * columns, rows[i], 0, columns);
+  /** Returns the one element of an array, and closes that. */
+  static Number takeNumber(NDArray array) {
+    try (array) {
+      return numberAt(array);
     }
-    return rows;
+  }
+
+  static Number numberAt(NDArray array, long... indices) {
+    // A conditional expression would make both a double.
+    if (array.dataType().isFloat()) {
+      return array.getDouble(indices);
+    }
+    return array.getLong(indices);
   }
 
   static boolean[] toBooleans(NDArray array) {
@@ -117,7 +108,7 @@ final class Transfers {
     return (readOnly ? buffer.asReadOnlyBuffer() : buffer).order(ByteOrder.nativeOrder());
   }
 
-  private static int javaLength(long count, String what) {
+  static int javaLength(long count, String what) {
     if (count > MAX_JAVA_LENGTH) {
       throw new TandemException.BadShape(
           count + " " + what + " are too many for Java's limit of " + MAX_JAVA_LENGTH + ": take a slice");

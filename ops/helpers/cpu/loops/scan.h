@@ -8,7 +8,7 @@ namespace tandem::internal {
 /// A carry is a state for each of the `inner` lines, in two planes of 8-byte slots.
 /// They are selected by a member of TND_ACCUMULATED_TYPES.
 struct ScanKernels {
-  using Select = ScanKernels (*)(DataType, bool product);
+  using Select = ScanKernels (*)(DataType, ScanOp);
 
   static constexpr int64_t kMaxInner = 512;
 

@@ -35,6 +35,23 @@ TND_INLINE int64_t addFloats(const float* values, int64_t count, bool prefetch, 
   return count / kLine * kLine;
 }
 
+// Counts in lanes of one byte, for as long as they cannot overflow.
+TND_INLINE uint64_t countNonzeroBytes(const uint8_t* values, int64_t count) {
+  uint64_t total = 0;
+  while (count >= kCacheLine) {
+    uint8_t lanes[kCacheLine]{};
+    for (int line = 0; line < UINT8_MAX && count >= kCacheLine; ++line, count -= kCacheLine, values += kCacheLine) {
+      TND_INDEPENDENT_ROLLED
+      for (int64_t i = 0; i < kCacheLine; ++i) lanes[i] += values[i] != 0 ? 1 : 0;
+    }
+    uint16_t sum = 0;
+    for (const uint8_t lane : lanes) sum += lane;
+    total += sum;
+  }
+  for (int64_t i = 0; i < count; ++i) total += values[i] != 0 ? 1 : 0;
+  return total;
+}
+
 #ifndef TND_SCALAR_TARGET
 // The extreme of at least a cache line of floats, or NaN if their sum is. The sign of a zero depends on the target.
 template <bool kGreatest, class T>
@@ -113,6 +130,15 @@ struct BlockReducer {
       if (extreme > 0 || extreme < 0) return {extreme, 0, 0};
     }
 #endif
+    if constexpr (std::is_same_v<R, math::CountNonzero<uint8_t>>) return {countNonzeroBytes(values, count), 0, 0};
+    // The order of integers' comparisons does not matter, so the compiler may choose it.
+    if constexpr (std::is_integral_v<T> &&
+                  (std::is_same_v<R, math::Greatest<T>> || std::is_same_v<R, math::Least<T>>)) {
+      T best = R::start().a;
+      for (int64_t i = 0; i < count; ++i)
+        best = std::is_same_v<R, math::Greatest<T>> ? std::max(best, values[i]) : std::min(best, values[i]);
+      return {best, 0, 0};
+    }
     alignas(kCacheLine) Slot slots[R::kSlots * kWidth];
     const States<R> lanes{slots, kWidth};
     lanes.start(kWidth);
@@ -139,7 +165,9 @@ struct BlockReducer {
   // Finds the piece that holds the extreme, at the speed of a plain maximum, and then searches only that piece.
   TND_INLINE static State placeOfExtreme(const T* values, int64_t count, int64_t position, int64_t step,
                                          bool prefetch) {
-    constexpr int64_t kPiece = 512;
+    constexpr int64_t kPiece = sizeof(T) < 4 ? 2048 : 512;
+    // Narrow places keep the search in narrow lanes.
+    using Place = std::conditional_t<sizeof(T) < 4, int16_t, int32_t>;
     const bool firstWins = step >= 0;
 #ifndef TND_SCALAR_TARGET
     if constexpr (std::is_floating_point_v<T>) {
@@ -160,12 +188,12 @@ struct BlockReducer {
         best = extreme, bestStart = start;
     }
     const T* piece = values + bestStart;
-    const auto size = static_cast<int32_t>(std::min(kPiece, count - bestStart));
-    const int32_t flip = firstWins ? 0 : kPiece - 1;
+    const auto size = static_cast<Place>(std::min(kPiece, count - bestStart));
+    const Place flip = firstWins ? 0 : kPiece - 1;
     const auto search = [&](const auto& matches) {
-      int32_t least = kPiece - 1;
-      for (int32_t i = 0; i < size; ++i)
-        least = std::min<int32_t>(least, (i ^ flip) | (matches(piece[i]) ? 0 : kPiece - 1));
+      Place least = kPiece - 1;
+      for (Place i = 0; i < size; ++i)
+        least = std::min(least, static_cast<Place>((i ^ flip) | (matches(piece[i]) ? 0 : kPiece - 1)));
       return least ^ flip;
     };
     const int32_t place =
@@ -237,7 +265,7 @@ const ReduceKernels* kernelsOf() {
 }
 
 ReduceKernels selectKernels(ReduceOp op, DataType input) {
-  return *selectReducer(op, input, []<class R, class T> { return kernelsOf<R, T>(); });
+  return *selectReducer<true>(op, input, []<class R, class T> { return kernelsOf<R, T>(); });
 }
 
 }  // namespace

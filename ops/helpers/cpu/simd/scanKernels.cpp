@@ -1,4 +1,4 @@
-// Running sums and products. Floats are carried in double, and float64 sums with their rounding errors.
+// Running sums, products and maxima. Floats are carried in double, and float64 sums with their rounding errors.
 #include "ops/helpers/cpu/loops/scan.h"
 #include "ops/helpers/cpu/simd/States.h"
 #include "ops/math/reducers.h"
@@ -92,6 +92,21 @@ struct Scanner {
     }
   }
 
+  // A few lines side by side keep their states in registers.
+  template <bool kWrites, int kLines>
+  static void scanFewLines(const T* from, T* to, int64_t length, int64_t step, States<R> states) {
+    State own[kLines];
+    for (int k = 0; k < kLines; ++k) own[k] = states.get(k);
+    for (int64_t at = 0; length > 0; --length, at += step) {
+      TND_UNROLL
+      for (int k = 0; k < kLines; ++k) {
+        const T result = advance(own[k], from[at + k]);
+        if constexpr (kWrites) to[at + k] = result;
+      }
+    }
+    for (int k = 0; k < kLines; ++k) states.set(k, own[k]);
+  }
+
   template <bool kWrites>
   static void scan(const ScanParams& params, std::byte* carries) {
     if (carries == nullptr && params.inner == 1 && params.length < 16) {
@@ -111,6 +126,12 @@ struct Scanner {
         continue;
       }
       if (!kWrites || carries == nullptr) states.start(inner);
+      if (inner <= 4) {
+        (inner == 2   ? scanFewLines<kWrites, 2>
+         : inner == 3 ? scanFewLines<kWrites, 3>
+                      : scanFewLines<kWrites, 4>)(from, to, params.length, params.step, states);
+        continue;
+      }
       for (int64_t at = 0, end = params.length * params.step, step = params.step; at != end; at += step) {
         TND_INDEPENDENT
         for (int64_t k = 0; k < inner; ++k) {
@@ -131,16 +152,19 @@ struct Scanner {
 };
 
 template <class T>
-ScanKernels kernelsOf(bool product) {
+ScanKernels kernelsOf(ScanOp op) {
+  const bool product = op == ScanOp::PRODUCT;
   if constexpr (std::is_floating_point_v<T>) {
+    if (op == ScanOp::MAX) return Scanner<math::Greatest<T>, T>::kKernels;
     return product ? Scanner<math::Plain<T, double, true>, T>::kKernels : Scanner<math::Mean<T>, T>::kKernels;
   } else {
+    if (op == ScanOp::MAX) return Scanner<math::Greatest<int64_t>, int64_t>::kKernels;
     return product ? Scanner<math::Plain<T, T, true>, T>::kKernels : Scanner<math::Plain<T, T, false>, T>::kKernels;
   }
 }
 
-ScanKernels selectKernels(DataType type, bool product) {
-  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (product), TND_ACCUMULATED_TYPES);
+ScanKernels selectKernels(DataType type, ScanOp op) {
+  return TND_BUILD_SINGLE_SELECTOR(type, kernelsOf, (op), TND_ACCUMULATED_TYPES);
 }
 
 }  // namespace

@@ -1,0 +1,209 @@
+// Ops that take a NaN as a missing value: they replace it, or leave it out of a reduction.
+#include <tandem/ops/arithmetic.h>
+#include <tandem/ops/elementwise.h>
+#include <tandem/ops/gradients.h>
+#include <tandem/ops/reductions.h>
+#include <tandem/ops/statistics.h>
+
+#include <cfloat>
+
+#include "ops/declarable/common.h"
+#include "ops/gradients/vjp.h"
+#include "ops/math/formulas/Tolerant.h"
+#include "ops/schema/builtInOps.h"
+
+namespace tandem::internal {
+namespace {
+
+using enum DataType;
+
+struct Replacements {
+  double nan = 0;
+  std::optional<double> posinf;
+  std::optional<double> neginf;
+};
+
+void nanToNum(const Context& call) {
+  const auto& [nan, posinf, neginf] = call.args<Replacements>();
+  const DataType type = call.promotedType();
+  if (!isFloat(type)) return launchCopy(call.input(0), type, call.output(0));
+  const double greatest = type == FLOAT64 ? DBL_MAX : type == FLOAT32 ? FLT_MAX : type == FLOAT16 ? 65504 : 0x1.fep127;
+  map<math::NanToNum>(type, {call.input(0), nan, posinf.value_or(greatest), neginf.value_or(-greatest)},
+                      call.output(0));
+}
+
+OpDeclaration nanToNumOp() {
+  return {
+      .name = "nan_to_num",
+      .doc =
+          "x with numbers in place of its NaNs and infinities. The infinities' are by default the dtype's greatest and "
+          "least.",
+      .inputs = {{"x"}},
+      .tArgs = {argument("nan", &Replacements::nan), argument("posinf", &Replacements::posinf),
+                argument("neginf", &Replacements::neginf)},
+      .promotion = Promotion::COMMON,
+      .inPlace = true,
+      .convertsTypes = true,
+      .shape = declareBroadcast,
+      .kernel = nanToNum,
+      .gradient = oneStepVjps(Keep::ALL, {TND_VJP(ops::select(ops::equals(v.x(), v.z()), v.dOut, 0))}),
+  };
+}
+
+// Only the variance and the standard deviation declare `correction`.
+struct Reduction {
+  Axes axes;
+  bool keepDims = false;
+  double correction = 0;
+};
+
+// The reductions of one call. Each keeps the reduced axes.
+class Numbers {
+ public:
+  explicit Numbers(const Context& call) : x_(call.input(0)), args_(call.args<Reduction>()) {}
+
+  NDArray sum() const { return ops::reduce_sum(filled(0), args_.axes, true); }
+  NDArray product() const { return ops::reduce_prod(filled(1), args_.axes, true); }
+  NDArray mean() const { return meanOf(filled(0), count()); }
+  NDArray greatest() const { return orNan(ops::reduce_max(filled(-math::kInfinity), args_.axes, true)); }
+  NDArray least() const { return orNan(ops::reduce_min(filled(math::kInfinity), args_.axes, true)); }
+  NDArray placeOfGreatest() const { return placeOf(greatest()); }
+  NDArray placeOfLeast() const { return placeOf(least()); }
+
+  NDArray variance() const {
+    const NDArray n = count();
+    const NDArray d = deviations(n);
+    return sumOf(d * d) / divisor(n);
+  }
+
+  NDArray deviation() const {
+    const NDArray n = count();
+    return ops::reduce_norm2(deviations(n), args_.axes, true) / ops::sqrt(divisor(n));
+  }
+
+ private:
+  NDArray isNumber() const { return ops::equals(x_, x_); }
+  NDArray count() const { return ops::count_nonzero(isNumber(), args_.axes, true); }
+
+  NDArray filled(double value) const {
+    return isFloat(x_.dataType()) ? ops::nan_to_num(x_, value, math::kInfinity, -math::kInfinity) : x_;
+  }
+
+  NDArray orNan(const NDArray& extremes) const {
+    return isFloat(x_.dataType()) ? ops::select(ops::any(isNumber(), args_.axes, true), extremes, math::kNaN)
+                                  : extremes;
+  }
+
+  NDArray placeOf(const NDArray& extremes) const {
+    if (ops::any(ops::isnan(extremes))) fail(Status::BAD_INPUT, "all the elements of a slice are NaN");
+    return ops::argmax(ops::equals(x_, extremes), args_.axes, true);
+  }
+
+  NDArray sumOf(const NDArray& values) const {
+    return builtInOp("reduce_sum").evaluate({values}, {}, args_.axes, {/*keepDims=*/true}, {FLOAT64})[0];
+  }
+
+  // A sum of doubles may overflow where their mean does not.
+  NDArray meanOf(const NDArray& values, const NDArray& n) const {
+    const NDArray sums = sumOf(values);
+    if (values.dataType() != FLOAT64 || (canReadResults() && ops::all(ops::isfinite(sums)))) return sums / n;
+    return ops::select(ops::isfinite(sums), sums / n, sumOf(values * 0x1p-64) / n * 0x1p64);
+  }
+
+  // They are in float64, and 0 for a NaN. For a result in float64, a second mean takes off the rounding error of the
+  // first.
+  NDArray deviations(const NDArray& n) const {
+    const NDArray counts = isNumber();
+    const NDArray first = ops::select(counts, x_ - meanOf(filled(0), n), 0);
+    return floatTypeOf(x_.dataType()) != FLOAT64 ? first : ops::select(counts, first - meanOf(first, n), 0);
+  }
+
+  NDArray divisor(const NDArray& n) const {
+    return ops::select(ops::greater(n, args_.correction), n - args_.correction, math::kNaN);
+  }
+
+  const NDArray& x_;
+  const Reduction& args_;
+};
+
+struct NanReduction {
+  const char* name;
+  const char* doc;
+  NDArray (Numbers::*compute)() const;
+  DataType (*resultType)(DataType);
+  Accuracy accuracy{};
+  bool needsElements = false;
+  bool takesCorrection = false;
+};
+
+void declareReduced(Context& call, const NanReduction& spec) {
+  const NDArray& x = call.input(0);
+  const auto& args = call.args<Reduction>();
+  const AxisSet axes = args.axes.empty() ? allAxes(x.rankOf()) : axisSet(args.axes, x.rankOf());
+  if (spec.needsElements) checkHasElements(x, axes);
+  call.declareOutput(reducedShape(x.shape(), axes, args.keepDims), spec.resultType(x.dataType()));
+}
+
+OpDeclaration nanReductionOp(const NanReduction& spec) {
+  OpDeclaration op{
+      .name = spec.name,
+      .doc = text(spec.doc, " It is over the axes, or without any over all, and works on a copy of x."),
+      .accuracy = spec.accuracy,
+      .inputs = {{"x"}},
+      .iArgs = {argument("axes", &Reduction::axes)},
+      .bArgs = {argument("keepDims", &Reduction::keepDims)},
+      .shape = [spec](Context& call) { declareReduced(call, spec); },
+      .composite =
+          [spec](const Context& call) {
+            const NDArray out = call.newOutput(0);
+            return asType((Numbers(call).*spec.compute)(), out.dataType()).reshape(out.shape());
+          },
+  };
+  if (spec.resultType(FLOAT32) == INT64) op.resultType = INT64;
+  if (spec.takesCorrection) op.tArgs = {argument("correction", &Reduction::correction)};
+  return op;
+}
+
+}  // namespace
+
+void declareMissingValues(Declarations& family) {
+  family.push_back(nanToNumOp());
+  constexpr Accuracy kOfSums{2, 5, "The ulp is that of the same reduction of the absolute values."};
+  const auto same = [](DataType type) { return type; };
+  const auto int64 = [](DataType /*type*/) { return INT64; };
+  for (const NanReduction& spec : std::initializer_list<NanReduction>{
+           {"nansum", "The sum of the elements that are not NaN.", &Numbers::sum, sumTypeOf, kOfSums},
+           {"nanprod",
+            "The product of the elements that are not NaN.",
+            &Numbers::product,
+            sumTypeOf,
+            {1, 1, "That is for each factor."}},
+           {"nanmean", "The mean of the elements that are not NaN, or NaN if all are.", &Numbers::mean, floatTypeOf,
+            kOfSums},
+           {"nanvar",
+            "The variance of the elements that are not NaN, with their count less the correction as divisor.",
+            &Numbers::variance,
+            floatTypeOf,
+            {1, 8},
+            false,
+            true},
+           {"nanstd", "The square root of nanvar.", &Numbers::deviation, floatTypeOf, {1, 8}, false, true},
+           {"nanmax", "The greatest element that is not NaN, or NaN if all are.", &Numbers::greatest, same, {}, true},
+           {"nanmin", "The least element that is not NaN, or NaN if all are.", &Numbers::least, same, {}, true},
+           {"nanargmax",
+            "The index of the first greatest element that is not NaN. Throws if all are.",
+            &Numbers::placeOfGreatest,
+            int64,
+            {},
+            true},
+           {"nanargmin",
+            "The index of the first least element that is not NaN. Throws if all are.",
+            &Numbers::placeOfLeast,
+            int64,
+            {},
+            true},
+       })
+    family.push_back(nanReductionOp(spec));
+}
+
+}  // namespace tandem::internal

@@ -1,0 +1,24 @@
+// Short cuts for indexing a few elements of host arrays, where the steps of an op would cost many times the work. Each
+// declines, having done nothing, unless the op would succeed and nothing would hear of it.
+#pragma once
+
+#include <tandem/array/NDArray.h>
+
+#include <optional>
+
+namespace tandem::internal {
+
+/// Returns x[:, ..., :, indices...], where the first of the indices is on this axis. They are integers, or one mask
+/// that has the shape of its axes.
+std::optional<NDArray> tryGetFew(const NDArray& x, int axis, List<const NDArray*> indices);
+
+/// Sets those elements to one value.
+bool tryFillFew(const NDArray& x, int axis, List<const NDArray*> indices, const NDArray& value);
+
+/// Assigns one dense array to another of the same shape and dtype.
+bool tryCopyFew(const NDArray& from, const NDArray& to);
+
+/// Sets the element at these coordinates to a number of this dtype.
+TND_API bool tryPutNumber(const NDArray& x, List<int64_t> coordinates, DataType type, const void* number);
+
+}  // namespace tandem::internal

@@ -1,0 +1,63 @@
+"""The methods and attributes that NumPy's arrays have. Importing this module adds them to Array."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import _elementwise, _manipulation, _ordering, _products, _statistics, ops
+from ._core import Array
+from ._dtypes import astype
+from ._types import ArrayLike, as_tuple
+
+
+def reshape(x: Array, /, *shape: Any) -> Array:
+    """Takes the extents one by one, or as one sequence."""
+    return x._reshaped(as_tuple(shape[0]) if len(shape) == 1 else shape)
+
+
+def transpose(x: Array, /, *axes: Any) -> Array:
+    """Takes the axes one by one, or as one sequence."""
+    return _manipulation.transpose(x, axes[0] if len(axes) == 1 else axes or None)
+
+
+def flatten(x: Array, /) -> Array:
+    """A copy of the elements in C order."""
+    return x.copy()._reshaped((-1,))
+
+
+def fill(x: Array, /, value: ArrayLike) -> None:
+    x[...] = value
+
+
+def sort(x: Array, /, axis: int = -1, kind: str | None = None) -> None:
+    """Sorts in place."""
+    ops.sort(x, axis, out=x)
+
+
+def tobytes(x: Array, /) -> bytes:
+    return memoryview(x).tobytes()
+
+
+for _module, _names in (
+    (_statistics, "all any argmax argmin cumprod cumsum max mean min prod std sum var"),
+    (_manipulation, "ravel repeat squeeze swapaxes take"),
+    (_ordering, "argsort nonzero searchsorted"),
+    (_products, "diagonal trace"),
+    (_elementwise, "round"),
+    (ops, "conj dot"),
+):
+    for _name in _names.split():
+        setattr(Array, _name, getattr(_module, _name))
+
+for _method in (astype, fill, flatten, reshape, sort, tobytes, transpose):
+    setattr(Array, _method.__name__, _method)
+
+for _name, _attribute in {
+    "clip": _elementwise.clip_promoting,
+    "imag": property(_elementwise.imag),
+    "itemsize": property(lambda x: x.dtype.itemsize),
+    "mT": property(ops.matrix_transpose),
+    "nbytes": property(lambda x: x.size * x.dtype.itemsize),
+    "real": property(lambda x: x[...]),
+}.items():
+    setattr(Array, _name, _attribute)
