@@ -72,6 +72,7 @@ void failUnknownType(DataType type) {
 }
 
 void convertElement(DataType fromType, const void* from, DataType toType, void* to) {
+  if (fromType == toType && rowOf(toType).size == 8) return void(std::memmove(to, from, 8));
   TND_BUILD_DOUBLE_SELECTOR(fromType, toType, convertOne, (from, to), TND_ALL_TYPES, TND_ALL_TYPES);
 }
 

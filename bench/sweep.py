@@ -126,6 +126,8 @@ def measure(case: Case, rounds: int) -> dict[str, float]:
         timers[library] = timeit.Timer(code, "x = globals().get('x')", globals=space)
         first = timers[library].timeit(1)
         again = first if first > 10 * SAMPLE_SECONDS else timers[library].timeit(1)
+        # One short call is mostly the timer's own time.
+        again = timers[library].timeit(200) / 200 if again < 1e-5 else again
         calls[library] = max(1, int(SAMPLE_SECONDS / again))
     check(case, *results)
     times: dict[str, list[float]] = {library: [] for library in timers}

@@ -34,6 +34,16 @@ bool needsDivisions(const Context& call) {
 template <bool kRemainder>
 NDArray divideByMultiplying(const Context& call) {
   const auto divisor = call.input(1).e<int64_t>();
+  const int64_t last = kRemainder ? divisor : 0;
+  NDArray out = call.newOutput(0);
+  if (const DataType bytes = call.promotedType(); sizeOf(bytes) == 1) {
+    const int64_t magic = (65536 + divisor - 1) / divisor;
+    const auto asByte = [&](int64_t half) -> int64_t {
+      return bytes == DataType::INT8 && half > 127 ? half - 256 : half;
+    };
+    map<math::DivideBytes>(bytes, {call.input(0), asByte(magic % 256), asByte(magic / 256), last}, out);
+    return out;
+  }
   const int64_t shift = std::bit_width(static_cast<uint64_t>(divisor - 1)) - 1;
   const DataType type = promoteTypes(call.promotedType(), DataType::INT16);
   const int bits = 8 * sizeOf(type);
@@ -41,9 +51,7 @@ NDArray divideByMultiplying(const Context& call) {
   const KernelId& division = bits == 16   ? kernelId<math::DivideInt16>
                              : bits == 32 ? kernelId<math::DivideInt32>
                                           : kernelId<math::DivideInt64>;
-  NDArray out = call.newOutput(0);
-  map(division, type,
-      {call.input(0), static_cast<int64_t>(magic << (64 - bits)) >> (64 - bits), shift, kRemainder ? divisor : 0}, out);
+  map(division, type, {call.input(0), static_cast<int64_t>(magic << (64 - bits)) >> (64 - bits), shift, last}, out);
   return out;
 }
 

@@ -28,14 +28,31 @@ Array reinterpreted(const Array& self, DataType type) {
   return {x.isReadOnly() ? view.asReadOnly() : view, self.device};
 }
 
+PyObject* transposed(PyObject* self, void* /*closure*/) noexcept {
+  return inSlot<PyObject*>(self, nullptr, [](const Array& array) {
+    return objectOf(array.values.transpose(), array.device).release().ptr();
+  });
+}
+
+PyObject* shapeOf(PyObject* self, void* /*closure*/) noexcept {
+  return inSlot<PyObject*>(self, nullptr,
+                           [](const Array& array) { return tupleOf(array.values.info().extents()).release().ptr(); });
+}
+
 }  // namespace
+
+std::vector<PyType_Slot> attributeSlots() {
+  static PyGetSetDef attributes[] = {{"T", transposed, nullptr, "A view with the axes in reverse order.", nullptr},
+                                     {"shape", shapeOf, nullptr, nullptr, nullptr},
+                                     {}};
+  return {{Py_tp_getset, attributes}};
+}
 
 void bindArray(nb::class_<Array>& array) {
   array.def_prop_ro("dtype", [](const Array& self) { return self.values.dataType(); })
       .def_prop_ro("device", [](const Array& self) { return nameOfDevice(self.device); })
       .def_prop_ro("ndim", [](const Array& self) { return self.values.rankOf(); })
       .def_prop_ro("size", [](const Array& self) { return self.values.lengthOf(); })
-      .def_prop_ro("shape", [](const Array& self) { return tupleOf(self.values.info().extents()); })
       .def_prop_ro("read_only", [](const Array& self) { return self.values.isReadOnly(); })
       .def("_shares_buffer",
            [](const Array& self, const Array& other) { return self.values.dataBuffer() == other.values.dataBuffer(); })
@@ -48,9 +65,6 @@ void bindArray(nb::class_<Array>& array) {
             return tupleOf(strides);
           },
           "In bytes, as in NumPy.")
-      .def_prop_ro(
-          "T", [](const Array& self) { return objectOf(self.values.transpose(), self.device); },
-          "A view with the axes in reverse order.")
       .def("_reshaped",
            [](const Array& self, const nb::tuple& shape) {
              Shape extents;

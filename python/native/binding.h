@@ -95,6 +95,7 @@ Result inSlot(PyObject* self, Result failure, const Body& body) noexcept {
 }
 
 /// The slots of the type Array, by file. Python calls a slot faster than a method.
+std::vector<PyType_Slot> attributeSlots();
 std::vector<PyType_Slot> bufferSlots();
 std::vector<PyType_Slot> indexingSlots();
 std::vector<PyType_Slot> numberSlots();

@@ -124,7 +124,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("promote_types", &promoteTypes);
 
   std::vector<PyType_Slot> slots;
-  for (const auto& some : {bufferSlots(), indexingSlots(), numberSlots(), operatorSlots()})
+  for (const auto& some : {attributeSlots(), bufferSlots(), indexingSlots(), numberSlots(), operatorSlots()})
     slots.insert(slots.end(), some.begin(), some.end());
   slots.push_back({0, nullptr});
   nb::class_<Array> array(module, "Array", "An N-dimensional array. Views share their memory.", nb::is_final(),

@@ -84,6 +84,27 @@ def test_sorting_what_is_in_order_or_nearly(length, descending):
         np.testing.assert_array_equal(np.asarray(xp.sort(values, descending=descending)), values[wanted])
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "uint16"])
+@pytest.mark.parametrize("shape", [(270_000,), (3, 1100)])
+def test_sorting_narrow_integers(dtype, shape):
+    values = np.random.default_rng(0).integers(-40_000, 40_000, shape).astype(dtype)
+    for sign in (1, -1):
+        wanted = np.argsort(sign * values.astype(int), stable=True)
+        np.testing.assert_array_equal(np.asarray(xp.argsort(values, descending=sign < 0)), wanted)
+        ordered = np.asarray(xp.sort(values, descending=sign < 0))
+        np.testing.assert_array_equal(ordered, np.take_along_axis(values, wanted, -1), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_every_pair_of_bytes(dtype, device):
+    values = np.arange(512).astype(dtype)
+    x = xp.array(values, device=device)
+    np.testing.assert_array_equal(np.asarray(x[:, None] << x), values[:, None] << values)
+    np.testing.assert_array_equal(np.asarray(x[:, None] >> x), values[:, None] >> values)
+    for divisor in range(2, int(values.max()) + 1):
+        np.testing.assert_array_equal(np.asarray(xp.stack(divmod(x, divisor))), divmod(values, divisor))
+
+
 def test_what_numpy_spells_otherwise():
     values = np.array([1.0, 3, 2, 5])
     x = xp.array(values)

@@ -1,5 +1,5 @@
 // Short rows go through a sorting network, several at once. Long ones are sorted as unsigned keys by Highway's
-// quicksort.
+// quicksort, or by counting if they come from 8-bit or 16-bit integers.
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 
@@ -193,6 +193,36 @@ void sortLongRows(const SortKernels& kernels, const SortParams& params) {
   });
 }
 
+void countRow(const SortParams params, int64_t row, int64_t* starts) {
+  const int32_t* from = reinterpret_cast<const int32_t*>(params.from) + row * params.length;
+  const int32_t flip = params.descending ? params.span - 1 : 0;
+  const auto rankOf = [&](int32_t value) { return (value - params.least) ^ flip; };
+  std::fill_n(starts, params.span + 1, 0);
+  for (int64_t i = 0; i < params.length; ++i) ++starts[rankOf(from[i]) + 1];
+  std::partial_sum(starts, starts + params.span + 1, starts);
+  for (int32_t rank = 0; params.values != nullptr && rank < params.span; ++rank) {
+    int32_t* values = reinterpret_cast<int32_t*>(params.values) + row * params.length;
+    std::fill(values + starts[rank], values + starts[rank + 1], (rank ^ flip) + params.least);
+  }
+  for (int64_t i = 0; params.indices != nullptr && i < params.length; ++i)
+    params.indices[row * params.length + starts[rankOf(from[i])]++] = i;
+}
+
+// Returns false if quicksort would be faster. That can share one row among threads.
+bool trySortByCounting(const SortParams& params) {
+  const int64_t shortest = int64_t{params.span} * (params.indices != nullptr ? 1 : 4);
+  if (params.span == 0 || params.kept != params.length || params.length < shortest) return false;
+  const ThreadTeam team(workOf(params.rows * params.length, kCost / 4));
+  if (4 * params.rows < team.size()) return false;
+  const int64_t scratchBytes = roundUp((params.span + 1) * int64_t{sizeof(int64_t)}, kCacheLine);
+  Scratch scratch(team.size() * scratchBytes);
+  team.parallelFor(params.rows, [&](int64_t begin, int64_t end, int thread) {
+    for (int64_t row = begin; row < end; ++row)
+      countRow(params, row, reinterpret_cast<int64_t*>(scratch.data() + thread * scratchBytes));
+  });
+  return true;
+}
+
 void sortShortRows(const SortKernels& kernels, const SortParams& params, int64_t lanes) {
   const ThreadTeam team(workOf(params.rows * params.length, kCost / 4));
   const int64_t scratchBytes = 2 * params.length * kCacheLine;
@@ -214,6 +244,7 @@ void sort(const LaunchContext& /*context*/, const SortParams& params) {
                           : params.rows < 4 * lanes || params.kept <= params.length / 16 ? 256
                                                                                          : 1024;
   if (params.length <= longest) return sortShortRows(chosen, params, lanes);
+  if (trySortByCounting(params)) return;
   (keyBytes == 4   ? sortLongRows<uint32_t>
    : keyBytes == 8 ? sortLongRows<uint64_t>
                    : sortLongRows<Uint128>)(chosen, params);

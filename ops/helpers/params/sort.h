@@ -19,6 +19,9 @@ struct SortParams {
   int64_t rows;
   int64_t length;
   int64_t kept;
+  /// If the span is not 0, the elements are int32, private to the call, and from `least` to below least + span.
+  int32_t least = 0;
+  int32_t span = 0;
 };
 
 }  // namespace tandem::internal

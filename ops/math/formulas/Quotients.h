@@ -77,6 +77,15 @@ struct DivideByMagic : IntegerFormula<4, 2> {
     return divisor == T(0) ? quotient : T(rest);
   }
 };
+/// The same for bytes, with the two halves of ceil(2^16 / d), and no shift.
+struct DivideBytes : IntegerFormula<4, 2> {
+  TND_APPLY_INTEGER(T x, T low, T high, T divisor) {
+    const uint8_t sign = x > T(0) || x == T(0) ? 0 : 0xff;
+    const auto magic = static_cast<uint16_t>(uint8_t(high) << 8 | uint8_t(low));
+    const auto quotient = static_cast<uint8_t>(upperProduct<uint16_t>(magic, uint8_t(x) ^ sign) ^ sign);
+    return T(divisor == T(0) ? quotient : uint8_t(uint8_t(x) - quotient * uint8_t(divisor)));
+  }
+};
 struct DivideInt16 : DivideByMagic<uint16_t> {};
 struct DivideInt32 : DivideByMagic<uint32_t> {};
 struct DivideInt64 : DivideByMagic<uint64_t> {};
