@@ -80,7 +80,8 @@ def result_of(code: str, space: dict[str, Any]) -> list[Any]:
     try:
         result = eval(code, space)
     except SyntaxError:
-        result = exec(code, space)
+        exec(code, space)
+        result = None
     result = space[re.findall(r"\b[xv]\b", code)[0]] if result is None else result
     return [np.asarray(part, np.float64) for part in (result if isinstance(result, tuple) else (result,))]
 
@@ -116,7 +117,8 @@ def measure(case: Case, rounds: int) -> dict[str, float]:
     line = case.line
     codes = {"Tandem": line.code, "NumPy": line.in_numpy or line.code, "PyTorch": line.in_torch or line.code}
     absent = {"NumPy": line.in_numpy == "-", "PyTorch": line.in_torch is None}
-    timers, calls, results = {}, {}, []
+    timers, calls = {}, {}
+    results: list[list[Any]] = []
     for library, code in codes.items():
         if absent.get(library):
             continue

@@ -125,8 +125,32 @@ class TableReader {
       failAt(start->line,
              "this may be one column with decimal commas, or two with a title: set the separator to ';' or ','");
     }
+    if (isHeader && options_.columns.empty()) checkLoneName(rows, start);
+    if (!options_.header && !isHeader && numbersColumns(*start))
+      failAt(start->line, "these may be numbers that name the columns, as pandas writes them: set header");
     first_ = *start;
     hasHeader_ = isHeader;
+  }
+
+  // In one column, a title looks like a header above a bad cell. So do the rows of a file with another separator.
+  static void checkLoneName(const std::vector<CsvRow>& rows, std::vector<CsvRow>::const_iterator header) {
+    if (filledCells(*header) > 1) return;
+    const std::string& name = *std::ranges::max_element(header->cells);
+    const bool followsText = header != rows.begin() && header[-1].line + 1 == header->line;
+    const bool isLast = header + 1 == rows.end();
+    if (isLast && (header != rows.begin() || name.find_first_of("0123456789+-.") == 0))
+      failAt(header->line, excerpt(name),
+             " is not a number, and no row has one: set the separator if it is not ',', ';' or a tab");
+    if (followsText)
+      failAt(header->line, excerpt(name), " is not a number: mend it, or if it is the header, skip the lines above it");
+  }
+
+  // Whether the cells are "", "0", "1" and so on.
+  static bool numbersColumns(const CsvRow& row) {
+    for (size_t at = 1; at < row.cells.size(); ++at) {
+      if (row.cells[at] != std::to_string(at - 1)) return false;
+    }
+    return row.cells.size() > 1 && row.cells[0].empty();
   }
 
   static std::vector<CsvRow>::const_iterator firstAfterTitle(const std::vector<CsvRow>& rows) {

@@ -73,13 +73,19 @@ size_t lineLength(std::string_view text) {
 void forEachCsvRow(std::string_view text, char separator, int64_t skipLines, bool isLenient,
                    const std::function<bool(const CsvRow&)>& visit) {
   Parser parser(separator, isLenient);
+  std::string_view line;
+  bool isOneColumn = false;
   const auto deliver = [&] {
-    const bool goesOn = std::ranges::all_of(parser.row.cells, &std::string::empty) || visit(parser.row);
+    // pandas writes "" for a missing value that is alone in its row.
+    const bool isBlank = std::ranges::all_of(parser.row.cells, &std::string::empty) &&
+                         !(isOneColumn && parser.row.cells.size() == 1 && line.starts_with('"'));
+    if (!isBlank) isOneColumn = parser.row.cells.size() == 1;
+    const bool goesOn = isBlank || visit(parser.row);
     parser.startRow();
     return goesOn;
   };
   for (int64_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, lineLength(text));
+    line = text.substr(0, lineLength(text));
     text.remove_prefix(line.size());
     if (number <= skipLines) continue;
     if (parser.addLine(line, number) && !deliver()) return;

@@ -46,7 +46,8 @@ TEST(Csv, NeedsNoHeaderAndNoRows) {
   EXPECT_TRUE(holds(load("1,2\n3,4").values, {1, 2, 3, 4}));
   EXPECT_TRUE(load("A title\n1,2,3\n").names.empty());
   EXPECT_EQ(load("a;b\n").values.shape(), (Shape{0, 2}));
-  EXPECT_EQ(load("A title\nx\n1\n2\n").names, Names{"x"});
+  EXPECT_EQ(load("A title\n\nx\n1\n2\n").names, Names{"x"});
+  EXPECT_TRUE(holds(load("x\n1\n\"\"\n\n3\n").values, {1, kNaN, 3}));
   EXPECT_EQ(load(",x\n0,5\n").names, (Names{"", "x"}));
 }
 
@@ -55,6 +56,10 @@ TEST(Csv, NamesTheLineAndTheCause) {
       {"a,b\n1,2\n\n3,x\n", "line 4: 'x' in column 2 ('b') is not a number"},
       {"a,b\n1,x\n3,4\n", "line 2: 'x' in column 2"},
       {"a,b\nx,y\n3,4\n", "line 2: 'x' in column 1"},
+      {"x\n#DIV/0!\n1\n", "line 2: '#DIV/0!' is not a number: mend it, or if it is the header"},
+      {"1 2\n3 4\n", "line 2: '3 4' is not a number, and no row has one: set the separator"},
+      {"1|2", "set the separator"},
+      {",0,1\n0,5,6\n", "line 1: these may be numbers that name the columns"},
       {"1,x\n3,4\n", "line 1: it has both numbers and text"},
       {"a,b\n1,2\n3\n", "line 3: it has 1 cells, but line 1 has 2"},
       {"a,b\n1,2\n3,4,5\n", "line 3: it has 3 cells"},

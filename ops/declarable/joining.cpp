@@ -6,6 +6,7 @@
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
 #include "ops/launchers/indices.h"
+#include "ops/launchers/joins.h"
 #include "ops/launchers/valueChecks.h"
 
 namespace tandem::internal {
@@ -38,34 +39,6 @@ void declareJoined(Context& call, bool stacks) {
   call.declareOutput(withExtent(part.shape(), axis, call.inputCount()), call.promotedType(), part.ordering());
 }
 
-// Returns whether the output is the inputs' bytes one after the other, in parts too small to be worth a kernel each.
-bool joinsSmallRuns(List<const NDArray*> parts, int axis, const NDArray& out) {
-  constexpr int64_t kSmall = 4096;
-  const auto isRun = [&](const NDArray* part) { return part->dataType() == out.dataType() && part->isContiguous(); };
-  return LaunchContext::current().isCpu() && out.lengthOf() <= kSmall * std::ssize(parts) && out.isContiguous() &&
-         gridAround(out.shape(), axis).i == 1 && std::ranges::all_of(parts, isRun);
-}
-
-void join(const Context& call, bool stacks) {
-  const int axis = joinedAxis(call, stacks);
-  const NDArray& out = call.output(0);
-  const std::vector<const NDArray*> parts = inputsOf(call);
-  if (joinsSmallRuns(parts, axis, out)) {
-    return launch({&out}, parts, [&](const Launch& kernels) {
-      std::byte* to = kernels.data(out);
-      for (const NDArray* part : parts) {
-        if (!part->isEmpty()) to = std::copy_n(kernels.data(*part), part->lengthOf() * sizeOf(out.dataType()), to);
-      }
-    });
-  }
-  prefetch(parts);
-  for (int64_t start = 0; const NDArray* input : parts) {
-    const NDArray part = stacks ? unsqueezed(*input, oneAxis(axis)) : *input;
-    narrowed(out, axis, start, part.sizeAt(axis)).assign(part);
-    start += part.sizeAt(axis);
-  }
-}
-
 void joinBackward(const Context& call, Backward& grads, bool stacks) {
   const NDArray g = grads.dOut(0);
   const int axis = call.args<Join>().axis.of(g.rankOf());
@@ -86,7 +59,7 @@ OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
       .iArgs = {argument("axis", &Join::axis)},
       .promotion = Promotion::COMMON,
       .shape = [stacks](Context& call) { declareJoined(call, stacks); },
-      .kernel = [stacks](const Context& call) { join(call, stacks); },
+      .kernel = [stacks](const Context& call) { joinInto(inputsOf(call), joinedAxis(call, stacks), call.output(0)); },
       .gradient = {[stacks](const Context& call, Backward& grads) { joinBackward(call, grads, stacks); },
                    Keep::NOTHING},
   };

@@ -170,6 +170,18 @@ bool tryWrite(const NDArray& x, const Writer& write) {
   return true;
 }
 
+std::byte* elementAt(const NDArray& x, List<int64_t> coordinates) {
+  std::byte* first = std::cmp_equal(coordinates.size(), x.rankOf()) && isUnheard() ? hostElements(x) : nullptr;
+  if (first == nullptr) return nullptr;
+  int64_t offset = 0;
+  for (int axis = 0; const int64_t position : coordinates) {
+    const int64_t extent = extentsOf(x)[axis];
+    if (position < -extent || position >= extent) return nullptr;
+    offset += (position < 0 ? position + extent : position) * stridesOf(x)[axis++];
+  }
+  return first + offset * rowOf(x.dataType()).size;
+}
+
 // Returns a number's bits in another dtype, if that holds it.
 std::optional<uint64_t> bitsAs(DataType target, DataType type, const void* number) {
   const FloatEnvironment environment;
@@ -213,17 +225,19 @@ bool tryCopyFew(const NDArray& from, const NDArray& to) {
   return tryWrite(to, [&](std::byte* target) { std::memmove(target, source, to.lengthOf() * rowOf(type).size); });
 }
 
-bool tryPutNumber(const NDArray& x, List<int64_t> coordinates, DataType type, const void* number) {
-  if (!isUnheard() || std::cmp_not_equal(coordinates.size(), x.rankOf())) return false;
-  int64_t offset = 0;
-  for (int axis = 0; const int64_t position : coordinates) {
-    const int64_t extent = extentsOf(x)[axis];
-    if (position < -extent || position >= extent) return false;
-    offset += (position < 0 ? position + extent : position) * stridesOf(x)[axis++];
-  }
+std::optional<NDArray> tryGetElement(const NDArray& x, List<int64_t> coordinates) {
+  const std::byte* element = elementAt(x, coordinates);
+  if (element == nullptr) return {};
   const int size = rowOf(x.dataType()).size;
-  const std::optional<uint64_t> bits = bitsAs(x.dataType(), type, number);
-  return bits && tryWrite(x, [&](std::byte* elements) { std::memcpy(elements + offset * size, &*bits, size); });
+  std::optional<NDArray> copy(std::in_place, DataBuffer::create(size), ShapeInfo(x.dataType(), {}));
+  std::memcpy(Coherence::address(LaunchContext::cpu(), *copy), element, size);
+  return copy;
+}
+
+bool tryPutNumber(const NDArray& x, List<int64_t> coordinates, DataType type, const void* number) {
+  std::byte* element = elementAt(x, coordinates);
+  const std::optional<uint64_t> bits = element != nullptr ? bitsAs(x.dataType(), type, number) : std::nullopt;
+  return bits && tryWrite(x, [&](std::byte* /*first*/) { std::memcpy(element, &*bits, rowOf(x.dataType()).size); });
 }
 
 }  // namespace tandem::internal

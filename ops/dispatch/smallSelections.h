@@ -18,7 +18,10 @@ bool tryFillFew(const NDArray& x, int axis, List<const NDArray*> indices, const 
 /// Assigns one dense array to another of the same shape and dtype.
 bool tryCopyFew(const NDArray& from, const NDArray& to);
 
-/// Sets the element at these coordinates to a number of this dtype.
+/// Returns a 0-d copy of the element at these coordinates.
+TND_API std::optional<NDArray> tryGetElement(const NDArray& x, List<int64_t> coordinates);
+
+/// Sets that element to a number of this dtype.
 TND_API bool tryPutNumber(const NDArray& x, List<int64_t> coordinates, DataType type, const void* number);
 
 }  // namespace tandem::internal

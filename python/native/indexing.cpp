@@ -19,6 +19,7 @@ class Key {
 
   List<Index> indices() const { return std::span(indices_.data(), indices_.size()); }
   bool hasArrays() const { return hasArrays_; }
+  bool hasEllipsis() const { return hasEllipsis_; }
   int device() const { return device_; }
 
   /// The work runs on the first device among the arrays that is not the CPU.
@@ -47,6 +48,7 @@ class Key {
       indices_.emplace_back(start == 0 && stop == PY_SSIZE_T_MAX && step == 1 ? Slice{} : Slice{start, stop, step});
     } else if (part.is_none() || object == Py_Ellipsis) {
       indices_.push_back(part.is_none() ? Index::newAxis() : Index::ellipsis());
+      hasEllipsis_ = hasEllipsis_ || object == Py_Ellipsis;
     } else if (const Array* array = arrayIn(part)) {
       if (isFloat(array->values.dataType())) throw nb::index_error("an index must have integers or bools, not floats");
       indices_.emplace_back(array->values);
@@ -59,18 +61,40 @@ class Key {
 
   boost::container::small_vector<Index, 4> indices_;
   bool hasArrays_ = false;
+  bool hasEllipsis_ = false;
   int device_;
   double work_;
 };
 
 bool isOfAnIndex(const Error& error) { return error.status() <= Status::BAD_PARAMS; }
 
+// Returns false unless the key is a plain integer for each axis of an array on the CPU.
+bool readCoordinates(const Array& array, PyObject* key, Shape& coordinates) {
+  const bool isTuple = PyTuple_CheckExact(key);
+  const Py_ssize_t count = isTuple ? PyTuple_Size(key) : 1;
+  if (array.device != kCpu || count != array.values.rankOf()) return false;
+  for (Py_ssize_t at = 0; at < count; ++at) {
+    PyObject* part = isTuple ? PyTuple_GetItem(key, at) : key;
+    if (!PyLong_CheckExact(part)) return false;
+    coordinates.push_back(PyNumber_AsSsize_t(part, nullptr));
+  }
+  return true;
+}
+
+// One element is a copy, as NumPy's scalar is. With views, `x[0], x[1] = x[1], x[0]` would lose a value.
 PyObject* get(PyObject* self, PyObject* given) noexcept {
   return inSlot<PyObject*>(self, nullptr, [&](const Array& array) {
+    if (Shape coordinates; readCoordinates(array, given, coordinates)) {
+      if (auto element = internal::tryGetElement(array.values, coordinates))
+        return objectOf(std::move(*element), kCpu).release().ptr();
+    }
     const Key key(array, given);
     const auto select = [&] { return array.values.get(key.indices()); };
     try {
-      return objectOf(key.hasArrays() ? key.run(select) : select(), key.device()).release().ptr();
+      NDArray selected = key.hasArrays() ? key.run(select) : select();
+      if (selected.rankOf() == 0 && !key.hasArrays() && !key.hasEllipsis())
+        selected = key.run([&] { return selected.dup(); });
+      return objectOf(std::move(selected), key.device()).release().ptr();
     } catch (const Error& error) {
       if (!isOfAnIndex(error)) throw;
       throw nb::index_error(error.what());
@@ -100,19 +124,11 @@ void put(const Array& array, nb::handle given, nb::handle value, bool adds) {
   }
 }
 
-// Returns false unless the key is all plain integers, and the value a plain number.
 bool tryPutNumber(const Array& array, PyObject* key, PyObject* value) {
-  const bool isTuple = PyTuple_CheckExact(key);
-  const Py_ssize_t count = isTuple ? PyTuple_Size(key) : 1;
-  if (array.device != kCpu || count > kMaxRank) return false;
-  int64_t coordinates[kMaxRank];
-  for (Py_ssize_t at = 0; at < count; ++at) {
-    PyObject* part = isTuple ? PyTuple_GetItem(key, at) : key;
-    if (!PyLong_CheckExact(part)) return false;
-    coordinates[at] = PyNumber_AsSsize_t(part, nullptr);
-  }
+  Shape coordinates;
+  if (!readCoordinates(array, key, coordinates)) return false;
   const auto put = [&]<class T>(T number) {
-    return internal::tryPutNumber(array.values, std::span(coordinates, count), dataTypeOf<T>, &number);
+    return internal::tryPutNumber(array.values, coordinates, dataTypeOf<T>, &number);
   };
   if (PyFloat_CheckExact(value)) return put(PyFloat_AsDouble(value));
   int overflow = PyLong_CheckExact(value) ? 0 : 1;
@@ -139,7 +155,7 @@ Py_ssize_t length(PyObject* self) noexcept {
 PyObject* slice(PyObject* self, Py_ssize_t position) noexcept {
   return inSlot<PyObject*>(self, nullptr, [&](const Array& array) -> PyObject* {
     if (array.values.rankOf() > 0 && position >= 0 && position < array.values.sizeAt(0))
-      return objectOf(array.values.slice({position}), array.device).release().ptr();
+      return get(self, nb::int_(position).ptr());
     PyErr_SetString(PyExc_IndexError, "the index is out of range");
     return nullptr;
   });

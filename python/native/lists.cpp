@@ -178,7 +178,9 @@ std::vector<PyType_Slot> numberSlots() {
 
 Array operandOf(nb::handle object, bool asFloat) {
   if (const Array* array = arrayIn(object)) return *array;
-  if (const std::optional<Number> number = numberOf(object, asFloat))
+  // NumPy's float64 is a subclass of float, and has a dtype.
+  const bool hasType = !PyFloat_CheckExact(object.ptr()) && PyFloat_Check(object.ptr()) && nb::hasattr(object, "dtype");
+  if (const std::optional<Number> number = hasType ? std::nullopt : numberOf(object, asFloat))
     return {std::visit([](auto value) { return NDArray(value); }, *number)};
   return nb::cast<Array>(inPython("tandem", "asarray")(object));
 }

@@ -31,9 +31,12 @@ constexpr Operator kUnary[] = {{"negative", Py_nb_negative},
                                {"abs", Py_nb_absolute},
                                {"bitwise_invert", Py_nb_invert}};
 
+// A subclass of NumPy's array, such as a masked one, asks by its priority to do the operation itself.
 bool isOperand(PyObject* object) {
-  return arrayIn(object) != nullptr || PyFloat_Check(object) || PyLong_Check(object) || isSequence(object) ||
-         PyObject_CheckBuffer(object) != 0 || nb::hasattr(object, "__dlpack__");
+  if (arrayIn(object) != nullptr || PyFloat_Check(object) || PyLong_Check(object) || isSequence(object)) return true;
+  if (PyObject_CheckBuffer(object) == 0) return nb::hasattr(object, "__dlpack__");
+  return !nb::hasattr(object, "__array_finalize__") ||
+         nb::getattr(object, "__array_priority__", nb::int_(0)) <= nb::int_(0);
 }
 
 // At least one operand is of the type Array.

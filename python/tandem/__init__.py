@@ -80,7 +80,7 @@ from ._ordering import (
     unique_values,
 )
 from ._printing import get_printoptions, printoptions, set_printoptions
-from ._products import diagonal, einsum, inner, outer, trace
+from ._products import diagonal, dot, einsum, inner, outer, trace
 from ._statistics import (
     all,
     any,
@@ -150,7 +150,6 @@ from .ops import (
     cosh,
     diag,
     divide,
-    dot,
     equal,
     exp,
     exp2,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import IO, Any, ClassVar, Self, TypeAlias, final, overload
 
-from . import _dtypes, _elementwise, _manipulation, _numpy_methods, _ordering, _products, _statistics, ops
+from . import _dtypes, _elementwise, _manipulation, _numpy_methods, _ordering, _products, _statistics
 from ._types import ArrayLike, Axes, DTypeLike
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -86,13 +86,14 @@ class Array:
     diagonal = _products.diagonal
     trace = _products.trace
     round = _elementwise.round
-    conj = ops.conj
-    dot = ops.dot
+    conj = _numpy_methods.conj
+    dot = _products.dot
     astype = _dtypes.astype
     fill = _numpy_methods.fill
     flatten = _numpy_methods.flatten
     reshape = _numpy_methods.reshape
     sort = _numpy_methods.sort
+    to_numpy = _numpy_methods.to_numpy
     tobytes = _numpy_methods.tobytes
     transpose = _numpy_methods.transpose
     clip = _elementwise.clip_promoting

@@ -161,16 +161,22 @@ def arange(
     return astype(positions * (step % (1 << 64)) + start % (1 << 64), dtype or DType.int64)
 
 
+def _require_numbers(*ends: object) -> None:
+    if any(getattr(end, "ndim", 0) > 0 for end in ends):
+        raise TypeError("start and stop must be numbers, and not arrays with axes")
+
+
 def linspace(
     start: float,
     stop: float,
     /,
     num: int = 50,
+    endpoint: bool = True,
     *,
     dtype: DTypeLike | None = None,
     device: str | None = None,
-    endpoint: bool = True,
 ) -> Array:
+    _require_numbers(start, stop)
     return ops.lin_space(start, stop, num, dtype or DType.float64, endpoint, device=device)
 
 
@@ -184,6 +190,7 @@ def logspace(
     *,
     device: str | None = None,
 ) -> Array:
+    _require_numbers(start, stop)
     if not endpoint:
         return logspace(start, stop, num + 1, True, base, dtype, device=device)[:-1]
     result: Array = call("tandem.logspace", t=(start, stop, base), i=(num,), d=(dtype or DType.float64,), device=device)

@@ -47,7 +47,7 @@ class IntegerInfo:
 # Python's types, and NumPy's names and codes.
 _SPELLINGS: dict[object, DType] = {
     **{type_: DType[name] for type_, name in ((bool, "bool"), (int, "int64"), (float, "float64"))},
-    **DType.__members__,
+    **{one.name: one for one in DType},
     **{"float": DType.float64, "double": DType.float64, "single": DType.float32, "half": DType.float16},
     **{"int": DType.int64, "?": DType.bool, "b1": DType.bool, "f": DType.float32, "d": DType.float64},
     **{f"{one.name[0]}{one.itemsize}": one for one in _KINDS["numeric"] if one is not DType.bfloat16},
@@ -70,8 +70,11 @@ def dtype(spelling: DTypeLike, /) -> DType:
 as_dtype = dtype
 
 
-def _dtype_of(x: DTypeLike | Array) -> DType:
-    return x.dtype if isinstance(x, Array) else as_dtype(x)
+def _dtype_of(x: Any) -> DType:
+    if isinstance(x, Array):
+        return x.dtype
+    # NumPy's arrays and scalars count by their dtypes.
+    return as_dtype(x if isinstance(x, type | DType) else getattr(x, "dtype", x))
 
 
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
@@ -103,7 +106,7 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
 
 
 def result_type(*arrays_and_dtypes: Array | DTypeLike | bool | int | float) -> DType:
-    strong = [_dtype_of(x) for x in arrays_and_dtypes if not isinstance(x, int | float)]
+    strong = [_dtype_of(x) for x in arrays_and_dtypes if not isinstance(x, int | float) or hasattr(x, "dtype")]
     if not strong:
         raise ValueError("result_type: it needs an array or a dtype")
     dtype = functools.reduce(_core.promote_types, strong)

@@ -6,11 +6,13 @@ import math
 from typing import overload
 
 from . import ops
-from ._core import Array
+from ._core import Array, DType
 from ._creation import asarray
 from ._dtypes import result_type
 from ._ordering import nonzero
 from ._types import ArrayLike
+
+_BOOL = DType.bool
 
 
 def floor_divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
@@ -64,7 +66,8 @@ def where(
         if x is not y:
             raise ValueError("where: it takes both of x and y, or neither")
         return nonzero(condition)
-    return ops.select(condition, x, y, out=out, device=device)
+    is_mask = isinstance(condition, Array) and condition.dtype is _BOOL
+    return ops.select(condition if is_mask else asarray(condition, _BOOL), x, y, out=out, device=device)
 
 
 def allclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:

@@ -50,7 +50,7 @@ def moveaxis(x: ArrayLike, source: Axes, destination: Axes) -> Array:
     return ops.permute(x, order)
 
 
-def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Array:
+def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Array:
     return ops.repeat(x, repeats, axis)
 
 
@@ -65,9 +65,9 @@ def reshape(x: ArrayLike, /, shape: Axes, *, copy: bool | None = None) -> Array:
 def roll(x: ArrayLike, /, shift: Axes, axis: Axes | None = None) -> Array:
     if axis is None:
         return ops.roll(x, sum(as_tuple(shift)))
-    axes = as_tuple(axis)
-    shifts = shift if isinstance(shift, Sequence) else (shift,) * len(axes)
-    return ops.roll(x, [value for pair in zip(shifts, axes, strict=True) for value in pair] or 0)
+    shifts, axes = as_tuple(shift), as_tuple(axis)
+    (count,) = broadcast_shapes((len(shifts),), (len(axes),))
+    return ops.roll(x, [values[at % len(values)] for at in range(count) for values in (shifts, axes)] or 0)
 
 
 def squeeze(x: ArrayLike, /, axis: Axes | None = None) -> Array:
@@ -76,7 +76,7 @@ def squeeze(x: ArrayLike, /, axis: Axes | None = None) -> Array:
     return ops.squeeze(x, axis) if as_tuple(axis) else asarray(x)[...]
 
 
-def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
+def take(x: ArrayLike, /, indices: ArrayLike, axis: int | None = None) -> Array:
     return ops.gather(ops.reshape(x, -1), indices) if axis is None else ops.gather(x, indices, axis)
 
 
@@ -138,27 +138,26 @@ def array_split(x: ArrayLike, /, indices_or_sections: Axes, axis: int = 0) -> li
 def split(x: ArrayLike, /, indices_or_sections: Axes, axis: int = 0) -> list[Array]:
     """As array_split, but so many parts must be equal."""
     if asarray(indices_or_sections).ndim == 0:
-        return list(ops.split(x, *as_tuple(indices_or_sections), axis=axis))
+        return list(ops.split(x, as_tuple(indices_or_sections)[0], axis))
     return array_split(x, indices_or_sections, axis)
 
 
-def _pairs(values: Any, rank: int) -> list[list[Any]]:
+def _ends(values: Any, rank: int) -> Array:
     """A value for each end of each axis."""
-    pairs: list[list[Any]] = ops.broadcast_to(asarray(values), (rank, 2)).tolist()
-    return pairs
+    return ops.reshape(ops.broadcast_to(asarray(values), (rank, 2)), -1)
 
 
 def pad(x: ArrayLike, /, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Array:
     """x with margins. The modes are constant, edge, wrap, reflect and symmetric."""
     x = asarray(x)
-    widths = [width for pair in _pairs(pad_width, x.ndim) for width in pair]
+    widths = _ends(pad_width, x.ndim).tolist()
     if mode not in ("constant", "edge", "wrap", "reflect", "symmetric"):
         raise NotImplementedError(f"pad: the modes are constant, edge, wrap, reflect and symmetric, not {mode!r}")
     if mode != "constant":
         return ops.pad(x, widths, mode)
     if asarray(constant_values).ndim == 0:
         return call("tandem.pad", x, constant_values, widths=widths)  # type: ignore[no-any-return]
-    for end, value in enumerate(value for pair in _pairs(constant_values, x.ndim) for value in pair):
+    for end, value in enumerate(_ends(constant_values, x.ndim)):
         x = call("tandem.pad", x, value, widths=[width * (place == end) for place, width in enumerate(widths)])
     return x
 

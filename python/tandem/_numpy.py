@@ -6,6 +6,7 @@ Otherwise NumPy does, on the arrays' memory, which a tape refuses for the arrays
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import sys
@@ -34,11 +35,26 @@ _SHARED_NAMES = """
     unique_values unstack var vstack where zeros_like
 """
 _SHARED = frozenset(_SHARED_NAMES.split())
+
+
+def _of_floats(function: Function) -> Function:
+    """For a function that treats integers otherwise in NumPy."""
+
+    def checked(x: Any, /, *, out: Array | None = None) -> Any:
+        if asarray(x).dtype.kind != "f":
+            raise NotImplementedError
+        return function(x, out=out)
+
+    return checked
+
+
 _ADAPTED: dict[str, Function] = {
     "clip": lambda x, /, a_min=None, a_max=None: clip_promoting(x, a_min, a_max),
     "floor_divide": ops.floordiv,
     "isin": lambda x, values, /, assume_unique=False, invert=False: ops.isin(x, values, invert),
     "ndim": lambda x, /: x.ndim,
+    "reciprocal": _of_floats(ops.reciprocal),
+    "rint": _of_floats(ops.rint),
     "shape": lambda x, /: x.shape,
     "size": lambda x, /: x.size,
 }
@@ -72,6 +88,8 @@ def _ours(function: Function) -> Function | None:
         scipy = sys.modules.get("scipy.special")
         return next((getattr(special, one) for one in special.__all__ if getattr(scipy, one, None) is function), None)
     if module == "numpy.linalg":
+        if name == "pinv":
+            return lambda x, /, rcond=1e-15: linalg.pinv(x, rtol=rcond)
         return getattr(linalg, name) if name in linalg.__all__ else None
     if module in ("numpy", "numpy.lib.stride_tricks"):
         return getattr(tandem, name) if name in _SHARED else _ADAPTED.get(name)
@@ -111,12 +129,17 @@ def _in_numpy(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any])
 def array_function(self: Array, function: Function, types: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if not all(one is Array or issubclass(one, sys.modules["numpy"].ndarray) for one in types):
         return NotImplemented
+    theirs = getattr(function, "_implementation", function)
     if (ours := _ours(function)) is not None and _accepts(ours, args, kwargs):
         try:
             return ours(*args, **kwargs)
-        except NotImplementedError:
-            pass
-    return _in_numpy(getattr(function, "_implementation", function), args, kwargs)
+        except (NotImplementedError, TypeError, ValueError) as error:
+            # NumPy may take what Tandem refuses, and otherwise raises the error that its callers expect.
+            try:
+                return _in_numpy(theirs, args, kwargs)
+            except BufferError:
+                raise error from None
+    return _in_numpy(theirs, args, kwargs)
 
 
 def _method_of(ufunc: Any, method: str) -> Function | None:
@@ -126,7 +149,7 @@ def _method_of(ufunc: Any, method: str) -> Function | None:
         function: Function = getattr(sys.modules["tandem"], name)
         return function
     if method == "outer" and (binary := _ours(ufunc)) is not None:
-        return lambda x, y, /: binary(asarray(x)[(..., *[None] * asarray(y).ndim)], y)
+        return lambda x, y, /: binary(asarray(x)[(..., *[None] * asarray(y).ndim)], asarray(y))
     return None
 
 
@@ -140,6 +163,7 @@ def array_ufunc(self: Array, ufunc: Any, method: str, *args: Any, **kwargs: Any)
     own = {**kwargs, "out": outs[0]} if len(outs) == 1 else kwargs
     own = {"axis": 0, **own} if method in ("reduce", "accumulate") else own
     if (ours := _method_of(ufunc, method)) is not None and _accepts(ours, args, own):
-        return ours(*args, **own)
+        with contextlib.suppress(NotImplementedError, TypeError):
+            return ours(*args, **own)
     result = _in_numpy(getattr(ufunc, method), args, kwargs)
     return outs[0] if len(outs) == 1 else result

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 from . import _elementwise, _manipulation, _ordering, _products, _statistics, ops
@@ -34,6 +35,15 @@ def sort(x: Array, /, axis: int = -1, kind: str | None = None) -> None:
     ops.sort(x, axis, out=x)
 
 
+def conj(x: Array, /) -> Array:
+    return ops.conj(x)
+
+
+def to_numpy(x: Array, /) -> Any:
+    """NumPy's array on the same memory. matplotlib looks for this, and would otherwise take a matrix by rows."""
+    return importlib.import_module("numpy").asarray(x)
+
+
 def tobytes(x: Array, /) -> bytes:
     return memoryview(x).tobytes()
 
@@ -42,14 +52,13 @@ for _module, _names in (
     (_statistics, "all any argmax argmin cumprod cumsum max mean min prod std sum var"),
     (_manipulation, "ravel repeat squeeze swapaxes take"),
     (_ordering, "argsort nonzero searchsorted"),
-    (_products, "diagonal trace"),
+    (_products, "diagonal dot trace"),
     (_elementwise, "round"),
-    (ops, "conj dot"),
 ):
     for _name in _names.split():
         setattr(Array, _name, getattr(_module, _name))
 
-for _method in (astype, fill, flatten, reshape, sort, tobytes, transpose):
+for _method in (astype, conj, fill, flatten, reshape, sort, to_numpy, tobytes, transpose):
     setattr(Array, _method.__name__, _method)
 
 for _name, _attribute in {

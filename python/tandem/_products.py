@@ -15,16 +15,21 @@ def outer(a: ArrayLike, b: ArrayLike) -> Array:
     return ops.outer(ops.reshape(a, -1), ops.reshape(b, -1))
 
 
+def dot(a: ArrayLike, b: ArrayLike, *, out: Array | None = None) -> Array:
+    """The sums of products over a's last axis and b's last but one. As in NumPy, a number promotes as an array does."""
+    return ops.dot(asarray(a), asarray(b), out=out)
+
+
 def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The sums of products over the last axes."""
-    return ops.tensordot(a, b, (-1, -1)) if asarray(a).ndim and asarray(b).ndim else ops.dot(a, b)
+    return ops.tensordot(a, b, (-1, -1)) if asarray(a).ndim and asarray(b).ndim else dot(a, b)
 
 
 def einsum(subscripts: str, /, *operands: ArrayLike, optimize: object = False) -> Array:
     """Sums of products in Einstein's notation. `optimize` changes nothing."""
     if not isinstance(subscripts, str):
         raise NotImplementedError("einsum: the subscripts must be one string, before the operands")
-    return ops.einsum(subscripts, operands)
+    return ops.einsum(subscripts, [asarray(one) for one in operands])
 
 
 def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:

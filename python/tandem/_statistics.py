@@ -127,4 +127,5 @@ def diff(
     if prepend is None and append is not None:
         x = asarray(x)
         prepend = x[(slice(None),) * normal_axes(axis, x.ndim)[0] + (slice(0),)]
-    return ops.diff(x, n, axis, prepend, append)
+    before, after = (None if one is None else asarray(one) for one in (prepend, append))
+    return ops.diff(x, n, axis, before, after)

@@ -19,7 +19,11 @@ Size = Axes | None
 
 
 def _shape(size: Size, *parameters: ArrayLike) -> tuple[int, ...]:
-    return broadcast_shapes(*(asarray(one).shape for one in parameters)) if size is None else as_tuple(size)
+    shapes = [asarray(one).shape for one in parameters if not isinstance(one, int | float)]
+    wanted = broadcast_shapes(*shapes) if size is None else as_tuple(size)
+    if shapes and broadcast_shapes(wanted, *shapes) != wanted:
+        raise ValueError(f"the parameters' shapes {shapes} do not broadcast to the size {wanted}")
+    return wanted
 
 
 def _result(draws: Array, size: Size, *parameters: object) -> Any:
@@ -60,9 +64,11 @@ class Generator:
     def __setstate__(self, state: tuple[int, int, str | None]) -> None:
         self._seed, self._counter, self._device = state[0], itertools.count(state[1]), state[2]
 
+    def _next_draw(self) -> dict[str, Any]:
+        return {"seed": self._seed, "counter": next(self._counter), "device": self._device}
+
     def _draw(self, op: Callable[..., Array], *parameters: ArrayLike, size: Size, **others: Any) -> Array:
-        where: dict[str, Any] = {"seed": self._seed, "counter": next(self._counter), "device": self._device}
-        return op(*parameters, shape=_shape(size, *parameters), **where, **others)
+        return op(*parameters, shape=_shape(size, *parameters), **self._next_draw(), **others)
 
     def _unit(self, size: Size) -> Array:
         return self._draw(ops.random_uniform, 0, 1, size=size, dtype=DType.float64)
@@ -204,7 +210,7 @@ class Generator:
             raise ValueError(f"p must be {length} probabilities that add up to 1")
         if replace:
             if p is not None:
-                return self._draw(ops.random_categorical, ops.log(p), size=shape)
+                return ops.random_categorical(ops.log(p), shape=shape, **self._next_draw())
             return self._draw(ops.random_integers, 0, length if count else max(length, 1), size=shape)
         if count > (available := length if p is None else int(ops.count_nonzero(p))):
             raise ValueError(f"{count} of {available} cannot be drawn without replacement")

@@ -41,6 +41,8 @@ np.swapaxes(c, 0, -1); np.transpose(c); np.cumsum(x, 0); np.round(x * 100, -1); 
 np.where(x > 0, x, 0); np.where(k > 1); np.argwhere(x > 0); np.flatnonzero(x > 0); np.unique(k)
 np.unique(k, return_counts=True); np.unique(n); np.isin(k, [1, 9]); np.sort(x, None); np.searchsorted(np.sort(v), x)
 np.diff(k); np.meshgrid(v, k); np.atleast_2d(v)
+np.diff(k.astype("u1"), prepend=0); np.dot(k.astype("u1"), 200); np.einsum("i,", k.astype("u1"), 200); np.where(k, 1, 2)
+np.roll(x, (1, 2), 0); np.linspace(0, 1, 3, False); np.repeat(k, repeats=2); np.take(k, indices=[1])
 """
 
 
@@ -130,6 +132,32 @@ def test_numpys_functions_stay_on_the_tape(device):
         xp.grad(lambda a: np.sum(np.sinc(a)))(x)
 
 
+def test_numpy_does_what_tandem_refuses_or_does_otherwise():
+    x = xp.array([1, 2, 4])
+    assert np.where(x > 1, "a", "b").tolist() == ["b", "a", "a"]
+    assert (np.reciprocal(x).tolist(), np.rint(x).dtype) == ([1, 0, 0], np.float64)
+    assert np.linalg.pinv(xp.diag([1, 5e-16])).tolist() == [[1, 0], [0, 0]]
+    assert (x * np.ma.array([1, 2, 3], mask=[1, 0, 0])).sum() == 16
+    assert (x.astype("f4") * np.sqrt(2)).dtype == np.clip(x.astype("f4"), 0, np.sqrt(2)).dtype == xp.float64
+    with pytest.raises(np.linalg.LinAlgError):
+        np.linalg.inv(xp.zeros((2, 2)))
+
+
+def test_an_element_is_a_copy(device):
+    x = xp.array([1.0, 2, 3], device=device)
+    x[0], x[1] = x[1], x[0]
+    total = x[0]
+    for element in x:
+        total += element
+        element += 1
+    x[2, ...][...] = 5
+    assert (x.tolist(), total.item(), total.device) == ([2, 1, 5], 8, device)
+
+
+def test_the_values_of_a_margin_have_gradients():
+    assert xp.grad(lambda a: xp.pad(a, (2, 3), constant_values=a).sum())(xp.ones(2)).tolist() == [3, 4]
+
+
 def test_pandas_matplotlib_and_einops_take_and_give_arrays():
     x = xp.arange(6.0).reshape(3, 2)
     frame = pd.DataFrame(x, columns=["a", "b"])
@@ -141,6 +169,8 @@ def test_pandas_matplotlib_and_einops_take_and_give_arrays():
     assert axes.plot(x[:, 0], x[:, 1])[0].get_xydata().tolist() == x.tolist()
     assert axes.hist(x.ravel(), 2)[0].tolist() == [3, 3]
     axes.scatter(x[:, 0], x[:, 1], c=x[:, 0])
+    assert len(axes.boxplot(x)["boxes"]) == 2
+    assert len(axes.bar(x[:, 0], [1, 2, 3])) == 3
     axes.imshow(x)
     figure.savefig(io.BytesIO())
     assert einops.rearrange(x, "a b -> (b a)").tolist() == [0, 2, 4, 1, 3, 5]
@@ -177,6 +207,8 @@ def test_a_generator_repeats_from_its_seed_and_from_a_pickle():
     assert sorted(x.tolist()) == list(range(50)) != x.tolist()
     with pytest.raises(ValueError, match="scale must be at least 0"):
         first.normal(0, -1)
+    with pytest.raises(ValueError, match="do not broadcast to the size"):
+        first.exponential([1, 1], (3, 1))
 
 
 @pytest.mark.parametrize(

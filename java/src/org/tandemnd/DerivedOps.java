@@ -172,7 +172,12 @@ public sealed interface DerivedOps extends ChainedOps permits NDArray {
   }
 
   private NDArray gapsFrom(NDArray other) {
-    return self().castTo(DataType.FLOAT64).subi(other);
+    if (Require.nonNull(other, "other").length() != self().length()) {
+      throw new TandemException.BadShape(self().shapeInfo() + " and " + other.shapeInfo() + " differ in length");
+    }
+    try (NDArray alike = other.reshape(self().shape())) {
+      return self().castTo(DataType.FLOAT64).subi(alike);
+    }
   }
 
   private NDArray self() {

@@ -5,9 +5,8 @@ import java.util.Arrays;
 
 /**
  * NumPy's indexing of an {@link NDArray}. A key is a list of {@link Index}, or a text in Python's notation in which
- * each
- * {@code ?} stands for the next of the arrays that follow it: {@code x.get("?, ::-1", rows)}. Those hold integers, or
- * are masks of bools. The methods that write return this array.
+ * each {@code ?} stands for the next of the arrays that follow it: {@code x.get("?, ::-1", rows)}. Those hold integers,
+ * or are masks of bools. The methods that write return this array.
  */
 public sealed interface Indexing permits NDArray {
   /** {@code x.get("1:3, ::-1")} is {@code x[1:3, ::-1]}. It is a view unless the key has an array or a list. */
@@ -94,7 +93,8 @@ public sealed interface Indexing permits NDArray {
 
   /** Writes one column of a matrix. */
   default NDArray putColumn(long column, NDArray source) {
-    return self().matrix().put(":," + column, source);
+    boolean isUpright = Require.nonNull(source, "source").isColumnVector();
+    return self().matrix().put(":," + column + (isUpright ? ",None" : ""), source);
   }
 
   /** The number of slices along the first axis. */

@@ -60,6 +60,8 @@ final class EverydayTest {
     assertEquals(3.5, x.medianNumber());
     assertEquals(3L, x.gte(4).sumNumber());
     assertEquals(5, NDArray.of(new byte[] {3, 0}).distance2(NDArray.of(new byte[] {0, 4})));
+    assertEquals(0, counting(3).distance1(counting(3, 1)));
+    assertHolds(x.dup().putColumn(0, counting(2, 1)), 1, 2, 3, 2, 5, 6);
     assertTrue(x.equalsWithEps(x.add(1e-7), 1e-5) && x.gt(0).all() && x.lt(0).none());
     assertFalse(x.equalsWithEps(x.transpose(), 9) || x.isVector() || x.isSquare());
   }
