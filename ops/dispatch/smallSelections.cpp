@@ -125,7 +125,8 @@ class Places {
     }
     picks_.count = 1;
     for (const int64_t extent : picked) {
-      if (extent > kFew || (picks_.count *= extent) > kFew) return false;
+      if (extent > kFew || picks_.count * extent > kFew) return false;
+      picks_.count *= extent;
     }
     std::fill_n(picks_.at, picks_.count, 0);
     for (size_t axis = 0; axis < indices.size(); ++axis) {

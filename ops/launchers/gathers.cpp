@@ -82,7 +82,7 @@ class Addressing {
       if (later > 0) along = unsqueezed(along, allAxes(later) << along.rankOf());
       sum = plus(sum, along, {extentsOf(x)[at], stridesOf(x)[at] / unit}, -start / unit);
     }
-    return denseAs(*sum, INT64);
+    return denseAs(sum.value_or(NDArray()), INT64);
   }
 
   // Returns the sum so far, or else `origin`, plus the offsets of the indices on an axis. It may reuse the sum's

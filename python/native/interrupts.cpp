@@ -31,7 +31,9 @@ void lookForSignals() {
 }  // namespace
 
 void countUnlocked(int change) {
-  if (isMainThread() && (unlockedDepth += change) == 0) nextLook = 0;
+  if (!isMainThread()) return;
+  unlockedDepth += change;
+  if (unlockedDepth == 0) nextLook = 0;
 }
 
 void bindInterrupts() {
