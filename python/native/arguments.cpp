@@ -79,11 +79,18 @@ nb::object find(const GivenArguments& given, Kind kind, const std::vector<OpArgu
 }
 
 // Does what trySet would for the commonest values, without looking for the name. Returns false for the others.
-bool trySetPlain(internal::OwnedArguments& all, const OpDeclaration& op, const ArgumentName& name, PyObject* value) {
+bool trySetPlain(internal::OwnedArguments& all, const OpDeclaration& op, const ArgumentName& name, PyObject* value,
+                 bool withTArgs) {
   if (name.kind == B_ARGS && PyBool_Check(value)) {
     all.set(name.position, value == Py_True);
   } else if (name.kind == I_ARGS && PyLong_CheckExact(value)) {
     all.set(name.position, integerOf(value));
+  } else if (name.kind == T_ARGS && withTArgs && PyFloat_CheckExact(value)) {
+    all.set(name.position, PyFloat_AsDouble(value));
+  } else if (name.kind == D_ARGS && !isSequence(value)) {
+    all.set(name.position, dtypeOf(value));
+  } else if (name.kind == S_ARGS && PyUnicode_CheckExact(value)) {
+    all.set(name.position, valueOf<std::string>(value, name.text));
   } else {
     return name.kind == I_ARGS && op.iArgs[name.position].arity == Arity::ANY && PyTuple_CheckExact(value) &&
            PyTuple_Size(value) == 0;
@@ -145,7 +152,7 @@ void GivenArguments::convert(internal::OwnedArguments& all, bool withTArgs) cons
   if (!positional.is_none()) all = byPosition();
   for (Py_ssize_t at = 0; const ArgumentName& name : names) {
     PyObject* value = PyTuple_GetItem(values.ptr(), at++);
-    if (value == Py_None || (positional.is_none() && trySetPlain(all, op, name, value))) continue;
+    if (value == Py_None || (positional.is_none() && trySetPlain(all, op, name, value, withTArgs))) continue;
     // The last call throws, and lists the op's names.
     if (!trySet(all, op, name.text, value, withTArgs)) all.setByName<int64_t>(op, name.text, {});
   }
