@@ -12,6 +12,7 @@
 #include "array/viewListener.h"
 #include "ops/helpers/FloatEnvironment.h"
 #include "ops/helpers/typeLists.h"
+#include "ops/schema/axes.h"
 
 namespace tandem::internal {
 namespace {
@@ -70,10 +71,7 @@ class Places {
                : !pickAt(indices, extents.subspan(axis), strides.subspan(axis), picked))
       return false;
     if (outer_.count * picks_.count * inner_.count > kFew || x.rankOf() + picked.size() > kMaxRank) return false;
-    for (const List<int64_t> part :
-         std::initializer_list<List<int64_t>>{extents.subspan(0, axis), picked, extents.subspan(end)}) {
-      for (const int64_t extent : part) shape.push_back(extent);
-    }
+    shape = replaceDims(x.shape(), axis, end - axis, picked);
     return true;
   }
 

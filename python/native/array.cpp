@@ -79,12 +79,8 @@ void bindArray(nb::class_<Array>& array) {
       .def(
           "copy",
           [](const Array& self) {
-            const auto copy = [&] {
-              const LaunchContext::Scope scope(contextOf(self.device));
-              const Unlocked others(self.device == kCpu ? static_cast<double>(self.values.lengthOf()) : INFINITY);
-              return self.values.dup('c');
-            };
-            return objectOf(copy(), self.device);
+            const auto work = static_cast<double>(self.values.lengthOf());
+            return objectOf(runOn(self.device, work, [&] { return self.values.dup('c'); }), self.device);
           },
           "A copy in C order.")
       .def("_is_contiguous", [](const Array& self) { return self.values.isContiguous(); })

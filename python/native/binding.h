@@ -64,6 +64,14 @@ class Unlocked {
   PyThreadState* state_;
 };
 
+/// Runs an action's ops on a device, and lets other threads run meanwhile. Any call on a device may have to wait.
+template <class Action>
+auto runOn(int device, double work, const Action& action) {
+  const LaunchContext::Scope scope(contextOf(device));
+  const Unlocked others(device == kCpu ? work : INFINITY);
+  return action();
+}
+
 /// Carries the exception of a Python callback through Tandem, which would turn any std::exception into an Error.
 struct CallbackFailure {
   std::exception_ptr exception;

@@ -30,9 +30,7 @@ class Key {
 
   template <class Action>
   auto run(const Action& action) const {
-    const LaunchContext::Scope scope(contextOf(device_));
-    const Unlocked others(device_ == kCpu ? work_ : INFINITY);
-    return action();
+    return runOn(device_, work_, action);
   }
 
  private:

@@ -54,12 +54,7 @@ nb::object filled(nb::handle shape, nb::handle type, nb::handle device) {
   for (const int64_t extent : extents) length *= static_cast<double>(extent);
   if (where == kCpu && length >= 0 && length <= 1024)
     return objectOf(kValue == 0 ? NDArrayFactory::zeros(extents, dtype) : NDArrayFactory::ones(extents, dtype), kCpu);
-  const auto fill = [&] {
-    const LaunchContext::Scope scope(contextOf(where));
-    const Unlocked others;
-    return ops::fill(extents, kValue, dtype);
-  };
-  return objectOf(fill(), where);
+  return objectOf(runOn(where, INFINITY, [&] { return ops::fill(extents, kValue, dtype); }), where);
 }
 
 }  // namespace

@@ -32,6 +32,11 @@ def _result(draws: Array, size: Size, *parameters: object) -> Any:
     return draws.item() if is_plain else draws
 
 
+def _count(pool: Array, axis: int) -> int:
+    """How many things there are to draw from. A number stands for the numbers below it."""
+    return operator.index(pool) if pool.ndim == 0 else pool.shape[normal_axes(axis, pool.ndim)[0]]
+
+
 def _check(name: str, values: ArrayLike, test: Callable[[Any], Any], rule: str) -> None:
     if not (test(values) if isinstance(values, int | float) else ops.all(test(asarray(values)))):
         raise ValueError(f"{name} must be {rule}")
@@ -183,7 +188,7 @@ class Generator:
     def permutation(self, x: ArrayLike, axis: int = 0) -> Array:
         """The numbers below x in a random order, or a copy of an array with its slices so."""
         x = asarray(x)
-        length = operator.index(x) if x.ndim == 0 else x.shape[normal_axes(axis, x.ndim)[0]]
+        length = _count(x, axis)
         order = ops.random_permutation(self._seed, next(self._counter), length, device=self._device)
         return order if x.ndim == 0 else ops.gather(x, order, axis)
 
@@ -199,7 +204,7 @@ class Generator:
     ) -> Any:
         """Draws from an array's slices, or from the numbers below a, with the probabilities p or equal ones."""
         pool = asarray(a)
-        length = operator.index(pool) if pool.ndim == 0 else pool.shape[normal_axes(axis, pool.ndim)[0]]
+        length = _count(pool, axis)
         places = self._places(length, _shape(size), replace, None if p is None else asarray(p))
         return _result(places if pool.ndim == 0 else ops.gather(pool, places, axis), size, a)
 
