@@ -66,6 +66,11 @@ class Coherence {
     return buffer.deviceCopies_ == nullptr ? buffer.primary_.load() : nullptr;
   }
 
+  /// Whether the buffer has no memory yet, on any side.
+  static bool isUnallocated(const DataBuffer& buffer) {
+    return buffer.primary_ == nullptr && buffer.deviceCopies_ == nullptr;
+  }
+
   /// Prepares a write to allocated host memory without a lock, which succeeds if no device has used the buffer. A
   /// device's first use sees the count of such writes, or else this sees that use.
   static bool beginUnlockedWrite(DataBuffer& buffer) {

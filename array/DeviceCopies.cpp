@@ -43,6 +43,18 @@ void DeviceCopies::Copy::releaseShapeInfos(const LaunchContext& context) {
   while (!shapeInfos.empty()) deviceBackend().release(context, shapeInfos.extract(shapeInfos.begin()).mapped());
 }
 
+// Memory goes back on the one stream that used it, where the next allocation can have it at once. If there were
+// several, or that one may be gone, a stream that runs nothing else waits for them.
+LaunchContext DeviceCopies::Copy::contextForRelease() const {
+  const LaunchContext spare = serviceContext(device, Service::RELEASES);
+  if (!lastWrite || readsSince.size() > 1) return spare;
+  const Fence& last = readsSince.empty() ? *lastWrite : readsSince.back();
+  const bool isAlone =
+      last.isOnStreamOf(*lastWrite) || lastWrite->context() == serviceContext(device, Service::UPLOADS);
+  return isAlone && last.context().device() == device && deviceBackend().ownsStream(last.context()) ? last.context()
+                                                                                                    : spare;
+}
+
 DeviceCopies& DeviceCopies::of(DataBuffer& buffer) {
   DeviceCopies* winner = buffer.deviceCopies_;
   if (winner != nullptr) return *winner;
@@ -55,9 +67,11 @@ DeviceCopies& DeviceCopies::of(DataBuffer& buffer) {
 }
 
 DeviceCopies::~DeviceCopies() {
+  unlist();
   for (auto& [device, copy] : special_) {
+    if (copy.device < 0) continue;
     try {
-      const LaunchContext context = LaunchContext::cuda(device);
+      const LaunchContext context = copy.contextForRelease();
       copy.releaseShapeInfos(context);
       if (copy.borrowed) {
         context.synchronize();
@@ -95,7 +109,7 @@ DeviceCopies::Copy& DeviceCopies::allocated(const LaunchContext& context) {
       if (error.status() != Status::OUT_OF_MEMORY || !Reclaimer::run()) throw;
       copy.memory = allocate();
     }
-    copy.lastWrite = Fence(context);
+    copy.recordWrite(context);
   }
   return copy;
 }
@@ -131,26 +145,47 @@ DeviceCopies::Copy* DeviceCopies::settleHome() {
   return home_;
 }
 
+// Returns a context that has all the copy's writes behind it. Only a write on the default stream is followed on that
+// stream, so that reading one stream's result never waits for another's work.
+LaunchContext DeviceCopies::contextForDownload(const Copy& from) const {
+  if (!from.lastWrite) return from.side();
+  if (buffer_.isExposedOnDevice() || from.lastWrite->context() == from.side()) {
+    from.lastWrite->orderBefore(from.side());
+    return from.side();
+  }
+  from.lastWrite->wait();
+  return serviceContext(from.device, Service::DOWNLOADS);
+}
+
 // It spares what is being written in the target, unless it brings a finished write back to the home: that must arrive
-// even inside the region of an open sparse write. Between two devices the bytes pass through the host's copy, which is
-// not the home then.
-void DeviceCopies::transfer(const Region& region, Copy& from, const LaunchContext& context, Copy& to,
+// even inside the region of an open sparse write. Two devices copy a run directly. Otherwise the bytes pass through the
+// host's copy, which is not the home then. Returns whether they did.
+bool DeviceCopies::transfer(const Region& region, Copy& from, const LaunchContext& context, Copy& to,
                             bool isWriteBack) {
+  listForEviction();
   const auto writesOf = [&](const Copy& copy) {
     return std::span(copy.writes.data(), isWriteBack && &copy == &to ? 0 : copy.writes.size());
   };
-  // The host's copy of immutable memory is always right, and may lie on pages that cannot be written.
-  if (&from != &primary_ && !buffer_.isImmutable_) {
-    if (from.lastWrite) from.lastWrite->orderBefore(from.side());
-    downloadRegion(from.side(), buffer_.primary(), from.memory, region, writesOf(primary_));
+  if (&from != &primary_ && &to != &primary_ && region.isOneRun() && writesOf(to).empty() && !buffer_.isExposed() &&
+      !isCapturing(context)) {
+    if (from.lastWrite) from.lastWrite->orderBefore(context);
+    to.orderAllBefore(context);
+    copyFromPeer(context, to.memory, from.device, from.memory, region);
+    from.recordRead(context);
+    to.recordWrite(context);
+    return false;
   }
-  if (&to == &primary_) return;
+  // The host's copy of immutable memory is always right, and may lie on pages that cannot be written.
+  if (&from != &primary_ && !buffer_.isImmutable_)
+    downloadRegion(contextForDownload(from), buffer_.primary(), from.memory, region, writesOf(primary_));
+  if (&to == &primary_) return true;
   // The gaps in a region may go along if nothing can be lost by that, and one run is the fastest.
   const bool takesGaps = &from == &primary_ && &to != home_ && !isBeingWritten();
   to.orderAllBefore(context);
   uploadRegion(context, to.memory, buffer_.primary(), takesGaps ? Region(region.first(), region.span()) : region,
                writesOf(to));
   to.recordWrite(context);
+  return true;
 }
 
 void DeviceCopies::refresh(const LaunchContext& context, Copy& copy) {
@@ -158,8 +193,9 @@ void DeviceCopies::refresh(const LaunchContext& context, Copy& copy) {
   if (ranges_) {
     fetchRanges(context, copy, {0, buffer_.bytes()});
   } else if (Copy* source = anyCurrent()) {
-    transfer({0, buffer_.bytes()}, *source, context, copy);
-    primary_.current |= primary_.writes.empty() && !buffer_.isExposedOnDevice();
+    const bool passedHost = transfer({0, buffer_.bytes()}, *source, context, copy);
+    primary_.current |= passedHost && primary_.writes.empty() && !buffer_.isExposedOnDevice();
+    spentOnViews_ = 0;
   }
   copy.current = true;
 }
@@ -179,16 +215,22 @@ LaunchContext DeviceCopies::prepare(const LaunchContext& wanted, const Region& r
       access == Access::SPARSE && home != nullptr && home->device != wanted.device() ? home->side() : wanted;
   waitForGraphs(context);
   orderWithSharers(context, true);
-  Copy& copy = allocated(context);
-  // A copy that is being read is not replaced whole.
-  if (home == nullptr && !ranges_ && !copy.current && access != Access::SPARSE &&
-      (copy.reads > 0 || (!primary_.current && primary_.reads > 0)))
-    home = anyCurrent();
+  markUsed();
+  const bool isFirstUpload = !context.isCpu() && home == nullptr && !ranges_ && primary_.current &&
+                             access == Access::READ && buffer_.bytes() >= kLargeBytes &&
+                             special_[context.device()].memory == nullptr;
+  const LaunchContext filling = isFirstUpload ? contextForFirstUpload(context) : context;
+  Copy& copy = allocated(filling);
+  if (home == nullptr && !ranges_ && !copy.current && access != Access::SPARSE) {
+    // A copy that is being read is not replaced whole.
+    const bool isBeingRead = copy.reads > 0 || (!primary_.current && primary_.reads > 0);
+    if (isBeingRead || (context.isCpu() && isSmallPart(region, buffer_) && isCheaperAlone(region))) home = anyCurrent();
+  }
 
   if (home == nullptr && ranges_) {
     prepareRanges(context, copy, region, access);
   } else if (home == nullptr || home == &copy) {
-    if (access != Access::OVERWRITE || region != Region(0, buffer_.bytes())) refresh(context, copy);
+    if (access != Access::OVERWRITE || region != Region(0, buffer_.bytes())) refresh(filling, copy);
   } else {
     const auto meets = [&](const Region& open) { return open.spansMeet(region); };
     if (buffer_.isExposed() || (home->current && std::ranges::any_of(home->writes, meets))) copy.current = false;

@@ -4,6 +4,7 @@
 #include <tandem/array/LaunchContext.h>
 #include <tandem/array/List.h>
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -33,6 +34,8 @@ enum class Outcome : uint8_t { SUCCEEDED, FAILED, UNSTARTED };
 /// buffer has a *home*: the one copy that counts. A use on another device then copies only its own region in, and if it
 /// writes, back. So threads that write different regions never wait for each other, and lose nothing.
 ///
+/// A small view of a large buffer moves only its own bytes; see smallViews.cpp.
+///
 /// A wrapped pair and an immutable buffer are instead tracked by ranges of bytes, except while they are exposed.
 class DeviceCopies {
  public:
@@ -53,10 +56,20 @@ class DeviceCopies {
 
   bool isCurrent(int device);
 
+  /// Returns the side that has a view's values, if the buffer is large and they are not yet on the context's device.
+  static std::optional<LaunchContext> otherSideOf(const NDArray& view, const LaunchContext& context);
+  /// The same, only for a small view that is better moved alone than with its buffer. It counts as a use of the view.
+  static std::optional<LaunchContext> otherSideOfSmallView(const NDArray& view, const LaunchContext& context);
+  static bool isSmallPart(const Region& region, const DataBuffer& buffer) {
+    return buffer.bytes() >= kLargeBytes && region.span() <= buffer.bytes() / 4;
+  }
+  /// See evictCopies().
+  static int64_t evict(int device, int64_t bytes);
+
   /// Returns the first byte of the context's copy, ready for its stream, and exposes it until the matching
   /// endExposure(). Until then each use is ordered with the work of that stream and of CUDA's legacy default stream.
   std::byte* expose(const LaunchContext& context);
-  /// Waits for the device, as others' work on the memory may be queued on streams that we do not know.
+  /// Later uses follow all that is queued on the device, as others' work may be on streams that we do not know.
   void endExposure();
   /// Lends the buffer to the CUDA graph that the context's stream is capturing. The graph's launches use the device's
   /// copy unseen, so that is exposed, and the buffer lives, until the graph is destroyed.
@@ -82,6 +95,9 @@ class DeviceCopies {
   const int64_t* shapeInfo(const LaunchContext& context, List<int64_t> words);
 
  private:
+  // Below this, a transfer takes hardly longer than an empty one.
+  static constexpr int64_t kLargeBytes = 64 << 10;
+
   struct Copy {
     int device = -1;
     std::byte* memory = nullptr;
@@ -100,6 +116,7 @@ class DeviceCopies {
     void recordWrite(const LaunchContext& context);
     void recordRead(const LaunchContext& context);
     void releaseShapeInfos(const LaunchContext& context);
+    LaunchContext contextForRelease() const;
   };
 
   Copy& allocated(const LaunchContext& context);
@@ -107,7 +124,8 @@ class DeviceCopies {
   Copy* anyCurrent();
   bool isBeingWritten() const;
   Copy* settleHome();
-  void transfer(const Region& region, Copy& from, const LaunchContext& context, Copy& to, bool isWriteBack = false);
+  LaunchContext contextForDownload(const Copy& from) const;
+  bool transfer(const Region& region, Copy& from, const LaunchContext& context, Copy& to, bool isWriteBack = false);
   void refresh(const LaunchContext& context, Copy& copy);
   void makeOnlyCurrent(Copy& copy);
   void finishWrite(const LaunchContext& context, Copy& copy, const Region& region, Outcome outcome);
@@ -121,6 +139,17 @@ class DeviceCopies {
   void fetchRanges(const LaunchContext& context, Copy& copy, const Region& region);
   void prepareRanges(const LaunchContext& context, Copy& copy, const Region& region, Access access);
   void finishRanges(const Copy& copy, const Region& region, Outcome outcome);
+  bool hasRange(int device, const Region& region);
+  void dropRanges(int device);
+
+  // smallViews.cpp
+  bool isCheaperAlone(const Region& region);
+
+  // eviction.cpp
+  void markUsed();
+  void listForEviction();
+  void unlist();
+  bool evictFrom(int device);
 
   // deviceSharing.cpp
   Copy& exposeLocked(const LaunchContext& context);
@@ -136,6 +165,10 @@ class DeviceCopies {
   Copy* home_ = nullptr;
   // Null unless the buffer is tracked by ranges. A copy's `current` is then false wherever that is in doubt.
   std::unique_ptr<CurrentRanges, DeleteRanges> ranges_;
+  // What it has cost to move small views alone, in bytes, since the buffer last moved whole.
+  int64_t spentOnViews_ = 0;
+  bool isListed_ = false;
+  std::atomic<uint64_t> lastUse_ = 0;
   int exposedDevice_ = -1;
   // The imports and open exports of DLPack, and the streams that the exports were made for.
   int sharers_ = 0;

@@ -4,8 +4,16 @@
 
 namespace tandem::internal {
 
+namespace {
+
+std::shared_ptr<void> owned(void* event) {
+  return {event, [](void* dying) { deviceBackend().destroyEvent(dying); }};
+}
+
+}  // namespace
+
 std::shared_ptr<void> recordEvent(const LaunchContext& context, bool isTimed) {
-  return {deviceBackend().recordEvent(context, isTimed), [](void* event) { deviceBackend().destroyEvent(event); }};
+  return owned(deviceBackend().recordEvent(context, isTimed));
 }
 
 Fence::Identity Fence::identify(const LaunchContext& context) {
@@ -16,6 +24,17 @@ Fence::Identity Fence::identify(const LaunchContext& context) {
 
 Fence::Fence(const LaunchContext& context) : context_(context), stream_(identify(context)) {
   if (!isDefaultStream(context)) event_ = recordEvent(context);
+}
+
+// Its identity is that of no stream, so all of them wait for it.
+Fence Fence::ofDevice(int device) {
+  return {
+      serviceContext(device, Service::RELEASES), {.id = UINT64_MAX}, owned(deviceBackend().recordDeviceEvent(device))};
+}
+
+void Fence::wait() const {
+  if (stream_.capture != 0) return;
+  event_ ? deviceBackend().synchronizeEvent(context_.device(), event_.get()) : deviceBackend().synchronize(context_);
 }
 
 void Fence::orderBefore(const LaunchContext& waiter) const {

@@ -15,10 +15,15 @@ class Fence {
  public:
   /// The present end of the context's stream.
   explicit Fence(const LaunchContext& context);
+  /// The present end of all of a device's streams, other libraries' too.
+  static Fence ofDevice(int device);
 
+  const LaunchContext& context() const { return context_; }
   bool isOnStreamOf(const Fence& other) const { return context_ == other.context_ && stream_ == other.stream_; }
   /// Makes later work on `waiter` follow this point.
   void orderBefore(const LaunchContext& waiter) const;
+  /// Makes the host wait for this point.
+  void wait() const;
 
  private:
   // Tells a stream from a later one that has the same handle. CUDA gives no id for a stream while it is captured.
@@ -28,6 +33,9 @@ class Fence {
 
     friend bool operator==(const Identity&, const Identity&) = default;
   };
+
+  Fence(const LaunchContext& context, Identity stream, std::shared_ptr<void> event)
+      : context_(context), stream_(stream), event_(std::move(event)) {}
 
   static Identity identify(const LaunchContext& context);
 

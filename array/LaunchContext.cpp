@@ -59,6 +59,11 @@ LaunchContext LaunchContext::cuda(int device, void* stream) {
   return {device, stream};
 }
 
+LaunchContext LaunchContext::newStream(int device) {
+  checkDevice(device);
+  return {device, deviceBackend().pooledStream(device)};
+}
+
 LaunchContext LaunchContext::current() {
   if (const LaunchContext* context = scoped) return *context;
   if (chosen) return *chosen;
@@ -77,6 +82,30 @@ int LaunchContext::deviceCount() {
 LaunchContext::DeviceInfo LaunchContext::deviceInfo(int device) {
   checkDevice(device);
   return deviceBackend().deviceInfo(device);
+}
+
+LaunchContext::MemoryStats LaunchContext::memoryStats(int device) {
+  checkDevice(device);
+  return deviceBackend().memoryStats(device);
+}
+
+void LaunchContext::resetPeakMemory(int device) {
+  checkDevice(device);
+  deviceBackend().resetPeakMemory(device);
+}
+
+void LaunchContext::releaseCachedMemory(int device) {
+  checkDevice(device);
+  deviceBackend().releaseDestroyedGraphs();
+  internal::evictCopies(device, INT64_MAX);
+  internal::tally.addWait();
+  deviceBackend().trimMemory(device);
+}
+
+void LaunchContext::synchronizeDevice(int device) {
+  checkDevice(device);
+  internal::tally.addWait();
+  deviceBackend().synchronizeDevice(device);
 }
 
 void LaunchContext::synchronize() const {

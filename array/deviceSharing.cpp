@@ -62,20 +62,25 @@ void DeviceCopies::endExposure() {
   buffer_.countWrite();
   --buffer_.deviceExposures_;
   if (--sharers_ == 0) sharersStreams_.clear();
-  deviceBackend().synchronizeDevice(exposedDevice_);
+  special_[exposedDevice_].lastWrite = Fence::ofDevice(exposedDevice_);
 }
 
-// The legacy stream lasts for ever, so events can order it. Any other may be gone by now, and only waiting is safe.
+// The legacy stream and Tandem's own last for ever, so events on them can order them. Any other may be gone by now. A
+// use then follows an event of the whole device, and the host waits for its end.
 void DeviceCopies::orderWithSharers(const LaunchContext& context, bool isBeforeUse) {
   if (sharers_ == 0 || isCapturing(context)) return;
   const LaunchContext own = context.device() == exposedDevice_ ? context : LaunchContext::cuda(exposedDevice_);
+  const auto mayBeGone = [&](const LaunchContext& stream) {
+    return stream != own && !deviceBackend().ownsStream(stream);
+  };
+  if (std::ranges::any_of(sharersStreams_, mayBeGone))
+    return isBeforeUse ? Fence::ofDevice(exposedDevice_).orderBefore(own) : own.synchronize();
+  const auto orderWith = [&](const LaunchContext& other) {
+    isBeforeUse ? Fence(other).orderBefore(own) : Fence(own).orderBefore(other);
+  };
+  std::ranges::for_each(sharersStreams_, orderWith);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamLegacy
-  const LaunchContext legacy = LaunchContext::cuda(exposedDevice_, reinterpret_cast<void*>(1));
-  if (std::ranges::any_of(sharersStreams_, [&](const LaunchContext& stream) { return stream != own; })) {
-    isBeforeUse ? deviceBackend().synchronizeDevice(exposedDevice_) : own.synchronize();
-  } else if (!isLegacy(own)) {
-    isBeforeUse ? Fence(legacy).orderBefore(own) : Fence(own).orderBefore(legacy);
-  }
+  if (!isLegacy(own)) orderWith(LaunchContext::cuda(exposedDevice_, reinterpret_cast<void*>(1)));
 }
 
 void DeviceCopies::lendToGraph(const LaunchContext& context, const std::shared_ptr<DataBuffer>& buffer) {

@@ -11,6 +11,8 @@ namespace tandem::internal {
 void DeviceCopies::DeleteRanges::operator()(CurrentRanges* ranges) const { delete ranges; }
 
 DeviceCopies::DeviceCopies(DataBuffer& buffer) : buffer_(buffer) {
+  // Each part of immutable memory is uploaded only once, if the card has room.
+  if (buffer.isImmutable_) spentOnViews_ = INT64_MAX / 2;
   if (!buffer.tracksRanges_) return;
   ranges_.reset(new CurrentRanges);
   ranges_->add(-1, CurrentRanges::span(0, buffer.bytes()));
@@ -37,7 +39,13 @@ std::shared_ptr<DataBuffer> DeviceCopies::wrapPair(const LaunchContext& context,
   return buffer;
 }
 
-bool DeviceCopies::hasEveryRange(int device) { return ranges_->has(device, CurrentRanges::span(0, buffer_.bytes())); }
+bool DeviceCopies::hasRange(int device, const Region& region) {
+  return ranges_->has(device, CurrentRanges::span(region.first(), region.span()));
+}
+
+bool DeviceCopies::hasEveryRange(int device) { return hasRange(device, {0, buffer_.bytes()}); }
+
+void DeviceCopies::dropRanges(int device) { ranges_->distrust(device, CurrentRanges::span(0, buffer_.bytes())); }
 
 void DeviceCopies::giveEveryRangeTo(const Copy& copy) {
   ranges_->makeOnlyCurrent(copy.device, CurrentRanges::span(0, buffer_.bytes()));

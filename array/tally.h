@@ -37,6 +37,10 @@ struct Tally {
   void addTransfer(bool isUpload, int64_t bytes) {
     ++(isUpload ? uploads : downloads);
     (isUpload ? uploadedBytes : downloadedBytes) += bytes;
+    addToThread(bytes);
+  }
+
+  static void addToThread(int64_t bytes) {
     ++threadTraffic.transfers;
     threadTraffic.transferredBytes += bytes;
   }

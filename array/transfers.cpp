@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "array/AllocatorHooks.h"
 #include "array/DeviceBackend.h"
 #include "array/hostMemory.h"
 #include "array/tally.h"
@@ -17,19 +18,23 @@ constexpr size_t kBatchBytes = 1 << 20;
 
 }  // namespace
 
+void downloadBytes(const LaunchContext& context, void* host, const void* device, int64_t bytes) {
+  deviceBackend().download(context, host, device, bytes);
+  tally.addTransfer(/*isUpload=*/false, bytes);
+  tally.addWait();
+}
+
 void downloadRegion(const LaunchContext& context, std::byte* host, const std::byte* device, const Region& region,
                     List<Region> spared) {
   const int64_t start = region.first();
   if (region.isOneRun() && std::ranges::none_of(spared, [&](const Region& other) { return region.spansMeet(other); })) {
-    deviceBackend().download(context, host + start, device + start, region.span());
+    downloadBytes(context, host + start, device + start, region.span());
   } else {
     const HostBlock span = makeHostBlock(region.span());
-    deviceBackend().download(context, span.get(), device + start, region.span());
+    downloadBytes(context, span.get(), device + start, region.span());
     region.forEachRunOutside(
         spared, [&](int64_t first, int64_t bytes) { std::memcpy(host + first, span.get() + (first - start), bytes); });
   }
-  tally.addTransfer(/*isUpload=*/false, region.span());
-  tally.addWait();
 }
 
 void uploadRegion(const LaunchContext& context, std::byte* device, const std::byte* host, const Region& region,
@@ -52,6 +57,16 @@ void uploadRegion(const LaunchContext& context, std::byte* device, const std::by
   });
   flush();
   tally.addTransfer(/*isUpload=*/true, total);
+}
+
+void copyFromPeer(const LaunchContext& context, std::byte* device, int peer, const std::byte* onPeer,
+                  const Region& region) {
+  deviceBackend().copyFromPeer(context, device + region.first(), peer, onPeer + region.first(), region.span());
+  Tally::addToThread(region.span());
+}
+
+LaunchContext contextForFirstUpload(const LaunchContext& context) {
+  return deviceHooks() != nullptr ? context : serviceContext(context.device(), Service::UPLOADS);
 }
 
 }  // namespace tandem::internal

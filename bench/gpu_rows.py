@@ -128,6 +128,8 @@ def _maps() -> list[Row]:
         _both("add with a transposed operand", lambda a: a.x + a.y.T, dtypes=EVERY),
         _both("add of odd, offset rows", lambda a: a.x[:, 1:] + a.y[:, :-1]),
         _both("add of mixed dtypes", lambda a: a.x + a.mask),
+        _both("multiply by a mask", lambda a: a.x * a.mask),
+        _both("power with a transposed exponent", lambda a: a.positive**a.y.T, share=None),
         Row("maximum with a transposed operand", lambda a: ops.maximum(a.x, a.y.T), lambda a: a.x.maximum(a.y.T)),
         _multiply_bp("of equal shapes", "x", "y", "g", 1),
         _multiply_bp("with a row", "x", "row", "g"),
@@ -152,6 +154,7 @@ def _copies() -> list[Row]:
         Row("cast from int32", lambda a: t.astype(a.whole, a.dtype), lambda a: a.whole.to(a.dtype)),
         Row("transposed copy", lambda a: t.reshape(a.x.T, (-1,)), lambda a: a.x.T.reshape(-1), dtypes=EVERY),
         Row("concat of two", lambda a: t.concat([a.x, a.y], axis=1), lambda a: torch.cat([a.x, a.y], 1)),
+        Row("stack of 100", lambda a: t.stack([a.row] * 100), lambda a: torch.stack([a.row] * 100), None),
         _both("compare with a number", lambda a: a.x > 0),
         Row("where", lambda a: t.where(a.mask, a.x, a.y), lambda a: torch.where(a.mask, a.x, a.y)),
         _both("select by a mask", lambda a: a.x[a.mask], share=SCAN),
@@ -171,6 +174,9 @@ def _reductions() -> list[Row]:
     return [
         *(reduction("reduce_sum", torch.sum, axis, dtypes=EVERY) for axis in axes),
         *(reduction("reduce_max", torch.amax, axis) for axis in axes),
+        _both("sum of odd, offset rows", lambda a: a.x[:, 1:].sum(1)),
+        _both("sum of int32", lambda a: a.whole.sum(), dtypes=("float32",)),
+        _both("sum of a mask", lambda a: a.mask.sum(), dtypes=("float32",)),
         reduction("reduce_min", torch.amin),
         reduction("reduce_mean", torch.mean),
         reduction("reduce_mean", torch.mean, 0),
@@ -214,6 +220,12 @@ def _normalisations() -> list[Row]:
             "softmax, forward and backward",
             lambda a: by_tape(ops.softmax, a.g, a.x),
             lambda a: backward(lambda x: x.softmax(-1), a.g, a.x),
+            share=None,
+        ),
+        Row(
+            "logsumexp, forward and backward",
+            lambda a: by_tape(lambda x: ops.reduce_logsumexp(x, [1]), a.row, a.x),
+            lambda a: backward(lambda x: x.logsumexp(1), a.row, a.x),
             share=None,
         ),
         Row(
@@ -288,6 +300,14 @@ def _matrices() -> list[Row]:
             share=None,
         )
 
+    def qr(title: str, of: str) -> Row:
+        return Row(
+            title,
+            lambda a: abs(t.linalg.qr(getattr(a, of))[1]),
+            lambda a: abs(torch.linalg.qr(getattr(a, of).float())[1]).to(a.dtype),
+            share=None,
+        )
+
     return [
         _both("matmul", lambda a: a.left @ a.right, share=None),
         Row(
@@ -307,6 +327,12 @@ def _matrices() -> list[Row]:
         solver("solve", "solve", "definite", "sides"),
         solver("inverses of 16 by 16", "inv", "definites"),
         solver("eigvalsh", "eigvalsh", "smaller"),
+        solver("eigvalsh of 16 by 16", "eigvalsh", "definites"),
+        solver("svdvals", "svdvals", "smaller"),
+        solver("svdvals of 16 by 16", "svdvals", "definites"),
+        solver("pinv", "pinv", "smaller"),
+        qr("qr", "definite"),
+        qr("qr of 16 by 16", "definites"),
         solver("matrix_norm", "matrix_norm", "x"),
         Row(
             "matrix_rank",
@@ -324,6 +350,13 @@ def _transfers_and_programs() -> list[Row]:
     return [
         Row("upload", lambda a: a.on_host.to_device("cuda"), lambda a: a.on_host.to(a.device), TRANSFER),
         Row("download", lambda a: abs(a.x).to_device("cpu"), lambda a: abs(a.x).cpu(), TRANSFER),
+        Row(
+            "upload of 32 rows",
+            lambda a: a.on_host[:32].to_device("cuda"),
+            lambda a: a.on_host[:32].to(a.device),
+            share=None,
+        ),
+        _both("read one element of a large array", lambda a: float(a.x[0, 0]), share=None),
         _both("add of 8 elements", lambda a: a.tiny + a.other_tiny, share=None),
         _both("add of 8 elements, and read one", lambda a: float((a.tiny + a.other_tiny)[0]), share=None),
         Row(

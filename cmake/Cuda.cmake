@@ -38,6 +38,10 @@ target_compile_options(tandem_options INTERFACE
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
 target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
+# It saves a quarter of the device code. Every driver for CUDA 13 reads it, but not every one for CUDA 12.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(tandem_cuda PRIVATE --compress-mode=size)
+endif()
 if(TANDEM_CUDA_COMMON_CARDS)
   # Machine code also runs on later cards of the same major version, as that for 8.6 does on 8.9.
   set(cards 75-real 80-real 86-real)

@@ -44,7 +44,7 @@ foreach(header IN ITEMS array/DeviceBackend.h array/cuda/runtime.h array/typeTab
     ops/helpers/cpu/loops/rowFormula.h ops/helpers/cpu/simd/Pack.h ops/helpers/cpu/simd/UsualCaseLoop.h
     ops/helpers/cpu/simd/mapKernels.h ops/helpers/cpu/simd/rowFormulaKernels.h ops/helpers/cpu/simd/target.h
     ops/helpers/cpu/simd/userFormulas.h ops/helpers/cuda/Indexer.cuh ops/helpers/cuda/Mapper.cuh
-    ops/helpers/cuda/access.cuh ops/helpers/cuda/mapKernels.cuh ops/helpers/cuda/rowFormulaKernels.cuh
+    ops/helpers/cuda/access.cuh ops/helpers/cuda/mapKernels.cuh ops/helpers/cuda/raggedMap.cuh ops/helpers/cuda/rowFormulaKernels.cuh
     ops/helpers/cuda/userFormulas.cuh)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/${folder})

@@ -40,6 +40,15 @@ function(tandem_emulated_flags result)
   set(${result} -fno-strict-aliasing -fsanitize=alignment -fsanitize-undefined-trap-on-error PARENT_SCOPE)
 endfunction()
 
+# With these, GCC reports each load and store to the emulator.
+function(tandem_watching_flags result)
+  set(${result} "" PARENT_SCOPE)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(${result} -fsanitize=kernel-address -fno-sanitize-address-use-after-scope
+      --param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0 --param=asan-globals=0 PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Writes a source file that is `start` and then an #include of each further argument.
 function(tandem_write_includer path start)
   set(text "${start}")
@@ -175,12 +184,13 @@ function(tandem_add_kernels target)
 
   if(device STREQUAL emulator)
     tandem_emulated_flags(emulated)
+    tandem_watching_flags(watching)
     add_library(${prefix}_emulated OBJECT ${wrappers})
     add_dependencies(${prefix}_emulated Tandem::translator)
     # Tools that read the compile commands cannot parse these files untranslated.
     set_target_properties(${prefix}_emulated PROPERTIES CXX_COMPILER_LAUNCHER $<TARGET_FILE:Tandem::translator>
       EXPORT_COMPILE_COMMANDS OFF CXX_SCAN_FOR_MODULES OFF)
-    tandem_join_objects(${prefix}_emulated ${target} ${exact} ${emulated} -Wno-unknown-pragmas
+    tandem_join_objects(${prefix}_emulated ${target} ${exact} ${emulated} ${watching} -Wno-unknown-pragmas
       "$<$<CXX_COMPILER_ID:Clang>:-Wno-unused-command-line-argument;-Wno-gnu-line-marker;-Wno-parentheses-equality>")
   else()
     # The standard is given as a flag, as CMake knows C++20 for nvcc only from 3.25.2.

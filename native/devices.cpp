@@ -70,12 +70,37 @@ int32_t tnd_device_info(int32_t device, const char** name, int64_t* free_bytes, 
   });
 }
 
+int32_t tnd_device_memory(int32_t device, int64_t* allocated, int64_t* peak, int64_t* reserved) {
+  return guarded([&] {
+    const LaunchContext::MemoryStats stats = LaunchContext::memoryStats(device);
+    setIfWanted(allocated, stats.allocatedBytes);
+    setIfWanted(peak, stats.peakBytes);
+    setIfWanted(reserved, stats.reservedBytes);
+  });
+}
+
+int32_t tnd_device_reset_peak(int32_t device) {
+  return guarded([&] { LaunchContext::resetPeakMemory(device); });
+}
+
+int32_t tnd_device_release_cached(int32_t device) {
+  return guarded([&] { LaunchContext::releaseCachedMemory(device); });
+}
+
+int32_t tnd_device_synchronize(int32_t device) {
+  return guarded([&] { LaunchContext::synchronizeDevice(device); });
+}
+
 int32_t tnd_set_device(int32_t device) {
   return guarded([&] { setThreadContext(contextOn(device, nullptr)); });
 }
 
 int32_t tnd_context_get(int32_t device, void* stream, tnd_context* out) {
   return guarded([&] { *required(out, "out") = handleOf(contextOn(device, stream)); });
+}
+
+int32_t tnd_context_new_stream(int32_t device, tnd_context* out) {
+  return guarded([&] { *required(out, "out") = handleOf(LaunchContext::newStream(device)); });
 }
 
 int32_t tnd_context_info(tnd_context context, int32_t* device, void** stream) {

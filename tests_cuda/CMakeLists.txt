@@ -59,3 +59,18 @@ else()
   add_test(NAME Formulas.CompileUnderNvrtc COMMAND false)
   set_tests_properties(Formulas.CompileUnderNvrtc PROPERTIES DISABLED TRUE)
 endif()
+
+# The gates: what the device's work costs, and what its code needs.
+if(TANDEM_BUILD_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+  function(tandem_add_gate name script)
+    add_test(NAME Gates.${name} COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/gates/${script} ${ARGN})
+    set_tests_properties(Gates.${name} PROPERTIES SKIP_RETURN_CODE 77
+      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TANDEM_DEVICE=cpu;${emulator}")
+  endfunction()
+  tandem_add_gate(LaunchesAllocationsWaitsAndTransfers costs.py counts)
+  tandem_add_gate(PassesAndSectors costs.py traffic)
+  if(TANDEM_HAS_CUDA)
+    tandem_add_gate(RegistersStackAndFp64 device_code.py $<TARGET_FILE:tandem_cuda>)
+  endif()
+endif()

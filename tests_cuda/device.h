@@ -3,11 +3,16 @@
 
 #include "tests_cpu/support/checks.h"
 #include "tests_cuda/TestKernels.h"
+#include "tests_cuda/emulator/controls.h"
 
 namespace tandem::testing {
 
 bool isEmulated();
 const TestKernels& testKernels();
+
+void* emulatorSymbol(const char* name);
+/// One of the functions in emulator/controls.h.
+#define TND_EMULATOR(function) reinterpret_cast<decltype(&(function))>(::tandem::testing::emulatorSymbol(#function))
 
 /// Gives what `action` gives when it runs on the context.
 template <class Action>

@@ -1,9 +1,5 @@
 // The op records of tests_cpu on the device. Results have the CPU's very bits, except that sums need only meet their
 // bounds.
-#include <dlfcn.h>
-
-#include <set>
-
 #include "examples/dirichlet.h"
 #include "tests_cpu/support/RecordTest.h"
 #include "tests_cuda/device.h"
@@ -12,9 +8,6 @@ namespace tandem::testing {
 namespace {
 
 using enum DataType;
-
-const std::set<std::string> kOnHost{"qr",   "svd",   "svdvals",     "eigh",       "eigvalsh",
-                                    "pinv", "lstsq", "matrix_rank", "matrix_norm"};
 
 class EveryOpOnDevice : public RecordTest {
  protected:
@@ -50,7 +43,7 @@ TEST_P(EveryOpOnDevice, MatchesItsReferenceOnEveryTypeAndShapeWithoutFallingBack
                 EXPECT_TRUE(matches(onDevice([&] { return record_.evaluate(call); }), record_.reference(call)));
                 compareWithCpu(call, Layout::C);
               });
-  EXPECT_EQ(counters().hostFallbacks > fallbacks, kOnHost.contains(GetParam()));
+  EXPECT_EQ(counters().hostFallbacks, fallbacks);
 }
 
 TEST_P(EveryOpOnDevice, MatchesTheCpuInEveryLayout) {
@@ -98,19 +91,18 @@ TEST_P(EveryOpOnDevice, HasTheGradientOfItsFiniteDifferences) {
 
 TEST_P(EveryOpOnDevice, SurvivesTheFailureOfAnyDeviceAllocation) {
   if (!isEmulated()) GTEST_SKIP() << "only the emulator can fail on request";
-  void* emulator = dlopen(std::getenv("TANDEM_CUDA_BACKEND"), RTLD_NOW);
-  const auto limit = reinterpret_cast<int64_t (*)(int64_t)>(dlsym(emulator, "emulator_limit_allocations"));
+  const auto limit = TND_EMULATOR(emulator_limit_allocations);
   const auto failing = [&](int64_t nth, const std::function<void()>& action) {
     limit(nth);
     onDevice(action);
     return limit(INT64_MAX) < 0;
   };
   const int64_t failures = checkAllocationFailures({{3, 5}, {2, 3, 40}}, failing, [] {
-    LaunchContext::cuda().synchronize();
+    LaunchContext::synchronizeDevice(0);
     const LaunchContext::DeviceInfo info = LaunchContext::deviceInfo(0);
     return info.totalBytes - info.freeBytes;
   });
-  EXPECT_TRUE(failures > 0 || kOnHost.contains(GetParam()));
+  EXPECT_GT(failures, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Records, EveryOpOnDevice, ::testing::ValuesIn(recordedNames()),

@@ -122,6 +122,11 @@ TEST(Graphs, ArraysLiveAsLongAsTheGraphAndThenAreTrackedAgain) {
 }
 
 TEST(Graphs, WhatALaunchCouldNotRepeatIsRefusedAndTheCaptureSurvives) {
+  static const DeclarableOp& hostOp =
+      OpRegistry::add({.name = "test_on_the_host",
+                       .inputs = {{"x"}},
+                       .shape = [](Context& call) { call.declareOutput({}, DataType::BOOL); },
+                       .cpu = [](const Context& call) { *call.output(0).bufferAsT<bool>() = true; }});
   double memory[] = {1, 2};
   const NDArray x = counting({2});
   const Stream stream;
@@ -129,7 +134,7 @@ TEST(Graphs, WhatALaunchCouldNotRepeatIsRefusedAndTheCaptureSurvives) {
     x += 1;
     EXPECT_ERROR(DEVICE_ERROR, "cannot be captured", x.e<double>(0));
     EXPECT_ERROR(DEVICE_ERROR, "nonzero: the host cannot use", ops::nonzero(x));
-    EXPECT_ERROR(DEVICE_ERROR, "it runs on the host", ops::svdvals(x.reshape({1, 2})));
+    EXPECT_ERROR(DEVICE_ERROR, "it runs on the host", hostOp.evaluate({x}));
     EXPECT_ERROR(DEVICE_ERROR, "cuSOLVER", ops::cholesky(ops::eye(3)));
     EXPECT_ERROR(BAD_INPUT, "make a copy before", NDArrayFactory::wrap(memory, {2}) + 1);
     EXPECT_ERROR(DEVICE_ERROR, "share the array before", io::toDlpack(x, stream));

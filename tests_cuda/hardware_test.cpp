@@ -1,5 +1,6 @@
 // What depends on the card, on CUDA's instructions or on its libraries.
 #include <bit>
+#include <cmath>
 
 #include "tests_cuda/device.h"
 
@@ -90,6 +91,68 @@ TEST(Hardware, ASingularMatrixIsNamedAndHasDeterminantZero) {
       }
     }
   }
+}
+
+// One matrix, many small ones and a few large ones each go to other routines.
+TEST(Hardware, DecompositionsOfEveryShapeRebuildTheirMatrices) {
+  for (const Shape& extents :
+       {Shape{1, 9, 4}, Shape{1, 4, 9}, Shape{6, 7, 3}, Shape{6, 3, 7}, Shape{2, 40, 35}, Shape{2, 35, 40}}) {
+    for (const DataType type : {FLOAT32, FLOAT64}) {
+      const double tolerance = type == FLOAT32 ? 1e-4 : 1e-12;
+      const auto isNear = [&](const NDArray& x, const NDArray& y) {
+        return ops::reduce_max(ops::abs(x - y)).e<double>() < tolerance;
+      };
+      const auto isOrthonormal = [&](const NDArray& q) {
+        return isNear(ops::matmul(q.swapaxes(-1, -2), q), ops::eye(q.sizeAt(-1), {}, 0, type));
+      };
+      const NDArray a = ops::random_uniform({1, 0}, -1, 1, extents, type);
+      // The emulator's batched routines do not converge for this one.
+      a.p(0, 0);
+      const int64_t k = std::min(extents[1], extents[2]);
+      for (const bool isFull : {false, true}) {
+        const auto [q, r] = onDevice([&] { return ops::qr(a, isFull); });
+        EXPECT_TRUE(isNear(ops::matmul(q, r), a) && isOrthonormal(q));
+        const auto [u, s, vh] = onDevice([&] { return ops::svd(a, isFull); });
+        const NDArray scaled = u.slice({Slice{}, Slice{}, Slice{0, k}}) * ops::expand_dims(s, {1});
+        EXPECT_TRUE(isNear(ops::matmul(scaled, vh.slice({Slice{}, Slice{0, k}})), a));
+        EXPECT_TRUE(isOrthonormal(u) && isOrthonormal(vh.swapaxes(-1, -2)) && isNear(s, ops::svdvals(a)));
+      }
+      const NDArray square = a.slice({Slice{}, Slice{0, k}, Slice{0, k}});
+      const auto [values, vectors] = onDevice([&] { return ops::eigh(square); });
+      const NDArray symmetric = ops::tril(square) + ops::tril(square, -1).swapaxes(-1, -2);
+      EXPECT_TRUE(isNear(ops::matmul(symmetric, vectors), vectors * ops::expand_dims(values, {1})));
+      EXPECT_TRUE(isOrthonormal(vectors) && isNear(values, ops::eigvalsh(square)));
+    }
+  }
+}
+
+TEST(Hardware, AHugeTinyOrNanMatrixSpoilsNoOther) {
+  for (const int64_t n : {3, 33}) {
+    const NDArray sizes = vectorOf({0x1p120F, 0x1p-140F, NAN, 1.0F}).reshape({4, 1});
+    const NDArray wanted = counting({n}, FLOAT32, 1) * sizes;
+    const NDArray a = ops::expand_dims(wanted, {1}) * ops::eye(n);
+    for (const NDArray& values :
+         {onDevice([&] { return ops::eigvalsh(a); }), ops::reverse(onDevice([&] { return ops::svdvals(a); }), {1})})
+      EXPECT_TRUE(ops::all(ops::isclose(values, wanted, 1e-5, 0, true)).e<bool>()) << values;
+    EXPECT_TRUE(holds(ops::all(ops::isnan(onDevice([&] { return ops::eigh(a).second; })), {1, 2}), {0, 0, 1, 0}));
+  }
+}
+
+TEST(Hardware, ABatchAlongSeveralAxesIsOneProductUnlessItIsMisaligned) {
+  for (const int64_t width : {8, 7}) {
+    const NDArray q = ops::random_integers({1, 0}, -3, 4, {3, 4, 5, width}).cast(FLOAT32).permute({0, 2, 1, 3});
+    const int64_t before = counters().launches;
+    const NDArray scores = onDevice([&] { return ops::matmul(q, q.swapaxes(-1, -2)); });
+    EXPECT_EQ(counters().launches - before, width == 8 ? 2 : 3);
+    EXPECT_TRUE(identical(scores, ops::matmul(q, q.swapaxes(-1, -2))));
+  }
+}
+
+TEST(Hardware, ProductsOnMoreStreamsThanThereAreWorkspacesAgree) {
+  const NDArray a = counting({9, 9}, FLOAT32);
+  std::vector<NDArray> products(20);
+  for (NDArray& product : products) product = on(LaunchContext::newStream(), [&] { return ops::matmul(a, a); });
+  for (const NDArray& product : products) EXPECT_TRUE(identical(product, ops::matmul(a, a)));
 }
 
 TEST(Hardware, SortsOfShortAndOfVeryLongRowsAgreeWithTheCpu) {

@@ -1,5 +1,7 @@
 // The kernels that choose a path by a row's length, alignment or dtype, at sizes on both sides of each choice. The CPU
 // in float64 is the reference.
+#include <cmath>
+
 #include "tests_cuda/device.h"
 
 namespace tandem::testing {
@@ -99,9 +101,9 @@ TEST(Kernels, GradientsOfRowsOfAnyLength) {
         EXPECT_TRUE(near(got[i], wanted[i], 32, largest * (sizeOf(type) == 2 ? ulpsIn16Bits : 1))) << "input " << i;
       }
     };
-    // These two start from the rounded result.
-    check([](const auto& in) { return ops::softmax(in[0]); }, {x}, 4);
-    check([](const auto& in) { return ops::log_softmax(in[0]); }, {x}, 4);
+    // Above 16 bits, these two start from the rounded result.
+    check([](const auto& in) { return ops::softmax(in[0]); }, {x}, 1);
+    check([](const auto& in) { return ops::log_softmax(in[0]); }, {x}, 1);
     check([](const auto& in) { return ops::layer_norm(in[0], in[1], in[2]); },
           {x, uniform({x.sizeAt(1)}, type, 2), uniform({x.sizeAt(1)}, type, 3)}, 1);
   });
@@ -181,12 +183,89 @@ TEST(Kernels, GathersAndMasksAtAnyWidthAndOffset) {
   });
 }
 
+TEST(Kernels, MapsOfLongRowsAtEveryAlignment) {
+  for (const DataType type : {FLOAT32, BFLOAT16, FLOAT16}) {
+    const NDArray x = uniform({3, 311}, type);
+    const NDArray mask = ops::greater(uniform({3, 311}, type, 2), 0);
+    for (int64_t shift = 0; shift < 9; ++shift) {
+      const auto part = [](const NDArray& of, int64_t first) { return of.slice({Slice{}, Slice{first, first + 299}}); };
+      const auto run = [&] {
+        const NDArray out = NDArrayFactory::zeros({4, 3, 311}, type);
+        ops::subtract(part(x, shift), part(x, 3), part(out.slice({0}), 12 - shift));
+        ops::multiply(part(mask, shift), part(x, 12), part(out.slice({1}), shift));
+        ops::select(part(mask, 12), 0.1, x.slice({Slice{}, Slice{0, 1}}), part(out.slice({2}), shift));
+        ops::negative(part(x, shift), part(out.slice({3}), 1));
+        return out;
+      };
+      EXPECT_TRUE(identical(onDevice(run), run())) << type << " at " << shift;
+    }
+  }
+}
+
+TEST(Kernels, SumsAndPlacesOfLinesAtEveryAlignment) {
+  for (const DataType type : {BOOL, UINT8, INT8, INT32, UINT64, BFLOAT16, FLOAT32, FLOAT64}) {
+    const NDArray all = ops::random_integers({1, 0}, 0, 4, {17, 63}).cast(type);
+    for (const NDArray& x : {all, all.slice({Slice{}, Slice{3, 36}}), all.reshape({-1}).slice({Slice{5}})}) {
+      EXPECT_TRUE(identical(onDevice([&] { return ops::reduce_sum(x, {-1}); }), ops::reduce_sum(x, {-1}))) << type;
+      EXPECT_TRUE(identical(onDevice([&] { return ops::reduce_sum(x, {0}); }), ops::reduce_sum(x, {0}))) << type;
+      EXPECT_TRUE(identical(onDevice([&] { return ops::argmax(x, {-1}); }), ops::argmax(x, {-1}))) << type;
+    }
+  }
+  const NDArray special = vectorOf({0.0F, -0.0F, -1e-45F, 1e-45F, -INFINITY, INFINITY, -NAN, NAN});
+  const NDArray mixed = ops::gather(special, ops::random_integers({2, 0}, 0, 8, {400, 4}));
+  for (const NDArray& x : {mixed, mixed.transpose().dup('c').transpose()}) {
+    EXPECT_TRUE(identical(onDevice([&] { return ops::argmax(x, {1}); }), ops::argmax(x, {1})));
+    EXPECT_TRUE(identical(onDevice([&] { return ops::argmin(x, {1}); }), ops::argmin(x, {1})));
+  }
+}
+
+TEST(Kernels, LogSumExpAndItsGradientOfAnyRows) {
+  forEachCase(kRows, [](const NDArray& x) {
+    const NDArray wide = x.cast(FLOAT64);
+    const NDArray dOut = uniform({x.sizeAt(0)}, x.dataType(), 2);
+    EXPECT_TRUE(near(onDevice([&] { return ops::reduce_logsumexp(x, {1}); }), ops::reduce_logsumexp(wide, {1}), 3, 4));
+    EXPECT_TRUE(near(onDevice([&] { return ops::reduce_logsumexp_bp(x, dOut, {1}); }),
+                     ops::reduce_logsumexp_bp(wide, dOut.cast(FLOAT64), {1}), 8));
+  });
+  for (const DataType type : kFloatTypes) {
+    const NDArray x =
+        vectorOf({-kInf, -kInf, -kInf, kInf, 0.0, kInf, kInf, kNaN, 0.0, -kInf, 1.0, -kInf}).reshape({4, 3}).cast(type);
+    EXPECT_TRUE(holds(onDevice([&] { return ops::reduce_logsumexp(x, {1}); }), {-kInf, kInf, kNaN, 1}));
+    const NDArray dOut = NDArrayFactory::ones({4}, type) * 3;
+    EXPECT_TRUE(holds(onDevice([&] { return ops::reduce_logsumexp_bp(x, dOut, {1}); }),
+                      {1, 1, 1, 1.5, 0, 1.5, kNaN, kNaN, kNaN, 0, 3, 0}));
+  }
+}
+
+TEST(Kernels, JoinsOfManyPartsOfAnyWidth) {
+  for (const DataType type : {UINT8, FLOAT16, FLOAT32, INT64}) {
+    for (const int64_t width : {1, 4, 16}) {
+      std::vector<NDArray> parts;
+      for (int64_t i = 0; i < 260; ++i)
+        parts.push_back(counting({3, width * (i == 130 ? 700 : i % 4)}, INT64, i).cast(type));
+      EXPECT_TRUE(identical(onDevice([&] { return ops::concat(parts, 1); }), ops::concat(parts, 1)));
+    }
+  }
+}
+
+TEST(Kernels, DrawsInOnePassHaveTheBitsOfTheCpu) {
+  for (const DataType type : kFloatTypes) {
+    for (const auto& [first, second] : {std::pair(0.0, 1.0), {-0.3, 7.1}, {100.0, 101.0}, {2.0, -1.0}, {0.0, 1e300}}) {
+      for (const auto draw : {ops::random_uniform, ops::random_normal}) {
+        const auto run = [&] { return draw({5, 2}, first, second, {1003}, type, {}); };
+        EXPECT_TRUE(identical(onDevice(run), run())) << type << " from " << first;
+      }
+    }
+  }
+}
+
 TEST(Kernels, MapsOfTransposedOffsetAndMixedOperands) {
   forEachCase({{17, 17}, {70, 70}, {129, 129}, {136, 136}}, [](const NDArray& x) {
     const NDArray mask = ops::greater(x, 0);
     for (const auto& op : std::initializer_list<std::function<NDArray()>>{
              [&] { return x + x.transpose(); }, [&] { return ops::maximum(x.transpose(), x); },
-             [&] { return x.transpose().reshape({-1}); }, [&] { return x + mask; }, [&] { return x.cast(INT32); },
+             [&] { return ops::hypot(x, x.transpose()); }, [&] { return x.transpose().reshape({-1}); },
+             [&] { return x + mask; }, [&] { return x.cast(INT32); },
              [&] { return x.slice({Slice{}, Slice{1}}) * x.slice({Slice{}, Slice{0, -1}}); }})
       EXPECT_TRUE(identical(onDevice(op), op()));
   });

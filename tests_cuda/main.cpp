@@ -38,6 +38,8 @@ bool isEmulated() {
   return emulated;
 }
 
+void* emulatorSymbol(const char* name) { return dlsym(dlopen(std::getenv("TANDEM_CUDA_BACKEND"), RTLD_NOW), name); }
+
 const TestKernels& testKernels() {
   static const TestKernels& kernels = []() -> const TestKernels& {
     void* module =

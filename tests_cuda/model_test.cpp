@@ -77,11 +77,12 @@ class Model {
     return {tracked, turned.slice({Slice{first, first + rows}, Slice{.step = pick(2) == 0 ? 1 : -1}})};
   }
 
-  // A copy that is not current comes from the host, and the host's from a device.
+  // A copy that is not current comes from the host's if that is, and otherwise from a device.
   void need(Tracked& tracked, int place) {
-    if (tracked.current.contains(place)) return;
-    due_.second += tracked.current.insert(kHost).second ? 1 : 0;
-    due_.first += tracked.current.insert(place).second ? 1 : 0;
+    const bool isOnHost = tracked.current.contains(kHost);
+    if (!tracked.current.insert(place).second) return;
+    due_.first += isOnHost ? 1 : 0;
+    due_.second += place == kHost ? 1 : 0;
   }
 
   void writeOnHost(Tracked& tracked, bool mapped) {

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # Clang does not know GCC's tuning options.
-GCC_ONLY = re.compile(r" (-fschedule-insns|-fsched-pressure|--param=\S+|\"?-mtune-ctrl=\S+)")
+GCC_ONLY = re.compile(r" (-fschedule-insns|-fsched-pressure|--param=\S+|-fsanitize=kernel-address|\"?-mtune-ctrl=\S+)")
 
 
 def commands(build: Path) -> dict[str, dict[str, str]]:

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "array/AllocatorHooks.h"
 #include "array/cuda/runtime.h"
@@ -20,21 +20,30 @@ class Allocator {
   /// Frees memory once the stream reaches this point.
   void release(cudaStream_t stream, void* memory);
 
+  LaunchContext::MemoryStats stats();
+  void resetPeak();
+  /// Waits for the device, and gives back what the pool keeps.
+  void trim();
+  /// Lets another device copy from this memory directly, if the two are connected.
+  void shareWith(int peer);
+
  private:
-  struct Hooked {
+  struct Block {
+    // Null for memory of our own.
     const AllocatorHooks* hooks;
     int64_t bytes;
   };
 
-  void* allocateWith(const AllocatorHooks& hooks, cudaStream_t stream, int64_t bytes);
-  // Returns false if the memory came from no hooks.
-  bool releaseWithHooks(cudaStream_t stream, void* memory);
+  void* allocateOwn(cudaStream_t stream, int64_t bytes);
+  void giveBack(cudaStream_t stream, void* memory, Block block);
 
   int device_;
   cudaMemPool_t pool_ = nullptr;
-  std::atomic<bool> hasUsedHooks_ = false;
   std::mutex mutex_;
-  std::unordered_map<void*, Hooked> hooked_;
+  std::unordered_map<void*, Block> blocks_;
+  int64_t allocated_ = 0;
+  int64_t peak_ = 0;
+  std::unordered_set<int> peers_;
 };
 
 }  // namespace tandem::internal::cuda

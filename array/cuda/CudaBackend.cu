@@ -1,12 +1,14 @@
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <vector>
 
 #include "array/cuda/Allocator.h"
 #include "array/cuda/GraphResources.h"
-#include "array/cuda/Uploader.h"
+#include "array/cuda/PinnedRing.h"
 #include "array/cuda/runtime.h"
 #include "array/fail.h"
 
@@ -29,21 +31,39 @@ int countDevices() {
 // A function of the driver, which the runtime has loaded; null if there is no driver.
 template <class Function>
 Function* driverFunction(const char* name) {
+#ifdef TND_CUDA_EMULATOR
+  return reinterpret_cast<Function*>(emulatedDriverFunction(name));
+#else
   static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   return driver != nullptr ? reinterpret_cast<Function*>(dlsym(driver, name)) : nullptr;
+#endif
+}
+
+cudaStream_t createStream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return stream;
 }
 
 // What the library keeps for one device, from its first use to the end of the process.
 struct Device {
   explicit Device(int number) : allocator(number) {
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, number), "query the device");
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    size_t available = 0;
+    check(cudaMemGetInfo(&available, &totalBytes), "query the device's memory");
+    std::ranges::generate(services, createStream);
   }
 
-  cudaStream_t stream = nullptr;
+  cudaStream_t stream = createStream();
+  std::array<cudaStream_t, 3> services{};
+  // Each is created when it is first handed out.
+  std::array<std::atomic<cudaStream_t>, 32> pooled{};
+  size_t nextPooled = 0;
   int multiprocessors = 0;
+  size_t totalBytes = 0;
   Allocator allocator;
-  Uploader uploader;
+  PinnedRing uploads;
+  PinnedRing downloads;
 };
 
 class CudaBackend final : public DeviceBackend {
@@ -79,7 +99,41 @@ class CudaBackend final : public DeviceBackend {
     return {properties.name, static_cast<int64_t>(available), static_cast<int64_t>(total)};
   }
 
+  int64_t totalBytes(int number) override { return static_cast<int64_t>(device(number).totalBytes); }
+
+  LaunchContext::MemoryStats memoryStats(int number) override {
+    const DeviceScope scope(number);
+    return device(number).allocator.stats();
+  }
+
+  void resetPeakMemory(int number) override { device(number).allocator.resetPeak(); }
+
+  void trimMemory(int number) override {
+    // Starting a device that has not been used would take memory.
+    if (devices_[number] == nullptr) return;
+    const DeviceScope scope(number);
+    device(number).allocator.trim();
+  }
+
   void* defaultStream(int number) override { return device(number).stream; }
+  void* serviceStream(int number, Service service) override {
+    return device(number).services[static_cast<int>(service)];
+  }
+
+  void* pooledStream(int number) override {
+    Device& on = device(number);
+    const std::scoped_lock lock(starting_);
+    const DeviceScope scope(number);
+    std::atomic<cudaStream_t>& stream = on.pooled[on.nextPooled++ % on.pooled.size()];
+    if (stream == nullptr) stream = createStream();
+    return stream;
+  }
+
+  bool ownsStream(const LaunchContext& context) override {
+    const Device& on = device(context.device());
+    const auto matches = [&](cudaStream_t stream) { return stream != nullptr && stream == streamOf(context); };
+    return matches(on.stream) || std::ranges::any_of(on.services, matches) || std::ranges::any_of(on.pooled, matches);
+  }
 
   uint64_t streamId(const LaunchContext& context) override {
     const DeviceScope scope(context.device());
@@ -112,7 +166,14 @@ class CudaBackend final : public DeviceBackend {
 
   void* allocate(const LaunchContext& context, int64_t bytes) override {
     void* memory = nullptr;
-    outsideGraphs(context, [&](Device& on, cudaStream_t stream) { memory = on.allocator.allocate(stream, bytes); });
+    while (memory == nullptr) {
+      try {
+        outsideGraphs(context, [&](Device& on, cudaStream_t stream) { memory = on.allocator.allocate(stream, bytes); });
+      } catch (const Error& error) {
+        const bool mayFit = error.status() == Status::OUT_OF_MEMORY && bytes <= totalBytes(context.device());
+        if (!mayFit || evictCopies(context.device(), bytes) == 0) throw;
+      }
+    }
     return memory;
   }
 
@@ -123,7 +184,7 @@ class CudaBackend final : public DeviceBackend {
   }
 
   void upload(const LaunchContext& context, void* to, const void* host, int64_t bytes) override {
-    outsideGraphs(context, [&](Device& on, cudaStream_t stream) { on.uploader.upload(stream, to, host, bytes); });
+    outsideGraphs(context, [&](Device& on, cudaStream_t stream) { on.uploads.upload(stream, to, host, bytes); });
   }
 
   void uploadRuns(const LaunchContext& context, void* to, List<Run> runs, List<std::byte> host) override {
@@ -134,18 +195,38 @@ class CudaBackend final : public DeviceBackend {
 
   void download(const LaunchContext& context, void* host, const void* from, int64_t bytes) override {
     const DeviceScope scope(context.device());
-    check(cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, streamOf(context)), "copy to the host");
+    // The driver has pinned memory of its own for a short copy.
+    const bool isShort = bytes <= 64 << 10;
+    if (isShort)
+      check(cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, streamOf(context)), "copy to the host");
+    // The ring is not held while kernels run, as other threads' results may be ready.
     synchronize(context);
+    if (isShort) return;
+    Device& on = device(context.device());
+    on.downloads.download(on.services[static_cast<int>(Service::DOWNLOADS)], host, from, bytes);
+  }
+
+  void copyFromPeer(const LaunchContext& context, void* to, int peer, const void* from, int64_t bytes) override {
+    device(peer).allocator.shareWith(context.device());
+    const DeviceScope scope(context.device());
+    check(cudaMemcpyPeerAsync(to, context.device(), from, peer, bytes, streamOf(context)), "copy between devices");
   }
 
   void* recordEvent(const LaunchContext& context, bool isTimed) override {
     const DeviceScope scope(context.device());
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, isTimed ? cudaEventDefault : cudaEventDisableTiming), "create an event");
-    const cudaError_t result = cudaEventRecord(event, streamOf(context));
-    if (result != cudaSuccess) cudaEventDestroy(event);
-    check(result, "record an event");
-    return event;
+    return newEvent(isTimed, [&](cudaEvent_t event) { return cudaEventRecord(event, streamOf(context)); });
+  }
+
+  void* recordDeviceEvent(int number) override {
+    static const auto getContext = driverFunction<int(void**)>("cuCtxGetCurrent");
+    static const auto record = driverFunction<int(void*, cudaEvent_t)>("cuCtxRecordEvent");
+    const DeviceScope scope(number);
+    return newEvent(false, [&](cudaEvent_t event) {
+      void* context = nullptr;
+      if (record != nullptr && getContext(&context) == 0 && record(context, event) == 0) return cudaSuccess;
+      // An event that was never recorded holds nothing up.
+      return cudaDeviceSynchronize();
+    });
   }
 
   double secondsBetween(int number, void* first, void* second) override {
@@ -182,6 +263,16 @@ class CudaBackend final : public DeviceBackend {
 
  private:
   CudaBackend() : devices_(countDevices()) {}
+
+  template <class Record>
+  static cudaEvent_t newEvent(bool isTimed, const Record& record) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, isTimed ? cudaEventDefault : cudaEventDisableTiming), "create an event");
+    const cudaError_t result = record(event);
+    if (result != cudaSuccess) cudaEventDestroy(event);
+    check(result, "record an event");
+    return event;
+  }
 
   bool isCaptured(const LaunchContext& context) {
     if (streamOf(context) == device(context.device()).stream) return false;

@@ -1,6 +1,8 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 #include <string>
@@ -30,7 +32,38 @@ void* load(const char* name, const std::string& file) {
        " Toolkit, and for Python with `pip install nvidia-", name, kMajor == 12 ? "-cu12`" : "`");
 }
 
+// What NVIDIA recommends for Hopper. Older cards need less.
+constexpr size_t kWorkspaceBytes = 32 << 20;
+
+// cuBLAS gives the same bits each time only if streams that run at once have separate workspaces.
+struct Workspace {
+  uint64_t stream = 0;
+  uint64_t turn = 0;
+  void* memory = nullptr;
+  cudaEvent_t lastUse = nullptr;
+};
+
 struct Handles {
+  // The first is the default stream's. Other streams take over the one that has been idle longest.
+  Workspace& workspaceFor(const LaunchContext& context) {
+    if (context.stream() == backend().defaultStream(context.device())) return workspaces[0];
+    const uint64_t stream = backend().streamId(context);
+    const auto others = std::span(workspaces).subspan(1);
+    auto found =
+        std::ranges::find_if(others, [&](const Workspace& one) { return one.turn != 0 && one.stream == stream; });
+    if (found == others.end()) {
+      found = std::ranges::min_element(others, {}, &Workspace::turn);
+      if (found->lastUse == nullptr)
+        check(cudaEventCreateWithFlags(&found->lastUse, cudaEventDisableTiming), "create an event");
+      check(cudaStreamWaitEvent(streamOf(context), found->lastUse, 0), "wait for an event");
+    }
+    found->stream = stream;
+    found->turn = ++turns;
+    return *found;
+  }
+
+  std::array<Workspace, 9> workspaces;
+  uint64_t turns = 0;
   std::mutex mutex;
   cublasHandle_t blas = nullptr;
   cusolverDnHandle_t solver = nullptr;
@@ -66,14 +99,15 @@ void* symbolIn(Library library, const char* name) {
 void checkStatus(Library library, const char* name, int status) {
   // The other functions set up a handle, or ask for the size of a workspace.
   const auto isNamed = [=](const char* part) { return std::strstr(name, part) != nullptr; };
-  if (status == 0 && !isNamed("Create") && !isNamed("Set") && !isNamed("_bufferSize")) detail::countLaunch();
+  if (status == 0 && !isNamed("Create") && !isNamed("Destroy") && !isNamed("Set") && !isNamed("_bufferSize"))
+    detail::countLaunch();
   if (status == 0) return;
   const int noMemory = library == Library::CUBLAS ? int{CUBLAS_STATUS_ALLOC_FAILED} : int{CUSOLVER_STATUS_ALLOC_FAILED};
   if (status == noMemory) fail(Status::OUT_OF_MEMORY, name, " is out of device memory");
   fail(Status::KERNEL_FAILURE, name, " failed with status ", status);
 }
 
-BlasHandle::BlasHandle(const LaunchContext& context) {
+BlasHandle::BlasHandle(const LaunchContext& context) : stream_(streamOf(context)) {
   Handles& handles = handlesOf(context, lock_);
   if (handles.blas == nullptr) {
     cublasHandle_t made = nullptr;
@@ -83,7 +117,17 @@ BlasHandle::BlasHandle(const LaunchContext& context) {
     handles.blas = made;
   }
   handle_ = handles.blas;
-  TND_LIBRARY(cublasSetStream_v2)(handle_, streamOf(context));
+  // This also takes away the last call's workspace. In a graph, cuBLAS then allocates one for each launch.
+  TND_LIBRARY(cublasSetStream_v2)(handle_, stream_);
+  if (backend().captureId(context) != 0) return;
+  Workspace& workspace = handles.workspaceFor(context);
+  if (workspace.memory == nullptr) check(cudaMalloc(&workspace.memory, kWorkspaceBytes), "allocate cuBLAS's workspace");
+  TND_LIBRARY(cublasSetWorkspace_v2)(handle_, workspace.memory, kWorkspaceBytes);
+  lastUse_ = workspace.lastUse;
+}
+
+BlasHandle::~BlasHandle() {
+  if (lastUse_ != nullptr) cudaEventRecord(lastUse_, stream_);
 }
 
 SolverHandle::SolverHandle(const LaunchContext& context) : stream_(streamOf(context)) {

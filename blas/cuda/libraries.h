@@ -5,6 +5,7 @@
 #include <cusolverDn.h>
 
 #include <mutex>
+#include <tuple>
 
 #include "array/cuda/runtime.h"
 
@@ -35,15 +36,27 @@ struct LibraryFunction<Result(Parameters...)> {
 #define TND_LIBRARY(function) \
   ::tandem::internal::cuda::LibraryFunction<decltype(function)> { #function }
 
+/// A routine of cuSOLVER in T's precision, by the part of its name after the letter for that.
+#define TND_SOLVER(T, routine) \
+  std::get<std::is_same_v<T, double>>(std::tuple(TND_LIBRARY(cusolverDnS##routine), TND_LIBRARY(cusolverDnD##routine)))
+
+inline cublasOperation_t transposeIf(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
 /// The device's one handle of a library, set to the context's stream. It is this thread's while the object lives.
 class BlasHandle {
  public:
   explicit BlasHandle(const LaunchContext& context);
+  ~BlasHandle();
+  BlasHandle(const BlasHandle&) = delete;
+  BlasHandle& operator=(const BlasHandle&) = delete;
   operator cublasHandle_t() const { return handle_; }
 
  private:
   std::unique_lock<std::mutex> lock_;
   cublasHandle_t handle_;
+  cudaStream_t stream_;
+  // The event that the workspace's next stream waits for; null if it has no other.
+  cudaEvent_t lastUse_ = nullptr;
 };
 
 /// A handle has scratch memory of its own, so its calls on different streams are made to run one after the other.

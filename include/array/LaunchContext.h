@@ -16,6 +16,12 @@ class TND_API LaunchContext {
     int64_t freeBytes;
     int64_t totalBytes;
   };
+  /// Tandem's own use of a device's memory.
+  struct MemoryStats {
+    int64_t allocatedBytes;  ///< In arrays and temporaries.
+    int64_t peakBytes;       ///< The most that there has been of those, since the start or resetPeakMemory().
+    int64_t reservedBytes;   ///< Those, and what the memory pool keeps for later.
+  };
 
   /// Returns the context of the CPU.
   static LaunchContext cpu() { return {-1, nullptr}; }
@@ -24,6 +30,8 @@ class TND_API LaunchContext {
   static LaunchContext cuda(int device = 0);
   /// The same for a `cudaStream_t` of the caller's, which must outlive the calls made on it.
   static LaunchContext cuda(int device, void* stream);
+  /// Returns another non-blocking stream on a device. There are 32, which are handed out in turn and never destroyed.
+  static LaunchContext newStream(int device = 0);
   /// Returns this thread's innermost Scope. Outside any it returns what TANDEM_DEVICE names, or else the CPU, and
   /// throws DEVICE_ERROR if that device is missing.
   static LaunchContext current();
@@ -31,6 +39,14 @@ class TND_API LaunchContext {
   static int deviceCount();
   /// Returns a device's name and memory. Throws DEVICE_ERROR if it is missing.
   static DeviceInfo deviceInfo(int device);
+  /// Returns how much of a device's memory Tandem has. This and the next three throw DEVICE_ERROR if it is missing.
+  static MemoryStats memoryStats(int device);
+  /// Starts the peak again from what is allocated now.
+  static void resetPeakMemory(int device);
+  /// Waits for the device, and gives back what the pool keeps and the copies of arrays that the host also holds.
+  static void releaseCachedMemory(int device);
+  /// Waits for the work queued on all of a device's streams.
+  static void synchronizeDevice(int device);
 
   /// Returns whether ops run on the CPU.
   bool isCpu() const { return device_ < 0; }

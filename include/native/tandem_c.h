@@ -299,10 +299,20 @@ int32_t tnd_nan_check_close(tnd_nan_check check);
 int32_t tnd_device_count(int32_t* count);
 /* Each result may be NULL. The name is valid until this thread's next call of this function. */
 int32_t tnd_device_info(int32_t device, const char** name, int64_t* free_bytes, int64_t* total_bytes);
+/* Tandem's bytes on a device: in use now, at most since the peak was reset, and with what its pool keeps. Each result
+   may be NULL. */
+int32_t tnd_device_memory(int32_t device, int64_t* allocated, int64_t* peak, int64_t* reserved);
+int32_t tnd_device_reset_peak(int32_t device);
+/* Waits for the device, and gives back what the pool keeps and the copies of arrays that the host also holds. */
+int32_t tnd_device_release_cached(int32_t device);
+/* Waits for the work queued on all the device's streams. */
+int32_t tnd_device_synchronize(int32_t device);
 /* For this thread. */
 int32_t tnd_set_device(int32_t device);
 /* `stream` is a cudaStream_t that outlives the calls made on it, or NULL for Tandem's own stream on the device. */
 int32_t tnd_context_get(int32_t device, void* stream, tnd_context* out);
+/* Another of Tandem's streams on a device. There are 32, which are handed out in turn. */
+int32_t tnd_context_new_stream(int32_t device, tnd_context* out);
 /* Each result may be NULL. */
 int32_t tnd_context_info(tnd_context context, int32_t* device, void** stream);
 /* Waits for all the work queued on the context's stream. */

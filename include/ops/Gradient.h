@@ -50,6 +50,14 @@ struct Gradient {
   /// float32: a tape keeps the inputs, and computes the outputs again if the rule reads them.
   bool inFloat32 = false;
 
+  /// A kernel that takes the rule's place where `suits` holds, unless the gradient is itself being recorded. Both
+  /// functions see the inputs, never widened, and only the shapes of the outputs.
+  struct Fused {
+    std::function<bool(const Context&)> suits{};
+    std::function<void(const Context&, Backward&)> backward{};
+  };
+  Fused fused{};
+
   /// Returns whether there is a rule.
   explicit operator bool() const { return backward != nullptr; }
 };

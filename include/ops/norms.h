@@ -8,8 +8,8 @@
 namespace tandem::ops {
 
 /// Returns the norm of each matrix. ord is 'fro' (Frobenius) or 'nuc' (the sum of the singular values); or 1, inf or 2
-/// for the greatest column sum, row sum or singular value; or their negatives for the least. Singular values are
-/// computed on the host. Integers and bools are taken as float64.
+/// for the greatest column sum, row sum or singular value; or their negatives for the least. Integers and bools are
+/// taken as float64.
 TND_API NDArray matrix_norm(const NDArray& a, const std::string& ord = "fro", bool keepDims = false, Out out = {});
 TND_API NDArray matrix_norm(const NDArray& a, double ord, bool keepDims = false, Out out = {});
 

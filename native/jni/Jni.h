@@ -145,6 +145,7 @@ JNINativeMethod method(const char* name, const char* signature) {
 std::span<const JNINativeMethod> arrayMethods();
 std::span<const JNINativeMethod> callMethods();
 std::span<const JNINativeMethod> customOpMethods();
+std::span<const JNINativeMethod> deviceMethods();
 std::span<const JNINativeMethod> embeddingMethods();
 std::span<const JNINativeMethod> fileMethods();
 std::span<const JNINativeMethod> profileMethods();

@@ -1,4 +1,4 @@
-// The native methods for ops, devices and the process.
+// The native methods for ops and the process.
 #include <cstring>
 #include <vector>
 
@@ -125,38 +125,12 @@ jbyteArray opList(Jni jni) {
 
 void loadPlugin(Jni jni, jbyteArray path) { jni.check(tnd_load_plugin(jni.text(path).c_str())); }
 
-template <int32_t (*kQuery)(int32_t*)>
-jint number(Jni jni) {
-  int32_t value = 0;
-  jni.check(kQuery(&value));
-  return value;
+jint threads(Jni jni) {
+  int32_t count = 0;
+  jni.check(tnd_get_threads(&count));
+  return count;
 }
 
-jint defaultDevice(Jni jni) {
-  int32_t device = 0;
-  jni.check(tnd_context_info(0, &device, nullptr));
-  return device;
-}
-
-jlong context(Jni jni, jint device) {
-  tnd_context handle = 0;
-  jni.check(tnd_context_get(device, nullptr, &handle));
-  return static_cast<jlong>(handle);
-}
-
-jbyteArray deviceName(Jni jni, jint device) {
-  const char* name = nullptr;
-  jni.check(tnd_device_info(device, &name, nullptr, nullptr));
-  return jni.bytes(name);
-}
-
-jlong deviceMemory(Jni jni, jint device, jboolean onlyFree) {
-  int64_t bytes = 0;
-  jni.check(tnd_device_info(device, nullptr, onlyFree ? &bytes : nullptr, onlyFree ? nullptr : &bytes));
-  return bytes;
-}
-
-void synchronize(Jni jni, jlong context) { jni.check(tnd_context_synchronize(context)); }
 void setThreads(Jni jni, jint threads) { jni.check(tnd_set_threads(threads)); }
 
 jlong counter(Jni jni, jbyteArray name) {
@@ -176,14 +150,8 @@ std::span<const JNINativeMethod> callMethods() {
       method<outputShapes>("outputShapes", "(J[J[D[J[Z[I[[B[B[IJ)[J"),
       method<opList>("opList", "()[B"),
       method<loadPlugin>("loadPlugin", "([B)V"),
-      method<number<tnd_device_count>>("deviceCount", "()I"),
-      method<defaultDevice>("defaultDevice", "()I"),
-      method<context>("context", "(I)J"),
-      method<deviceName>("deviceName", "(I)[B"),
-      method<deviceMemory>("deviceMemory", "(IZ)J"),
-      method<synchronize>("synchronize", "(J)V"),
       method<setThreads>("setThreads", "(I)V"),
-      method<number<tnd_get_threads>>("threads", "()I"),
+      method<threads>("threads", "()I"),
       method<counter>("counter", "([B)J"),
   };
   return kMethods;

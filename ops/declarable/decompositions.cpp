@@ -1,4 +1,4 @@
-// QR, the SVD and the symmetric eigenproblem. They run on the host.
+// QR, the SVD and the symmetric eigenproblem.
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 
@@ -67,7 +67,6 @@ OpDeclaration qrOp() {
       .outputs = {"q", "r"},
       .bArgs = {argument("fullMatrices", &Qr::fullMatrices)},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape = declareQr,
       .kernel = qr,
       .gradient = {qrBackward, Keep::OUTPUTS, /*inFloat32=*/true},
@@ -130,7 +129,6 @@ OpDeclaration svdOp() {
       .outputs = {"u", "s", "vh"},
       .bArgs = {argument("fullMatrices", &SvdArguments::fullMatrices)},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape = declareSvd,
       .kernel = svd,
       .gradient = {svdBackward, Keep::ALL, /*inFloat32=*/true},
@@ -144,7 +142,6 @@ OpDeclaration svdvalsOp() {
       .accuracy = kResidualAccuracy,
       .inputs = {{"a", kFloats}},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape = declareValues<false>,
       .kernel = [](const Context& call) { call.output(0).assign(Svd(call.input(0), Svd::NONE).s); },
       .gradient = {svdBackward, Keep::ALL, /*inFloat32=*/true},
@@ -176,7 +173,6 @@ OpDeclaration eighOp() {
       .inputs = {{"a", kFloats}},
       .outputs = {"values", "vectors"},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape =
           [](Context& call) {
             declareValues<true>(call);
@@ -194,7 +190,6 @@ OpDeclaration eigvalshOp() {
       .accuracy = kResidualAccuracy,
       .inputs = {{"a", kFloats}},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape = declareValues<true>,
       .kernel = eigh,
       .gradient = {eighBackward, Keep::ALL, /*inFloat32=*/true},

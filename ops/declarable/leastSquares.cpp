@@ -1,4 +1,4 @@
-// The ops that decide which singular values are significant: pinv, lstsq and matrix_rank. They run on the host.
+// The ops that decide which singular values are significant: pinv, lstsq and matrix_rank.
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 #include <tandem/ops/elementwise.h>
@@ -164,7 +164,6 @@ OpDeclaration pinvOp() {
       .signatures = {"a | tArg:rtol", "a input:rtol"},
       .cppSignatures = {"a | input:rtol"},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape =
           [](Context& call) {
             checkRtolShape(call);
@@ -203,7 +202,6 @@ OpDeclaration lstsqOp() {
       .inputs = {{"a", kFloats}, {"b", kFloats}},
       .tArgs = {argument("l2", &Tolerances::l2), argument("rtol", &Tolerances::rtol)},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape =
           [](Context& call) {
             checkTolerances(call);
@@ -244,7 +242,6 @@ OpDeclaration matrixRankOp() {
       .signatures = {"a | tArg:rtol", "a input:rtol"},
       .cppSignatures = {"a | input:rtol"},
       .promotion = Promotion::FLOAT,
-      .hostOnly = true,
       .shape =
           [](Context& call) {
             checkRtolShape(call);

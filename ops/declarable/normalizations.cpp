@@ -81,6 +81,13 @@ void softmaxBackward(const Context& call, Backward& grads) {
   grads.give(0, dx);
 }
 
+Gradient::Fused softmaxByRowsOf(RowParams::Kind kind) {
+  return {[=](const Context& call) { return hasGradientByRows(kind, call.input(0), oneAxis(softmaxAxis(call))); },
+          [=](const Context& call, Backward& grads) {
+            grads.give(0, gradientByRows(kind, call.input(0), oneAxis(softmaxAxis(call)), grads.dOut(0)));
+          }};
+}
+
 template <bool kLogarithm>
 OpDeclaration softmaxOp(const char* name, const char* doc, const Accuracy& accuracy) {
   return {
@@ -96,7 +103,8 @@ OpDeclaration softmaxOp(const char* name, const char* doc, const Accuracy& accur
             call.declareOutput(call.input(0).shape(), call.promotedType());
           },
       .kernel = softmax<kLogarithm>,
-      .gradient = {softmaxBackward<kLogarithm>, Keep::OUTPUTS, /*inFloat32=*/true},
+      .gradient = {softmaxBackward<kLogarithm>, Keep::OUTPUTS, /*inFloat32=*/true,
+                   softmaxByRowsOf(kLogarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX)},
   };
 }
 
@@ -163,6 +171,14 @@ void layerNormBackward(const Context& call, Backward& grads) {
   grads.give(0, multiplyReusing(h - mean(h) - standard * mean(h * standard), scale));
 }
 
+// The rule itself takes 16-bit floats as they are, in the row kernels.
+bool hasRowsForLayerNorm(const Context& call) {
+  const NDArray& x = call.input(0);
+  const AxisSet axes = call.args<LayerNorm>().axesOf(x);
+  return hasGradientByRows(RowParams::LAYER_NORM, x, axes) && liesAlongRows(call.input(1), x, axes) &&
+         liesAlongRows(call.input(call.inputCount() - 1), x, axes);
+}
+
 OpDeclaration layerNormOp() {
   return {
       .name = "layer_norm",
@@ -182,7 +198,7 @@ OpDeclaration layerNormOp() {
             declareBroadcast(call);
           },
       .kernel = layerNorm,
-      .gradient = {layerNormBackward, Keep::INPUTS},
+      .gradient = {layerNormBackward, Keep::INPUTS, /*inFloat32=*/false, {hasRowsForLayerNorm, layerNormBackward}},
   };
 }
 

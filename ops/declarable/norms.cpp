@@ -106,8 +106,7 @@ OpDeclaration matrixNormOp() {
       .name = "matrix_norm",
       .doc =
           "The norm of each matrix. ord is 'fro' (Frobenius) or 'nuc' (the sum of the singular values); or 1, inf or 2 "
-          "for the greatest column sum, row sum or singular value; or their negatives for the least. Singular values "
-          "are computed on the host.",
+          "for the greatest column sum, row sum or singular value; or their negatives for the least.",
       .accuracy = {2, 4, "Singular values have the bound of svdvals."},
       .inputs = {{"a", kFloats}},
       .tArgs = {argument("ord", &MatrixNorm::order)},

@@ -11,6 +11,7 @@
 #include "ops/gradients/derivatives.h"
 #include "ops/gradients/vjp.h"
 #include "ops/helpers/index/random.h"
+#include "ops/launchers/draws.h"
 #include "ops/launchers/indices.h"
 #include "ops/launchers/valueChecks.h"
 #include "ops/math/formulas/Activations.h"
@@ -94,6 +95,7 @@ NDArray standardDraws(const VjpArgs& v, decltype(&ops::random_normal) draw) {
 
 void uniform(const Context& call) {
   const NDArray& out = call.output(0);
+  if (drawsInOnePass(false, streamOf(call), call.input(0), call.input(1), out)) return;
   const DataType type = computeTypeOf(out.dataType());
   const auto bound = [&](int i) { return type == out.dataType() ? call.input(i) : call.input(i).cast(out.dataType()); };
   const NDArray low = bound(0);
@@ -127,6 +129,7 @@ OpDeclaration uniformOp() {
 }
 
 void normal(const Context& call) {
+  if (drawsInOnePass(true, streamOf(call), call.input(0), call.input(1), call.output(0))) return;
   const DataType type = computeTypeOf(call.args<Draws>().floatType);
   prefetch({&call.input(0), &call.input(1)});
   writeDense(call.output(0), type, [&](const NDArray& to) {

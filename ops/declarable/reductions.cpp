@@ -11,6 +11,7 @@
 #include "ops/gradients/derivatives.h"
 #include "ops/gradients/explicitGradient.h"
 #include "ops/launchers/reductions.h"
+#include "ops/launchers/rows.h"
 #include "ops/launchers/valueChecks.h"
 #include "ops/schema/builtInOps.h"
 
@@ -120,6 +121,16 @@ NDArray logSumExpVjp(const ReductionVjpArgs& v) {
   return terms * (v.dOut / v.reduce("reduce_sum", terms));
 }
 
+Gradient logSumExpGradient() {
+  Gradient gradient = reductionGradient(Keep::INPUTS, logSumExpVjp);
+  gradient.fused = {
+      [](const Context& call) { return hasGradientByRows(RowParams::LOG_SUM_EXP, call.input(0), reducedAxes(call)); },
+      [](const Context& call, Backward& grads) {
+        grads.give(0, gradientByRows(RowParams::LOG_SUM_EXP, call.input(0), reducedAxes(call), grads.dOut(0)));
+      }};
+  return gradient;
+}
+
 template <bool kRoot>
 NDArray varianceVjp(const ReductionVjpArgs& v) {
   const double divisor = std::max(static_cast<double>(v.count) - correctionOf(v.call), 0.0);
@@ -171,6 +182,7 @@ void reduce(const Context& call, const ReductionSpec& spec) {
   if (!spec.op && type == BOOL && !x.isEmpty()) return reduceInto(ReduceOp::ANY, x, axes, type, out);
   if (!spec.op) return sumInto(x, type, out);
   if (x.isEmpty()) return launchCopy(spec.identity.value_or(0), type, out);
+  if (spec.op == ReduceOp::LOGSUMEXP && logSumExpByRows(x, axes, out)) return;
   const VarianceOptions options{correctionOf(call), spec.root};
   if (x.dataType() == FLOAT64 && (spec.op == ReduceOp::MEAN || spec.op == ReduceOp::VARIANCE))
     return launchCopy(reduceDoubles(*spec.op, x, axes, options).reshape(out.shape()), type, out);
@@ -296,7 +308,7 @@ void declareReductions(Declarations& family) {
                            .op = ReduceOp::LOGSUMEXP,
                            .resultType = floatTypeOf,
                            .identity = -math::kInfinity,
-                           .gradient = reductionGradient(Keep::INPUTS, logSumExpVjp),
+                           .gradient = logSumExpGradient(),
                        });
   addReduction(family, {
                            .name = "reduce_variance",

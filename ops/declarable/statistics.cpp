@@ -140,8 +140,8 @@ NDArray deviationsOf(const Context& call) {
                                                                : x.transpose(),
                               FLOAT64);
   const NDArray centred = rows - rows.mean({1}, true);
-  // For doubles, a second mean takes off the rounding error of the first.
-  return sizeOf(x.dataType()) < 8 ? centred : centred - centred.mean({1}, true);
+  // For doubles and integers, a second mean takes off the rounding error of the first.
+  return floatTypeOf(x.dataType()) != FLOAT64 ? centred : centred - centred.mean({1}, true);
 }
 
 OpDeclaration covarianceOp(const char* name, const char* what, NDArray (*compute)(const Context&)) {

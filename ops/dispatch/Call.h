@@ -81,6 +81,7 @@ class Call final : public BoundCall, public InterceptedCall {
   void intercept();
   // execute.cpp
   void execute();
+  void moveSmallViewsAlone();
   void promoteInputs();
   void makeInputsContiguous();
   void adaptScalars();

@@ -8,8 +8,10 @@
 #include "array/tally.h"
 #include "array/threadContext.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/betweenSides.h"
 #include "ops/dispatch/launch.h"
 #include "ops/dispatch/userFormulas.h"
+#include "ops/schema/builtInOps.h"
 #include "ops/schema/promotion.h"
 
 namespace tandem::internal {
@@ -51,8 +53,28 @@ void Call::compute() {
   placeOutputs();
   declaration_.convertsTypes ? adaptScalars() : promoteInputs();
   if (hasContiguousInputs()) makeInputsContiguous();
+  if (!context_.isCpu() && op_.runsOnDevice()) moveSmallViewsAlone();
   if (outs_) removeOverlap();
   runKernel();
+}
+
+// A small view of a large buffer that is elsewhere is replaced by a copy, so that the device need not hold the buffer.
+void Call::moveSmallViewsAlone() {
+  // These two see to that themselves.
+  static const DeclarableOp* const kCopies[] = {&builtInOp("cast"), &builtInOp("assign")};
+  if (std::ranges::count(kCopies, &op_) > 0) return;
+  // A kernel in place may write only some elements, while other threads write the rest.
+  const bool keepsOuts = !declaration_.formula && declaration_.inPlace &&
+                         std::ranges::any_of(inputs_, [&](const NDArray* input) { return isWritten(*input); });
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (declaredInput(i).role == InputRole::PARAMETER || (keepsOuts && isWritten(*inputs_[i]))) continue;
+    if (const auto side = DeviceCopies::otherSideOfSmallView(*inputs_[i], context_))
+      inputs_[i] = keep(movedAlone(*inputs_[i], *side, context_));
+  }
+  for (size_t o = 0; o < outputs_.size() && !keepsOuts; ++o) {
+    if (out(o) != nullptr && out(o) == outputs_[o] && DeviceCopies::otherSideOfSmallView(*out(o), context_))
+      useTemporaryFor(o);
+  }
 }
 
 void Call::promoteInputs() {

@@ -4,6 +4,7 @@
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/tally.h"
+#include "ops/dispatch/betweenSides.h"
 #include "ops/helpers/params/map.h"
 #include "ops/schema/BoundCall.h"
 
@@ -74,6 +75,7 @@ void launchFormula(const LaunchContext& context, const KernelId& formula, DataTy
 void launchCopy(const NDArray& from, DataType type, const NDArray& to) {
   if (to.isEmpty()) return;
   const LaunchContext context = LaunchContext::current();
+  if (copiesBetweenSides(context, from, type, to)) return;
   runPreparedInline(context, {&to}, {unlessWeak(from)}, User::LIBRARY, [&] {
     LoopPlan plan = planLoop(context, extentsOf(to), {&from, &to}, 1, 0b10);
     const bool isNoOp = plan.data[0] == plan.data[1] && from.dataType() == type && to.dataType() == type;

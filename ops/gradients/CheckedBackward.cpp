@@ -10,10 +10,15 @@
 
 namespace tandem::internal {
 
+bool CheckedBackward::suitsFused(const BoundCall& call) {
+  const Gradient::Fused& fused = call.declaration().gradient.fused;
+  return fused.suits && !Tape::isRecording() && !call.output(0).isEmpty() && fused.suits(call);
+}
+
 void CheckedBackward::run() {
   const OpDeclaration& op = call_.declaration();
   nameErrors(op, [&] {
-    if (op.gradient) op.gradient.backward(call_, *this);
+    if (op.gradient) (isFused_ ? op.gradient.fused.backward : op.gradient.backward)(call_, *this);
     for (int i = 0; i < call_.inputCount(); ++i) {
       if (needs(i) && !given_[i])
         fail(Status::BAD_ARGUMENTS, "it has no gradient with respect to ", call_.declaredInput(i).name);

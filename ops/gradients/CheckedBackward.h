@@ -10,6 +10,11 @@ namespace tandem::internal {
 /// Runs an op's gradient rule, fits its results to the inputs' shapes and dtypes, and throws if it leaves one out.
 class CheckedBackward : public Backward {
  public:
+  /// Returns whether Gradient::fused may take a call whose inputs have their values.
+  static bool suitsFused(const BoundCall& call);
+
+  /// Makes run() use that.
+  void useFused() { isFused_ = true; }
   void run();
 
   NDArray dOut(int output) const final;
@@ -31,6 +36,7 @@ class CheckedBackward : public Backward {
   const BoundCall& call_;
   std::vector<std::optional<NDArray>> dOuts_;
   std::vector<bool> given_;
+  bool isFused_ = false;
 };
 
 }  // namespace tandem::internal

@@ -14,25 +14,33 @@ namespace {
 class CollectedBackward final : public CheckedBackward {
  public:
   CollectedBackward(const BoundCall& forward, const Context& own, const NDArray& dOut)
-      : CheckedBackward(forward, {dOut}), results(own.outputCount()), own_(own) {}
+      : CheckedBackward(forward, {dOut}), results_(own.outputCount(), NDArray(0)), own_(own) {}
 
   bool needs(int input) const override { return input < own_.outputCount(); }
 
-  std::vector<NDArray> results;
-
- private:
-  void take(int input, NDArray gradient) override {
-    const bool isUsable = isOwned(gradient) && gradient.dataType() == own_.promotedType();
-    results[input] = isUsable ? std::move(gradient) : NDArray(own_.newOutput(input).assign(gradient));
+  // Only once the rule has returned is it known which of its arrays nothing else refers to.
+  std::vector<NDArray> takeResults() {
+    for (int input = 0; NDArray & result : results_) {
+      if (!isOwned(result) || result.dataType() != own_.promotedType() || !result.isSameShape(own_.input(input)))
+        result = own_.newOutput(input).assign(result);
+      ++input;
+    }
+    return std::move(results_);
   }
 
+ private:
+  void take(int input, NDArray gradient) override { results_[input] = std::move(gradient); }
+
+  std::vector<NDArray> results_;
   const Context& own_;
 };
 
 // The forward call that a call of the `_bp` op stands for. 16-bit floats are widened, so that they are rounded once.
 struct ForwardCall {
-  ForwardCall(const std::string& name, const Context& call, bool withValues)
-      : op(builtInOp(name)), type(computeTypeOf(call.promotedType())), arguments(argumentsOf(call)) {
+  ForwardCall(const std::string& name, const Context& call, bool withValues, bool widens = true)
+      : op(builtInOp(name)),
+        type(widens ? computeTypeOf(call.promotedType()) : call.promotedType()),
+        arguments(argumentsOf(call)) {
     for (int i = 0; i + 1 < call.inputCount(); ++i)
       inputs.push_back(withValues ? asType(call.input(i), type) : nanPlaceholder(type, call.input(i).shape()));
   }
@@ -66,15 +74,26 @@ void declareGradients(const std::string& name, Context& call) {
   for (int i = 0; i + 1 < call.inputCount(); ++i) call.declareOutput(call.input(i).shape(), call.promotedType());
 }
 
-OpResults runRule(const std::string& name, const Context& call) {
-  const ForwardCall forward(name, call, true);
-  const NDArray output = forward.output();
+// Returns nothing if the fused kernel is wanted and does not suit the call.
+std::optional<std::vector<NDArray>> gradientsOf(const ForwardCall& forward, const Context& call, bool isFused) {
+  const NDArray output = isFused ? nanPlaceholder(forward.type, forward.outputShape()) : forward.output();
   BoundCall restored(forward.op, listOf(pointersTo(forward.inputs)), forward.arguments);
   restored.restore({&output}, forward.type);
+  if (isFused && !CheckedBackward::suitsFused(restored)) return {};
   CollectedBackward backward(restored, call,
                              asType(call.input(call.inputCount() - 1), forward.type).broadcastTo(output.shape()));
+  if (isFused) backward.useFused();
   backward.run();
-  return std::move(backward.results);
+  return backward.takeResults();
+}
+
+OpResults runRule(const std::string& name, const Context& call) {
+  std::optional<std::vector<NDArray>> gradients;
+  // Only devices have such kernels, and the CPU's small calls should not pay for asking.
+  if (!LaunchContext::current().isCpu() && builtInOp(name).declaration().gradient.fused.suits)
+    gradients = gradientsOf(ForwardCall(name, call, true, /*widens=*/false), call, true);
+  if (!gradients) gradients = gradientsOf(ForwardCall(name, call, true), call, false);
+  return std::move(gradients).value_or(std::vector<NDArray>());
 }
 
 }  // namespace

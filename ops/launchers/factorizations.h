@@ -44,7 +44,7 @@ void solveInto(const NDArray& a, const NDArray& b, const NDArray& out);
 void solveTriangularInto(const NDArray& a, bool lower, bool transpose, bool unitDiagonal, const NDArray& b,
                          const NDArray& out);
 
-// The rest run only on the host, and need matrices that have elements. They throw if an iteration does not converge.
+// The rest need matrices that have elements. They throw if an iteration does not converge.
 
 /// Returns x with a x = b for square float64 matrices, if it can show that all their singular values are above `rtol`
 /// times the greatest, and that x is accurate. That takes a fraction of the time of an SVD.

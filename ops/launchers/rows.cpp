@@ -1,10 +1,10 @@
-#include "ops/helpers/params/rows.h"
 #include "ops/launchers/rows.h"
 
 #include <tandem/ops/reductions.h>
 
 #include <algorithm>
 
+#include "array/fail.h"
 #include "array/layout.h"
 #include "ops/launchers/arrays.h"
 
@@ -16,13 +16,22 @@ Shape rowShapeOf(const NDArray& x, AxisSet axes) {
 }
 
 // Returns the parameters without their arrays, if the current context has a kernel for them.
-std::optional<RowParams> paramsFor(RowParams::Kind kind, bool isGradient, const NDArray& out, int64_t length,
+std::optional<RowParams> paramsFor(RowParams::Kind kind, RowParams::Pass pass, const NDArray& out, int64_t length,
                                    double epsilon = 0) {
   if (out.isEmpty()) return {};
   const LaunchContext context = LaunchContext::current();
-  const RowParams params{kind,   isGradient, out.lengthOf() / length,
-                         length, epsilon,    storageTypeOn(context, out.dataType())};
+  const RowParams params{kind, pass, out.lengthOf() / length, length, epsilon, storageTypeOn(context, out.dataType())};
   return hasRowKernel(context.isCpu(), params) ? std::optional(params) : std::nullopt;
+}
+
+bool areLast(AxisSet axes, const NDArray& x) {
+  return (axes & allAxes(x.rankOf() - static_cast<int>(axes.count()))).none();
+}
+
+// The same for an x that needs no copy.
+std::optional<RowParams> paramsForInput(RowParams::Kind kind, RowParams::Pass pass, const NDArray& x, AxisSet axes) {
+  if (x.isEmpty() || !isFloat(x.dataType()) || axes.none() || !areLast(axes, x) || !x.isContiguous('c')) return {};
+  return paramsFor(kind, pass, x, ShapeInfo(x.dataType(), rowShapeOf(x, axes)).length());
 }
 
 // A view of a plain number would be uploaded, so a row is filled with it instead.
@@ -57,31 +66,51 @@ void run(RowParams params, Inputs inputs, const NDArray& out, const NDArray* par
 
 bool softmaxByRows(bool logarithm, const NDArray& x, int axis, const NDArray& out) {
   const AxisView view = viewAlong(x, out, axis);
-  const auto params = paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX, false, out, view.grid.j);
+  const auto params =
+      paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX, RowParams::FORWARD, out, view.grid.j);
   if (view.grid.k != 1 || !params) return false;
   run(*params, {view.from}, view.to);
   return true;
 }
 
 std::optional<NDArray> softmaxGradientByRows(bool logarithm, const NDArray& result, const NDArray& dOut, int axis) {
-  const auto params =
-      paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX, true, result, result.sizeAt(axis));
+  const auto params = paramsFor(logarithm ? RowParams::LOG_SOFTMAX : RowParams::SOFTMAX,
+                                RowParams::GRADIENT_FROM_RESULT, result, result.sizeAt(axis));
   if (axis + 1 != result.rankOf() || !params) return {};
   NDArray dx = NDArrayFactory::empty(result.shape(), result.dataType());
   run(*params, {result, dOut}, dx);
   return dx;
 }
 
+bool logSumExpByRows(const NDArray& x, AxisSet axes, const NDArray& out) {
+  const auto params = paramsForInput(RowParams::LOG_SUM_EXP, RowParams::FORWARD, x, axes);
+  if (params) run(*params, {x}, out);
+  return params.has_value();
+}
+
+bool hasGradientByRows(RowParams::Kind kind, const NDArray& x, AxisSet axes) {
+  return paramsForInput(kind, RowParams::GRADIENT_FROM_INPUT, x, axes).has_value();
+}
+
+NDArray gradientByRows(RowParams::Kind kind, const NDArray& x, AxisSet axes, const NDArray& dOut) {
+  NDArray dx = NDArrayFactory::empty(x.shape(), x.dataType());
+  if (const auto params = paramsForInput(kind, RowParams::GRADIENT_FROM_INPUT, x, axes)) {
+    run(*params, {x, dOut}, dx);
+    return dx;
+  }
+  fail(Status::KERNEL_FAILURE, "no row kernel suits the gradient of an array of shape ", x.shape());
+}
+
 bool liesAlongRows(const NDArray& parameter, const NDArray& x, AxisSet axes) {
-  return (axes & allAxes(x.rankOf() - static_cast<int>(axes.count()))).none() &&
-         broadcastsTo(extentsOf(parameter), rowShapeOf(x, axes));
+  return areLast(axes, x) && broadcastsTo(extentsOf(parameter), rowShapeOf(x, axes));
 }
 
 bool layerNormByRows(const NDArray& x, const NDArray& gain, const NDArray& bias, AxisSet axes, double epsilon,
                      const NDArray& out) {
   if (!liesAlongRows(gain, x, axes) || !liesAlongRows(bias, x, axes)) return false;
   const Shape row = rowShapeOf(x, axes);
-  const auto params = paramsFor(RowParams::LAYER_NORM, false, out, ShapeInfo(x.dataType(), row).length(), epsilon);
+  const auto params =
+      paramsFor(RowParams::LAYER_NORM, RowParams::FORWARD, out, ShapeInfo(x.dataType(), row).length(), epsilon);
   if (params) run(*params, {x, {}, asRow(gain, row, params->type), asRow(bias, row, params->type)}, out);
   return params.has_value();
 }
@@ -90,10 +119,11 @@ std::vector<NDArray> layerNormGradientsByRows(const NDArray& x, const NDArray& g
                                               double epsilon, bool withParameters) {
   if (!liesAlongRows(gain, x, axes)) return {};
   const Shape row = rowShapeOf(x, axes);
-  auto params = paramsFor(RowParams::LAYER_NORM, true, dOut, ShapeInfo(x.dataType(), row).length(), epsilon);
+  auto params = paramsFor(RowParams::LAYER_NORM, RowParams::GRADIENT_FROM_INPUT, dOut,
+                          ShapeInfo(x.dataType(), row).length(), epsilon);
   if (!params) return {};
   // Enough parts to fill a card, and few enough that their sums are small beside x.
-  params->parts = std::min(ceilDiv(params->rows, 32), ceilDiv(1 << 19, params->length));
+  params->parts = std::min(ceilDiv(params->rows, 8), ceilDiv(1 << 20, params->length));
   const NDArray dx = NDArrayFactory::empty(x.shape(), dOut.dataType());
   const NDArray partSums = NDArrayFactory::empty({params->parts, 2, params->length}, DataType::FLOAT64);
   run(*params, {x, dOut, asRow(gain, row, params->type)}, dx, withParameters ? &partSums : nullptr);

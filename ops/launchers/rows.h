@@ -1,5 +1,6 @@
-// softmax and layer_norm in the current context's row kernels, which read each row from memory once. Where those do not
-// suit the axes or the size, these do nothing and return false or no array, and the caller uses reductions and maps.
+// softmax, logsumexp and layer_norm in the current context's row kernels, which read each row from memory once. Where
+// those do not suit the axes or the size, these do nothing and return false or no array, and the caller uses reductions
+// and maps.
 #pragma once
 
 #include <tandem/array/NDArray.h>
@@ -7,12 +8,20 @@
 #include <optional>
 #include <vector>
 
+#include "ops/helpers/params/rows.h"
 #include "ops/schema/axes.h"
 
 namespace tandem::internal {
 
 bool softmaxByRows(bool logarithm, const NDArray& x, int axis, const NDArray& out);
 std::optional<NDArray> softmaxGradientByRows(bool logarithm, const NDArray& result, const NDArray& dOut, int axis);
+
+bool logSumExpByRows(const NDArray& x, AxisSet axes, const NDArray& out);
+
+/// Returns whether there is a kernel for the gradient of this kind, from an input x that is normalised over the axes.
+bool hasGradientByRows(RowParams::Kind kind, const NDArray& x, AxisSet axes);
+/// Runs that kernel, for any kind but LAYER_NORM.
+NDArray gradientByRows(RowParams::Kind kind, const NDArray& x, AxisSet axes, const NDArray& dOut);
 
 /// Whether the axes are x's last, and the parameter is the same for each of the rows that they span.
 bool liesAlongRows(const NDArray& parameter, const NDArray& x, AxisSet axes);

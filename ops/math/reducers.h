@@ -75,6 +75,7 @@ struct ArgExtreme : Reducer<WideOf<T>, 2, int64_t> {
   using typename ArgExtreme::Reducer::State;
   using typename ArgExtreme::Reducer::Step;
   using Values = Extreme<T, kGreatest>;
+  static constexpr bool kSeeksGreatest = kGreatest;
 
   TND_INLINE static bool beats(Slot x, Slot y) { return (kGreatest ? x > y : x < y) | (isNan(x) & !isNan(y)); }
 

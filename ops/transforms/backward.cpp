@@ -113,6 +113,14 @@ void widen(const TapeNode& node, std::vector<NDArray>& inputs, std::vector<NDArr
   outputs = call.takeResults();
 }
 
+// A fused kernel needs the inputs. A gradient that has come in float32 is not rounded to 16 bits for it.
+bool mayBeFused(const TapeNode& node, const std::vector<std::optional<NDArray>>& dOuts) {
+  const std::optional<NDArray>& dOut = dOuts[0];
+  return node.op->declaration().gradient.fused.suits && dOut &&
+         dOut->dataType() == node.outputs[0].geometry.info.dataType() &&
+         std::ranges::all_of(node.inputs, [](const Slot& slot) { return slot.kept.has_value(); });
+}
+
 }  // namespace
 
 void Recording::backward(const TapeNode& node) {
@@ -137,11 +145,20 @@ void Recording::backward(const TapeNode& node) {
 
   std::vector<NDArray> inputs = arraysOf(node, node.inputs, "input");
   std::vector<NDArray> outputs = arraysOf(node, node.outputs, "output");
-  if (node.isWidened) widen(node, inputs, outputs);
   const Arguments arguments = node.arguments.view();
+  const FloatEnvironment environment;
+  if (mayBeFused(node, dOuts)) {
+    BoundCall call(*node.op, listOf(pointersTo(inputs)), arguments);
+    call.restore(listOf(pointersTo(outputs)), node.promoted);
+    if (CheckedBackward::suitsFused(call)) {
+      NodeBackward fused(*this, node, call, std::move(dOuts));
+      fused.useFused();
+      return fused.runIntercepted();
+    }
+  }
+  if (node.isWidened) widen(node, inputs, outputs);
   BoundCall call(*node.op, listOf(pointersTo(inputs)), arguments);
   call.restore(listOf(pointersTo(outputs)), node.isWidened && node.promoted ? DataType::FLOAT32 : node.promoted);
-  const FloatEnvironment environment;
   NodeBackward(*this, node, call, std::move(dOuts)).runIntercepted();
 }
 

@@ -32,9 +32,9 @@ nb::object objectOf(NDArray&& values, int device);
 /// From "cpu", "cuda" or "cuda:N"; and from None, the default device.
 int deviceNamed(nb::handle name);
 std::string nameOfDevice(int device);
-inline LaunchContext contextOf(int device) {
-  return device == kCpu ? LaunchContext::cpu() : LaunchContext::cuda(device);
-}
+/// The stream that this thread has chosen on a CUDA device.
+LaunchContext currentStream(int device);
+inline LaunchContext contextOf(int device) { return device == kCpu ? LaunchContext::cpu() : currentStream(device); }
 
 /// Notes that this thread has let go of Python's lock, or is about to take it again.
 void countUnlocked(int change);
@@ -118,6 +118,7 @@ void bindArray(nb::class_<Array>& array);
 void bindOps(nb::module_& module);
 void bindLists(nb::module_& module, nb::class_<Array>& array);
 void bindBuffers(nb::module_& module);
+void bindDevices(nb::module_& module);
 void bindDlpack(nb::module_& module);
 void bindFiles(nb::module_& module);
 void bindTape(nb::module_& module);

@@ -100,7 +100,11 @@ Array fromCapsule(nb::handle capsule, bool mayCopy) {
 void bindDlpack(nb::module_& module) {
   module.def("to_capsule", toCapsule, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("from_capsule", fromCapsule);
-  module.def("stream_of", [](int device) { return reinterpret_cast<uintptr_t>(LaunchContext::cuda(device).stream()); });
+  module.def("address_in", [](nb::handle capsule) {
+    const auto* managed = tensorIn<DLManagedTensorVersioned>(capsule.ptr());
+    if (managed == nullptr) throw nb::type_error("it is no DLPack capsule, or one that was used");
+    return reinterpret_cast<uintptr_t>(managed->tensor.data);
+  });
 }
 
 }  // namespace tandem::python

@@ -1,12 +1,8 @@
-// The module's start: errors, dtypes, devices and the state of the process.
+// The module's start: errors, dtypes and the state of the process.
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 
-#include <charconv>
-#include <cstring>
-
 #include "array/DeviceBackend.h"
-#include "array/fail.h"
 #include "array/typeTable.h"
 #include "python/native/binding.h"
 
@@ -89,20 +85,6 @@ nb::object objectOf(NDArray&& values, int device) {
   return object;
 }
 
-int deviceNamed(nb::handle name) {
-  if (name.is_none()) return LaunchContext::current().device();
-  const std::string text = nb::cast<std::string>(nb::str(name));
-  if (text == "cpu") return kCpu;
-  int device = text == "cuda" ? 0 : -1;
-  const char* end = text.data() + text.size();
-  if (text.starts_with("cuda:") && std::from_chars(text.data() + std::strlen("cuda:"), end, device).ptr != end)
-    device = -1;
-  if (device < 0) internal::fail(Status::BAD_PARAMS, "a device is 'cpu', 'cuda' or 'cuda:N', not '", text, "'");
-  return LaunchContext::cuda(device).device();
-}
-
-std::string nameOfDevice(int device) { return device == kCpu ? "cpu" : "cuda:" + std::to_string(device); }
-
 }  // namespace tandem::python
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
@@ -135,6 +117,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bindOps(module);
   bindLists(module, array);
   bindBuffers(module);
+  bindDevices(module);
   bindDlpack(module);
   bindFiles(module);
   bindTape(module);
@@ -143,16 +126,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bindInterrupts();
 
   module.attr("version") = TANDEM_VERSION;
-  module.def("device_name", [](nb::handle name) { return nameOfDevice(deviceNamed(name)); }, "device"_a.none());
-  module.def("device_count", &LaunchContext::deviceCount);
-  module.def(
-      "synchronize",
-      [](nb::handle name) {
-        const LaunchContext context = contextOf(deviceNamed(name));
-        const Unlocked others;
-        context.synchronize();
-      },
-      "device"_a = nb::none(), "Waits for the work that is queued on a device.");
   module.def("print_options", [] {
     const PrintOptions now = printOptions();
     return nb::make_tuple(now.precision, now.threshold, now.edgeItems, now.lineWidth, now.suppress);

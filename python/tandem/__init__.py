@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from . import _core, _einops, _methods, _numpy_methods, io, linalg, ops, random, special  # noqa: F401
+from . import _core, _einops, _methods, _numpy_methods, cuda, io, linalg, ops, random, special  # noqa: F401
 from ._core import (
     Array,
     DType,
@@ -327,6 +327,7 @@ __all__ = [
     "cosh",
     "count_nonzero",
     "cov",
+    "cuda",
     "cummax",
     "cummin",
     "cumprod",

@@ -6,10 +6,11 @@ import copyreg
 import pickle
 import sys
 import textwrap
+import weakref
 from types import ModuleType
 from typing import Any
 
-from . import _core, ops
+from . import _core, cuda, ops
 from ._core import Array, DType
 from ._creation import DLPACK_CPU, DLPACK_CUDA
 from ._dtypes import astype
@@ -61,9 +62,10 @@ def _namespace(x: Array, /, *, api_version: str | None = None) -> ModuleType:
 
 
 def _to_device(x: Array, device: str, /, *, stream: Any = None) -> Array:
-    if stream is not None:
-        raise ValueError("to_device: it takes no stream")
-    return astype(x, x.dtype, copy=False, device=device)
+    if stream is not None and not isinstance(stream, cuda.Stream):
+        raise ValueError("to_device: a stream must be a tandem.cuda.Stream")
+    with cuda.stream(stream):
+        return astype(x, x.dtype, copy=False, device=device)
 
 
 def _to_numpy(x: Array, dtype: Any = None, copy: bool | None = None) -> Any:
@@ -104,6 +106,28 @@ def _dlpack(
     return _core.to_capsule(astype(x, x.dtype, device=device), consumer, versioned, True)
 
 
+# The export that keeps each array's device memory in place, by the array's id, for as long as the array lives.
+_exports: dict[int, object] = {}
+
+
+def _cuda_array_interface(x: Array) -> dict[str, Any]:
+    """Version 3 of Numba's protocol. Consumers test for the attribute, so what it cannot describe has none."""
+    if x.device == "cpu" or x.dtype is DType.bfloat16:
+        raise AttributeError(f"an array of {x.dtype} on {x.device} has no __cuda_array_interface__")
+    x._require_unfollowed()
+    if id(x) not in _exports:
+        _exports[id(x)] = _dlpack(x, max_version=(1, 1), copy=False)
+        weakref.finalize(x, _exports.pop, id(x))
+    return {
+        "shape": x.shape,
+        "typestr": f"{'|' if x.dtype.itemsize == 1 else '<'}{x.dtype.name[0]}{x.dtype.itemsize}",
+        "data": (_core.address_in(_exports[id(x)]), x.read_only),
+        "strides": None if x._is_contiguous() else x.strides,
+        "stream": _LEGACY_STREAM,
+        "version": 3,
+    }
+
+
 for _name, _method in {
     "to_device": _to_device,
     "__array__": _to_numpy,
@@ -113,6 +137,7 @@ for _name, _method in {
     "__complex__": lambda x, /: complex(float(x)),
     "__contains__": lambda x, value, /: bool(ops.any(x == value)),
     "__copy__": lambda x, /: astype(x, x.dtype),
+    "__cuda_array_interface__": property(_cuda_array_interface),
     "__deepcopy__": lambda x, memo, /: astype(x, x.dtype),
     "__divmod__": lambda x, other, /: (x // other, x % other),
     "__dlpack__": _dlpack,

@@ -245,3 +245,8 @@ def test_a_signal_stops_a_backward_pass_between_ops():
         signal.signal(signal.SIGALRM, usual)
     assert not passed
     assert (x + 1).sum() == 1 << 17
+
+
+def test_the_covariance_of_large_integers_keeps_its_digits():
+    x = t.asarray([2**31 - 1, 2**31 - 1, 2**31 - 2], t.int32)
+    assert t.cov(x).item() == pytest.approx(1 / 3, rel=1e-15, abs=0)

@@ -50,6 +50,27 @@ static void a_chain_on_a_context_moves_only_its_ends(void) {
   OK(tnd_array_release(x));
 }
 
+static void streams_and_memory_have_their_calls(void) {
+  tnd_context stream = 0;
+  int32_t device = -1;
+  int64_t before = 0;
+  int64_t allocated = 0;
+  int64_t peak = 0;
+  OK(tnd_context_new_stream(0, &stream));
+  OK(tnd_context_info(stream, &device, NULL));
+  OK(tnd_device_release_cached(0));
+  OK(tnd_device_reset_peak(0));
+  OK(tnd_device_memory(0, &before, NULL, NULL));
+  tnd_array x = counting(2, 3);
+  OK(tnd_array_sync(x, stream));
+  OK(tnd_device_synchronize(0));
+  OK(tnd_device_release_cached(0));
+  OK(tnd_device_memory(0, &allocated, &peak, NULL));
+  CHECK(device == 0 && allocated == before && peak == before + 48);
+  FAILS(TND_DEVICE_ERROR, "no CUDA device -1", tnd_context_new_stream(-1, &stream));
+  OK(tnd_array_release(x));
+}
+
 static void mapped_memory_is_exposed_until_its_handle_goes(void) {
   const int64_t all[] = {1, 2, 1, FLOAT64_BITS, 1, 'c'};
   tnd_array x = counting(1, 2);
@@ -76,5 +97,6 @@ static void mapped_memory_is_exposed_until_its_handle_goes(void) {
 void test_devices(void) {
   devices_are_described_and_chosen_by_thread();
   a_chain_on_a_context_moves_only_its_ends();
+  streams_and_memory_have_their_calls();
   mapped_memory_is_exposed_until_its_handle_goes();
 }

@@ -12,6 +12,12 @@ target_include_directories(tandem_cuda_emulator PUBLIC $<BUILD_INTERFACE:${CMAKE
   PRIVATE libraries)
 target_compile_definitions(tandem_cuda_emulator PRIVATE TND_CUDA_EMULATOR)
 target_compile_options(tandem_cuda_emulator PRIVATE -O1 ${emulatedFlags})
+if(TANDEM_SANITIZE OR CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_compile_definitions(tandem_cuda_emulator PRIVATE TND_SANITIZED)
+else()
+  tandem_watching_flags(watching)
+  set_source_files_properties(${wrapped} PROPERTIES COMPILE_OPTIONS "${watching}")
+endif()
 target_link_libraries(tandem_cuda_emulator PRIVATE tandem $<BUILD_INTERFACE:tandem_options> Boost::context ${CMAKE_DL_LIBS})
 
 # The toolkit's own headers may be on the compiler's path, and would fail in ways that name nothing.

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <deque>
@@ -16,6 +17,7 @@
 #include <vector>
 
 #include "tests_cuda/emulator/DeviceMemory.h"
+#include "tests_cuda/emulator/controls.h"
 #include "tests_cuda/emulator/grid.h"
 
 /// A graph is its work in the order of capture, which respects every dependency.
@@ -49,8 +51,8 @@ struct CUstream_st {
 };
 
 struct CUevent_st {
-  std::shared_ptr<CUstream_st> stream;
-  uint64_t count = 0;
+  /// The work that it follows: so many items of each stream.
+  std::vector<std::pair<std::shared_ptr<CUstream_st>, uint64_t>> points;
   /// The id of the capture that it was recorded in, or 0.
   unsigned long long capture = 0;
   bool isTimed = false;
@@ -58,7 +60,10 @@ struct CUevent_st {
   std::shared_ptr<std::chrono::steady_clock::time_point> time{};
 
   void wait() const {
-    if (stream) stream->runUntil(count);
+    for (const auto& [stream, count] : points) stream->runUntil(count);
+  }
+  bool isDone() const {
+    return std::ranges::all_of(points, [](const auto& point) { return point.first->done >= point.second; });
   }
 };
 
@@ -91,6 +96,9 @@ struct Machine {
   size_t maxDynamicSharedBytes = kUsualSharedBytes;
   unsigned long long nextId = 1;
   int64_t allocationsLeft = INT64_MAX;
+  // Kernels are launched and not run, and new memory is not touched.
+  bool isDry = false;
+  Usage usage{};
   // As on a GPU, a kernel's fault makes every later call fail.
   cudaError_t fault = cudaSuccess;
   std::string faultText;

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "tests_cuda/emulator/meter.h"
 #include "tests_cuda/emulator/signals.h"
 
 namespace tandem::emulator {
@@ -70,7 +71,9 @@ void Thread::resume() {
   }
   running = this;
   threadIdx = index;
+  watchLane(lane);
   own = std::move(own).resume();
+  watchLane(-1);
   running = nullptr;
 }
 
@@ -122,6 +125,7 @@ bool runBlock(std::span<Thread> block, bool backwards) {
         for (size_t lane = 0; lane < warp.size(); ++lane) {
           if (Thread& thread = warp[nth(lane, warp.size())]; thread.state == State::READY) thread.resume();
         }
+        endRoundOfWarp();
       } while (releaseMeetings(warp));
     }
     const State state = block[0].state;
@@ -153,11 +157,13 @@ const char* runBlocks(const cudaLaunchConfig_t& config, const std::function<void
   for (uint64_t i = 0; i < blocks; ++i) {
     blockIdx = coordinatesOf(backwards ? blocks - 1 - i : i, gridDim);
     const std::span guard(dynamicShared + config.dynamicSmemBytes, kSharedGuardBytes);
+    startBlock();
     declaredShared.clear();
     staticSharedBytes = 0;
     std::fill_n(dynamicShared, config.dynamicSmemBytes, 0xff);
     std::ranges::fill(guard, kSharedGuard);
     if (!runBlock(block, backwards != (i % 2 == 1))) return "has threads that did not all reach a barrier or a shuffle";
+    if (takeBadRead()) return "read out of bounds";
     if (staticSharedBytes > kUsualSharedBytes) return "has more than 48 KiB of static shared memory";
     if (std::ranges::count(guard, kSharedGuard) != std::ssize(guard)) return "wrote past its dynamic shared memory";
   }
@@ -169,7 +175,9 @@ const char* runBlocks(const cudaLaunchConfig_t& config, const std::function<void
 const char* runGrid(const cudaLaunchConfig_t& config, const std::function<void()>& thread, bool catchesSignals) {
   if (!catchesSignals) return runBlocks(config, thread);
   const char* fault = nullptr;
-  switch (signalOf([&] { fault = runBlocks(config, thread); })) {
+  const int signal = signalOf([&] { fault = runBlocks(config, thread); });
+  watchLane(-1);
+  switch (signal) {
     case 0:
       return fault;
     case SIGFPE:

@@ -62,9 +62,11 @@ cudaError_t queueKernel(const cudaLaunchConfig_t& config, std::function<void()> 
       badPointerText = "argument " + std::to_string(position) + " of " + describe(name) + " is not in device memory";
       return cudaErrorInvalidDevicePointer;
     }
+    if (machine.isDry) return cudaSuccess;
     return defer(stream,
                  [config, stream, thread = std::move(thread), isUsers = name != nullptr, kernel = describe(name)] {
                    if (machine.fault != cudaSuccess) return;
+                   ++machine.usage.kernelsRun;
                    const char* fault = runGrid(config, thread, isUsers);
                    const bool staysInBounds = machine.pools[stream->device].memory.guardsAreIntact();
                    if (fault == nullptr && staysInBounds) return;

@@ -1,7 +1,4 @@
-// Stand-ins for cuBLAS and cuSOLVER, as plain loops by the rules that their manuals give: element (i, j) of a matrix is
-// at i + j ld, and ld is at least its stored rows. A matrix must lie inside one allocation of the stream's device. Each
-// call is a kernel of one thread, so that it waits its turn on the stream.
-#include <cusolverDn.h>
+// The stand-ins for products, triangular solves, Cholesky and LU.
 #include <tandem/array/DataType.h>
 
 #include <algorithm>
@@ -9,31 +6,13 @@
 #include <cmath>
 #include <deque>
 #include <mutex>
+#include <optional>
+
+#include "tests_cuda/emulator/standIns.h"
+
+using namespace tandem::emulator;
 
 namespace {
-
-template <class T>
-struct Matrix {
-  T* data;
-  int rows, cols, ld;
-
-  T& operator()(int64_t i, int64_t j) const { return data[i + j * ld]; }
-  bool isValid(LibraryHandle* handle) const {
-    return rows > 0 && cols > 0 && ld >= rows &&
-           isDeviceMemory(handle->stream, static_cast<const void*>(data),
-                          (rows + int64_t{ld} * (cols - 1)) * sizeof(T));
-  }
-};
-
-template <class T>
-bool holds(LibraryHandle* handle, T* values, int count) {
-  return Matrix<T>{values, count, 1, count}.isValid(handle);
-}
-
-template <class Status>
-Status queue(LibraryHandle* handle, bool valid, Status invalid, const std::function<void()>& work) {
-  return valid && queueKernel({1, 1, 0, handle->stream}, work) == cudaSuccess ? Status{} : invalid;
-}
 
 LibraryHandle* newHandle() {
   static std::mutex mutex;
@@ -93,10 +72,70 @@ int getrf(Matrix<T> a, int* pivots) {
   return firstZero;
 }
 
-constexpr auto kBadBlas = CUBLAS_STATUS_INVALID_VALUE;
-constexpr auto kBadSolver = CUSOLVER_STATUS_INVALID_VALUE;
+// Matrices that are a stride apart, or without one, a table of their addresses.
+struct Batch {
+  const void* data;
+  std::optional<long long> stride;
+  cudaDataType type;
+  int ld;
 
-int workspaceFor(int n) { return 2 * n + 3; }
+  // A misaligned address in a table is a fault on a GPU.
+  template <class T>
+  Matrix<T> at(int index, int rows, int cols) const {
+    if (stride) return {static_cast<T*>(const_cast<void*>(data)) + index * *stride, rows, cols, ld};
+    void* listed = static_cast<void* const*>(data)[index];
+    if (reinterpret_cast<uintptr_t>(listed) % 16 != 0) __builtin_trap();
+    return {static_cast<T*>(listed), rows, cols, ld};
+  }
+
+  template <class T>
+  bool isValid(LibraryHandle* handle, int count, int rows, int cols) const {
+    if (!stride) return ld >= rows && holds(handle, static_cast<void* const*>(data), count);
+    return at<T>(0, rows, cols).isValid(handle) && at<T>(count - 1, rows, cols).isValid(handle);
+  }
+};
+
+cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transA, cublasOperation_t transB, int m, int n, int k,
+                    const void* alpha, const Batch& a, const Batch& b, const void* beta, const Batch& c, int count,
+                    cublasComputeType_t compute) {
+  const bool plainA = transA == CUBLAS_OP_N;
+  const bool plainB = transB == CUBLAS_OP_N;
+  // The scalars have the compute type, and are read during the call.
+  const auto run = [&]<class T, class Sum, class Result>(T, Sum, Result) {
+    const auto read = [=](T x) {
+      return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? toTf32(tandem::convert<float>(x)) : tandem::convert<Sum>(x);
+    };
+    const bool valid =
+        count > 0 && a.type == b.type && (a.type == c.type || (sizeof(T) == 2 && c.type == CUDA_R_32F)) &&
+        (a.type == CUDA_R_64F) == (compute == CUBLAS_COMPUTE_64F) &&
+        a.isValid<T>(handle, count, plainA ? m : k, plainA ? k : m) &&
+        b.isValid<T>(handle, count, plainB ? k : n, plainB ? n : k) && c.isValid<Result>(handle, count, m, n);
+    return queue(
+        handle, valid, kBadBlas, [=, scale = *static_cast<const Sum*>(alpha), keep = *static_cast<const Sum*>(beta)] {
+          for (int index = 0; index < count; ++index) {
+            const auto left = a.at<T>(index, plainA ? m : k, plainA ? k : m);
+            const auto right = b.at<T>(index, plainB ? k : n, plainB ? n : k);
+            const auto results = c.at<Result>(index, m, n);
+            for (int64_t place = 0; place < int64_t{m} * n; ++place) {
+              const int64_t i = place % m;
+              const int64_t j = place / m;
+              Sum sum = 0;
+              for (int p = 0; p < k; ++p)
+                sum += read(plainA ? left(i, p) : left(p, i)) * read(plainB ? right(p, j) : right(j, p));
+              Result& result = results(i, j);
+              result = tandem::convert<Result>(scale * sum + (keep == 0 ? 0 : keep * tandem::convert<Sum>(result)));
+            }
+          }
+        });
+  };
+  const auto runNarrow = [&](auto narrow) {
+    return c.type == a.type ? run(narrow, 0.0F, narrow) : run(narrow, 0.0F, 0.0F);
+  };
+  return a.type == CUDA_R_64F   ? run(0.0, 0.0, 0.0)
+         : a.type == CUDA_R_32F ? run(0.0F, 0.0F, 0.0F)
+         : a.type == CUDA_R_16F ? runNarrow(tandem::float16())
+                                : runNarrow(tandem::bfloat16());
+}
 
 }  // namespace
 
@@ -110,54 +149,27 @@ cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t str
   return handle->stream = stream, CUSOLVER_STATUS_SUCCESS;
 }
 
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t bytes) {
+  return isDeviceMemory(handle->stream, workspace, bytes) ? CUBLAS_STATUS_SUCCESS : kBadBlas;
+}
+
 cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transA, cublasOperation_t transB,
                                           int m, int n, int k, const void* alpha, const void* a, cudaDataType aType,
                                           int lda, long long aStride, const void* b, cudaDataType bType, int ldb,
                                           long long bStride, const void* beta, void* c, cudaDataType cType, int ldc,
                                           long long cStride, int count, cublasComputeType_t compute,
                                           cublasGemmAlgo_t /*algorithm*/) {
-  const bool plainA = transA == CUBLAS_OP_N;
-  const bool plainB = transB == CUBLAS_OP_N;
-  // The scalars have the compute type, and are read during the call.
-  const auto run = [&]<class T, class Sum, class Result>(T, Sum, Result) {
-    const auto aAt = [=](int i) {
-      return Matrix<const T>{static_cast<const T*>(a) + i * aStride, plainA ? m : k, plainA ? k : m, lda};
-    };
-    const auto bAt = [=](int i) {
-      return Matrix<const T>{static_cast<const T*>(b) + i * bStride, plainB ? k : n, plainB ? n : k, ldb};
-    };
-    const auto cAt = [=](int i) { return Matrix<Result>{static_cast<Result*>(c) + i * cStride, m, n, ldc}; };
-    const auto read = [=](T x) {
-      return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? toTf32(tandem::convert<float>(x)) : tandem::convert<Sum>(x);
-    };
-    bool valid = count > 0 && aType == bType && (aType == cType || (sizeof(T) == 2 && cType == CUDA_R_32F)) &&
-                 (aType == CUDA_R_64F) == (compute == CUBLAS_COMPUTE_64F);
-    for (const int i : {0, count - 1})
-      valid = valid && aAt(i).isValid(handle) && bAt(i).isValid(handle) && cAt(i).isValid(handle);
-    return queue(
-        handle, valid, kBadBlas, [=, scale = *static_cast<const Sum*>(alpha), keep = *static_cast<const Sum*>(beta)] {
-          for (int index = 0; index < count; ++index) {
-            const auto left = aAt(index);
-            const auto right = bAt(index);
-            for (int64_t place = 0; place < int64_t{m} * n; ++place) {
-              const int64_t i = place % m;
-              const int64_t j = place / m;
-              Sum sum = 0;
-              for (int p = 0; p < k; ++p)
-                sum += read(plainA ? left(i, p) : left(p, i)) * read(plainB ? right(p, j) : right(j, p));
-              Result& result = cAt(index)(i, j);
-              result = tandem::convert<Result>(scale * sum + (keep == 0 ? 0 : keep * tandem::convert<Sum>(result)));
-            }
-          }
-        });
-  };
-  const auto runNarrow = [&](auto narrow) {
-    return cType == aType ? run(narrow, 0.0F, narrow) : run(narrow, 0.0F, 0.0F);
-  };
-  return aType == CUDA_R_64F   ? run(0.0, 0.0, 0.0)
-         : aType == CUDA_R_32F ? run(0.0F, 0.0F, 0.0F)
-         : aType == CUDA_R_16F ? runNarrow(tandem::float16())
-                               : runNarrow(tandem::bfloat16());
+  return gemm(handle, transA, transB, m, n, k, alpha, {a, aStride, aType, lda}, {b, bStride, bType, ldb}, beta,
+              {c, cStride, cType, ldc}, count, compute);
+}
+
+cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transA, cublasOperation_t transB, int m,
+                                   int n, int k, const void* alpha, const void* const* a, cudaDataType aType, int lda,
+                                   const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c,
+                                   cudaDataType cType, int ldc, int count, cublasComputeType_t compute,
+                                   cublasGemmAlgo_t /*algorithm*/) {
+  return gemm(handle, transA, transB, m, n, k, alpha, {a, {}, aType, lda}, {b, {}, bType, ldb}, beta,
+              {c, {}, cType, ldc}, count, compute);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

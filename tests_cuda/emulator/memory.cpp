@@ -10,8 +10,11 @@ namespace {
 
 cudaError_t allocate(void** memory, size_t bytes, DeviceMemory& from) {
   if (!allowsUnsafeCalls()) return spoilCaptures();
-  *memory = machine.allocationsLeft-- > 0 ? from.allocate(bytes) : nullptr;
-  return *memory != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+  *memory = machine.allocationsLeft-- > 0 ? from.allocate(bytes, machine.isDry) : nullptr;
+  if (*memory == nullptr) return cudaErrorMemoryAllocation;
+  ++machine.usage.allocations;
+  machine.usage.allocatedBytes += static_cast<int64_t>(bytes);
+  return cudaSuccess;
 }
 
 DeviceMemory& memoryOf(cudaStream_t stream) { return machine.pools[stream->device].memory; }
@@ -30,13 +33,6 @@ cudaError_t release(void* memory, DeviceMemory& from) {
 
 }  // namespace
 
-/// For tests: lets only so many more allocations succeed. Gives what was left of the last limit, below 0 after a
-/// failure.
-extern "C" __attribute__((visibility("default"))) int64_t emulator_limit_allocations(int64_t count) {
-  const std::scoped_lock lock(machine.mutex);
-  return std::exchange(machine.allocationsLeft, count);
-}
-
 inline namespace emulated {
 
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
@@ -53,6 +49,14 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 
 // The emulated pool keeps nothing, so it has nothing to configure or to trim.
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
+  return call([] {});
+}
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* value) {
+  return call([&] { *static_cast<uint64_t*>(value) = 0; });
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t /*pool*/, const cudaMemAccessDesc* /*accesses*/, size_t /*count*/) {
   return call([] {});
 }
 
@@ -127,6 +131,15 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
   const cudaError_t result = cudaMemcpyAsync(to, from, bytes, kind);
   return result != cudaSuccess || kind == cudaMemcpyDeviceToDevice ? result : cudaStreamSynchronize(nullptr);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                                cudaStream_t stream) {
+  return callOn(stream, [&] {
+    if (!machine.isOnDevice(toDevice, to, bytes) || !machine.isOnDevice(fromDevice, from, bytes))
+      return cudaErrorInvalidValue;
+    return defer(stream, [=] { std::memmove(to, from, bytes); });
+  });
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t stream) {

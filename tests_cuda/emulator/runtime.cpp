@@ -1,5 +1,6 @@
 // The runtime's calls for errors, devices, streams and events.
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "tests_cuda/emulator/Machine.h"
@@ -90,6 +91,25 @@ cudaError_t callFor(int device, const Action& action) {
   });
 }
 
+// A device's pool stands for its context.
+int currentContext(void** context) {
+  *context = &machine.pools[currentDevice];
+  return 0;
+}
+
+int recordInContext(void* context, cudaEvent_t event) {
+  return call([&] {
+    if (!machine.captures.empty()) return spoilCaptures();
+    *event = {};
+    const auto follow = [&](const std::shared_ptr<CUstream_st>& stream) {
+      if (&machine.pools[stream->device] == context) event->points.emplace_back(stream, stream->queued());
+    };
+    std::ranges::for_each(machine.destroyedStreams, follow);
+    for (const auto& [handle, stream] : machine.streams) follow(stream);
+    return cudaSuccess;
+  });
+}
+
 }  // namespace
 
 inline namespace emulated {
@@ -134,9 +154,19 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceSynchronize() {
   return call([] {
     if (!machine.captures.empty()) return spoilCaptures();
+    ++machine.usage.deviceWaits;
     finishDevice(currentDevice);
     return cudaSuccess;
   });
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* canAccess, int device, int peer) {
+  return callFor(device, [&](const Card& /*card*/) { *canAccess = peer != device ? 1 : 0; });
+}
+
+void* emulatedDriverFunction(const char* name) {
+  if (std::string_view(name) == "cuCtxGetCurrent") return reinterpret_cast<void*>(&currentContext);
+  return std::string_view(name) == "cuCtxRecordEvent" ? reinterpret_cast<void*>(&recordInContext) : nullptr;
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
@@ -197,8 +227,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
       event->time = std::make_shared<std::chrono::steady_clock::time_point>();
       defer(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
     }
-    event->stream = machine.streams.at(stream);
-    event->count = stream->queued();
+    event->points = {{machine.streams.at(stream), stream->queued()}};
     event->capture = stream->capture != nullptr ? stream->capture->id : 0;
     return stream->device == currentDevice ? cudaSuccess : cudaErrorInvalidResourceHandle;
   });
@@ -207,7 +236,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return call([&] {
     if (start->time == nullptr || end->time == nullptr) return cudaErrorInvalidResourceHandle;
-    if (start->stream->done < start->count || end->stream->done < end->count) return cudaErrorNotReady;
+    if (!start->isDone() || !end->isDone()) return cudaErrorNotReady;
     *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
     return cudaSuccess;
   });

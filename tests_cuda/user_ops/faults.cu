@@ -50,6 +50,7 @@ void copyWithMistake(const Context& call) {
   const float onHost[8] = {};
   if (mistake == "none") copy<float, 0><<<1, 32, 128, stream>>>(x, z, length);
   if (mistake == "overrun") copy<float, 1><<<1, 32, 128, stream>>>(x, z, length);
+  if (mistake == "overread") copy<float, 0><<<1, 32, 128, stream>>>(x + 1, z, length);
   if (mistake == "null") copy<float, 0><<<1, 32, 128, stream>>>(nullptr, z, length);
   if (mistake == "host") copy<float, 0><<<1, 32, 128, stream>>>(onHost, z, length);
   if (mistake == "shared") copy<float, 0><<<1, 32, 4, stream>>>(x, z, length);

@@ -155,6 +155,9 @@ TEST(Emulator, NamesTheKernelAndTheOpOfAFault) {
   EXPECT_EXIT(exitWithErrorOf("unset"), ::testing::ExitedWithCode(2), "");
   for (const auto& [mistake, words] : {
            std::pair("overrun", "the kernel copy<float, 1> of the op careless wrote out of bounds"),
+#ifndef __clang__
+           std::pair("overread", "the kernel copy<float, 0> of the op careless read out of bounds"),
+#endif
            std::pair("null", "the kernel copy<float, 0> of the op careless used an invalid address"),
            std::pair("host",
                      "careless: cannot launch it: argument 1 of the kernel copy<float, 0> .* not in device memory"),

@@ -1,7 +1,7 @@
 // Chooses the kernels of a formula for a plan. The build registers them for each formula, in a file for each family.
 #pragma once
 
-#include "ops/helpers/cuda/mapKernels.cuh"
+#include "ops/helpers/cuda/raggedMap.cuh"
 #include "ops/helpers/params/map.h"
 #include "ops/helpers/registry.h"
 
@@ -9,9 +9,20 @@ namespace tandem::internal::cuda {
 
 template <class Formula>
 struct Mapper {
-  // Transposing transposed inputs in shared memory is worth its code for cheap formulas of several inputs. A result
-  // takes the layout of a single input, so that is seldom transposed.
-  static constexpr bool kTiles = Formula::kInputs > 1 && Formula::kCost == 1;
+  // Transposing in shared memory is worth its code unless the formula takes far longer than any access. A result takes
+  // the layout of a single input, so that is seldom transposed.
+  static constexpr bool kTiles = Formula::kInputs > 1 && Formula::kCost <= 32;
+  // The general kernel keeps up with the memory for any formula that is not among the cheapest.
+  static constexpr bool kPeels = Formula::kCost == 1 && Formula::kOutputs == 1 && !Formula::kIsPredicate;
+
+  static bool mapsRagged(const LaunchContext& context, DataType type, const LoopPlan& plan) {
+    if constexpr (kPeels) {
+      if (type == DataType::FLOAT32) return mapsRaggedRows<Formula, float>(context, plan);
+      if (type == DataType::BFLOAT16) return mapsRaggedRows<Formula, bfloat16>(context, plan);
+      if (type == DataType::FLOAT16) return mapsRaggedRows<Formula, float16>(context, plan);
+    }
+    return false;
+  }
 
   template <class S>
   static void dense(const LaunchContext& context, LoopPlan& plan) {
@@ -25,6 +36,7 @@ struct Mapper {
     TND_BUILD_SINGLE_SELECTOR(type, dense, (context, plan), TND_ALL_TYPES);
     if (plan.length == 0) return;
     if constexpr (Formula::kHasFloats) {
+      if (mapsRagged(context, type, plan)) return;
       if (type == DataType::FLOAT64) return mapAnyLayout<Formula, double, kTiles>(context, plan, type);
       if (isFloat(type)) return mapAnyLayout<Formula, float, kTiles>(context, plan, type);
     }

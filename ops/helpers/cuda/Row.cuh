@@ -3,6 +3,7 @@
 
 #include "ops/helpers/cuda/Sum.cuh"
 #include "ops/helpers/cuda/access.cuh"
+#include "ops/helpers/params/rows.h"
 
 namespace tandem::internal::cuda {
 
@@ -10,14 +11,14 @@ namespace tandem::internal::cuda {
 template <class S>
 inline constexpr int kKeptVectors = sizeof(S) == 2 ? 4 : 8;
 
-/// One of a thread's vectors: its register slot, or kKeptVectors if it has none, and its first column.
+/// One of a thread's vectors: its register slot, or the number of slots if it has none, and its first column.
 struct Place {
   int slot;
   int column;
 };
 
-/// The vectors of a row are dealt to the threads in turn.
-template <class S>
+/// The vectors of a row are dealt to the threads in turn. With fewer slots than usual, the row must fit in them.
+template <class S, int kSlots>
 struct RowShare {
   static constexpr int kLanes = Packed<S>::kLanes;
 
@@ -32,7 +33,7 @@ struct RowShare {
   template <class Visitor>
   __device__ __forceinline__ void forEachKept(const Visitor& visit) const {
     TND_UNROLL
-    for (int slot = 0; slot < kKeptVectors<S>; ++slot) {
+    for (int slot = 0; slot < kSlots; ++slot) {
       if (const int column = firstColumn + slot * columnStep; column < length) visit(Place{slot, column});
     }
   }
@@ -40,11 +41,20 @@ struct RowShare {
   template <class Visitor>
   __device__ __forceinline__ void forEach(const Visitor& visit) const {
     forEachKept(visit);
-    TND_KEEP_ROLLED
-    for (int column = firstColumn + kKeptVectors<S> * columnStep; column < length; column += columnStep)
-      visit(Place{kKeptVectors<S>, column});
+    if constexpr (kSlots == kKeptVectors<S>) {
+      TND_KEEP_ROLLED
+      for (int column = firstColumn + kSlots * columnStep; column < length; column += columnStep)
+        visit(Place{kSlots, column});
+    }
   }
 };
+
+/// The fewest threads that hold a row in so many slots each, but enough to read whole cache lines.
+template <class S>
+int sharersFor(int64_t length, int slots) {
+  const int64_t vectors = ceilDiv(length, Packed<S>::kLanes);
+  return std::max(powerOfTwoUpTo(2 * ceilDiv(vectors, slots) - 1, kBlockThreads), powerOfTwoUpTo(vectors, 4));
+}
 
 /// The elements of one access, widened.
 template <class S>
@@ -75,16 +85,16 @@ struct Lanes {
 };
 
 /// A thread's share of an input row. Lanes past the row's end hold `filler`.
-template <class S>
+template <class S, int kSlots>
 class Row {
  public:
-  __device__ __forceinline__ Row(const S* first, const RowShare<S>& share, S filler = {})
+  __device__ __forceinline__ Row(const S* first, const RowShare<S, kSlots>& share, S filler = {})
       : first_(first), length_(share.length), filler_(filler) {
     share.forEachKept([&](Place place) { kept_[place.slot] = load(place.column); });
   }
 
   __device__ __forceinline__ Lanes<S> at(Place place) const {
-    return Lanes<S>::decoded(place.slot < kKeptVectors<S> ? kept_[place.slot % kKeptVectors<S>] : load(place.column));
+    return Lanes<S>::decoded(place.slot < kSlots ? kept_[place.slot % kSlots] : load(place.column));
   }
 
  private:
@@ -95,7 +105,64 @@ class Row {
   const S* first_;
   int length_;
   S filler_;
-  typename Packed<S>::Raw kept_[kKeptVectors<S>];
+  typename Packed<S>::Raw kept_[kSlots];
 };
+
+/// Two sums that a team adds up together.
+template <class T>
+struct TwoSums {
+  Sum<T> first;
+  Sum<T> second;
+
+  __device__ void merge(const TwoSums& other) { first.merge(other.first), second.merge(other.second); }
+  template <class Move>
+  __device__ TwoSums moved(const Move& move) const {
+    return {first.moved(move), second.moved(move)};
+  }
+};
+
+/// The base of a team's work on one row of a RowParams.
+template <class S, int kSlots = kKeptVectors<S>>
+struct RowTeam {
+  using T = typename Packed<S>::Value;
+  using Input = Row<S, kSlots>;
+  static constexpr int kLanes = Packed<S>::kLanes;
+
+  __device__ RowTeam(const RowParams& rowParams, Teams rowTeams, int64_t number)
+      : params(rowParams),
+        teams(rowTeams),
+        share(number < params.rows ? static_cast<int>(params.length) : 0, teams),
+        row(number < params.rows ? number : 0) {}
+
+  __device__ const S* rowOf(const std::byte* rows) const {
+    return reinterpret_cast<const S*>(rows) + row * params.length;
+  }
+
+  template <class Function>
+  __device__ __forceinline__ void write(Place place, const Function& resultOf) const {
+    Lanes<S>::from(resultOf).write(reinterpret_cast<S*>(params.to) + row * params.length, share.length, place.column);
+  }
+
+  /// The few terms of a vector of 16-bit data lose nothing that matters in float32.
+  __device__ __forceinline__ static void addLanes(Sum<T>& sum, const Lanes<S>& terms) {
+    T few = 0;
+    TND_UNROLL
+    for (const T term : terms.of) sizeof(S) == 2 ? void(few += term * static_cast<T>(1.0 / kLanes)) : sum.add(term);
+    if constexpr (sizeof(S) == 2) sum.value += double{few} * kLanes;
+  }
+
+  __device__ __forceinline__ static Lanes<S> product(const Lanes<S>& a, const Lanes<S>& b) {
+    return Lanes<S>::from([&](int lane) { return a.of[lane] * b.of[lane]; });
+  }
+
+  const RowParams& params;
+  Teams teams;
+  RowShare<S, kSlots> share;
+  int64_t row;
+};
+
+/// The launches for RowParams: of LAYER_NORM, and of the other kinds.
+void layerNormRows(const LaunchContext& context, const RowParams& params);
+void softmaxRows(const LaunchContext& context, const RowParams& params);
 
 }  // namespace tandem::internal::cuda

@@ -101,6 +101,24 @@ inline __device__ __noinline__ uint64_t convertWord(uint64_t word, DataType from
   return wasFloat ? convertTo(to, single) : convertTo(to, integer);
 }
 
+/// Loads an element into the low end of a word. nvcc itself widens 8 and 16 bits with an instruction that waits for the
+/// load, and the thread's next loads would start only after that.
+template <class Bits>
+__device__ __forceinline__ uint64_t loadWord(const std::byte* address) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Bits) < 4) {
+    uint32_t word;
+    if constexpr (sizeof(Bits) == 2) {
+      asm volatile("ld.global.u16 %0, [%1];" : "=r"(word) : "l"(__cvta_generic_to_global(address)));
+    } else {
+      asm volatile("ld.global.u8 %0, [%1];" : "=r"(word) : "l"(__cvta_generic_to_global(address)));
+    }
+    return word;
+  } else
+#endif
+    return *reinterpret_cast<const Bits*>(address);
+}
+
 /// Elements of any dtype and at any stride. Kernels compute in T. The forms for several elements, which lie `step`
 /// bytes apart, choose by dtype once for all of them.
 template <class T>
@@ -116,7 +134,7 @@ struct Converting {
     const auto fetchAs = [&]<class Bits>(Bits) {
       TND_UNROLL
       for (int item = 0; item < kItems; ++item)
-        raw[item] = item < count ? *reinterpret_cast<const Bits*>(operand.data + offset + item * step) : 0;
+        raw[item] = item < count ? loadWord<Bits>(operand.data + offset + item * step) : 0;
     };
     if (operand.data != nullptr) return withBitsOfSize(operand.size, fetchAs);
     TND_UNROLL
@@ -167,7 +185,17 @@ struct Converting {
     return raw[0];
   }
 
-  __device__ static Raw fetchAnywhere(const Operand& operand, int64_t offset) { return fetch(operand, offset); }
+  template <int kItems>
+  __device__ __forceinline__ static void fetchAll(const Operand& operand, const int64_t (&offsets)[kItems],
+                                                  Raw (&raw)[kItems]) {
+    const auto fetchAs = [&]<class Bits>(Bits) {
+      TND_UNROLL
+      for (int item = 0; item < kItems; ++item) raw[item] = loadWord<Bits>(operand.data + offsets[item]);
+    };
+    if (operand.data != nullptr) return withBitsOfSize(operand.size, fetchAs);
+    TND_UNROLL
+    for (Raw& word : raw) word = operand.scalar;
+  }
 
   __device__ static T decode(const Operand& operand, Raw raw, int /*lane*/) {
     T values[1];
@@ -252,27 +280,31 @@ struct Packed {
   }
 
   __device__ static Raw fetch(const Operand& operand, int64_t offset) {
-    if (!operand.repeats) return *reinterpret_cast<const Raw*>(operand.data + offset);
+    if (!operand.repeats) return loadWhole(operand.data + offset);
     return filledWith(operand.data == nullptr ? operand.scalar
                                               : *reinterpret_cast<const BitsOf<S>*>(operand.data + offset));
   }
 
   /// For contiguous elements in device memory, which need not be aligned.
-  __device__ static Raw fetchAnywhere(const Operand& operand, int64_t offset) {
-    return load(reinterpret_cast<const S*>(operand.data + offset), kCount);
+  template <int kItems>
+  __device__ __forceinline__ static void fetchAll(const Operand& operand, const int64_t (&offsets)[kItems],
+                                                  Raw (&raw)[kItems]) {
+    TND_UNROLL
+    for (int item = 0; item < kItems; ++item)
+      raw[item] = load(reinterpret_cast<const S*>(operand.data + offsets[item]), kCount);
   }
 
   __device__ static Value decode(const Operand& /*operand*/, const Raw& raw, int lane) { return valueIn(raw, lane); }
 
   template <class T>
   __device__ static void store(const Operand& operand, int64_t offset, const T (&values)[kCount], DataType /*result*/) {
-    *reinterpret_cast<Raw*>(operand.data + offset) = encode(values);
+    storeWhole(operand.data + offset, encode(values));
   }
 
   /// The elements from `first` on, `step` apart, of which there are `count` or more; other lanes get `filler`. They
   /// move at once if they make a whole aligned vector, so a kernel need not know of odd lengths and offsets.
   __device__ __forceinline__ static Raw load(const S* first, int64_t count, S filler = {}, int step = 1) {
-    if (isWholeVector(first, count, step)) return *reinterpret_cast<const Raw*>(first);
+    if (isWholeVector(first, count, step)) return loadWhole(first);
     Raw raw{};
     TND_UNROLL
     for (int lane = 0; lane < kCount; ++lane) {
@@ -284,14 +316,18 @@ struct Packed {
 
   template <class T>
   __device__ __forceinline__ static void save(S* first, int64_t count, const T (&values)[kCount], int step = 1) {
+    savePart(first, 0, count, values, step);
+  }
+
+  /// The same for the lanes from `skipped` on.
+  template <class T>
+  __device__ __forceinline__ static void savePart(S* first, int skipped, int64_t count, const T (&values)[kCount],
+                                                  int step = 1) {
     const Raw raw = encode(values);
-    if (isWholeVector(first, count, step)) {
-      *reinterpret_cast<Raw*>(first) = raw;
-      return;
-    }
+    if (skipped <= 0 && isWholeVector(first, count, step)) return storeWhole(first, raw);
     TND_UNROLL
     for (int lane = 0; lane < kCount; ++lane) {
-      if (lane < count) first[lane * step] = fromWord<S>(raw.word[lane / kPerWord] >> shiftOf(lane));
+      if (lane >= skipped && lane < count) first[lane * step] = fromWord<S>(raw.word[lane / kPerWord] >> shiftOf(lane));
     }
   }
 
@@ -300,6 +336,21 @@ struct Packed {
   }
 
  private:
+#ifdef __NVCC__
+  __device__ __forceinline__ static Raw loadWhole(const void* from) { return *static_cast<const Raw*>(from); }
+  __device__ __forceinline__ static void storeWhole(void* to, const Raw& raw) { *static_cast<Raw*>(to) = raw; }
+#else
+  // The host's compiler would split these into words, and the emulator's meter must see one access.
+  using Whole [[gnu::vector_size(kBytes)]] = Word;
+  static Raw loadWhole(const void* from) {
+    const Whole whole = *static_cast<const volatile Whole*>(from);
+    return __builtin_bit_cast(Raw, whole);
+  }
+  static void storeWhole(void* to, const Raw& raw) {
+    *static_cast<volatile Whole*>(to) = __builtin_bit_cast(Whole, raw);
+  }
+#endif
+
   static bool holdsExactly(DataType type, const void* scalar) {
     float value = 0;
     convertElement(type, scalar, DataType::FLOAT32, &value);

@@ -29,7 +29,7 @@ __device__ __noinline__ Power powerAt(const Logspace& series, int64_t index) {
 }
 
 __global__ void __launch_bounds__(kBlockThreads)
-    powersKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out, bool truncates) {
+    logspacePowersKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out, bool truncates) {
   for (int64_t index = firstOfThread(); index < series.length(); index += threadsInGrid()) {
     const Power power = powerAt(series, index);
     truncates ? out.store(index, Logspace::truncated(power)) : out.store(index, power.high);
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 // Each block computes the ratios once, and then takes rows, the first powers of many at a time.
 template <class T>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerSm)
-    rowsKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out) {
+    logspaceRowsKernel(const __grid_constant__ Logspace series, const __grid_constant__ Target out) {
   __shared__ Power ratios[Logspace::kLongestRow];
   __shared__ Power firsts[kBlockThreads];
   const int rowLength = series.rowLength();
@@ -69,14 +69,14 @@ __global__ void __launch_bounds__(kBlockThreads, kBlocksPerSm)
 
 template <class T>
 void launchRows(const LaunchContext& context, int64_t blocks, const Logspace& series, const Target& target) {
-  launch(context, rowsKernel<T>, static_cast<unsigned>(blocks), series, target);
+  launch(context, logspaceRowsKernel<T>, static_cast<unsigned>(blocks), series, target);
 }
 
 void logspace(const LaunchContext& context, const LogspaceParams& params) {
   const auto& [series, type, out, outType, stride] = params;
   const Target target{{out, 0, outType, sizeOf(outType), false}, stride, type};
   if (!isFloat(type) || !series.hasRows()) {
-    launch(context, powersKernel, blocksFor(context, ceilDiv(series.length(), kBlockThreads)), series, target,
+    launch(context, logspacePowersKernel, blocksFor(context, ceilDiv(series.length(), kBlockThreads)), series, target,
            !isFloat(type));
     return;
   }

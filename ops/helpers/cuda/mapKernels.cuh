@@ -152,6 +152,8 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
                    const __grid_constant__ TileShape<kOperandsOf<Formula>> shape) {
   constexpr int kSpacing = kBlockThreads / kTileSide;
   constexpr int kItems = kTileSide / kSpacing;
+  // Any other formula takes all its inputs from the tiles in a loop, so that its code is there only once.
+  constexpr bool kIsCheap = Formula::kCost == 1;
   // The extra column puts the words of a column in different banks.
   __shared__ T tiles[Formula::kInputs][kTileSide][kTileSide + 1];
   const int fast = static_cast<int>(threadIdx.x) % kTileSide;
@@ -184,19 +186,33 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
     TND_UNROLL
     for (int i = 0; i < Formula::kInputs; ++i) {
       Converting<T>::decodeEach(arguments.operands[i], raw[i], values[i]);
-      if (!shape.transposed[i]) continue;
+      if (kIsCheap && !shape.transposed[i]) continue;
       TND_UNROLL
-      for (int item = 0; item < kItems; ++item) tiles[i][fast][slow + item * kSpacing] = values[i][item];
+      for (int item = 0; item < kItems; ++item) {
+        const int line = slow + item * kSpacing;
+        (shape.transposed[i] ? tiles[i][fast][line] : tiles[i][line][fast]) = values[i][item];
+      }
     }
     __syncthreads();
-    TND_UNROLL
-    for (int i = 0; i < Formula::kInputs; ++i) {
-      if (!shape.transposed[i]) continue;
+    if constexpr (kIsCheap) {
       TND_UNROLL
-      for (int item = 0; item < kItems; ++item) values[i][item] = tiles[i][slow + item * kSpacing][fast];
+      for (int i = 0; i < Formula::kInputs; ++i) {
+        if (!shape.transposed[i]) continue;
+        TND_UNROLL
+        for (int item = 0; item < kItems; ++item) values[i][item] = tiles[i][slow + item * kSpacing][fast];
+      }
+      __syncthreads();
+      finishElements<Formula>(arguments, values, offsets, steps, count);
+    } else {
+      TND_KEEP_ROLLED
+      for (int item = 0; item < kItems && item < count; ++item, offsets = offsets + steps) {
+        T one[Formula::kInputs][1];
+        TND_UNROLL
+        for (int i = 0; i < Formula::kInputs; ++i) one[i][0] = tiles[i][slow + item * kSpacing][fast];
+        finishElements<Formula>(arguments, one, offsets, steps, 1);
+      }
+      __syncthreads();
     }
-    __syncthreads();
-    finishElements<Formula>(arguments, values, offsets, steps, count);
   }
 }
 

@@ -51,14 +51,10 @@ void multiplyIntegers(const LaunchContext& context, const blas::Gemm& p, blas::R
 }
 
 void matmul(const LaunchContext& context, const MatmulParams& params) {
+  if (isFloat(params.first.type)) return multiplyFloats(context, params);
   for (int64_t first = 0; first < params.count(); first += params.inner.count) {
-    const blas::Gemm product = params.at(first);
-    if (isFloat(product.type)) {
-      multiplyFloats(context, product, params.inner);
-    } else {
-      TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(product.type), multiplyIntegers, (context, product, params.inner),
-                                TND_WIDE_BITS_TYPES);
-    }
+    TND_BUILD_SINGLE_SELECTOR(bitsTypeOf(params.first.type), multiplyIntegers,
+                              (context, params.at(first), params.inner), TND_WIDE_BITS_TYPES);
   }
 }
 
@@ -74,5 +70,8 @@ TND_REGISTER_KERNEL(MatmulParams, matmul);
 TND_REGISTER_KERNEL(TriangularSolveParams, launchSolve);
 TND_REGISTER_KERNEL(CholeskyParams, launchCholesky);
 TND_REGISTER_KERNEL(LuParams, launchLu);
+TND_REGISTER_KERNEL(QrParams, qr);
+TND_REGISTER_KERNEL(SvdParams, svd);
+TND_REGISTER_KERNEL(EighParams, eigh);
 
 }  // namespace tandem::internal::cuda

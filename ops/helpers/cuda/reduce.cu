@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/helpers/cuda/reduce.h"
 #include "ops/helpers/cuda/reduceKernels.cuh"
 #include "ops/helpers/registry.h"
 #include "ops/helpers/selectReducer.h"
@@ -9,6 +10,10 @@ namespace tandem::internal::cuda {
 namespace {
 
 bool isReduced(const LoopPlan::Axis& axis) { return axis.stride[1] == 0; }
+
+bool reducesOneLine(const LoopPlan& plan) {
+  return isReduced(plan.axes[0]) && plan.axes[0].extent * targetLength(plan, 1) == plan.length;
+}
 
 // One pass over a plan. With `givesCentres` its results are the centres of the next.
 struct Pass {
@@ -44,6 +49,7 @@ ReduceArguments argumentsOf(const Pass& pass, int lanes) {
   arguments.counts = pass.counts;
   arguments.firstPosition = plan.firstPosition;
   arguments.innermost = plan.axes[0];
+  arguments.peels = reducesOneLine(plan);
   arguments.centres = pass.centres;
   arguments.givesCentres = pass.givesCentres;
   for (int axis = 0; axis < plan.rank; ++axis)
@@ -77,9 +83,8 @@ bool launchesPacked(const Pass& pass) {
   if (plan.isOnHost(0) || plan.type[0] != dataTypeOf<S> || innermost.stride[0] != int64_t{sizeof(S)}) return false;
   if (isReduced(innermost)) {
     using Access = Packed<S>;
-    // What is left over after the last whole vector can be added only to a single line.
-    const bool isOneLine = innermost.extent * targetLength(plan, 1) == plan.length;
-    if (innermost.extent < 2 * Access::kLanes || (innermost.extent % Access::kLanes != 0 && !isOneLine)) return false;
+    if (innermost.extent < 2 * Access::kLanes || (innermost.extent % Access::kLanes != 0 && !reducesOneLine(plan)))
+      return false;
     if (kFindsPlace<R> && innermost.stride[kPositions] < 0) return false;
     launchAs<R, T, Access, false>(pass);
     return true;
@@ -126,11 +131,32 @@ void reduce(const LaunchContext& context, const ReduceParams& params) {
       if (std::is_same_v<R, math::Variance<float>>) keepOnlyASample(first);
       launchPass<typename R::Centre, T>(first);
     }
-    launchPass<R, T>({context, plan, params.counts, params.type, centres.as<double>(), false});
+    const Pass last{context, plan, params.counts, params.type, centres.as<double>(), false};
+    if constexpr (kFindsPlace<R> && std::is_same_v<T, float>) {
+      launchPass<ArgExtremeByKey<R::kSeeksGreatest>, T>(last);
+    } else {
+      launchPass<R, T>(last);
+    }
   });
 }
 
 }  // namespace
+
+bool sumsAsReduction(const LaunchContext& context, const LoopPlan& plan, DataType type) {
+  using enum DataType;
+  const DataType input = plan.type[0];
+  if (plan.isOnHost(0) || (isFloat(input) ? input != type : isFloat(type))) return false;
+  // A sum is the mean of a count of 1.
+  Pass pass{context, plan, {1, 1, false}, type, nullptr, false};
+  for (LoopPlan::Axis& axis : pass.plan.axes) axis.stride[kPositions] = 0;
+  (input == FLOAT64 ? launchPass<math::Mean<double>, double>
+   : isFloat(input) ? launchPass<math::Mean<float>, float>
+   : input == BOOL  ? launchPass<math::CountNonzero<uint8_t>, bool>
+   : input == UINT8 ? launchPass<IntegerSum<uint8_t>, uint8_t>
+   : input == INT32 ? launchPass<IntegerSum<int32_t>, int32_t>
+                    : launchPass<IntegerSum<int64_t>, int64_t>)(pass);
+  return true;
+}
 
 TND_REGISTER_KERNEL(ReduceParams, reduce);
 

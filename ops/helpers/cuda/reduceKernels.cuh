@@ -1,5 +1,6 @@
-// The reductions other than sums. A team of threads reduces each output. Where outputs are few, several blocks share
-// one, and a second kernel merges their states in order, so the bits are the same every time.
+// The reductions, other than the sums that sumKernels.cuh suits. A team of threads reduces each output. Where outputs
+// are few, several blocks share one, and a second kernel merges their states in order, so the bits are the same every
+// time.
 #pragma once
 
 #include "ops/helpers/cuda/Indexer.cuh"
@@ -20,6 +21,8 @@ struct ReduceArguments {
   int64_t firstPosition;
   /// The lanes of an access lie along it.
   LoopPlan::Axis innermost;
+  /// Each output reduces just one line along that axis, whose elements before and after its aligned vectors are peeled.
+  bool peels;
   Teams teams;
   int parts;
   /// One for each output: what the first of two passes writes, and the second reads.
@@ -33,13 +36,29 @@ struct ReduceArguments {
 template <class R>
 inline constexpr bool kFindsPlace = requires { typename R::Values; };
 
+/// It wraps, so it serves for signed results too.
+template <class T>
+using IntegerSum = math::Plain<T, uint64_t, false>;
+
+/// ArgExtreme for float32, which compares integers that have the floats' order, where that one compares doubles.
+template <bool kGreatest>
+struct ArgExtremeByKey : math::ArgExtreme<int32_t, kGreatest> {
+  using Base = math::ArgExtreme<int32_t, kGreatest>;
+
+  TND_INLINE static void add(typename Base::State& s, float x, typename Base::Step step) {
+    const auto bits = detail::bitCast<int32_t>(x);
+    const int32_t size = bits & INT32_MAX;
+    Base::add(s, math::isNan(x) ? (kGreatest ? INT32_MAX : INT32_MIN) : bits < 0 ? -size : size, step);
+  }
+};
+
 /// Adds the lanes of one access, the first of which is at `position`. Reducers whose step is dear first combine the
 /// lanes in a cheaper way.
 template <class R, class T, int kLanes>
 __device__ __forceinline__ void addLanes(typename R::State& state, const T (&lanes)[kLanes], double centre,
                                          int64_t position, int64_t positionStep) {
   if constexpr (kFindsPlace<R>) {
-    constexpr bool kGreatest = std::is_same_v<R, math::ArgGreatest<T>>;
+    constexpr bool kGreatest = R::kSeeksGreatest;
     T best = lanes[0];
     int bestLane = 0;
     TND_UNROLL
@@ -54,6 +73,11 @@ __device__ __forceinline__ void addLanes(typename R::State& state, const T (&lan
     TND_UNROLL
     for (int lane = 0; lane < kLanes; lane += 4)
       R::merge(state, {(double{lanes[lane]} * lanes[lane + 1]) * (double{lanes[lane + 2]} * lanes[lane + 3]), 0, 0});
+  } else if constexpr (std::is_same_v<R, IntegerSum<T>> && sizeof(T) == 1) {
+    uint32_t few = 0;
+    TND_UNROLL
+    for (const T value : lanes) few += value;
+    state.a += few;
   } else {
     TND_UNROLL
     for (const T value : lanes) R::add(state, value, {centre, {}});
@@ -68,18 +92,37 @@ __device__ __forceinline__ void addElements(const ReduceArguments& arguments, in
   constexpr int kLanes = Access::kLanes;
   constexpr int kInFlight = R::kCost > 1 ? 2 : 4;
   const int64_t positionStep = arguments.innermost.stride[kPositions];
-  const uint64_t length = arguments.indexer.length(FOLDED);
   const uint64_t step = uint64_t{gridDim.y} * arguments.teams.sharers;
   const uint64_t own = uint64_t{blockIdx.y} * arguments.teams.sharers + arguments.teams.thread();
+  uint64_t length = arguments.indexer.length(FOLDED);
+  int64_t firstPosition = arguments.firstPosition;
+  if constexpr (kStates == 1 && kLanes > 1) {
+    if (arguments.peels) {
+      using S = typename Access::Stored;
+      const auto* line = reinterpret_cast<const BitsOf<S>*>(arguments.input.data + base);
+      const auto head = static_cast<int>((0 - reinterpret_cast<uintptr_t>(line) / sizeof(S)) % kLanes);
+      length = (arguments.innermost.extent - head) / kLanes;
+      TND_KEEP_ROLLED
+      for (uint64_t odd = own; odd < arguments.innermost.extent - length * kLanes; odd += step) {
+        const auto at = static_cast<int64_t>(odd < static_cast<uint64_t>(head) ? odd : odd + length * kLanes);
+        R::add(running[0].state, convert<T>(fromWord<S>(line[at])),
+               {centres[0], static_cast<Slot>(firstPosition + at * positionStep)});
+      }
+      base += head * int64_t{sizeof(S)};
+      firstPosition += head * positionStep;
+    }
+  }
   for (uint64_t first = own; first < length; first += kInFlight * step) {
     typename Access::Raw raw[kInFlight];
+    int64_t places[kInFlight];
     int64_t positions[kInFlight];
     TND_UNROLL
     for (int i = 0; i < kInFlight; ++i) {
       const auto offsets = arguments.indexer.offsetsAt(first + i * step < length ? first + i * step : first, FOLDED);
-      raw[i] = Access::fetchAnywhere(arguments.input, base + offsets.of[0]);
-      positions[i] = arguments.firstPosition + offsets.of[kPositions];
+      places[i] = base + offsets.of[0];
+      positions[i] = firstPosition + offsets.of[kPositions];
     }
+    Access::fetchAll(arguments.input, places, raw);
     TND_UNROLL
     for (int i = 0; i < kInFlight; ++i) {
       if (first + i * step >= length) break;
@@ -93,16 +136,6 @@ __device__ __forceinline__ void addElements(const ReduceArguments& arguments, in
         for (int lane = 0; lane < kLanes; ++lane)
           R::add(running[lane].state, lanes[lane], {centres[lane], static_cast<Slot>(positions[i])});
       }
-    }
-  }
-  if constexpr (kStates == 1 && kLanes > 1) {
-    // The elements after the last whole vector.
-    TND_KEEP_ROLLED
-    for (int64_t at = arguments.innermost.extent / kLanes * kLanes + own; at < arguments.innermost.extent; at += step) {
-      using S = typename Access::Stored;
-      const S value = fromWord<S>(reinterpret_cast<const BitsOf<S>*>(arguments.input.data + base)[at]);
-      R::add(running[0].state, convert<T>(value),
-             {centres[0], static_cast<Slot>(arguments.firstPosition + at * positionStep)});
     }
   }
 }

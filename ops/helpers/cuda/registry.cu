@@ -1,3 +1,4 @@
+#include "ops/helpers/cuda/Row.cuh"
 #include "ops/helpers/params/index.h"
 #include "ops/helpers/params/map.h"
 #include "ops/helpers/params/rowFormula.h"
@@ -14,9 +15,13 @@ void launchFormula(const LaunchContext& context, const Params& params) {
 void launchIndexKernel(const LaunchContext& context, const IndexParams& params) {
   runKernel(context, params, params.kernel);
 }
+void launchRows(const LaunchContext& context, const RowParams& params) {
+  (params.kind == RowParams::LAYER_NORM ? layerNormRows : softmaxRows)(context, params);
+}
 
 }  // namespace
 
+TND_REGISTER_KERNEL(RowParams, launchRows);
 TND_REGISTER_KERNEL(MapParams, launchFormula<MapParams>);
 TND_REGISTER_KERNEL(RowFormulaParams, launchFormula<RowFormulaParams>);
 TND_REGISTER_KERNEL(IndexParams, launchIndexKernel);

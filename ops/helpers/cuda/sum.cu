@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "ops/helpers/cuda/reduce.h"
 #include "ops/helpers/cuda/sumKernels.cuh"
 #include "ops/helpers/params/sum.h"
 #include "ops/helpers/registry.h"
@@ -207,7 +208,9 @@ void sum(const LaunchContext& context, const SumParams& params) {
   const SumPlan both(plan, first, terms.size() == 2 ? std::optional(second) : std::nullopt);
 
   if (first.factor == SumTerm::kNoFactor) {
-    withSummer(context, both, type, [](auto summer) { summer.template oneSum<false>(); });
+    withSummer(context, both, type, [&]<class Access, class Formula>(Summer<Access, Formula> summer) {
+      if (Access::kLanes > 1 || !sumsAsReduction(context, plan, type)) summer.template oneSum<false>();
+    });
   } else if (terms.size() == 1 || !sums(second)) {
     withSummer(context, both, type, [](auto summer) { summer.template oneSum<true>(); });
   } else if (!keepsInnermost(second) && plan.axes[0].extent >= kWarpLanes) {

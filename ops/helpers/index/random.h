@@ -30,6 +30,13 @@ struct RandomStream {
   }
 };
 
+/// The part of a call's 16 bytes that makes its nth draw of type T.
+template <class T>
+TND_INLINE math::WordOf<T> bitsOfDraw(int n, uint64_t first, uint64_t second) {
+  constexpr int kCount = 16 / sizeof(T);
+  return static_cast<math::WordOf<T>>((n < kCount / 2 ? first : second) >> (kCount == 4 ? n % 2 * 32 : 0));
+}
+
 /// From [0, 1).
 TND_INLINE float unitDraw(uint32_t bits) { return static_cast<float>(static_cast<int32_t>(bits >> 8)) * 0x1p-24F; }
 TND_INLINE double unitDraw(uint64_t bits) { return static_cast<double>(static_cast<int64_t>(bits >> 11)) * 0x1p-53; }
@@ -74,8 +81,7 @@ struct UniformDraws : PlainDraws<UniformDraws, float, double> {
     constexpr int kCount = 16 / sizeof(T);
     TND_UNROLL
     for (int n = 0; n < kCount; ++n) {
-      const auto bits =
-          static_cast<math::WordOf<T>>((n < kCount / 2 ? first : second) >> (kCount == 4 ? n % 2 * 32 : 0));
+      const auto bits = bitsOfDraw<T>(n, first, second);
       if (j * kCount + n < length)
         reinterpret_cast<T*>(to)[j * kCount + n] = isSigned ? signedDraw(bits) : unitDraw(bits);
     }

@@ -57,7 +57,6 @@ struct LuParams {
   int32_t* statuses;
 };
 
-/// Only the CPU has the last three.
 struct QrParams {
   blas::MatrixBatch a, q;
 };

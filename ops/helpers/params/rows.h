@@ -9,11 +9,13 @@ namespace tandem::internal {
 
 /// A normalisation of dense rows, or its gradient. They are float32 or float64, and on a device may have 16 bits.
 struct RowParams {
-  enum Kind : uint8_t { SOFTMAX, LOG_SOFTMAX, LAYER_NORM };
+  enum Kind : uint8_t { SOFTMAX, LOG_SOFTMAX, LAYER_NORM, LOG_SUM_EXP };
+  /// For a gradient, `to` takes that of the input. Only the two softmaxes can start from their result, and not in 16
+  /// bits. The result of LOG_SUM_EXP, and so its dOut, has one element for each row.
+  enum Pass : uint8_t { FORWARD, GRADIENT_FROM_INPUT, GRADIENT_FROM_RESULT };
 
   Kind kind;
-  /// Then `to` takes the gradient of the input. `from` is that input for LAYER_NORM, and otherwise the result.
-  bool isGradient;
+  Pass pass;
   int64_t rows;
   int64_t length;
   double epsilon = 0;
@@ -32,7 +34,10 @@ struct RowParams {
 /// Returns whether the row kernel of the CPU, or else of a device, suits this kind and size.
 inline bool hasRowKernel(bool onCpu, const RowParams& params) {
   // A shorter row is mostly overhead, and a longer one does not stay in the cache.
-  if (onCpu) return !params.isGradient && params.length >= 16 && params.length <= 1 << 17;
+  if (onCpu)
+    return params.pass == RowParams::FORWARD && params.kind != RowParams::LOG_SUM_EXP && params.length >= 16 &&
+           params.length <= 1 << 17;
+  if (params.pass == RowParams::GRADIENT_FROM_RESULT && sizeOf(params.type) == 2) return false;
   // A row has one block at most, so a few long ones would leave the card idle.
   return params.length <= (params.rows >= 128 ? 1 << 18 : 1 << 15);
 }

@@ -53,7 +53,7 @@ enum cudaStreamCaptureStatus {
   cudaStreamCaptureStatusActive,
   cudaStreamCaptureStatusInvalidated
 };
-enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4, cudaMemPoolAttrReservedMemCurrent = 5 };
 enum {
   cudaStreamDefault = 0,
   cudaStreamNonBlocking = 1,
@@ -63,6 +63,7 @@ enum {
   cudaMemAttachGlobal = 1,
   cudaMemAllocationTypePinned = 1,
   cudaMemLocationTypeDevice = 1,
+  cudaMemAccessFlagsProtReadWrite = 3,
   cudaUserObjectNoDestructorSync = 1,
   cudaGraphUserObjectMove = 1
 };
@@ -89,12 +90,19 @@ struct cudaDeviceProp {
   int multiProcessorCount;
 };
 
+struct cudaMemLocation {
+  int type;
+  int id;
+};
+
 struct cudaMemPoolProps {
   int allocType;
-  struct {
-    int type;
-    int id;
-  } location;
+  cudaMemLocation location;
+};
+
+struct cudaMemAccessDesc {
+  cudaMemLocation location;
+  int flags;
 };
 
 struct cudaLaunchConfig_t {
@@ -119,6 +127,7 @@ cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaDeviceCanAccessPeer(int* canAccess, int device, int peer);
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
@@ -138,6 +147,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* accesses, size_t count);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept);
 cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream);
 cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t stream);
@@ -151,6 +162,8 @@ cudaError_t cudaFreeHost(void* memory);
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream = nullptr);
+cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes,
+                                cudaStream_t stream = nullptr);
 cudaError_t cudaMemset(void* memory, int byte, size_t bytes);
 cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t stream = nullptr);
 
@@ -172,6 +185,8 @@ bool isDeviceMemory(cudaStream_t stream, const void* memory, size_t bytes);
 /// Makes a `__device__` or `__constant__` variable count as device memory, and returns the address of a byte of it.
 void* addSymbol(const void* symbol, size_t bytes, size_t offset);
 cudaError_t allowDynamicSharedMemory(int bytes);
+/// One of the few functions of the driver that Tandem itself looks up, or null.
+void* emulatedDriverFunction(const char* name);
 
 }  // namespace emulated
 #pragma GCC visibility pop

@@ -30,11 +30,14 @@ using Trsm = cublasStatus_t(cublasHandle_t, cublasSideMode_t, cublasFillMode_t, 
                             int, int, const T*, Matrices, int, Sides, int, Count...);
 template <class T>
 using GetrfBatched = cublasStatus_t(cublasHandle_t, int, T* const*, int, int*, int*, int);
+template <class T>
+using GeqrfBatched = cublasStatus_t(cublasHandle_t, int, int, T* const*, int, T* const*, int*, int);
 
 #pragma GCC visibility push(default)
 extern "C" {
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle);
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream);
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t bytes);
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode);
 cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transA, cublasOperation_t transB,
                                           int m, int n, int k, const void* alpha, const void* a, cudaDataType aType,
@@ -42,6 +45,13 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           long long bStride, const void* beta, void* c, cudaDataType cType, int ldc,
                                           long long cStride, int count, cublasComputeType_t compute,
                                           cublasGemmAlgo_t algorithm);
+cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transA, cublasOperation_t transB, int m,
+                                   int n, int k, const void* alpha, const void* const* a, cudaDataType aType, int lda,
+                                   const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c,
+                                   cudaDataType cType, int ldc, int count, cublasComputeType_t compute,
+                                   cublasGemmAlgo_t algorithm);
+GeqrfBatched<float> cublasSgeqrfBatched;
+GeqrfBatched<double> cublasDgeqrfBatched;
 Trsm<float, const float*, float*> cublasStrsm_v2;
 Trsm<double, const double*, double*> cublasDtrsm_v2;
 Trsm<float, const float* const*, float* const*, int> cublasStrsmBatched;

@@ -8,7 +8,11 @@ enum cusolverStatus_t {
   CUSOLVER_STATUS_ALLOC_FAILED = 2,
   CUSOLVER_STATUS_INVALID_VALUE = 3,
 };
+enum cusolverEigMode_t { CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR };
 using cusolverDnHandle_t = LibraryHandle*;
+struct JacobiSettings {};
+using gesvdjInfo_t = JacobiSettings*;
+using syevjInfo_t = JacobiSettings*;
 
 template <class... Parameters>
 using SolverCall = cusolverStatus_t(cusolverDnHandle_t, Parameters...);
@@ -17,15 +21,39 @@ using SolverCall = cusolverStatus_t(cusolverDnHandle_t, Parameters...);
 extern "C" {
 cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle);
 SolverCall<cudaStream_t> cusolverDnSetStream;
-SolverCall<cublasFillMode_t, int, float*, int, int*> cusolverDnSpotrf_bufferSize;
-SolverCall<cublasFillMode_t, int, double*, int, int*> cusolverDnDpotrf_bufferSize;
-SolverCall<cublasFillMode_t, int, float*, int, float*, int, int*> cusolverDnSpotrf;
-SolverCall<cublasFillMode_t, int, double*, int, double*, int, int*> cusolverDnDpotrf;
-SolverCall<cublasFillMode_t, int, float**, int, int*, int> cusolverDnSpotrfBatched;
-SolverCall<cublasFillMode_t, int, double**, int, int*, int> cusolverDnDpotrfBatched;
-SolverCall<int, int, float*, int, int*> cusolverDnSgetrf_bufferSize;
-SolverCall<int, int, double*, int, int*> cusolverDnDgetrf_bufferSize;
-SolverCall<int, int, float*, int, float*, int*, int*> cusolverDnSgetrf;
-SolverCall<int, int, double*, int, double*, int*, int*> cusolverDnDgetrf;
+cusolverStatus_t cusolverDnCreateGesvdjInfo(gesvdjInfo_t* settings);
+cusolverStatus_t cusolverDnDestroyGesvdjInfo(gesvdjInfo_t settings);
+cusolverStatus_t cusolverDnCreateSyevjInfo(syevjInfo_t* settings);
+cusolverStatus_t cusolverDnDestroySyevjInfo(syevjInfo_t settings);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define TND_ROUTINES(P, T)                                                                                             \
+  SolverCall<cublasFillMode_t, int, T*, int, int*> cusolverDn##P##potrf_bufferSize;                                    \
+  SolverCall<cublasFillMode_t, int, T*, int, T*, int, int*> cusolverDn##P##potrf;                                      \
+  SolverCall<cublasFillMode_t, int, T**, int, int*, int> cusolverDn##P##potrfBatched;                                  \
+  SolverCall<int, int, T*, int, int*> cusolverDn##P##getrf_bufferSize;                                                 \
+  SolverCall<int, int, T*, int, T*, int*, int*> cusolverDn##P##getrf;                                                  \
+  SolverCall<int, int, T*, int, int*> cusolverDn##P##geqrf_bufferSize;                                                 \
+  SolverCall<int, int, T*, int, T*, T*, int, int*> cusolverDn##P##geqrf;                                               \
+  SolverCall<int, int, int, const T*, int, const T*, int*> cusolverDn##P##orgqr_bufferSize;                            \
+  SolverCall<int, int, int, T*, int, const T*, T*, int, int*> cusolverDn##P##orgqr;                                    \
+  SolverCall<int, int, int*> cusolverDn##P##gesvd_bufferSize;                                                          \
+  SolverCall<signed char, signed char, int, int, T*, int, T*, T*, int, T*, int, T*, int, T*, int*>                     \
+      cusolverDn##P##gesvd;                                                                                            \
+  SolverCall<cusolverEigMode_t, int, int, const T*, int, const T*, const T*, int, const T*, int, int*, gesvdjInfo_t,   \
+             int>                                                                                                      \
+      cusolverDn##P##gesvdjBatched_bufferSize;                                                                         \
+  SolverCall<cusolverEigMode_t, int, int, T*, int, T*, T*, int, T*, int, T*, int, int*, gesvdjInfo_t, int>             \
+      cusolverDn##P##gesvdjBatched;                                                                                    \
+  SolverCall<cusolverEigMode_t, cublasFillMode_t, int, const T*, int, const T*, int*> cusolverDn##P##syevd_bufferSize; \
+  SolverCall<cusolverEigMode_t, cublasFillMode_t, int, T*, int, T*, T*, int, int*> cusolverDn##P##syevd;               \
+  SolverCall<cusolverEigMode_t, cublasFillMode_t, int, const T*, int, const T*, int*, syevjInfo_t, int>                \
+      cusolverDn##P##syevjBatched_bufferSize;                                                                          \
+  SolverCall<cusolverEigMode_t, cublasFillMode_t, int, T*, int, T*, T*, int, int*, syevjInfo_t, int>                   \
+      cusolverDn##P##syevjBatched;
+// NOLINTEND(bugprone-macro-parentheses)
+TND_ROUTINES(S, float)
+TND_ROUTINES(D, double)
+#undef TND_ROUTINES
 }
 #pragma GCC visibility pop

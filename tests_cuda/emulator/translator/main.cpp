@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <iostream>
@@ -13,6 +14,8 @@
 #include "tests_cuda/emulator/translator/translate.h"
 
 namespace {
+
+constexpr const char* kWatching = "-fsanitize=kernel-address";
 
 bool succeeds(std::vector<std::string> command) {
   std::vector<char*> words;
@@ -42,6 +45,18 @@ int main(int argc, char** argv) {
       preprocess.push_back(word);
       if (word != "-MD") compile.push_back(word);
     }
+  }
+  // The emulator watches memory through the hooks of one sanitizer, which the user's own would clash with.
+  const auto isRealSanitizer = [](const std::string& word) {
+    return word.starts_with("-fsanitize=") && word != kWatching &&
+           (word.find("address") != std::string::npos || word.find("thread") != std::string::npos);
+  };
+  if (std::ranges::any_of(compile, isRealSanitizer)) {
+    const auto isForWatching = [](const std::string& word) {
+      return word == kWatching || word.starts_with("--param=asan-");
+    };
+    std::erase_if(preprocess, isForWatching);
+    std::erase_if(compile, isForWatching);
   }
   if (object.empty()) {
     std::cerr << "usage: tandem_cuda_translator COMPILER [OPTIONS] -o OBJECT -c SOURCE\n";

@@ -9,8 +9,12 @@ public final class Device {
   final long context;
 
   private Device(int index) {
+    this(index, Native.context(index));
+  }
+
+  private Device(int index, long context) {
     this.index = index;
-    context = Native.context(index);
+    this.context = context;
   }
 
   /** A CUDA device. If it is missing, the {@link TandemException.DeviceError} says why. */
@@ -58,15 +62,51 @@ public final class Device {
   }
 
   private long memory(boolean onlyFree) {
-    if (index < 0) {
-      throw new TandemException.DeviceError("the CPU has no device memory");
-    }
-    return Native.deviceMemory(index, onlyFree);
+    return Native.deviceMemory(cudaIndex("device memory"), onlyFree);
   }
 
-  /** Waits for the ops queued on the device. Reading an array waits by itself, so this is for timing. */
+  /**
+   * Tandem's own use of a device's memory, in bytes.
+   *
+   * @param allocated what arrays and temporaries have now
+   * @param peak the most that they have had, since the start or {@link Device#resetPeakMemory}
+   * @param reserved what they have, and what the memory pool keeps for later
+   */
+  public record MemoryStats(long allocated, long peak, long reserved) {}
+
+  /** How much of a CUDA device's memory Tandem has. */
+  public MemoryStats memoryStats() {
+    long[] bytes = Native.memoryStats(cudaIndex("device memory"));
+    return new MemoryStats(bytes[0], bytes[1], bytes[2]);
+  }
+
+  /** Starts the peak again from what is allocated now. */
+  public void resetPeakMemory() {
+    Native.resetPeakMemory(cudaIndex("device memory"));
+  }
+
+  /** Waits for the device, and gives back what the pool keeps and the copies of arrays that the host also holds. */
+  public void releaseCachedMemory() {
+    Native.releaseCachedMemory(cudaIndex("device memory"));
+  }
+
+  /** Another stream on a CUDA device. There are 32, which are handed out in turn and need no closing. */
+  public Stream newStream() {
+    return new Stream(new Device(index, Native.newStream(cudaIndex("streams"))));
+  }
+
+  private int cudaIndex(String wanted) {
+    if (index < 0) {
+      throw new TandemException.DeviceError("the CPU has no " + wanted);
+    }
+    return index;
+  }
+
+  /** Waits for the ops queued on all the device's streams. Reading an array waits by itself, so this is for timing. */
   public void synchronize() {
-    Native.synchronize(context);
+    if (index >= 0) {
+      Native.synchronizeDevice(index);
+    }
   }
 
   @Override
@@ -83,6 +123,30 @@ public final class Device {
   @Override
   public String toString() {
     return index < 0 ? "cpu" : "cuda:" + index;
+  }
+
+  /** A queue of work on a CUDA device. Ops on different streams may overlap, unless one needs an array of the other. */
+  public static final class Stream {
+    private final Device device;
+
+    private Stream(Device device) {
+      this.device = device;
+    }
+
+    /** Makes the calling thread's ops run on this stream, until the result is closed. */
+    public Choice use() {
+      return device.use();
+    }
+
+    /** Waits for the ops queued on this stream. */
+    public void synchronize() {
+      Native.synchronize(device.context);
+    }
+
+    /** The {@code cudaStream_t}, for kernels of your own. */
+    public long handle() {
+      return Native.stream(device.context);
+    }
   }
 
   /** A thread's choice of a device. */

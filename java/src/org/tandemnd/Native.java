@@ -120,6 +120,11 @@ final class Native {
   static native byte[] deviceName(int device);
   static native long deviceMemory(int device, boolean onlyFree);
   static native void synchronize(long context);
+  static native long newStream(int device);
+  static native long[] memoryStats(int device);
+  static native void resetPeakMemory(int device);
+  static native void releaseCachedMemory(int device);
+  static native void synchronizeDevice(int device);
   static native void setThreads(int threads);
   static native int threads();
   static native long counter(byte[] name);

@@ -47,6 +47,40 @@ final class DeviceTest {
   }
 
   @Test
+  void streamsAreOrderedByTheArraysThatTheyShare() {
+    Device.Stream first = Device.cuda(0).newStream();
+    Device.Stream second = Device.cuda(0).newStream();
+    assertTrue(first.handle() != second.handle());
+    NDArray x;
+    try (Device.Choice choice = first.use()) {
+      x = counting(3).add(1);
+      assertEquals(Device.cuda(0), Device.current());
+    }
+    try (Device.Choice choice = second.use()) {
+      x.muli(2);
+    }
+    second.synchronize();
+    assertHolds(x, 4, 6, 8);
+    assertFails(TandemException.DeviceError.class, "the CPU has no streams", Device.CPU::newStream);
+  }
+
+  @Test
+  void memoryIsCountedAndCachedCopiesAreGivenBack() {
+    Device device = Device.cuda(1);
+    device.releaseCachedMemory();
+    NDArray x = counting(1000).syncTo(device);
+    long bytes = 1000L * x.dataType().width();
+    Device.MemoryStats held = device.memoryStats();
+    assertTrue(held.allocated() >= bytes && held.reserved() >= held.allocated());
+    device.releaseCachedMemory();
+    assertTrue(device.memoryStats().allocated() <= held.allocated() - bytes);
+    assertTrue(device.memoryStats().peak() >= held.allocated());
+    device.resetPeakMemory();
+    assertTrue(device.memoryStats().peak() < held.allocated());
+    assertEquals(1000, x.getDouble(999));
+  }
+
+  @Test
   void devicesAreDescribedAndMissingOnesNamed() {
     assertEquals(2, Device.cudaCount());
     assertTrue(Device.cuda(1).name().contains("emulator"));

@@ -7,19 +7,26 @@
 
 namespace tandem::internal::cuda {
 
-/// Uploads to one device through a ring of pinned buffers. CUDA does not promise when an asynchronous copy is done with
-/// the caller's memory; this way it is free at once, and the host waits only when the whole ring is still in use.
-class Uploader {
+/// A ring of pinned buffers through which one device is copied to, or from. The host copies one buffer while the device
+/// copies others.
+class PinnedRing {
  public:
+  /// CUDA does not promise when an asynchronous copy is done with the caller's memory. This way it is free at once, and
+  /// the host waits only when the whole ring is still in use.
   void upload(cudaStream_t stream, void* device, const void* host, int64_t bytes);
+  /// Waits for the copy.
+  void download(cudaStream_t stream, void* host, const void* device, int64_t bytes);
 
  private:
   static constexpr int64_t kSlotBytes = 1 << 20;
 
   struct Slot {
     void* memory = nullptr;
-    cudaEvent_t emptied = nullptr;
+    cudaEvent_t copied = nullptr;
   };
+
+  // Returns a slot once the device has done with it.
+  Slot& idleSlot(size_t number);
 
   std::mutex mutex_;
   std::array<Slot, 32> slots_;
