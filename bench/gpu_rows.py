@@ -1,5 +1,6 @@
 """The rows of the GPU benchmark: each op family, written for Tandem and for PyTorch as their users would."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -65,6 +66,11 @@ def make_input(name: str, side: int, dtype: Any, device: str) -> Any:
         "definites": lambda: definite(side // 2, 16, 16),
         "smaller": lambda: definite(side // 16, side // 16),
         "sides": lambda: uniform(-1, 1, side // 4, 64),
+        "pictures": lambda: uniform(-2, 2, side // 256 or 1, side // 128 + 2, side // 128 + 2, 64).movedim(3, 1),
+        "filters": lambda: uniform(-0.1, 0.1, 64, 3, 3, 64).movedim(3, 1),
+        "own_filters": lambda: uniform(-0.3, 0.3, 64, 1, 3, 3),
+        "gains": lambda: uniform(0.5, 1.5, 64),
+        "heads": lambda: uniform(-1, 1, side // 1024 or 1, 12, side // 8, 64),
         "on_host": lambda: uniform(-2, 2, *full).cpu(),
     }
     return (makers | gpu_programs.inputs(side, uniform))[name]()
@@ -346,6 +352,48 @@ def _matrices() -> list[Row]:
     ]
 
 
+def _networks() -> list[Row]:
+    def row(title: str, work: Callable[[Any, Any], Any], share: float | None = FLOOR) -> Row:
+        """The work takes `tandem.nn` or `torch.nn.functional`."""
+        return Row(title, functools.partial(work, t.nn), functools.partial(work, functional), share)
+
+    def filter_gradient(a: Any) -> Any:
+        return t.grad(lambda w: t.nn.conv2d(a.pictures, w).mean())(a.filters)
+
+    def their_filter_gradient(a: Any) -> Any:
+        filters = a.filters.detach().requires_grad_()
+        return torch.autograd.grad(functional.conv2d(a.pictures, filters).mean(), filters)[0]
+
+    def adam(a: Any) -> Any:
+        return ops.adam_update(a.x, a.g, a.y, a.positive, 1)[0]
+
+    def their_adam(a: Any) -> Any:
+        x, mean, square, step = a.x.clone(), a.y.clone(), a.positive.clone(), torch.ones((), device=a.device)
+        settings = {"lr": 1e-3, "beta1": 0.9, "beta2": 0.999, "weight_decay": 0, "eps": 1e-8}
+        torch._fused_adam_([x], [a.g], [mean], [square], [], [step], amsgrad=False, maximize=False, **settings)
+        return x
+
+    return [
+        row("conv2d 3x3", lambda nn, a: nn.conv2d(a.pictures, a.filters, a.gains, padding=1), None),
+        Row("conv2d 3x3, and its weight's gradient", filter_gradient, their_filter_gradient, None),
+        row("conv2d, depthwise", lambda nn, a: nn.conv2d(a.pictures, a.own_filters, padding=1, groups=64), None),
+        row("conv_transpose2d", lambda nn, a: nn.conv_transpose2d(a.pictures, a.filters, stride=2), None),
+        row("max_pool2d", lambda nn, a: nn.max_pool2d(a.pictures, 3, 2, 1)),
+        row("avg_pool2d", lambda nn, a: nn.avg_pool2d(a.pictures, 2)),
+        row("interpolate, bilinear", lambda nn, a: nn.interpolate(a.pictures, scale_factor=2, mode="bilinear")),
+        row("batch_norm", lambda nn, a: nn.batch_norm(a.pictures, a.gains, a.gains, a.gains, a.gains)),
+        row("batch_norm in training", lambda nn, a: nn.batch_norm(a.pictures, None, None, training=True), None),
+        row("group_norm", lambda nn, a: nn.group_norm(a.pictures, 8), None),
+        row("rms_norm", lambda nn, a: nn.rms_norm(a.x, a.row.shape, a.row)),
+        row("mish", lambda nn, a: nn.mish(a.x)),
+        row("attention", lambda nn, a: nn.scaled_dot_product_attention(a.heads, a.heads, a.heads), None),
+        row("attention, causal", lambda nn, a: nn.scaled_dot_product_attention(*[a.heads] * 3, is_causal=True), None),
+        row("cross_entropy", lambda nn, a: nn.cross_entropy(a.x, a.rows)),
+        row("mse_loss", lambda nn, a: nn.mse_loss(a.x, a.y)),
+        Row("adam_update, which PyTorch does on copies", adam, their_adam, dtypes=("float32",)),
+    ]
+
+
 def _transfers_and_programs() -> list[Row]:
     return [
         Row("upload", lambda a: a.on_host.to_device("cuda"), lambda a: a.on_host.to(a.device), TRANSFER),
@@ -379,6 +427,7 @@ def rows() -> list[Row]:
         _ordering_and_indexing,
         _random,
         _matrices,
+        _networks,
         _transfers_and_programs,
     )
     return [row for family in families for row in family()]

@@ -14,6 +14,7 @@ import catalogue
 import gradients
 import java_calls
 import matrices
+import networks
 import peers
 import python_calls
 import rows
@@ -89,8 +90,8 @@ def main() -> None:
     )
     parser.add_argument(
         "--size",
-        choices=["large", "medium", "small", "matrices"],
-        help="only the rows of 16M, 4M or 65,536 elements, or those of matrices",
+        choices=["large", "medium", "small", "matrices", "networks"],
+        help="only the rows of 16M, 4M or 65,536 elements, or those of matrices or of networks",
     )
     parser.add_argument("--dtype", choices=["float32", "float64"])
     parser.add_argument("--one-thread", action="store_true", help="give everyone one processor, and not two")
@@ -121,6 +122,9 @@ def main() -> None:
     if options.size in (None, "matrices"):
         print(f"\nMatrices, in microseconds:\n\n{HEADER}")
         held += matrices.measure(options.pattern, options.dtype, options.rounds)
+    if options.size in (None, "networks"):
+        print(f"\nNetworks, in microseconds:\n\n{HEADER}")
+        held += networks.measure(options.pattern, options.rounds)
     if re.search(options.pattern, "user ops") and options.size is None:
         print(f"\nA user's own ops, in ns per element:\n\n{HEADER}")
         held += user_ops.measure(options.libraries, dtypes, options.rounds)

@@ -56,6 +56,10 @@ extern const SimdEntry* const kTables[] = {${listed}, nullptr};
     add_dependencies(${objects} tandem_families)
     target_link_libraries(${objects} PRIVATE tandem_options)
     target_include_directories(${objects} SYSTEM PRIVATE ${TANDEM_SLEEF_INCLUDE_DIR})
+    if(target STREQUAL scalar)
+      # Few processors run these, and -O3 makes them half as large again.
+      target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O2>)
+    endif()
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()

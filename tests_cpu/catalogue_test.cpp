@@ -18,6 +18,8 @@ INSTANTIATE_TEST_SUITE_P(Ranges, Catalogue, ::testing::ValuesIn(rangeCases()),
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Derivatives, Catalogue, ::testing::ValuesIn(derivativeCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Networks, Catalogue, ::testing::ValuesIn(networkCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, Catalogue, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

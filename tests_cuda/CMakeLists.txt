@@ -17,6 +17,17 @@ if(TANDEM_HAS_CUDA)
   add_dependencies(tests_cuda test_kernels tandem_cuda)
 endif()
 
+if(TANDEM_HAS_CUDA)
+  find_path(TANDEM_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+endif()
+if(TANDEM_CUDNN_INCLUDE_DIR)
+  add_test(NAME Cudnn.HasTheConstantsThatWeUse COMMAND ${CMAKE_CUDA_COMPILER} -I${TANDEM_CUDNN_INCLUDE_DIR}
+    -I${PROJECT_SOURCE_DIR} --ptx -o cudnn_constants.ptx ${CMAKE_CURRENT_SOURCE_DIR}/cudnn_constants.cu)
+else()
+  add_test(NAME Cudnn.HasTheConstantsThatWeUse COMMAND false)
+  set_tests_properties(Cudnn.HasTheConstantsThatWeUse PROPERTIES DISABLED TRUE)
+endif()
+
 add_subdirectory(user_ops)
 
 add_executable(use_device use_device.cpp)

@@ -20,6 +20,8 @@ INSTANTIATE_TEST_SUITE_P(Ranges, CatalogueOnDevice, ::testing::ValuesIn(rangeCas
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Derivatives, CatalogueOnDevice, ::testing::ValuesIn(derivativeCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Networks, CatalogueOnDevice, ::testing::ValuesIn(networkCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, CatalogueOnDevice, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

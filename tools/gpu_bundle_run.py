@@ -31,6 +31,7 @@ KERNEL_TESTS = ":".join(
     [
         "OnDevice.Random*:Cases/*:Protocol.*:Graphs.*:Hardware.Nans*:Hardware.Sorts*:Kernels.*",
         *(f"*BlocksStride*/{op}" for op in ("add", "logspace", "multiply_bp", "argmax", "cumsum", "softmax")),
+        "Networks/*:Cudnn.*:*BlocksStride*/adam_update",
         *(f"*BlocksStride*/{op}" for op in ("layer_norm", "top_k", "gather", "scatter_add", "random_normal")),
     ]
 )
@@ -117,11 +118,12 @@ class Parts:
     def tests(self) -> list[Step]:
         examples = [self._example(name) for name in ("dirichlet_fit", "kmeans", "arena")]
         examples += [self._example(name, self._needs_gpu) for name in ("user_op", "user_ops", "cuda_idioms")]
-        return [*self._suite("CUDA suite", "*", WORKERS), *examples]
+        plain = self._suite("without cuDNN", "Cudnn.Agrees*:Networks/*:*/conv*", 1, TANDEM_CUDNN="off")
+        return [*self._suite("CUDA suite", "*", WORKERS), *plain, *examples]
 
     def python(self) -> list[Step]:
         files = sorted(path.name for path in HERE.glob("python/tests/test_*.py"))
-        return [self._pytest(name) for name in files if name != "test_pytorch.py"]
+        return [self._pytest(name) for name in files if "pytorch" not in name]
 
     def dlpack(self) -> list[Step]:
         return [self._pytest("test_pytorch.py", self._needs_torch)]

@@ -41,7 +41,7 @@ make_gpu_bundle() {
     echo "./dev: gpu-bundle needs nvcc from CUDA 12 or newer" >&2
     exit 1
   fi
-  local bundle=$root/build/tandem-gpu programs=(tests_cuda dirichlet_fit kmeans user_op user_ops cuda_idioms arena minilm) file
+  local bundle=$root/build/tandem-gpu programs=(tests_cuda dirichlet_fit kmeans user_op user_ops cuda_idioms arena minilm digits) file
   make_targets "${programs[@]}" tandem_python
   rm -rf "$bundle"
   mkdir -p "$bundle"/{bin,lib,runtime,bench,python/tandem,python/tests,docs}
@@ -56,6 +56,7 @@ make_gpu_bundle() {
   cp "$(c++ -print-file-name=libstdc++.so.6)" "$(c++ -print-file-name=libgcc_s.so.1)" "$bundle/runtime"
   add_spare_packages "$bundle"
   cp "$root"/python/tests/*.py "$bundle/python/tests"
+  cp -r "$root/examples" "$bundle"
   cp "$root"/docs/*.md "$bundle/docs"
   cp "$root"/{README.md,LICENSE,NOTICE} "$bundle"
   cp "$root"/bench/gpu*.py "$bundle/bench"

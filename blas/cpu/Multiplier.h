@@ -29,8 +29,7 @@ class Workspace {
   TileMemory tiles_;
 };
 
-/// Computes parts of products on one thread. Each operand is read by pack() and nowhere else, unless its rows can be
-/// used as they are, so that is where one that has to be gathered would go.
+/// Computes parts of products on one thread.
 class Multiplier {
  public:
   Multiplier(const Plan& plan, Workspace& workspace, int thread);

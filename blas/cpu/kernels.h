@@ -52,6 +52,8 @@ struct Tiles {
   Rows bias{};
   double beta = 1;
   Rows residual{};
+  /// `a` holds the rows of its transpose. Only for floats that are not in pairs.
+  bool aIsTransposed = false;
 };
 
 /// The general kernel. It is selected by a member of TND_MATMUL_TYPES.

@@ -80,10 +80,10 @@ void multiplyParts(const ProductParams& params, bool isSummed = false) {
   const ThreadTeam team(workOf(plan, batch.count()));
   if (plan.method == Method::SMALL) return multiplySmall(plan, batch, team);
   const bool hasOneB = std::ranges::all_of(params.batch, [](const Axis& axis) { return axis.strides[B] == 0; });
-  const std::shared_ptr<const PackedWeights> packed = params.weights != nullptr && hasOneB && !plan.isTransposed
-                                                          ? PackedWeights::find(plan, *params.weights, team)
-                                                          : nullptr;
-  plan.packedB = packed.get();
+  const std::optional<PackedWeights> packed = params.weights != nullptr && hasOneB && !plan.isTransposed
+                                                  ? PackedWeights::find(plan, *params.weights, team)
+                                                  : std::nullopt;
+  plan.packedB = packed ? &*packed : nullptr;
   plan.cut(batch.count(), team.size());
   const int64_t down = ceilDiv(plan.first.m, plan.part.rows);
   const int64_t parts = down * ceilDiv(plan.first.n, plan.part.cols);

@@ -19,15 +19,19 @@ namespace {
 
 // A copy that the process has loaded comes first, and then pip's, as PyTorch would load that beside ours. NVIDIA's
 // wheels for CUDA 13 share a folder, and those for CUDA 12 each have their own.
-void* load(const char* name, const std::string& file) {
-  constexpr int kMajor = CUDART_VERSION / 1000;
+void* tryToLoad(const std::string& wheelFolder, const std::string& file) {
   if (void* loaded = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
   std::string path = file;
   for (const std::string& packages : pythonPackageFolders()) {
-    const std::string inWheel = text(packages, "/nvidia/", kMajor == 12 ? name : text("cu", kMajor), "/lib/", file);
+    const std::string inWheel = text(packages, "/nvidia/", wheelFolder, "/lib/", file);
     if (path == file && access(inWheel.c_str(), F_OK) == 0) path = inWheel;
   }
-  if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+void* load(const char* name, const std::string& file) {
+  constexpr int kMajor = CUDART_VERSION / 1000;
+  if (void* library = tryToLoad(kMajor == 12 ? name : text("cu", kMajor), file)) return library;
   fail(Status::DEVICE_ERROR, "cannot load ", file, ": ", dlerror(), ". It comes with the CUDA ", kMajor,
        " Toolkit, and for Python with `pip install nvidia-", name, kMajor == 12 ? "-cu12`" : "`");
 }
@@ -82,6 +86,8 @@ Handles& handlesOf(const LaunchContext& context, std::unique_lock<std::mutex>& l
 }
 
 }  // namespace
+
+void* loadCudnn() { return tryToLoad("cudnn", TND_LIBRARY_FILE("cudnn", 9)); }
 
 void* symbolIn(Library library, const char* name) {
   void* symbol = nullptr;

@@ -1,4 +1,4 @@
-// cuBLAS and cuSOLVER are loaded on first use, so that the back end works without them until then.
+// cuBLAS, cuSOLVER and cuDNN are loaded on first use, so that the back end works without them until then.
 #pragma once
 
 #include <cublas_v2.h>
@@ -12,6 +12,9 @@
 namespace tandem::internal::cuda {
 
 enum class Library : uint8_t { CUBLAS, CUSOLVER };
+
+/// Returns cuDNN 9, or null.
+void* loadCudnn();
 
 /// Throws, and names the file, if the library cannot be loaded.
 void* symbolIn(Library library, const char* name);

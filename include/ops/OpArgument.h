@@ -75,10 +75,20 @@ struct OpArgument {
   detail::ArgumentMember<T> member{};
   /// The only values that a text may have, if there are any.
   std::vector<std::string> choices{};
+  /// The most values of a list that has a limit, and otherwise 0. A registered op has an entry for each of its
+  /// positions: the list's own, and then optional ones of the same name.
+  size_t maxCount = 0;
 
   /// Returns this argument without a default, so that callers must give it.
   OpArgument required() && {
     defaultValue.reset();
+    if (maxCount > 0) arity = Arity::ONE;
+    return std::move(*this);
+  }
+  /// Returns this List with a limit on its length. It then takes that many positions, so other arguments may follow it.
+  OpArgument upTo(size_t count) && {
+    arity = Arity::OPTIONAL;
+    maxCount = count;
     return std::move(*this);
   }
   /// Returns this text argument with choices. Any other text is then refused, and Java gets an enum.

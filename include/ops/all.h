@@ -5,6 +5,7 @@
 #include "Interceptor.h"
 #include "NanCheck.h"
 #include "OpRegistry.h"
+#include "Optimizer.h"
 #include "Profile.h"
 #include "Tape.h"
 #include "calls.h"

@@ -8,6 +8,10 @@
 
 namespace tandem::ops {
 
+/// Returns x with each element made 0 with probability p, and the others divided by 1 - p. The draws depend on the
+/// elements' positions, and not on the layout or the dtype. Throws unless x holds floats.
+TND_API NDArray dropout(Draw draw, const NDArray& x, double p = 0.5, Out out = {});
+
 /// Returns an array of bools that are true with probability p. Throws if p is not from 0 to 1.
 TND_API NDArray random_bernoulli(Draw draw, const NDArray& p, List<int64_t> shape = {}, Out out = {});
 

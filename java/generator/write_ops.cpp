@@ -42,8 +42,9 @@ class OpWriter {
       for (const auto& signature : tandem::internal::signaturesOf(op_)) {
         for (size_t count = std::ranges::count(signature, true, &Parameter::isRequired); count <= signature.size();
              ++count) {
-          // The next method, whose last parameter is variadic, covers this one.
-          if (count < signature.size() && signature[count].isList) continue;
+          // The next method, whose last parameter is variadic, covers this one, unless this one's last is variadic too.
+          if (count < signature.size() && signature[count].isList && (count == 0 || signature[count - 1].maxCount == 0))
+            continue;
           for (const bool into : {false, true}) {
             if (into && op_.anyOutputCount) continue;
             writeMethod(name, Parameters(signature).first(count), Parameters(signature).subspan(count), into);

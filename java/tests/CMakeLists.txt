@@ -30,7 +30,7 @@ function(tandem_add_java_test class side device)
     ENVIRONMENT "TANDEM_DEVICE=${device};TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>;LC_ALL=C.UTF-8")
 endfunction()
 
-foreach(class IN ITEMS Array Everyday Values Buffer Ops Tape Lifetime Threads LargeArray)
+foreach(class IN ITEMS Array Everyday Networks Values Buffer Ops Tape Lifetime Threads LargeArray)
   tandem_add_java_test(${class} OnTheCpu cpu)
   tandem_add_java_test(${class} OnTheEmulator cuda)
 endforeach()
@@ -43,6 +43,8 @@ tandem_add_java_test(Jar OnTheCpu cpu)
 tandem_add_java_test(Docs OnTheCpu cpu)
 set_tests_properties(Java.Docs.OnTheCpu PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+# Python's tests run the other, as they make its data.
+list(FILTER examples INCLUDE REGEX Dirichlet)
 foreach(example IN LISTS examples)
   cmake_path(GET example STEM name)
   add_test(NAME Java.${name} COMMAND ${Java_JAVA_EXECUTABLE} -cp ${TANDEM_JAR} ${example})

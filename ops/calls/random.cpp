@@ -8,6 +8,12 @@ namespace tandem::ops {
 
 using namespace internal;
 
+NDArray dropout(Draw draw, const NDArray& x, double p, Out out) {
+  static const DeclarableOp& op = builtInOp("dropout");
+  return callForOne(out, op, {&x},
+      {.t = {{p}}, .i = {{draw.seed, draw.counter}}, .isTyped = true});
+}
+
 NDArray random_bernoulli(Draw draw, const NDArray& p, List<int64_t> shape, Out out) {
   static const DeclarableOp& op = builtInOp("random_bernoulli");
   OwnedArguments arguments;

@@ -13,27 +13,38 @@ void declareActivations(Declarations& family);
 void declareArithmetic(Declarations& family);
 void declareArrangements(Declarations& family);
 void declareArrayIndexing(Declarations& family);
+void declareAttention(Declarations& family);
 void declareBinary(Declarations& family);
+void declareChannelNorms(Declarations& family);
 void declareCloseness(Declarations& family);
+void declareConvolutions(Declarations& family);
 void declareCopying(Declarations& family);
 void declareCreation(Declarations& family);
+void declareCrossEntropy(Declarations& family);
 void declareDecompositions(Declarations& family);
 void declareDistributions(Declarations& family);
 void declareEinsum(Declarations& family);
 void declareElementwise(Declarations& family);
 void declareIndexing(Declarations& family);
 void declareJoining(Declarations& family);
+void declareLayers(Declarations& family);
 void declareLeastSquares(Declarations& family);
 void declareLinear(Declarations& family);
 void declareLogic(Declarations& family);
+void declareLosses(Declarations& family);
 void declareMasks(Declarations& family);
 void declareMatrices(Declarations& family);
 void declareMissingValues(Declarations& family);
 void declareNormalizations(Declarations& family);
 void declareNorms(Declarations& family);
+void declareOptimizerSteps(Declarations& family);
 void declareOrdering(Declarations& family);
+void declarePatches(Declarations& family);
+void declarePooling(Declarations& family);
 void declareQuantiles(Declarations& family);
 void declareRandom(Declarations& family);
+void declareRectifiers(Declarations& family);
+void declareRecurrent(Declarations& family);
 void declareReductions(Declarations& family);
 void declareScans(Declarations& family);
 void declareSeries(Declarations& family);
@@ -52,10 +63,14 @@ struct Family {
 inline constexpr Family kFamilies[] = {
     {"Activations", declareActivations},
     {"Activations", declareNormalizations},
+    {"Activations", declareRectifiers},
     {"Arithmetic", declareArithmetic},
     {"Arithmetic", declareBinary},
     {"Comparisons and bits", declareCloseness},
     {"Comparisons and bits", declareLogic},
+    {"Convolution and pooling", declareConvolutions},
+    {"Convolution and pooling", declarePatches},
+    {"Convolution and pooling", declarePooling},
     {"Copies", declareCopying},
     {"Creation", declareCreation},
     {"Decompositions", declareDecompositions},
@@ -65,11 +80,18 @@ inline constexpr Family kFamilies[] = {
     {"Indexing", declareIndexing},
     {"Indexing", declareMasks},
     {"Joining and padding", declareJoining},
+    {"Layers", declareAttention},
+    {"Layers", declareChannelNorms},
+    {"Layers", declareLayers},
+    {"Layers", declareRecurrent},
+    {"Losses", declareCrossEntropy},
+    {"Losses", declareLosses},
     {"Matrices", declareArrangements},
     {"Matrices", declareEinsum},
     {"Matrices", declareLinear},
     {"Matrices", declareMatrices},
     {"Norms", declareNorms},
+    {"Optimizers' steps", declareOptimizerSteps},
     {"Ordering", declareOrdering},
     {"Ordering", declareQuantiles},
     {"Ordering", declareSets},

@@ -1,4 +1,5 @@
-// softmax and layer_norm. Each runs in the row kernels where they suit it, and otherwise as reductions and maps.
+// softmax, layer_norm and rms_norm. Each runs in the row kernels where they suit it, and otherwise as reductions and
+// maps.
 #include <tandem/ops/Tape.h>
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/elementwise.h>
@@ -116,6 +117,8 @@ struct LayerNorm {
   AxisSet axesOf(const NDArray& x) const { return axisSet(axesOrLast(), x.rankOf()); }
 };
 
+// rms_norm is layer_norm with the mean taken as 0.
+template <RowParams::Kind kKind>
 void layerNorm(const Context& call) {
   const auto& args = call.args<LayerNorm>();
   NDArray x = call.input(0);
@@ -123,7 +126,7 @@ void layerNorm(const Context& call) {
   const NDArray bias = call.inputCount() > 2 ? call.input(2) : NDArray(0.0);
   const NDArray& out = call.output(0);
   const AxisSet axes = args.axesOf(x);
-  if (layerNormByRows(x, gain, bias, axes, args.epsilon, out)) return;
+  if (normByRows(kKind, x, gain, bias, axes, args.epsilon, out)) return;
   const DataType type = computeTypeOf(out.dataType());
   NDArray epsilon = args.epsilon;
   if (const auto scales = type == DataType::FLOAT64 ? rangeScalesOf(x, axes, args.epsilon <= 0x1p-800) : std::nullopt) {
@@ -132,28 +135,47 @@ void layerNorm(const Context& call) {
   }
   // The statistics are in float64, so that a large mean costs float32 data no accuracy.
   const NDArray scale = reduced(ReduceOp::VARIANCE, x, axes, DataType::FLOAT64) += epsilon;
+  NDArray mean = reduced(ReduceOp::MEAN, x, axes, DataType::FLOAT64);
+  if constexpr (kKind == RowParams::RMS_NORM) scale += ops::square(std::exchange(mean, NDArray(0.0)));
   ops::rsqrt(scale, scale);
   const NDArray work = workspaceFor(out, true);
   prefetch({&gain, &bias});
-  map<math::Standardize>(DataType::FLOAT64, {x, reduced(ReduceOp::MEAN, x, axes, DataType::FLOAT64), scale}, work);
+  map<math::Standardize>(DataType::FLOAT64, {x, mean, scale}, work);
   map<math::MultiplyAdd>(type, {work, gain, bias}, out);
 }
 
 // Returns false if the row kernels do not suit the call. They sum the gradients of the gain and the bias over the rows.
-bool layerNormBackwardByRows(const Context& call, Backward& grads) {
+bool layerNormBackwardByRows(RowParams::Kind kind, const Context& call, Backward& grads) {
   const auto& args = call.args<LayerNorm>();
   const NDArray& x = call.input(0);
   const AxisSet axes = args.axesOf(x);
   if (Tape::isRecording() || !grads.needs(0) || (call.inputCount() > 2 && !liesAlongRows(call.input(2), x, axes)))
     return false;
   const std::vector<NDArray> gradients =
-      layerNormGradientsByRows(x, call.input(1), grads.dOut(0), axes, args.epsilon, grads.needs(1) || grads.needs(2));
+      normGradientsByRows(kind, x, call.input(1), grads.dOut(0), axes, args.epsilon, grads.needs(1) || grads.needs(2));
   for (int i = 0; i < std::ssize(gradients) && i < call.inputCount(); ++i) grads.give(i, gradients[i]);
   return !gradients.empty();
 }
 
+void rmsNormBackward(const Context& call, Backward& grads) {
+  if (layerNormBackwardByRows(RowParams::RMS_NORM, call, grads)) return;
+  const auto& args = call.args<LayerNorm>();
+  const Shape axes = args.axesOrLast();
+  const NDArray g = widened(grads.dOut(0));
+  const NDArray x = asType(call.input(0), g.dataType());
+  const NDArray lengths = ops::reduce_norm2(x, axes, true);
+  const double count = x.isEmpty() ? 1 : static_cast<double>(x.lengthOf()) / static_cast<double>(lengths.lengthOf());
+  const NDArray scale = 1 / ops::hypot(lengths / std::sqrt(count), std::sqrt(args.epsilon));
+  const NDArray standard = x * scale;
+  if (grads.needs(1))
+    grads.give(1, ops::multiply_bp(standard.broadcastTo(g.shape()), call.input(1), g, ops::Operand::Y));
+  if (!grads.needs(0)) return;
+  const NDArray h = summedTo(g * call.input(1), x.shape());
+  grads.give(0, multiplyReusing(h - standard * ops::reduce_mean(h * standard, axes, true), scale));
+}
+
 void layerNormBackward(const Context& call, Backward& grads) {
-  if (layerNormBackwardByRows(call, grads)) return;
+  if (layerNormBackwardByRows(RowParams::LAYER_NORM, call, grads)) return;
   const Shape axes = call.args<LayerNorm>().axesOrLast();
   const NDArray g = widened(grads.dOut(0));
   const NDArray x = asType(call.input(0), g.dataType());
@@ -197,9 +219,20 @@ OpDeclaration layerNormOp() {
             checkNotNegative(call.args<LayerNorm>().epsilon, "epsilon");
             declareBroadcast(call);
           },
-      .kernel = layerNorm,
+      .kernel = layerNorm<RowParams::LAYER_NORM>,
       .gradient = {layerNormBackward, Keep::INPUTS, /*inFloat32=*/false, {hasRowsForLayerNorm, layerNormBackward}},
   };
+}
+
+OpDeclaration rmsNormOp() {
+  OpDeclaration op = layerNormOp();
+  op.name = "rms_norm";
+  op.doc = "x / sqrt(mean(x^2) + epsilon) * gain. The mean is over the axes, or over the last.";
+  op.accuracy = {4, 6};
+  op.inputs.pop_back();
+  op.kernel = layerNorm<RowParams::RMS_NORM>;
+  op.gradient.backward = op.gradient.fused.backward = rmsNormBackward;
+  return op;
 }
 
 }  // namespace
@@ -209,6 +242,7 @@ void declareNormalizations(Declarations& family) {
       softmaxOp<false>("softmax", "exp(x) divided by its sum along the axis. It does not overflow.", {6, 8}));
   family.push_back(explicitGradientOf(family.back(), kGradientAccuracy));
   family.push_back(softmaxOp<true>("log_softmax", "The logarithm of softmax.", {4, 4}));
+  family.push_back(rmsNormOp());
   family.push_back(layerNormOp());
   family.push_back(explicitGradientOf(family.back(), kGradientAccuracy));
   family.back().signatures = {"x gain bias dOut | axes epsilon", "x gain dOut | axes epsilon"};

@@ -31,10 +31,10 @@ struct Launch {
     runKernel(context, params);
   }
 
-  /// Runs an index kernel at every point of the grid.
+  /// Runs an index kernel at every point of the grid, where each takes about so many steps.
   template <class Kernel>
-  void run(const Kernel& kernel, IndexGrid grid) const {
-    runKernel(context, IndexParams{kernelId<Kernel>, &kernel, grid});
+  void run(const Kernel& kernel, IndexGrid grid, int64_t steps = 1) const {
+    runKernel(context, IndexParams{kernelId<Kernel>, &kernel, grid, steps});
   }
 };
 

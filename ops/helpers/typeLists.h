@@ -28,6 +28,10 @@ constexpr DataType computeTypeOf(DataType type) {
   return type == DataType::FLOAT16 || type == DataType::BFLOAT16 ? DataType::FLOAT32 : type;
 }
 
+/// The same for a float's C++ type.
+template <class S>
+using ComputeType = std::conditional_t<sizeof(S) == 2, float, S>;
+
 /// Returns the member of TND_ACCUMULATED_TYPES in which values of `type` are added up.
 inline DataType accumulatedTypeOf(DataType type) { return isFloat(type) ? computeTypeOf(type) : DataType::UINT64; }
 

@@ -62,7 +62,37 @@ void run(RowParams params, Inputs inputs, const NDArray& out, const NDArray* par
   });
 }
 
+// dOut is null for the result. It and the result have the compute type.
+bool runWithLabels(const NDArray& x, const NDArray& labels, const NDArray* dOut,
+                   const std::function<NDArray(DataType)>& outFor) {
+  auto params = paramsFor(RowParams::CROSS_ENTROPY,
+                          dOut != nullptr ? RowParams::GRADIENT_FROM_INPUT : RowParams::FORWARD, x, x.sizeAt(-1));
+  if (!params) return false;
+  const NDArray from = denseAs(x, params->type);
+  const NDArray denseLabels = denseAs(labels, DataType::INT64);
+  const NDArray factors = dOut != nullptr ? denseAs(*dOut, computeTypeOf(params->type)) : from;
+  const NDArray to = outFor(params->type);
+  launch({&to}, {&from, &denseLabels, &factors}, [&](const Launch& kernels) {
+    params->to = kernels.data(to);
+    params->from = kernels.data(from);
+    params->dOut = dOut != nullptr ? kernels.data(factors) : nullptr;
+    params->labels = kernels.data<int64_t>(denseLabels);
+    kernels.run(*params);
+  });
+  return true;
+}
+
 }  // namespace
+
+bool crossEntropyByRows(const NDArray& x, const NDArray& labels, const NDArray& out) {
+  return out.isContiguous() && runWithLabels(x, labels, nullptr, [&](DataType) { return out; });
+}
+
+std::optional<NDArray> crossEntropyGradientByRows(const NDArray& x, const NDArray& labels, const NDArray& dOut) {
+  std::optional<NDArray> dx;
+  runWithLabels(x, labels, &dOut, [&](DataType type) { return dx.emplace(NDArrayFactory::empty(x.shape(), type)); });
+  return dx;
+}
 
 bool softmaxByRows(bool logarithm, const NDArray& x, int axis, const NDArray& out) {
   const AxisView view = viewAlong(x, out, axis);
@@ -105,22 +135,20 @@ bool liesAlongRows(const NDArray& parameter, const NDArray& x, AxisSet axes) {
   return areLast(axes, x) && broadcastsTo(extentsOf(parameter), rowShapeOf(x, axes));
 }
 
-bool layerNormByRows(const NDArray& x, const NDArray& gain, const NDArray& bias, AxisSet axes, double epsilon,
-                     const NDArray& out) {
+bool normByRows(RowParams::Kind kind, const NDArray& x, const NDArray& gain, const NDArray& bias, AxisSet axes,
+                double epsilon, const NDArray& out) {
   if (!liesAlongRows(gain, x, axes) || !liesAlongRows(bias, x, axes)) return false;
   const Shape row = rowShapeOf(x, axes);
-  const auto params =
-      paramsFor(RowParams::LAYER_NORM, RowParams::FORWARD, out, ShapeInfo(x.dataType(), row).length(), epsilon);
+  const auto params = paramsFor(kind, RowParams::FORWARD, out, ShapeInfo(x.dataType(), row).length(), epsilon);
   if (params) run(*params, {x, {}, asRow(gain, row, params->type), asRow(bias, row, params->type)}, out);
   return params.has_value();
 }
 
-std::vector<NDArray> layerNormGradientsByRows(const NDArray& x, const NDArray& gain, const NDArray& dOut, AxisSet axes,
-                                              double epsilon, bool withParameters) {
+std::vector<NDArray> normGradientsByRows(RowParams::Kind kind, const NDArray& x, const NDArray& gain,
+                                         const NDArray& dOut, AxisSet axes, double epsilon, bool withParameters) {
   if (!liesAlongRows(gain, x, axes)) return {};
   const Shape row = rowShapeOf(x, axes);
-  auto params = paramsFor(RowParams::LAYER_NORM, RowParams::GRADIENT_FROM_INPUT, dOut,
-                          ShapeInfo(x.dataType(), row).length(), epsilon);
+  auto params = paramsFor(kind, RowParams::GRADIENT_FROM_INPUT, dOut, ShapeInfo(x.dataType(), row).length(), epsilon);
   if (!params) return {};
   // Enough parts to fill a card, and few enough that their sums are small beside x.
   params->parts = std::min(ceilDiv(params->rows, 8), ceilDiv(1 << 20, params->length));

@@ -95,7 +95,11 @@ bool OwnedArguments::trySet(const OpDeclaration& op, const std::vector<OpArgumen
   const auto refuse = [&](const auto&... parts) { fail(Status::BAD_ARGUMENTS, op.name, ": ", name, parts...); };
   auto position = static_cast<size_t>(entry - declared.begin());
   if (listOf<Declared>().has(position)) refuse(" is given twice");
-  if (entry->arity != Arity::ANY && values.size() != 1) refuse(" takes one value, but got ", values.size());
+  if (entry->maxCount > 0 && values.size() > entry->maxCount)
+    refuse(" takes at most ", entry->maxCount, entry->maxCount == 1 ? " value" : " values", ", but got ",
+           values.size());
+  if (entry->maxCount == 0 && entry->arity != Arity::ANY && values.size() != 1)
+    refuse(" takes one value, but got ", values.size());
   // An op that reads whole lists finds the defaults of the arguments that were skipped.
   auto& owned = std::get<OwnedList<Declared>>(lists_);
   for (size_t at = owned.values.size(); at < position && !values.empty(); ++at) {

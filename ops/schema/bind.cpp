@@ -94,7 +94,9 @@ void BoundCall::decodeArguments() {
       } else if constexpr (std::is_same_v<T, std::string>) {
         checkChoice(declared[at], given.values[at]);
       }
-      member.store(decoded_ + member.offset, given.values.subspan(at));
+      size_t count = declared[at].maxCount > 0 ? 1 : given.values.size() - at;
+      while (count < declared[at].maxCount && given.has(at + count)) ++count;
+      member.store(decoded_ + member.offset, given.values.subspan(at, count));
     }
   });
 }

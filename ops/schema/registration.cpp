@@ -26,7 +26,11 @@ void checkOrder(const std::vector<Entry>& entries, std::string_view kind) {
   const auto variadic = std::ranges::find(entries, Arity::ANY, &Entry::arity);
   if (entries.end() - variadic > 1) fail(Status::BAD_ARGUMENTS, "only the last of its ", kind, "s may have Arity::ANY");
   if constexpr (!std::is_same_v<Entry, OpInput>) {
-    if (!std::ranges::is_partitioned(entries, isRequired<Entry>))
+    // The later positions of a list count as its first does.
+    const auto isOfRequired = [&](const Entry& entry) {
+      return isRequired(*std::ranges::find(entries, entry.name, &Entry::name));
+    };
+    if (!std::ranges::is_partitioned(entries, isOfRequired))
       fail(Status::BAD_ARGUMENTS, "its ", kind, "s must be the required ones, and then the optional ones");
     if (entries.size() > 64) fail(Status::BAD_ARGUMENTS, "it has more than 64 ", kind, "s");
   }
@@ -51,6 +55,18 @@ void checkComputation(const OpDeclaration& op) {
           "with a formula it needs a promotion and one output");
   require(!op.outputs.empty(), "it needs an output");
   require(!op.anyOutputCount || op.outputs.size() == 1, "with anyOutputCount it names one output");
+}
+
+template <class T>
+void giveListsTheirPositions(std::vector<OpArgument<T>>& entries) {
+  for (OpArgument<T>& entry : std::exchange(entries, {})) {
+    const OpArgument<T> later{.name = entry.name, .arity = Arity::OPTIONAL, .positionalLimit = entry.positionalLimit};
+    const size_t count = std::min<size_t>(entry.maxCount, 65);
+    // A declaration that was copied from a registered op has them already.
+    if (!entries.empty() && entries.back().name == entry.name) continue;
+    entries.push_back(std::move(entry));
+    if (count > 1) entries.insert(entries.end(), count - 1, later);
+  }
 }
 
 // Returns the struct that the arguments are members of, or null.
@@ -87,6 +103,8 @@ DeclarableOp::DeclarableOp(OpDeclaration declaration, bool isBuiltIn)
     std::ranges::for_each(op.aliases, checkName);
     checkComputation(op);
     checkOrder(op.inputs, "input");
+    giveListsTheirPositions(op.tArgs);
+    giveListsTheirPositions(op.iArgs);
     argumentStruct_ = checkArguments(op);
   } catch (const Error& error) {
     fail(error.status(), "cannot register op '", name(), "': ", error.what());

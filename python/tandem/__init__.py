@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from . import _core, _einops, _methods, _numpy_methods, cuda, io, linalg, ops, random, special  # noqa: F401
+from . import _core, _einops, _methods, _numpy_methods, cuda, io, linalg, nn, ops, optim, random, special  # noqa: F401
 from ._core import (
     Array,
     DType,
@@ -436,11 +436,13 @@ __all__ = [
     "negative",
     "newaxis",
     "nextafter",
+    "nn",
     "nonzero",
     "not_equal",
     "ones",
     "ones_like",
     "ops",
+    "optim",
     "outer",
     "pad",
     "percentile",

@@ -54,9 +54,9 @@ def test_what_is_no_stream_or_gpu_is_refused():
         t.cuda.Stream("cpu")
     with pytest.raises(RuntimeError, match="no CUDA device 5"):
         t.cuda.memory_allocated(5)
-    with pytest.raises(TypeError, match="not builtins.int"), t.cuda.stream(7):
+    with pytest.raises(TypeError, match=r"not builtins\.int"), t.cuda.stream(7):
         pass
-    with pytest.raises(ValueError, match="must be a tandem.cuda.Stream"):
+    with pytest.raises(ValueError, match=r"must be a tandem\.cuda\.Stream"):
         t.ones(2).to_device("cuda", stream=7)
     with pytest.raises(TypeError, match="cannot be pickled"):
         pickle.dumps(t.cuda.Stream())

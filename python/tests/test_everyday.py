@@ -248,5 +248,5 @@ def test_a_signal_stops_a_backward_pass_between_ops():
 
 
 def test_the_covariance_of_large_integers_keeps_its_digits():
-    x = t.asarray([2**31 - 1, 2**31 - 1, 2**31 - 2], t.int32)
-    assert t.cov(x).item() == pytest.approx(1 / 3, rel=1e-15, abs=0)
+    x = xp.asarray([2**31 - 1, 2**31 - 1, 2**31 - 2], xp.int32)
+    assert xp.cov(x).item() == pytest.approx(1 / 3, rel=1e-15, abs=0)

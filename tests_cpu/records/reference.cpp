@@ -151,9 +151,10 @@ const std::vector<OpRecord>& opRecords() {
   static const std::vector<OpRecord> records = [] {
     std::vector<OpRecord> all;
     for (const auto family :
-         {arrangementRecords, statisticsRecords, copyingRecords, creationRecords, elementwiseRecords, exactRecords,
-          reducerRecords, functionRecords, gradientRecords, indexingRecords, joiningRecords, linalgRecords,
-          matrixRecords, normRecords, orderingRecords, randomRecords, reductionRecords, viewRecords}) {
+         {arrangementRecords, statisticsRecords, copyingRecords,  creationRecords, elementwiseRecords, exactRecords,
+          reducerRecords,     functionRecords,   gradientRecords, indexingRecords, joiningRecords,     linalgRecords,
+          matrixRecords,      normRecords,       orderingRecords, randomRecords,   reductionRecords,   viewRecords,
+          convolutionRecords, poolingRecords,    layerRecords,    lossRecords,     rectifierRecords,   updateRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

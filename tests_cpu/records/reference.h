@@ -117,4 +117,11 @@ std::vector<OpRecord> reductionRecords();
 std::vector<OpRecord> statisticsRecords();
 std::vector<OpRecord> viewRecords();
 
+std::vector<OpRecord> convolutionRecords();
+std::vector<OpRecord> poolingRecords();
+std::vector<OpRecord> layerRecords();
+std::vector<OpRecord> lossRecords();
+std::vector<OpRecord> rectifierRecords();
+std::vector<OpRecord> updateRecords();
+
 }  // namespace tandem::testing

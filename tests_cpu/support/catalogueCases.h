@@ -15,6 +15,7 @@ struct Case {
 
 std::vector<Case> catalogueCases();
 std::vector<Case> matrixCases();
+std::vector<Case> networkCases();
 std::vector<Case> tapeCases();
 std::vector<Case> lostGradientCases();
 std::vector<Case> rangeCases();

@@ -142,6 +142,12 @@ Partials gammaQuantileSlopes(double a, double p, int sign) {
 
 }  // namespace
 
+Value mishSlope(Value x) {
+  if (std::abs(x) > 2000) return x > 0 ? 1 : 0;
+  const Value soft = std::log1p(std::exp(x));
+  return std::tanh(soft) + x * sigmoid(x) / std::cosh(soft) / std::cosh(soft);
+}
+
 #define TND_OF(...) \
   []([[maybe_unused]] Value x, [[maybe_unused]] Value y, [[maybe_unused]] Value z) -> Partials { return {__VA_ARGS__}; }
 #define TND_SCALE(...) \
@@ -227,6 +233,19 @@ const std::vector<Derivative>& derivatives() {
       {"logit", {{0, 1}}, TND_OF(only(!std::signbit(x) && x <= 1, 1 / (x * (1 - x))))},
 
       {"relu", {kSmall}, TND_OF(x > 0 ? 1.0L : 0)},
+      {"leaky_relu", {kSmall}, TND_OF(x > 0 ? 1 : 0.01L)},
+      {"elu", {{-750, 5}}, TND_OF(x > 0 ? 1 : std::exp(x))},
+      {"selu", {{-750, 5}}, TND_OF(x > 0 ? 1.0507009873554804934L : 1.7580993408473768599L * std::exp(x))},
+      {"relu6", {{-2, 8}}, TND_OF(x > 0 && x < 6 ? 1.0L : 0)},
+      {"hardtanh", {{-2, 2}}, TND_OF(std::abs(x) < 1 ? 1.0L : 0)},
+      {"hardsigmoid", {{-5, 5}}, TND_OF(std::abs(x) < 3 ? 1 / 6.0L : 0)},
+      {"hardswish",
+       {{-5, 5}},
+       TND_OF(x <= -3  ? 0
+              : x >= 3 ? 1
+                       : (2 * x + 3) / 6)},
+      {"mish", {{-760, 40}}, TND_OF(mishSlope(x)), TND_SCALE(sigmoid(x))},
+      {"softsign", {{-50, 50}}, TND_OF(1 / (1 + std::abs(x)) / (1 + std::abs(x)))},
       {"sigmoid", {{-750, 750}}, TND_OF(sigmoid(x) * sigmoid(-x))},
       {"softplus", {{-750, 40}}, TND_OF(sigmoid(x))},
       {"log_sigmoid", {{-40, 750}}, TND_OF(sigmoid(-x))},

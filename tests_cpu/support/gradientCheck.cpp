@@ -43,6 +43,10 @@ const std::map<std::string, std::vector<Range>>& domains() {
                            "floordiv", "floordiv_ieee", "truncatediv", "random_normal", "random_gamma"})
       all[op] = {kPositive};
     for (const char* op : {"quantile", "percentile", "nanquantile", "nanpercentile"}) all[op] = {{}, kAsGiven};
+    for (const char* op :
+         {"batch_norm", "adam_update", "adamw_update", "rmsprop_update", "adagrad_update", "cross_entropy", "nll_loss"})
+      all[op] = {{}, {}, kPositive};
+    all["kl_div"] = {{}, kPositive};
     for (const char* op : {"asin", "acos", "atanh", "erfinv", "ndtri", "logit"}) all[op] = {kUnit};
     for (const char* op : {"cholesky", "lu", "solve", "triangular_solve", "matrix_inverse", "matrix_determinant",
                            "slogdet", "qr", "svd", "svdvals", "eigh", "eigvalsh", "pinv", "lstsq", "logspace"})
@@ -138,6 +142,8 @@ void RecordTest::checkGradient() {
       OpCall moved = call;
       moved.inputs = inputs;
       Arrays results = record_.evaluate(moved);
+      // Its running statistics are constants to a tape.
+      if (op.name == "batch_norm_training") results.resize(1);
       // The signs of these vectors are arbitrary, and differ between precisions.
       for (NDArray& result : results) result = op.name == "svd" || op.name == "eigh" ? ops::square(result) : result;
       return weightedSum(results, weights);

@@ -22,7 +22,11 @@ std::vector<NamedArgument> namesFor(const OpDeclaration& op, const OpCall& call)
       needsNames |= declared[at].positionalLimit != SIZE_MAX;
       named.emplace_back(declared[at].name, T(values[at]));
       if constexpr (std::is_same_v<T, int64_t>) {
-        if (declared[at].arity == Arity::ANY) named.back().values = std::vector(values.begin() + at, values.end());
+        const size_t count =
+            declared[at].arity == Arity::ANY ? values.size() : std::max<size_t>(declared[at].maxCount, 1);
+        const size_t end = std::min(at + count, values.size());
+        named.back().values = std::vector(values.begin() + at, values.begin() + end);
+        at = end - 1;
       }
     }
   };

@@ -36,5 +36,7 @@ void emulator_limit_memory(int device, int64_t freeBytes);
 /// It first finishes all queued work.
 void emulator_set_mode(tandem::emulator::Mode mode);
 void emulator_usage(tandem::emulator::Usage* usage);
+/// How many plans the stand-in for cuDNN has made, and how many runs of them it has checked.
+void emulator_cudnn_plans(int64_t* made, int64_t* checked);
 }
 #pragma GCC visibility pop

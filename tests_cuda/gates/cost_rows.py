@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import tandem as t
-from tandem import ops
+from tandem import nn, ops
 
 # The emulator's large card.
 DEVICE = "cuda:1"
@@ -40,6 +40,12 @@ class Inputs:
             "heads": lambda: t.permute_dims(self.draws(9, 32, 128, 12, 64), (0, 2, 1, 3)),
             "square": lambda: self.draws(10, COLS, COLS),
             "smalls": lambda: self.draws(11, 4096, 8, 8),
+            "images": lambda: t.permute_dims(self.x.reshape(-1, 32, 32, 64), (0, 3, 1, 2)),
+            "channels": lambda: self.draws(12, 64),
+            "filters": lambda: self.draws(13, 64, 64, 3, 3),
+            "labels": lambda: t.zeros(rows, t.int64, device=DEVICE),
+            "states": lambda: [self.draws(seed, rows, COLS) for seed in (14, 15, 16)],
+            "sequences": lambda: self.draws(17, 1, 8, 4096, 64),
             "on_host": lambda: t.ones((rows, COLS), self.dtype, device="cpu"),
         }
         setattr(self, name, makers[name]())
@@ -145,6 +151,41 @@ def _ordering_and_indexing() -> list[Row]:
     ]
 
 
+def _networks() -> list[Row]:
+    def batch_norm(a: Inputs, training: bool) -> t.Array:
+        op = ops.batch_norm_training if training else ops.batch_norm
+        return op(a.images, a.channels, a.channels, a.channels, a.channels)
+
+    def attention(x: t.Array) -> t.Array:
+        return nn.scaled_dot_product_attention(x, x, x, is_causal=True)
+
+    def adam(a: Inputs) -> Any:
+        return ops.adam_update(a.states[0], a.g, *a.states[1:], 1, out=a.states)
+
+    return [
+        Row("`conv2d` 3 by 3 of 64 channels, in the plain kernel", lambda a: nn.conv2d(a.images, a.filters), None),
+        *_in_both("`max_pool2d` 2 by 2", lambda a: nn.max_pool2d(a.images, 2), 1.25),
+        Row("`avg_pool2d` 2 by 2", lambda a: nn.avg_pool2d(a.images, 2), 5),
+        Row("`interpolate` by 2, bilinear", lambda a: nn.interpolate(a.images, scale_factor=2, mode="bilinear"), None),
+        Row("`batch_norm`", lambda a: batch_norm(a, False), 8),
+        Row("`batch_norm_training`", lambda a: batch_norm(a, True), None),
+        Row("`group_norm`", lambda a: nn.group_norm(a.images, 8), None),
+        *_in_both("`rms_norm`", lambda a: ops.rms_norm(a.x, a.row), 2),
+        Row("`mish`", lambda a: nn.mish(a.x), 8),
+        Row("`dropout`", lambda a: ops.dropout(a.x, 1, 0), None),
+        Row("`rotary_embedding`", lambda a: nn.rotary_embedding(a.x, a.row[:512], a.row[512:]), 8),
+        Row("causal attention of [8, 4096, 64]", lambda a: attention(a.sequences), None),
+        *_in_both("`cross_entropy`", lambda a: nn.cross_entropy(a.x, a.labels), 1),
+        Row(
+            "`cross_entropy` and its gradient, on a tape",
+            lambda a: _by_tape(lambda x: nn.cross_entropy(x, a.labels), None, a.x),
+            12,
+        ),
+        Row("`mse_loss`", lambda a: nn.mse_loss(a.x, a.y), None),
+        Row("`adam_update` in place", adam, 28),
+    ]
+
+
 def _matrices_and_transfers() -> list[Row]:
     return [
         Row("`matmul` of 1,024 by 1,024", lambda a: a.square @ a.square, None),
@@ -162,4 +203,4 @@ def _matrices_and_transfers() -> list[Row]:
 
 
 def rows() -> list[Row]:
-    return [*_maps(), *_reductions(), *_rows(), *_ordering_and_indexing(), *_matrices_and_transfers()]
+    return [*_maps(), *_reductions(), *_rows(), *_ordering_and_indexing(), *_networks(), *_matrices_and_transfers()]

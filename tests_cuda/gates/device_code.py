@@ -26,6 +26,8 @@ WITH_FP64 = {
     r"^(sum|crossSum|finish|scanBy\w+)Kernel<": "the bounds of sums and scans need an accumulator in double",
     r"^(reduce|merge)Kernel<(Mean|Norm1|Norm2|Variance|LogSumExp|Product)<": "the same, and squares must not overflow",
     r"^(softmax|layerNorm|allGradients|parameterSums)Kernel<": "the sums over a row",
+    r"^indexKernel<ChannelSums,": "the sums over a channel",
+    r"^indexKernel<ResamplingTables,": "only the few positions along each axis",
     r"^indexKernel<(Euclidean|Manhattan),": "the sum over a pair of rows",
     r"^\w+MapKernel<(Digamma|Lgamma|Polygamma)(Bp)?,": "only off the usual range, such as beside a negative root",
     r"^\w+MapKernel<(Igamma|\w*Betainc|Gamma|Digamma(inv|BpByX)|I[01]e|Lbeta|LogPoch|(Riemann)?Zeta)": (

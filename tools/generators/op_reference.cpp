@@ -64,7 +64,7 @@ std::string positionsOf(const OpDeclaration& op) {
   Words namedOnly;
   for (const Parameter& p : parametersOf(op)) {
     if (p.kind == Parameter::INPUT) continue;
-    if (p.positionalLimit > 0) byKind[p.kind].push_back(p.name);
+    if (p.positionalLimit > 0) byKind[p.kind].push_back(p.maxCount > 1 ? text(p.maxCount, " of ", p.name) : p.name);
     if (p.positionalLimit != SIZE_MAX)
       namedOnly.push_back(p.positionalLimit == 0 ? p.name : text("more than ", p.positionalLimit, ' ', p.name));
   }

@@ -27,15 +27,16 @@ std::string dtypesOf(const OpInput& input) {
 
 template <class T>
 void append(Signature& all, Parameter::Kind kind, const std::vector<OpArgument<T>>& entries) {
-  for (size_t at = 0; at < entries.size(); ++at) {
+  for (size_t at = 0; at < entries.size(); at += std::max<size_t>(entries[at].maxCount, 1)) {
     const OpArgument<T>& entry = entries[at];
-    Parameter& p = all.emplace_back(
-        Parameter{kind, entry.name, at, entry.arity == Arity::ANY, isRequired(entry), entry.member.isFlag});
+    Parameter& p = all.emplace_back(Parameter{kind, entry.name, at, entry.arity == Arity::ANY || entry.maxCount > 0,
+                                              isRequired(entry), entry.member.isFlag});
     if (entry.defaultValue) p.defaultValue = text(std::boolalpha, *entry.defaultValue);
     if (p.isFlag) p.defaultValue = p.defaultValue == "1" ? "true" : "false";
     p.offset = entry.member.offset;
     p.positionalLimit = entry.positionalLimit;
     p.choices = entry.choices;
+    p.maxCount = entry.maxCount;
   }
 }
 

@@ -34,6 +34,8 @@ struct Parameter {
   size_t positionalLimit = SIZE_MAX;
   /// The only values that a text may have, if there are any.
   std::vector<std::string> choices{};
+  /// The most values of a list that has a limit, and otherwise 0.
+  size_t maxCount = 0;
 };
 
 /// The required parameters come first.

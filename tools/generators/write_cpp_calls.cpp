@@ -28,8 +28,10 @@ constexpr const char* kBanner =
 constexpr const char* kTypes[] = {"NDArray", "double", "int64_t", "bool", "DataType", "std::string"};
 
 std::string fileOf(const std::string& family) {
-  static const std::map<std::string, std::string> kShortNames{
-      {"Comparisons and bits", "logic"}, {"Copies", "copying"}, {"Elementary functions", "elementwise"}};
+  static const std::map<std::string, std::string> kShortNames{{"Comparisons and bits", "logic"},
+                                                              {"Copies", "copying"},
+                                                              {"Elementary functions", "elementwise"},
+                                                              {"Optimizers' steps", "updates"}};
   std::string name = kShortNames.contains(family) ? kShortNames.at(family) : family.substr(0, family.find(' '));
   name[0] = static_cast<char>(std::tolower(name[0]));
   return name;
@@ -153,7 +155,9 @@ class Function {
       std::ranges::sort(ofKind, {}, &Parameter::position);
       Words values;
       for (const Parameter& p : ofKind) {
-        if (p.position != values.size() || (p.isList ? ofKind.size() > 1 : !p.isRequired && !p.defaultValue)) return {};
+        if (p.position != values.size() || p.maxCount > 0 ||
+            (p.isList ? ofKind.size() > 1 : !p.isRequired && !p.defaultValue))
+          return {};
         values.push_back(isOfDraw(p) ? text("draw.", p.name) : p.name);
       }
       if (values.empty()) continue;
@@ -169,9 +173,12 @@ class Function {
       return text(lookUp, "  ", runs, "op, ", inputs(), *inPlace, ");\n", returns);
     std::string arguments;
     for (const Parameter& p : signature_) {
-      if (p.kind != Parameter::INPUT)
+      if (p.maxCount > 0) {
+        arguments += text("  arguments.setByName(op.declaration(), \"", p.name, "\", ", p.name, ");\n");
+      } else if (p.kind != Parameter::INPUT) {
         arguments += text("  arguments.set<", kTypes[p.kind], ">(", p.position, ", ", isOfDraw(p) ? "draw." : "",
                           p.name, ");\n");
+      }
     }
     return text(lookUp, "  OwnedArguments arguments;\n", arguments, "  ", runs, "op, ", inputs(),
                 ", arguments.view());\n", returns);

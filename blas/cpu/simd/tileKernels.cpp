@@ -7,6 +7,8 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
+enum class Form : uint8_t { PLAIN, IN_PAIRS, A_TRANSPOSED };
+
 template <bool kPairs, class V>
 TND_INLINE V addTerm(V a, V b, V sum) {
   if constexpr (kPairs) {
@@ -20,8 +22,10 @@ TND_INLINE V addTerm(V a, V b, V sum) {
   }
 }
 
-template <class T, bool kPairs, int kRows, int kVectors>
+template <class T, Form kForm, int kRows, int kVectors>
 struct Tile {
+  static constexpr bool kPairs = kForm == Form::IN_PAIRS;
+  static constexpr bool kTransposed = kForm == Form::A_TRANSPOSED;
   using V = Vec<T>;
   using Sums = V[kRows][kVectors];
 
@@ -41,14 +45,16 @@ struct Tile {
     for (int64_t k = 0;;) {
       const bool isFirst = k == 0;
       forEach([&](int r, int v) TND_INLINE_LAMBDA { sums[r][v] = V{}; });
-      for (size_t at = k * sizeof(T); kRows == kTileRows && at < (k + kSteps) * sizeof(T); at += kCacheLine) {
+      for (size_t at = k * sizeof(T); !kTransposed && kRows == kTileRows && at < (k + kSteps) * sizeof(T);
+           at += kCacheLine) {
         __builtin_prefetch(next + at, 0, 2);
         if (kVectorBytes == 64) __builtin_prefetch(next + 3 * a.stride + at, 0, 2);
       }
 #pragma GCC unroll 4
       for (const int64_t end = std::min(k + kSteps, depth); k < end; ++k, b.data += b.stride) {
         forEach([&](int r, int v) TND_INLINE_LAMBDA {
-          const V left = spread<V>(read<T>(a.data + r * a.stride + k * sizeof(T)));
+          const V left = spread<V>(
+              read<T>(kTransposed ? a.data + k * a.stride + r * sizeof(T) : a.data + r * a.stride + k * sizeof(T)));
           sums[r][v] = addTerm<kPairs>(left, read<V>(b.data + v * sizeof(V)), sums[r][v]);
         });
       }
@@ -80,7 +86,7 @@ struct Tile {
     }
     if (t.depth > 0) {
       sumSection(
-          sums, t.a.from(row), {panel, t.b.rowStride}, t.depth,
+          sums, kTransposed ? t.a.from(0, row * int64_t{sizeof(T)}) : t.a.from(row), {panel, t.b.rowStride}, t.depth,
           t.a.from(row + kTileRows + colBytes / (kTileVectors * kVectorBytes) % (kVectorBytes == 64 ? 3 : 6)).data);
     } else {
       // Adding -0 changes no bit.
@@ -102,10 +108,10 @@ struct Tile {
 // Tiles have 1, 2, 4 or 6 rows. Those with fewer than 4 wait for their own sums, so 8 rows are split evenly.
 constexpr int rowsOfNextTile(int64_t left) { return left >= 6 && left != 8 ? 6 : left >= 4 ? 4 : left >= 2 ? 2 : 1; }
 
-template <class T, bool kPairs>
+template <class T, Form kForm>
 void multiplyTiles(const Tiles& t) {
   static constexpr auto kTiles = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-    return std::array{Tile<T, kPairs, std::max(kIndex / kTileVectors * 2, 1), kIndex % kTileVectors + 1>::run...};
+    return std::array{Tile<T, kForm, std::max(kIndex / kTileVectors * 2, 1), kIndex % kTileVectors + 1>::run...};
   }(std::make_integer_sequence<int, (kTileRows / 2 + 1) * kTileVectors>());
   constexpr int64_t kPanelBytes = int64_t{kTileVectors} * kVectorBytes;
   const int64_t rowBytes = t.size.cols * int64_t{sizeof(T)};
@@ -124,9 +130,12 @@ void multiplyTiles(const Tiles& t) {
 template <class T>
 void multiply(const Tiles& tiles) {
   if constexpr (std::is_same_v<T, float> && kVectorBytes == 64) {
-    if (tiles.inPairs) return multiplyTiles<T, true>(tiles);
+    if (tiles.inPairs) return multiplyTiles<T, Form::IN_PAIRS>(tiles);
   }
-  multiplyTiles<T, false>(tiles);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (tiles.aIsTransposed) return multiplyTiles<T, Form::A_TRANSPOSED>(tiles);
+  }
+  multiplyTiles<T, Form::PLAIN>(tiles);
 }
 
 template <class T>

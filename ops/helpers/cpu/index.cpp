@@ -9,9 +9,10 @@ namespace {
 void runIndexKernel(const LaunchContext& /*context*/, const IndexParams& params) {
   const auto loop = simdLoops<IndexLoop>(params.kernel);
   const int64_t points = params.grid.length();
-  ThreadTeam(workOf(points, loop.cost)).parallelFor(points, [&](int64_t begin, int64_t end, int /*thread*/) {
-    loop.run(params.arguments, params.grid, begin, end);
-  });
+  ThreadTeam(workOf(points, loop.cost * static_cast<int>(params.steps)))
+      .parallelFor(points, [&](int64_t begin, int64_t end, int /*thread*/) {
+        loop.run(params.arguments, params.grid, begin, end);
+      });
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ struct RowTeam {
   int64_t row;
 };
 
-/// The launches for RowParams: of LAYER_NORM, and of the other kinds.
+/// The launches for RowParams: of the two norms, and of the other kinds.
 void layerNormRows(const LaunchContext& context, const RowParams& params);
 void softmaxRows(const LaunchContext& context, const RowParams& params);
 

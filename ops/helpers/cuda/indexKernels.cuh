@@ -8,8 +8,12 @@
 
 namespace tandem::internal::cuda {
 
+/// Left to choose, which is what 0 means, the compiler gives the kernels of params/lanes.h too few registers.
+template <class Kernel>
+inline constexpr int kLeastBlocks = requires { Kernel::kVectors; } ? 2 : 0;
+
 template <class Kernel, class T>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, kLeastBlocks<Kernel>)
     indexKernel(const __grid_constant__ Kernel kernel, Divider<uint64_t> js, Divider<uint64_t> ks, int64_t length) {
   for (int64_t point = firstOfThread(); point < length; point += threadsInGrid()) {
     const auto row = static_cast<int64_t>(ks.divide(point));

@@ -1,4 +1,4 @@
-// layer_norm and its gradient, each in one launch that keeps a row in registers.
+// layer_norm, rms_norm and their gradients, each in one launch that keeps a row in registers.
 #include "ops/helpers/cuda/Row.cuh"
 #include "ops/math/reducers.h"
 
@@ -48,7 +48,7 @@ class LayerNormRow : RowTeam<S, kSlots> {
       : Team(rowParams, rowTeams, number) {}
 
   __device__ __forceinline__ void forward() const {
-    const S first = *rowOf(params.from);
+    const S first = isCentred() ? *rowOf(params.from) : S{};
     const Input x(rowOf(params.from), share, first);
     const Standardizer<T> standardize = standardizerOf(x, first);
     share.forEach([&](Place place) {
@@ -63,7 +63,7 @@ class LayerNormRow : RowTeam<S, kSlots> {
   // `visit(place, dOut, standard)` sees each of the thread's vectors.
   template <class Visitor>
   __device__ __forceinline__ Standardizer<T> gradient(const Visitor& visit) const {
-    const S first = *rowOf(params.from);
+    const S first = isCentred() ? *rowOf(params.from) : S{};
     const Input x(rowOf(params.from), share, first);
     const Input dOut(rowOf(params.dOut), share);
     const Standardizer<T> standardize = standardizerOf(x, first);
@@ -75,7 +75,7 @@ class LayerNormRow : RowTeam<S, kSlots> {
       addLanes(sums.second, product(h, standardize(x.at(place))));
     });
     sums = teams.shareTotal(sums);
-    const auto mean = static_cast<T>(sums.first.total() / static_cast<double>(params.length));
+    const auto mean = static_cast<T>(meanOf(sums.first));
     const auto slope = static_cast<T>(sums.second.total() / static_cast<double>(params.length));
     share.forEach([&](Place place) {
       const Lanes<S> h = weightedAt(place);
@@ -91,6 +91,12 @@ class LayerNormRow : RowTeam<S, kSlots> {
   }
 
  private:
+  // rms_norm is layer_norm with every mean taken as 0.
+  __device__ bool isCentred() const { return params.kind == RowParams::LAYER_NORM; }
+  __device__ double meanOf(const Sum<T>& sum) const {
+    return isCentred() ? sum.total() / static_cast<double>(params.length) : 0;
+  }
+
   // The mean of the deviations from a value, and their variance.
   __device__ __forceinline__ math::Two<double> deviationsFrom(const Input& x, double origin, double units) const {
     TwoSums<T> sums{};
@@ -109,7 +115,7 @@ class LayerNormRow : RowTeam<S, kSlots> {
       }
     });
     sums = teams.shareTotal(sums);
-    const double mean = sums.first.total() / static_cast<double>(params.length);
+    const double mean = meanOf(sums.first);
     return {mean, sums.second.total() / static_cast<double>(params.length) - mean * mean};
   }
 
@@ -170,6 +176,31 @@ __global__ void __launch_bounds__(kBlockThreads, kGradient ? 1 : 2)
 template <class S>
 inline constexpr int kSummingSlots = kKeptVectors<S> / 2;
 
+/// Stores a thread's totals from `to[at]` on, but no more than `count`. The whole warp must call it. One store is half
+/// a sector, so two neighbouring threads write the even one's totals together, and then the odd one's.
+template <int kLanes, class Total>
+__device__ __forceinline__ void saveTotals(double* to, int64_t at, int count, const Total& totalOf) {
+  if constexpr (kLanes == 2) {
+    Packed<double>::save<double>(to + at, count, {totalOf(0), totalOf(1)});
+  } else {
+    const int self = static_cast<int>(threadIdx.x % kWarpLanes);
+    const bool isOdd = self % 2 != 0;
+    const auto ofNeighbour = [=](auto own) { return __shfl_sync(kWholeWarp, own, self ^ 1); };
+    const int64_t otherAt = ofNeighbour(at);
+    const int otherCount = ofNeighbour(count);
+    TND_UNROLL
+    for (int lane = 0; lane < kLanes; lane += 4) {
+      const double own[] = {totalOf(lane), totalOf(lane + 1), totalOf(lane + 2), totalOf(lane + 3)};
+      const double other[] = {ofNeighbour(isOdd ? own[0] : own[2]), ofNeighbour(isOdd ? own[1] : own[3])};
+      const int first = isOdd ? lane + 2 : lane;
+      Packed<double>::save<double>(to + (isOdd ? otherAt : at) + first, (isOdd ? otherCount : count) - first,
+                                   {isOdd ? other[0] : own[0], isOdd ? other[1] : own[1]});
+      Packed<double>::save<double>(to + (isOdd ? at : otherAt) + first, (isOdd ? count : otherCount) - first,
+                                   {isOdd ? own[2] : other[0], isOdd ? own[3] : other[1]});
+    }
+  }
+}
+
 /// The gradients of the input, the gain and the bias in one pass. A team takes one part of the rows.
 template <class S>
 __global__ void __launch_bounds__(kBlockThreads, 1)
@@ -190,16 +221,15 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     });
   }
   const RowShare<S, kSummingSlots<S>> share(part < params.parts ? static_cast<int>(params.length) : 0, teams);
-  share.forEach([&](Place place) {
-    TND_UNROLL
-    for (int lane = 0; lane < kLanes; lane += 2) {
-      const TwoSums<T>* pair = sums[place.slot] + lane;
-      double* gains = params.parameterSums + 2 * part * params.length + place.column + lane;
-      const int left = share.length - place.column - lane;
-      Packed<double>::save<double>(gains, left, {pair[0].first.total(), pair[1].first.total()});
-      Packed<double>::save<double>(gains + params.length, left, {pair[0].second.total(), pair[1].second.total()});
-    }
-  });
+  TND_UNROLL
+  for (int slot = 0; slot < kSummingSlots<S>; ++slot) {
+    const int column = share.firstColumn + slot * share.columnStep;
+    const int64_t at = 2 * part * params.length + column;
+    saveTotals<kLanes>(params.parameterSums, at, share.length - column,
+                       [&](int lane) { return sums[slot][lane].first.total(); });
+    saveTotals<kLanes>(params.parameterSums, at + params.length, share.length - column,
+                       [&](int lane) { return sums[slot][lane].second.total(); });
+  }
 }
 
 inline constexpr int kSummedColumns = 4;

@@ -17,8 +17,8 @@ class Window {
   /// `first` is at `column` of a row of `length`. Nothing outside the row is read.
   __device__ __forceinline__ static void fetch(const S* first, int column, int length, uint32_t* words, int& shift) {
     shift = static_cast<int>(reinterpret_cast<uintptr_t>(first) % Access::kBytes);
-    const int margin = shift != 0 ? kCount : 0;
-    if (column >= margin && column + kCount + margin <= length) {
+    const int alignedColumn = column - shift / static_cast<int>(sizeof(S));
+    if (alignedColumn >= 0 && alignedColumn + (shift != 0 ? 2 : 1) * kCount <= length) {
       const auto* vectors =
           reinterpret_cast<const typename Access::Raw*>(reinterpret_cast<const std::byte*>(first) - shift);
       unpack(vectors[0], words);

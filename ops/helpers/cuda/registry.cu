@@ -16,7 +16,7 @@ void launchIndexKernel(const LaunchContext& context, const IndexParams& params) 
   runKernel(context, params, params.kernel);
 }
 void launchRows(const LaunchContext& context, const RowParams& params) {
-  (params.kind == RowParams::LAYER_NORM ? layerNormRows : softmaxRows)(context, params);
+  (params.isNorm() ? layerNormRows : softmaxRows)(context, params);
 }
 
 }  // namespace

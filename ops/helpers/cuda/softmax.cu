@@ -1,4 +1,5 @@
-// softmax, log_softmax, logsumexp and their gradients, each in one launch that keeps a row in registers.
+// softmax, log_softmax, logsumexp, the cross entropy and their gradients, each in one launch that keeps a row in
+// registers.
 #include "ops/helpers/cuda/Row.cuh"
 #include "ops/math/derivatives.h"
 #include "ops/math/reducers.h"
@@ -24,8 +25,13 @@ class SoftmaxRow : RowTeam<S> {
       const Input x = input();
       const T top = greatestOf(x);
       const double logarithm = logOfSum(x, top);
-      if (teams.thread() == 0 && share.length > 0)
+      if (teams.thread() != 0 || share.length == 0) return;
+      if (params.labels == nullptr) {
         reinterpret_cast<S*>(params.to)[this->row] = convert<S>(math::abs(top) < kTop ? top + logarithm : double{top});
+      } else {
+        const T own = rowOf(params.from)[params.labels[this->row]];
+        reinterpret_cast<T*>(params.to)[this->row] = static_cast<T>((double{top} - own) + logarithm);
+      }
     } else {
       withResults(input(), 1, [&](const auto& resultsAt) { writeAll(resultsAt); });
     }
@@ -36,6 +42,9 @@ class SoftmaxRow : RowTeam<S> {
     if constexpr (kKind == RowParams::LOG_SUM_EXP) {
       const T dOut = reinterpret_cast<const S*>(params.dOut)[this->row];
       withResults(x, dOut, [&](const auto& resultsAt) { writeAll(resultsAt); });
+    } else if constexpr (kKind == RowParams::CROSS_ENTROPY) {
+      withResults(x, reinterpret_cast<const T*>(params.dOut)[this->row],
+                  [&](const auto& resultsAt) { writeWithLabel(resultsAt); });
     } else {
       const Input dOut(rowOf(params.dOut), share);
       withResults(x, 1, [&](const auto& resultsAt) { gradient(resultsAt, dOut); });
@@ -59,6 +68,20 @@ class SoftmaxRow : RowTeam<S> {
       const Lanes<S> results = resultsAt(place);
       write(place, [&](int lane) { return results.of[lane]; });
     });
+  }
+
+  // The label's gradient is minus the sum of the others, as softmax - 1 would cancel.
+  template <class Results>
+  __device__ __forceinline__ void writeWithLabel(const Results& resultsAt) const {
+    const auto label = static_cast<int>(params.labels[this->row]);
+    const auto replacedAt = [&](Place place, T value) {
+      const Lanes<S> results = resultsAt(place);
+      return Lanes<S>::from([&](int lane) { return place.column + lane == label ? value : results.of[lane]; });
+    };
+    Sum<T> sum{};
+    share.forEach([&](Place place) { addLanes(sum, replacedAt(place, 0)); });
+    const auto own = static_cast<T>(0 - teams.shareTotal(sum).total());
+    writeAll([&](Place place) { return replacedAt(place, own); });
   }
 
   // For the softmaxes a NaN is passed over here, which is cheaper, and spoils the sum instead.
@@ -196,7 +219,10 @@ auto kernelFor(RowParams::Pass pass) {
 
 template <class S>
 void launchAs(const LaunchContext& context, const RowParams& params) {
-  const auto kernel = params.kind == RowParams::SOFTMAX       ? kernelFor<S, RowParams::SOFTMAX>(params.pass)
+  // The kernel of LOG_SUM_EXP takes labels too.
+  const auto kernel = params.kind == RowParams::CROSS_ENTROPY && params.pass != RowParams::FORWARD
+                          ? softmaxKernel<S, RowParams::CROSS_ENTROPY, RowParams::GRADIENT_FROM_INPUT>
+                      : params.kind == RowParams::SOFTMAX     ? kernelFor<S, RowParams::SOFTMAX>(params.pass)
                       : params.kind == RowParams::LOG_SOFTMAX ? kernelFor<S, RowParams::LOG_SOFTMAX>(params.pass)
                                                               : kernelFor<S, RowParams::LOG_SUM_EXP>(params.pass);
   const int sharers = sharersFor<S>(params.length, kKeptVectors<S>);

@@ -42,6 +42,8 @@ struct IndexParams {
   const KernelId& kernel;
   const void* arguments;
   IndexGrid grid;
+  /// Multiplies the cost of a kernel whose points each run a loop.
+  int64_t steps = 1;
 };
 
 }  // namespace tandem::internal

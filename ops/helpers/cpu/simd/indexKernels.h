@@ -68,12 +68,28 @@ void runPoints(const Kernel kernel, IndexGrid grid, int64_t begin, int64_t end) 
   });
 }
 
+// See params/lanes.h. A pixel, which is all the points along k, goes to the range that has its first point.
+template <class Kernel, class T>
+void runPixels(const Kernel kernel, IndexGrid grid, int64_t begin, int64_t end) {
+  if constexpr (sizeof(T) > 2) {
+    forEachPiece(grid.j, (begin + grid.k - 1) / grid.k, (end + grid.k - 1) / grid.k,
+                 [&](int64_t i, int64_t first, int64_t last) {
+                   kernel.template writePixels<Vector<T, Kernel::kVectors>, Vector<T, 1>>(i, first, last);
+                 });
+  }
+}
+
 template <class Kernel>
 struct IndexLoops {
   static void run(const void* arguments, IndexGrid grid, int64_t begin, int64_t end) {
     const Kernel& kernel = *static_cast<const Kernel*>(arguments);
-    detail::selectType(typename Kernel::Types(), kernel.type,
-                       [&]<class T>(std::type_identity<T>) { runPoints<Kernel, T>(kernel, grid, begin, end); });
+    detail::selectType(typename Kernel::Types(), kernel.type, [&]<class T>(std::type_identity<T>) {
+      if constexpr (requires { Kernel::kVectors; }) {
+        runPixels<Kernel, T>(kernel, grid, begin, end);
+      } else {
+        runPoints<Kernel, T>(kernel, grid, begin, end);
+      }
+    });
   }
 
   static IndexLoop select() { return {run, Kernel::kCost}; }

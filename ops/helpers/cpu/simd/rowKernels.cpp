@@ -1,4 +1,4 @@
-// softmax, log_softmax and layer_norm of one contiguous row, which is read from memory once.
+// The softmaxes, the norms and the cross entropy of one contiguous row, which is read from memory once.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -64,6 +64,29 @@ class Row {
     }
   }
 
+  /// The label's power is kept apart from the sum of the others, which would be lost beside it.
+  void crossEntropy() {
+    pad(params_.from, static_cast<T>(-math::kInfinity), last_);
+    const T top = greatest();
+    for (int64_t at = 0; at < params_.length; at += kLanes<V>) {
+      __builtin_prefetch(params_.from + (params_.length + at) * sizeof(T), 0, 2);
+      store(params_.work + at * sizeof(T), math::expBelow(valuesAt(at), V(top)));
+    }
+    const int64_t label = *params_.labels * int64_t{sizeof(T)};
+    const double own = load<T>(params_.work + label);
+    store(params_.work + label, T{0});
+    const auto powersAt = [&](int64_t at) { return load<V>(params_.work + at * sizeof(T)); };
+    Total total;
+    forEachVector(powersAt, total);
+    const double others = total.value();
+    if (params_.pass == RowParams::FORWARD)
+      return store(params_.to,
+                   static_cast<T>((double{top} - load<T>(params_.from + label)) + math::log1p(others + (own - 1))));
+    store(params_.work + label, static_cast<T>(-others));
+    const V factor(static_cast<T>(load<T>(params_.dOut) / (others + own)));
+    write([&](int64_t at) { return powersAt(at) * factor; });
+  }
+
   /// For doubles whose sums or squares may have left their range, it writes nothing and returns false, unless
   /// `isScaled`.
   bool layerNorm(bool isScaled) {
@@ -95,7 +118,9 @@ class Row {
   static constexpr int kWidth = kCacheLine / sizeof(T);
   static constexpr bool kIsScalar = kLanes<V> == 1;
 
-  // The mean is centre + rest.
+  bool isCentred() const { return params_.kind == RowParams::LAYER_NORM; }
+
+  // The mean is centre + rest. For RMS_NORM it is taken as 0.
   struct Moments {
     T centre;
     double rest;
@@ -116,14 +141,14 @@ class Row {
         },
         deviations);
     const auto count = static_cast<double>(params_.length);
-    const double mean = deviations.value() / count;
+    const double mean = isCentred() ? deviations.value() / count : 0;
     return {mean, squares.value() / count - mean * mean};
   }
 
   // The square of an element's distance from the mean is at most the length times the variance. So measuring from one
   // cancels at most 17 bits, which double can spare for float32.
   TND_INLINE Moments momentsInOnePass() {
-    const T first = load<T>(params_.from);
+    const T first = isCentred() ? load<T>(params_.from) : 0;
     const auto [mean, variance] = deviationsFrom(first);
     const auto centre = static_cast<T>(first + mean);
     return {centre, (double{first} - centre) + mean, variance};
@@ -132,7 +157,7 @@ class Row {
   TND_INLINE Moments momentsInTwoPasses() {
     pad(params_.from, 0, last_);
     Total sum;
-    forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
+    if (isCentred()) forEachVector([&](int64_t at) { return valuesAt(at); }, sum);
     const auto centre = static_cast<T>(sum.value() / static_cast<double>(params_.length));
     const auto [rest, variance] = deviationsFrom(centre);
     return {centre, rest, variance};
@@ -263,10 +288,11 @@ class Row {
 template <class T>
 [[gnu::flatten]] void normalizeRow(const OneRow& params) {
   Row<T> row(params);
-  if (params.kind == OneRow::LAYER_NORM) {
+  if (params.isNorm()) {
     if (!row.layerNorm(false)) layerNormScaled(params);
     return;
   }
+  if (params.kind == OneRow::CROSS_ENTROPY) return row.crossEntropy();
   params.kind == OneRow::SOFTMAX ? row.template softmax<false>() : row.template softmax<true>();
 }
 
