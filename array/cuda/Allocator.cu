@@ -43,7 +43,7 @@ void* Allocator::allocate(cudaStream_t stream, int64_t bytes) {
   void* memory = block.hooks != nullptr ? block.hooks->take(bytes, device_, stream) : allocateOwn(stream, bytes);
   try {
     const std::scoped_lock lock(mutex_);
-    blocks_[memory] = block;
+    blocks_.emplace(memory, block);
     peak_ = std::max(peak_, allocated_ += bytes);
   } catch (...) {
     giveBack(stream, memory, block);
@@ -61,7 +61,7 @@ void Allocator::giveBack(cudaStream_t stream, void* memory, Block block) {
 
 void Allocator::release(cudaStream_t stream, void* memory) {
   std::unique_lock lock(mutex_);
-  const Block block = blocks_.extract(memory).mapped();
+  const Block block = blocks_.extract(std::prev(blocks_.upper_bound(memory))).mapped();
   allocated_ -= block.bytes;
   lock.unlock();
   giveBack(stream, memory, block);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "array/AllocatorHooks.h"
@@ -40,7 +40,8 @@ class Allocator {
   int device_;
   cudaMemPool_t pool_ = nullptr;
   std::mutex mutex_;
-  std::unordered_map<void*, Block> blocks_;
+  // Hooks may lend the start of another of these blocks, so an address can repeat. The newest is freed first.
+  std::multimap<void*, Block> blocks_;
   int64_t allocated_ = 0;
   int64_t peak_ = 0;
   std::unordered_set<int> peers_;

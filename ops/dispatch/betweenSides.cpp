@@ -2,6 +2,9 @@
 
 #include <tandem/array/NDArrayFactory.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "array/layout.h"
 #include "array/overlap.h"
 #include "array/transfers.h"
@@ -9,6 +12,8 @@
 
 namespace tandem::internal {
 namespace {
+
+thread_local const KeptWhole* innermost = nullptr;
 
 // Copies the bytes of `from` to the same places in the span of `to`, which is one run of the same length.
 void send(const NDArray& from, const LaunchContext& source, const NDArray& to, const LaunchContext& target) {
@@ -58,6 +63,25 @@ void copyOn(const LaunchContext& side, const NDArray& from, const NDArray& to) {
 
 }  // namespace
 
+KeptWhole::KeptWhole(List<const NDArray*> arrays) : arrays_(arrays), outer_(std::exchange(innermost, this)) {}
+
+KeptWhole::~KeptWhole() { innermost = outer_; }
+
+bool KeptWhole::hasBufferOf(const NDArray& view) {
+  const auto matches = [&](const NDArray* array) {
+    return array != nullptr && array->dataBuffer() == view.dataBuffer();
+  };
+  for (const KeptWhole* kept = innermost; kept != nullptr; kept = kept->outer_) {
+    if (std::ranges::any_of(kept->arrays_, matches)) return true;
+  }
+  return false;
+}
+
+std::optional<LaunchContext> sideToMoveAloneFrom(const NDArray& view, const LaunchContext& context) {
+  if (context.isCpu() || KeptWhole::hasBufferOf(view)) return {};
+  return DeviceCopies::otherSideOfSmallView(view, context);
+}
+
 NDArray movedAlone(const NDArray& view, const LaunchContext& source, const LaunchContext& target) {
   const Region region(view);
   const NDArray span = NDArrayFactory::empty({region.span()}, DataType::UINT8);
@@ -66,14 +90,14 @@ NDArray movedAlone(const NDArray& view, const LaunchContext& source, const Launc
 }
 
 bool copiesBetweenSides(const LaunchContext& context, const NDArray& from, DataType type, const NDArray& to) {
-  if (const auto side = DeviceCopies::otherSideOfSmallView(to, context)) {
+  if (const auto side = sideToMoveAloneFrom(to, context)) {
     const NDArray result = denseTwinOf(to);
     launchCopy(from, type, result);
     copyOn(*side, result, to);
     return true;
   }
   const auto side = DeviceCopies::otherSideOf(from, context);
-  if (!side || (mayShareMemory(from, to) && overlap(from, to))) return false;
+  if (!side || KeptWhole::hasBufferOf(from) || (mayShareMemory(from, to) && overlap(from, to))) return false;
   const Region region(from);
   if (region.isOneRun() && from.dataType() == type && to.dataType() == type && haveOneLayout(from, to)) {
     send(from, *side, to, context);

@@ -28,6 +28,11 @@ class RunningOp {
   const char* outer_;
 };
 
+bool movesSmallViewsItself(const DeclarableOp& op) {
+  static const DeclarableOp* const kCopies[] = {&builtInOp("cast"), &builtInOp("assign")};
+  return std::ranges::count(kCopies, &op) > 0;
+}
+
 }  // namespace
 
 void Call::execute() {
@@ -53,27 +58,26 @@ void Call::compute() {
   placeOutputs();
   declaration_.convertsTypes ? adaptScalars() : promoteInputs();
   if (hasContiguousInputs()) makeInputsContiguous();
-  if (!context_.isCpu() && op_.runsOnDevice()) moveSmallViewsAlone();
+  const bool placesViews = !context_.isCpu() && op_.runsOnDevice() && !movesSmallViewsItself(op_);
+  if (placesViews) moveSmallViewsAlone();
   if (outs_) removeOverlap();
+  std::optional<KeptWhole> whole;
+  if (placesViews) whole.emplace(listOf(outputs_));
   runKernel();
 }
 
 // A small view of a large buffer that is elsewhere is replaced by a copy, so that the device need not hold the buffer.
 void Call::moveSmallViewsAlone() {
-  // These two see to that themselves.
-  static const DeclarableOp* const kCopies[] = {&builtInOp("cast"), &builtInOp("assign")};
-  if (std::ranges::count(kCopies, &op_) > 0) return;
   // A kernel in place may write only some elements, while other threads write the rest.
   const bool keepsOuts = !declaration_.formula && declaration_.inPlace &&
                          std::ranges::any_of(inputs_, [&](const NDArray* input) { return isWritten(*input); });
   for (size_t i = 0; i < inputs_.size(); ++i) {
     if (declaredInput(i).role == InputRole::PARAMETER || (keepsOuts && isWritten(*inputs_[i]))) continue;
-    if (const auto side = DeviceCopies::otherSideOfSmallView(*inputs_[i], context_))
+    if (const auto side = sideToMoveAloneFrom(*inputs_[i], context_))
       inputs_[i] = keep(movedAlone(*inputs_[i], *side, context_));
   }
   for (size_t o = 0; o < outputs_.size() && !keepsOuts; ++o) {
-    if (out(o) != nullptr && out(o) == outputs_[o] && DeviceCopies::otherSideOfSmallView(*out(o), context_))
-      useTemporaryFor(o);
+    if (out(o) != nullptr && out(o) == outputs_[o] && sideToMoveAloneFrom(*out(o), context_)) useTemporaryFor(o);
   }
 }
 

@@ -7,6 +7,17 @@
 
 namespace tandem::internal::cuda {
 
+/// The addresses from an input's lowest element to the end of its highest.
+struct AddressRange {
+  uintptr_t begin;
+  uintptr_t end;
+};
+
+template <int kCount>
+struct AddressRanges {
+  AddressRange of[kCount];
+};
+
 /// kCount elements of type S on their way from memory, at any alignment. They have 4, 8 or 16 bytes together.
 template <class S, int kCount>
 class Window {
@@ -14,11 +25,13 @@ class Window {
   using Access = Packed<S, kCount>;
   static constexpr int kWords = Access::kBytes / 4;
 
-  /// `first` is at `column` of a row of `length`. Nothing outside the row is read.
-  __device__ __forceinline__ static void fetch(const S* first, int column, int length, uint32_t* words, int& shift) {
+  /// `first` is at `column` of a row of `length`. Lanes outside the row get any value, but nothing outside `range` is
+  /// read.
+  __device__ __forceinline__ static void fetch(const S* first, int column, int length, AddressRange range,
+                                               uint32_t* words, int& shift) {
     shift = static_cast<int>(reinterpret_cast<uintptr_t>(first) % Access::kBytes);
-    const int alignedColumn = column - shift / static_cast<int>(sizeof(S));
-    if (alignedColumn >= 0 && alignedColumn + (shift != 0 ? 2 : 1) * kCount <= length) {
+    const uintptr_t aligned = reinterpret_cast<uintptr_t>(first) - shift;
+    if (aligned >= range.begin && aligned + (shift != 0 ? 2 * Access::kBytes : Access::kBytes) <= range.end) {
       const auto* vectors =
           reinterpret_cast<const typename Access::Raw*>(reinterpret_cast<const std::byte*>(first) - shift);
       unpack(vectors[0], words);
@@ -61,8 +74,8 @@ class Window {
 /// The indexer counts rows, each of which has `vectors` threads.
 template <class Formula, class S>
 __global__ void __launch_bounds__(kBlockThreads, 2)
-    raggedMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments, Divider<uint32_t> vectors,
-                    int length) {
+    raggedMapKernel(const __grid_constant__ MapArguments<kOperandsOf<Formula>> arguments,
+                    const AddressRanges<Formula::kInputs> ranges, Divider<uint32_t> vectors, int length) {
   constexpr int kLanes = Packed<S>::kLanes;
   constexpr int kOutput = Formula::kInputs;
   const uint32_t total = arguments.indexer.length() * vectors.divisor();
@@ -82,10 +95,10 @@ __global__ void __launch_bounds__(kBlockThreads, 2)
                                                                   : loadWord<BitsOf<S>>(input.data + offsets.of[i]));
       } else if (input.type == DataType::BOOL) {
         Window<bool, kLanes>::fetch(reinterpret_cast<const bool*>(input.data + offsets.of[i]) + column, column, length,
-                                    words[i], shifts[i]);
+                                    ranges.of[i], words[i], shifts[i]);
       } else {
         Window<S, kLanes>::fetch(reinterpret_cast<const S*>(input.data + offsets.of[i]) + column, column, length,
-                                 words[i], shifts[i]);
+                                 ranges.of[i], words[i], shifts[i]);
       }
     }
     float values[Formula::kInputs][kLanes];
@@ -124,8 +137,18 @@ bool mapsRaggedRows(const LaunchContext& context, const LoopPlan& plan) {
   }
   MapArguments<kOperandsOf<Formula>> arguments(plan, DataType::FLOAT32, dataTypeOf<S>);
   for (int axis = 1; axis < plan.rank; ++axis) arguments.indexer.add(plan.axes[axis]);
+  AddressRanges<Formula::kInputs> ranges;
+  for (int i = 0; i < Formula::kInputs; ++i) {
+    AddressRange& range = ranges.of[i];
+    range.begin = reinterpret_cast<uintptr_t>(arguments.operands[i].data);
+    range.end = range.begin + cols.stride[i];
+    for (int axis = 0; axis < plan.rank; ++axis) {
+      const int64_t reach = (plan.axes[axis].extent - 1) * plan.axes[axis].stride[i];
+      (reach < 0 ? range.begin : range.end) += reach;
+    }
+  }
   const int64_t vectors = ceilDiv(cols.extent + kLanes - 1, kLanes);
-  launchOver(context, raggedMapKernel<Formula, S>, arguments.indexer.length() * vectors, arguments,
+  launchOver(context, raggedMapKernel<Formula, S>, arguments.indexer.length() * vectors, arguments, ranges,
              Divider<uint32_t>(vectors), static_cast<int>(cols.extent));
   return true;
 }
