@@ -241,6 +241,7 @@ TEST(Kernels, JoinsOfManyPartsOfAnyWidth) {
   for (const DataType type : {UINT8, FLOAT16, FLOAT32, INT64}) {
     for (const int64_t width : {1, 4, 16}) {
       std::vector<NDArray> parts;
+      parts.reserve(260);
       for (int64_t i = 0; i < 260; ++i)
         parts.push_back(counting({3, width * (i == 130 ? 700 : i % 4)}, INT64, i).cast(type));
       EXPECT_TRUE(identical(onDevice([&] { return ops::concat(parts, 1); }), ops::concat(parts, 1)));

@@ -95,6 +95,7 @@ std::optional<Plan> planFor(void* handle, const Operation& operation) {
   constexpr int64_t kMaxEngines = 32;
   constexpr int64_t kMaxWorkspaceBytes = int64_t{1} << 30;
   std::vector<Descriptor> tensors;
+  tensors.reserve(operation.tensors.size());
   for (const Tensor& tensor : operation.tensors) tensors.push_back(descriptorOf(tensor, std::ssize(tensors) + 1));
   const Descriptor graph = Descriptor(BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                                .set(ATTR_OPERATIONGRAPH_OPS, operation.describe(tensors))

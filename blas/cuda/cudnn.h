@@ -18,7 +18,7 @@ class Descriptor {
 
   template <class T>
   Descriptor& set(Constant name, Constant type, const std::vector<T>& values) {
-    return setValues(name, type, std::ssize(values), values.data());
+    return setValues(name, type, std::ssize(values), static_cast<const void*>(values.data()));
   }
   template <class T>
   Descriptor& set(Constant name, Constant type, const T& value) {

@@ -107,8 +107,10 @@ void attendBackward(const Context& call, Backward& grads) {
     for (int i = 0; i < std::ssize(all); ++i) grads.give(i, all[i]);
   };
   if (in.k.isEmpty() || dOut.isEmpty()) return giveAll();
-  if (!Tape::isRecording() && !grads.needs(3) && !(all = attentionGradientsInKernel(in, dOut)).empty())
-    return giveAll();
+  if (!Tape::isRecording() && !grads.needs(3)) {
+    all = attentionGradientsInKernel(in, dOut);
+    if (!all.empty()) return giveAll();
+  }
   all.clear();
   for (int i = 0; i < (grads.needs(3) ? 4 : 3); ++i)
     all.push_back(zeros(call.input(i).shape(), computeTypeOf(dOut.dataType())));

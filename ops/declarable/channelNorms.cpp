@@ -207,7 +207,7 @@ OpResults batchNormInTraining(const Context& call) {
   const Tape::Pause pause;
   const double momentum = call.args<Norm>().momentum;
   const auto updated = [&](int which, const NDArray& measured, double factor) {
-    const NDArray running = call.newOutput(which);
+    NDArray running = call.newOutput(which);
     if (!measures) return running.assign(call.input(which));
     map<math::MultiplyAdd>(FLOAT64, {call.input(which), 1 - momentum, measured.reshape({-1}) * (momentum * factor)},
                            running);

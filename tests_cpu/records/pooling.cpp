@@ -18,7 +18,7 @@ NDArray drawImages(int axes, Size size, DataType type, Random& random, bool with
   Shape extents{size == Size::EMPTY ? 0 : between(random, 1, 2), channels};
   for (int axis = 1; axis <= axes; ++axis)
     extents.push_back(between(random, 3, axis < axes ? 4 : bySize(size, 5, 9, 90 / axes / axes)));
-  const NDArray x = withSpecials ? randomArray(extents, type, random) : uniformArray(extents, type, random);
+  NDArray x = withSpecials ? randomArray(extents, type, random) : uniformArray(extents, type, random);
   if (!isChannelsLast) return x;
   const Shape order = axes == 1 ? Shape{0, 2, 1} : axes == 2 ? Shape{0, 2, 3, 1} : Shape{0, 2, 3, 4, 1};
   return x.permute(order).dup('c').permute(axes == 1 ? order : axes == 2 ? Shape{0, 3, 1, 2} : Shape{0, 4, 1, 2, 3});

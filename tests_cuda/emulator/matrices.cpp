@@ -168,8 +168,11 @@ cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t tran
                                    const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c,
                                    cudaDataType cType, int ldc, int count, cublasComputeType_t compute,
                                    cublasGemmAlgo_t /*algorithm*/) {
-  return gemm(handle, transA, transB, m, n, k, alpha, {a, {}, aType, lda}, {b, {}, bType, ldb}, beta,
-              {c, {}, cType, ldc}, count, compute);
+  const auto listed = [](const void* const* list, cudaDataType type, int ld) {
+    return Batch{static_cast<const void*>(list), {}, type, ld};
+  };
+  return gemm(handle, transA, transB, m, n, k, alpha, listed(a, aType, lda), listed(b, bType, ldb), beta,
+              listed(c, cType, ldc), count, compute);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
