@@ -30,7 +30,16 @@ final class Garbage {
   private static volatile long directLimit;
 
   private static volatile long limit = Math.max(Long.getLong("tandem.garbageLimit", defaultLimit()), 1);
-  private static volatile long survivors;
+  /** The bytes that were in use after the last collection. */
+  private static final AtomicLong SURVIVORS = new AtomicLong();
+  private static volatile int collections;
+
+  private static final class CleanerThread extends Thread {
+    CleanerThread(Runnable work) {
+      super(null, work, "tandem-cleaner", 0, false);
+      setContextClassLoader(null);
+    }
+  }
 
   private Garbage() {}
 
@@ -44,7 +53,7 @@ final class Garbage {
 
   static void setLimit(long bytes) {
     limit = bytes;
-    survivors = 0;
+    SURVIVORS.set(0);
   }
 
   static int nextStripe() {
@@ -54,7 +63,8 @@ final class Garbage {
   /** Releases the handle when its owner becomes unreachable, unless the result has done so before. */
   static Cleaner.Cleanable watch(ThreadState thread, Object owner, long handle) {
     long bytes = Native.bufferBytes(handle);
-    Cleaner.Cleanable cleanable = cleaner(thread.stripe).register(owner, () -> Native.release(handle));
+    int collectionsBefore = collections;
+    Cleaner.Cleanable cleanable = cleaner(thread.stripe).register(owner, () -> release(handle, collectionsBefore));
     thread.allowance -= bytes + HANDLE_BYTES;
     if (thread.allowance < 0) {
       thread.allowance = Math.min(limit / 256, 1 << 20);
@@ -80,7 +90,7 @@ final class Garbage {
     }
     if (WRAPPED.addAndGet(bytes) > directLimit / 4) {
       WRAPPED.set(0);
-      if (usedBytes() - survivors > directLimit / 8) {
+      if (usedBytes() - SURVIVORS.get() > directLimit / 8) {
         collect(true);
       }
     }
@@ -96,9 +106,20 @@ final class Garbage {
     }
   }
 
+  /**
+   * Nothing tells when the cleaners have finished, so a collection may count garbage among its survivors, which would
+   * put off the next. A cleaner that is late corrects the count.
+   */
+  private static void release(long handle, int collectionsBefore) {
+    Native.release(handle);
+    if (collectionsBefore != collections && Thread.currentThread() instanceof CleanerThread) {
+      SURVIVORS.accumulateAndGet(usedBytes(), Math::min);
+    }
+  }
+
   private static Cleaner cleaner(int stripe) {
     if (CLEANERS.get(stripe) == null) {
-      CLEANERS.compareAndSet(stripe, null, Cleaner.create());
+      CLEANERS.compareAndSet(stripe, null, Cleaner.create(CleanerThread::new));
     }
     return CLEANERS.get(stripe);
   }
@@ -111,10 +132,10 @@ final class Garbage {
     long used = usedBytes();
     // What was closed since then has not survived. Most of the way is enough: a program whose arrays come and go would
     // otherwise be collected on every rise.
-    if (used < survivors / 2) {
-      survivors = Math.min(survivors, 2 * used + limit);
+    if (used < SURVIVORS.get() / 2) {
+      SURVIVORS.accumulateAndGet(2 * used + limit, Math::min);
     }
-    return used - survivors > limit;
+    return used - SURVIVORS.get() > limit;
   }
 
   /** Other threads that reach the limit wait here, and so cannot outrun the cleaners. */
@@ -130,6 +151,7 @@ final class Garbage {
         CLEANERS.get(stripe).register(new Object(), started::countDown);
       }
     }
+    collections++;
     runCollector();
     boolean interrupted = Thread.interrupted();
     try {
@@ -140,7 +162,7 @@ final class Garbage {
     } catch (InterruptedException e) {
       interrupted = true;
     }
-    survivors = usedBytes();
+    SURVIVORS.set(usedBytes());
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

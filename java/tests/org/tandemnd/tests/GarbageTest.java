@@ -51,7 +51,8 @@ final class GarbageTest {
   void fiftyGigabytesOfDroppedArraysAreFreed() {
     // The emulator is a hundred times slower.
     long total = Device.current().equals(Device.CPU) ? 50_000_000_000L : 1536 * MIB;
-    assertTrue(churn(total, 8 * MIB) < 200 * MIB);
+    long most = churn(total, 8 * MIB);
+    assertTrue(most < 200 * MIB, most / MIB + " MiB");
   }
 
   @Test
