@@ -48,6 +48,7 @@ find_path(TANDEM_RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 include(cmake/Families.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/PublicHeaders.cmake)
 include(cmake/SimdTargets.cmake)
 
@@ -64,12 +65,21 @@ target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TAND
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.cpp ops/*.cpp ops/calls/*.cpp ops/declarable/*.cpp ops/dispatch/*.cpp ops/gradients/*.cpp ops/helpers/*.cpp
+  array/*.cpp ops/*.cpp ops/calls/*.cpp ops/compiler/*.cpp ops/dispatch/*.cpp ops/helpers/*.cpp
   ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp blas/cpu/*.cpp io/*.cpp native/*.cpp)
-# Declarations run once, and the ops that they build from other ops spend their time in those.
-file(GLOB declarations CONFIGURE_DEPENDS ops/declarable/*.cpp ops/gradients/*.cpp)
-set_source_files_properties(${declarations} native/opList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-add_library(tandem SHARED ${sources})
+# Declarations run once, and the ops that they build from other ops spend their time in those. The compiler runs once for
+# a trace. So these are optimised for size, which halves them.
+file(GLOB cold CONFIGURE_DEPENDS ops/compiler/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp native/opList.cpp)
+list(FILTER cold EXCLUDE REGEX "/(Replay|Trace|TraceCache|Graph)[.]cpp$")
+list(REMOVE_ITEM sources ${cold})
+add_library(tandem_cold OBJECT ${cold})
+target_compile_options(tandem_cold PRIVATE $<$<CONFIG:Release>:-Os> -fno-semantic-interposition -fno-plt)
+target_link_libraries(tandem_cold PRIVATE tandem_options Boost::headers nlohmann_json::nlohmann_json)
+tandem_precompile_headers(tandem_cold)
+add_library(tandem SHARED ${sources} $<TARGET_OBJECTS:tandem_cold>)
+tandem_precompile_headers(tandem)
+# With the precompiled header, GCC 12 reports false overflows inside nlohmann's strings.
+set_source_files_properties(io/trace.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_library(Tandem::tandem ALIAS tandem)
 # The number in the soname grows with each release that a program built for the one before could misread.
 set_target_properties(tandem PROPERTIES SOVERSION 1)
@@ -86,6 +96,7 @@ target_link_libraries(tandem PRIVATE
 target_include_directories(tandem SYSTEM PRIVATE ${TANDEM_ZIP_INCLUDE_DIR} ${TANDEM_CSV_INCLUDE_DIR})
 if(TANDEM_SANITIZE STREQUAL address)
   target_compile_options(tandem PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(tandem_cold PRIVATE -fsanitize=fuzzer-no-link)
   set_source_files_properties(array/hostMemory.cpp PROPERTIES COMPILE_DEFINITIONS TND_ADDRESS_SANITIZER)
 endif()
 tandem_add_simd_kernels(tandem)

@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "array/DeviceBackend.h"
+#include "array/MemoryListener.h"
 #include "array/PerThread.h"
 #include "array/fail.h"
 #include "array/typeTable.h"
@@ -82,6 +83,7 @@ void Coherence::prepareSpecialUse(const LaunchContext& device, Arrays writes, Ar
 }
 
 void Coherence::prepareEach(const LaunchContext& context, Arrays writes, Arrays reads, User user) {
+  if (MemoryListener* listener = memoryListener()) listener->onUse(writes, reads);
   const auto prepareAll = [&](Arrays arrays, size_t& done, Access access) {
     for (; done < arrays.size(); ++done) {
       if (arrays[done] != nullptr && !arrays[done]->isEmpty()) prepareOne(context, *arrays[done], access, user);
@@ -144,6 +146,7 @@ void Coherence::abandon(const LaunchContext& context, Arrays writes, Arrays read
 void Coherence::writeSparsely(const LaunchContext& context, const NDArray& array,
                               const std::function<void(const LaunchContext&)>& write) {
   if (isCapturing(context)) return write(context);
+  if (MemoryListener* listener = memoryListener()) listener->onUse({&array}, {});
   // This use writes nothing. While it is open the buffer's home stays where it is.
   const NDArray* const held[] = {&array};
   const LaunchContext side = prepareOne(context, array, Access::SPARSE, User::LIBRARY);
@@ -168,6 +171,7 @@ using internal::Coherence;
 using internal::DeviceCopies;
 
 void* NDArray::buffer() const {
+  if (internal::MemoryListener* listener = internal::memoryListener()) listener->onUse({}, {this});
   if (!isEmpty() && !buffer_->hasEscaped_) {
     auto& prepared = internal::perThread<internal::PreparedBuffers>();
     if (internal::find(prepared, *this) == prepared.end()) {

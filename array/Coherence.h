@@ -66,6 +66,9 @@ class Coherence {
     return buffer.deviceCopies_ == nullptr ? buffer.primary_.load() : nullptr;
   }
 
+  /// Whether the buffer borrows memory that nothing keeps alive.
+  static bool borrowsUnowned(const DataBuffer& buffer) { return buffer.borrowed_ && !buffer.release_; }
+
   /// Whether the buffer has no memory yet, on any side.
   static bool isUnallocated(const DataBuffer& buffer) {
     return buffer.primary_ == nullptr && buffer.deviceCopies_ == nullptr;

@@ -2,6 +2,7 @@
 
 #include "array/AllocatorHooks.h"
 #include "array/DeviceCopies.h"
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "array/hostMemory.h"
 #include "array/tally.h"
@@ -56,9 +57,9 @@ void DataBuffer::requireStorage() const {
 
 DataBuffer::DataBuffer(Key /*key*/, int64_t bytes, bool hasStorage) : bytes_(bytes), hasStorage_(hasStorage) {
   internal::tally.addBuffers(1, hasStorage ? bytes : 0);
-  if (const auto listener = internal::bufferListener.load(std::memory_order_relaxed);
-      listener != nullptr && internal::activeInterceptors.load(std::memory_order_relaxed) != 0)
-    listener();
+  if (internal::activeInterceptors.load(std::memory_order_relaxed) == 0) return;
+  if (const auto listener = internal::bufferListener.load(std::memory_order_relaxed)) listener();
+  if (internal::MemoryListener* listener = internal::threadListeners.innermost) listener->onBuffer(*this);
 }
 
 DataBuffer::~DataBuffer() {
@@ -105,6 +106,7 @@ bool DataBuffer::isSpecialCurrent(int device) const {
 
 void* DataBuffer::map(bool willWrite) {
   if (willWrite && readOnly_) fail(Status::BAD_OUTPUT, "cannot map a read-only buffer for writing");
+  if (internal::MemoryListener* listener = internal::memoryListener()) listener->onExposure(*this);
   std::byte* memory = primary();
   maps_ += 2;
   try {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "array/Coherence.h"
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/overlap.h"
@@ -141,6 +142,7 @@ void NDArray::readElement(List<int64_t> indices, DataType type, void* value) con
   const auto read = [&](const std::byte* element) {
     if (!internal::convertIfItFits(dataType(), element, type, value)) internal::failToFit(dataType(), element, type);
   };
+  if (internal::MemoryListener* listener = internal::memoryListener()) listener->onUse({}, {this});
   if (const std::byte* memory = Coherence::hostOnlyAddress(*buffer_))
     return read(memory + (offset_ + offsetOf(indices)) * rowOf(dataType()).size);
   const NDArray element = elementAt(indices);

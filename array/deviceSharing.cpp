@@ -3,6 +3,7 @@
 
 #include "array/DeviceBackend.h"
 #include "array/DeviceCopies.h"
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 
 namespace tandem::internal {
@@ -45,6 +46,7 @@ DeviceCopies::Copy& DeviceCopies::exposeLocked(const LaunchContext& context) {
 
 std::byte* DeviceCopies::expose(const LaunchContext& context) {
   if (isCapturing(context)) fail(Status::DEVICE_ERROR, "the stream is capturing a CUDA graph: share the array before");
+  if (MemoryListener* listener = memoryListener()) listener->onExposure(buffer_);
   const std::scoped_lock lock(mutex_);
   if (const Copy* exposed = exposedCopy(); exposed != nullptr && exposed->device != context.device())
     fail(Status::BAD_INPUT, "the memory is shared elsewhere, so it cannot be shared on this device too: use a copy");

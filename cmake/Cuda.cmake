@@ -2,6 +2,16 @@
 file(GLOB TANDEM_CUDA_SOURCES CONFIGURE_DEPENDS array/cuda/*.cu blas/cuda/*.cu ops/helpers/cuda/*.cu)
 list(APPEND TANDEM_CUDA_SOURCES ${TANDEM_CUDA_FAMILIES})
 
+# The back end carries the formulas' headers, from which it compiles fused kernels at run time.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ops/math/*.h ops/math/formulas/*.h)
+list(APPEND embedded include/array/DataType.h include/array/float16.h include/array/platform.h)
+set(TANDEM_EMBEDDED_DIR ${PROJECT_BINARY_DIR}/embedded)
+add_custom_command(OUTPUT ${TANDEM_EMBEDDED_DIR}/embeddedHeaders.inc VERBATIM WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  DEPENDS ${embedded} cmake/embedHeaders.cmake
+  COMMAND ${CMAKE_COMMAND} "-DHEADERS=${embedded}" -DOUTPUT=${TANDEM_EMBEDDED_DIR}/embeddedHeaders.inc
+    -P cmake/embedHeaders.cmake)
+add_custom_target(tandem_embedded_headers DEPENDS ${TANDEM_EMBEDDED_DIR}/embeddedHeaders.inc)
+
 set(TANDEM_HAS_CUDA FALSE)
 find_program(TANDEM_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(NOT TANDEM_BUILD_CUDA OR NOT (CMAKE_CUDA_COMPILER OR TANDEM_NVCC))
@@ -38,6 +48,8 @@ target_compile_options(tandem_options INTERFACE
 
 add_library(tandem_cuda MODULE ${TANDEM_CUDA_SOURCES})
 target_link_libraries(tandem_cuda PRIVATE tandem tandem_options ${CMAKE_DL_LIBS})
+add_dependencies(tandem_cuda tandem_embedded_headers)
+set_source_files_properties(ops/helpers/cuda/nvrtc.cu PROPERTIES INCLUDE_DIRECTORIES ${TANDEM_EMBEDDED_DIR})
 # It saves a quarter of the device code. Every driver for CUDA 13 reads it, but not every one for CUDA 12.
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   target_compile_options(tandem_cuda PRIVATE --compress-mode=size)

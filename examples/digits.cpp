@@ -58,16 +58,17 @@ int main(int count, char** arguments) try {
   if (std::filesystem::exists(arguments[3])) adam.restore(io::Archive::openSafetensors(arguments[3]).loadAll());
   const Weights weights = adam.parameters();
   // Each draw and each rate follows from the count of steps, so a checkpoint needs nothing more.
+  Generator random(kSeed + 3, adam.steps());
+  const auto learnFrom = compile([&](const NDArray& chosen) {
+    const auto loss = [&](const Weights& w) {
+      return ops::cross_entropy(logits(w, images[chosen], random.next()), labels[chosen]);
+    };
+    adam.step(grad(loss)(weights));
+  });
   for (int64_t epoch = adam.steps() / batches; epoch < (count > 4 ? std::stoi(arguments[4]) : 20); ++epoch) {
     const NDArray shuffled = training[ops::random_permutation({kSeed + 2, epoch}, training.lengthOf())];
     adam.set({"learningRate", 0.02 / static_cast<double>(epoch + 4)});
-    for (int64_t batch = 0; batch < batches; ++batch) {
-      const NDArray chosen = shuffled[Slice{batch * kBatch, (batch + 1) * kBatch}];
-      const auto loss = [&](const Weights& w) {
-        return ops::cross_entropy(logits(w, images[chosen], Draw{kSeed + 3, adam.steps()}), labels[chosen]);
-      };
-      adam.step(grad(loss)(weights));
-    }
+    for (int64_t batch = 0; batch < batches; ++batch) learnFrom(shuffled[Slice{batch * kBatch, (batch + 1) * kBatch}]);
     io::saveSafetensors(arguments[3], adam.state());
     const NDArray isRight = logits(weights, images[unseen]).argmax({1}) == labels[unseen];
     std::cout << "epoch " << epoch + 1 << ": " << isRight.sum() << " of " << isRight.lengthOf()

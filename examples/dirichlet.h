@@ -34,10 +34,10 @@ class Likelihood {
   NDArray masked(const NDArray& alpha) const { return alpha * occurs_; }
 
   // Without the multinomial coefficients, which do not depend on alpha.
-  double logarithm(const NDArray& alpha) const {
+  NDArray logarithm(const NDArray& alpha) const {
     const NDArray sum = ops::reduce_sum(masked(alpha));
-    return total(ops::lgamma(counts_ + alpha) - ops::lgamma(alpha)) -
-           total(ops::lgamma(rowTotals_ + sum) - ops::lgamma(sum));
+    return ops::reduce_sum(ops::lgamma(counts_ + alpha) - ops::lgamma(alpha)) -
+           ops::reduce_sum(ops::lgamma(rowTotals_ + sum) - ops::lgamma(sum));
   }
 
   // The better of a Newton step, which converges fast near the maximum, and a fixed-point step, which never loses.
@@ -46,7 +46,7 @@ class Likelihood {
     const NDArray shifted = counts_ + alpha;
     const NDArray gain = ops::reduce_sum(ops::digamma(shifted) - ops::digamma(alpha), {0});
     const NDArray cost = ops::reduce_sum(ops::digamma(rowTotals_ + sum) - ops::digamma(sum));
-    NDArray fixedPoint = alpha * gain / cost + (1 - occurs_);
+    const NDArray fixedPoint = alpha * gain / cost + (1 - occurs_);
 
     // In log(alpha) the Hessian is diag(d) + z alpha alpha', which the Sherman-Morrison formula inverts.
     const NDArray curvature = ops::reduce_sum(ops::polygamma(1, shifted) - ops::polygamma(1, alpha), {0});
@@ -55,10 +55,10 @@ class Likelihood {
     const NDArray gradient = a * (gain - cost);
     const NDArray d = a * a * curvature + gradient - (1 - occurs_);
     const NDArray coupling = ops::reduce_sum(a * gradient / d) / (1 / z + ops::reduce_sum(a * a / d));
-    NDArray newton = alpha * ops::exp((a * coupling - gradient) / d);
+    const NDArray newton = alpha * ops::exp((a * coupling - gradient) / d);
 
-    const double safe = logarithm(fixedPoint);
-    return logarithm(newton) >= safe - 1e-13 * std::abs(safe) ? newton : fixedPoint;
+    const NDArray safe = logarithm(fixedPoint);
+    return ops::select(logarithm(newton) >= safe - 1e-13 * ops::abs(safe), newton, fixedPoint);
   }
 
  private:
@@ -95,13 +95,16 @@ inline Fit fit(const NDArray& data) {
   // Far beyond the counts, alpha no longer changes the likelihood, and small steps mean nothing.
   const double hopeless = 1e4 * total(data) / static_cast<double>(data.sizeAt(0));
   const int64_t movedBefore = bytesMoved();
+  const auto improve = tandem::compile([&](const NDArray& alpha) {
+    const NDArray next = likelihood.improve(alpha);
+    return std::pair(next, ops::abs(next / alpha - 1).mean());
+  });
   NDArray alpha = likelihood.start();
   for (int step = 1; step <= kMaxSteps && total(alpha) < hopeless; ++step) {
-    const NDArray next = likelihood.improve(alpha);
-    const double change = total(ops::abs(next / alpha - 1)) / static_cast<double>(alpha.lengthOf());
+    const auto [next, change] = improve(alpha);
     alpha = next;
-    if (change < 1e-10)
-      return {likelihood.masked(alpha), likelihood.logarithm(alpha), step, bytesMoved() - movedBefore};
+    if (change.e<double>() < 1e-10)
+      return {likelihood.masked(alpha), likelihood.logarithm(alpha).e<double>(), step, bytesMoved() - movedBefore};
   }
   throw std::runtime_error("the likelihood has no maximum, as the rows vary no more than multinomial ones");
 }

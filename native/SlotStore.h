@@ -17,7 +17,8 @@ enum class HandleKind : uint64_t {
   TAPE = uint64_t{4} << 60,
   ARCHIVE = uint64_t{3} << 60,
   PROFILE = uint64_t{2} << 60,
-  NAN_CHECK = uint64_t{1} << 60
+  NAN_CHECK = uint64_t{1} << 60,
+  COMPILED = uint64_t{1} << 59
 };
 
 /// Numbered slots that never move and are never freed, so that any number, from any thread, can be looked up without a

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -89,6 +90,26 @@ class NewHandles {
   NewHandles() = default;
 
   std::vector<tnd_array> handles_;
+};
+
+/// Slots for a callback to put handles in. Those that it made are released, whatever becomes of the call.
+class ResultSlots {
+ public:
+  ResultSlots(int count, std::function<bool(tnd_array)> isLent) : handles(count), isLent_(std::move(isLent)) {}
+  ~ResultSlots() {
+    std::ranges::sort(handles);
+    for (size_t i = 0; i < handles.size(); ++i) {
+      if (handles[i] != 0 && !isLent_(handles[i]) && (i == 0 || handles[i] != handles[i - 1]))
+        tnd_array_release(handles[i]);
+    }
+  }
+  ResultSlots(const ResultSlots&) = delete;
+  ResultSlots& operator=(const ResultSlots&) = delete;
+
+  std::vector<tnd_array> handles;
+
+ private:
+  std::function<bool(tnd_array)> isLent_;
 };
 
 }  // namespace tandem::internal

@@ -56,26 +56,6 @@ class CallInC {
   std::vector<const char*> texts_;
 };
 
-// Slots for a callback to put handles in. Those that it made are released, whatever becomes of the call.
-class Slots {
- public:
-  Slots(int count, std::function<bool(tnd_array)> isLent) : handles(count), isLent_(std::move(isLent)) {}
-  ~Slots() {
-    std::ranges::sort(handles);
-    for (size_t i = 0; i < handles.size(); ++i) {
-      if (handles[i] != 0 && !isLent_(handles[i]) && (i == 0 || handles[i] != handles[i - 1]))
-        tnd_array_release(handles[i]);
-    }
-  }
-  Slots(const Slots&) = delete;
-  Slots& operator=(const Slots&) = delete;
-
-  std::vector<tnd_array> handles;
-
- private:
-  std::function<bool(tnd_array)> isLent_;
-};
-
 void declareOutputs(const tnd_op_callbacks& op, Context& call) {
   CallInC inC(call, false);
   inC.view.output_count = op.output_count;
@@ -100,7 +80,7 @@ void writeOutputs(const tnd_op_callbacks& op, const Context& call) {
 
 OpResults makeOutputs(const tnd_op_callbacks& op, const Context& call) {
   CallInC inC(call, false);
-  Slots results(op.output_count, [&](tnd_array handle) { return inC.lends(handle); });
+  ResultSlots results(op.output_count, [&](tnd_array handle) { return inC.lends(handle); });
   inC.view.outputs = results.handles.data();
   inC.view.output_count = op.output_count;
   runCallback("its callback", [&] { return op.compute(op.user, &inC.view); });
@@ -112,7 +92,7 @@ void giveGradients(const tnd_op_callbacks& op, const Context& call, Backward& gr
   const NewHandles dOuts(arraysFrom(op.output_count, [&](int o) { return grads.dOut(o); }));
   std::vector<uint8_t> needed(op.input_count);
   for (int i = 0; i < op.input_count; ++i) needed[i] = grads.needs(i) ? 1 : 0;
-  Slots given(op.input_count, [&](tnd_array handle) { return inC.lends(handle) || dOuts.contains(handle); });
+  ResultSlots given(op.input_count, [&](tnd_array handle) { return inC.lends(handle) || dOuts.contains(handle); });
   runCallback("its gradient callback",
               [&] { return op.gradient(op.user, &inC.view, dOuts.data(), needed.data(), given.handles.data()); });
   for (int i = 0; i < op.input_count; ++i) {

@@ -14,6 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 # From Python 3.12 on, one module serves every later version.
 nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE tandem tandem_options Boost::headers)
+tandem_precompile_headers(_core nanobind/nanobind.h filesystem)
 target_compile_definitions(_core PRIVATE TANDEM_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 foreach(library IN ITEMS nanobind-static nanobind-static-abi3)

@@ -3,9 +3,10 @@ include(GoogleTest)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tests_cuda main.cpp ${tests})
-target_compile_options(tests_cuda PRIVATE -O1)
+target_compile_options(tests_cuda PRIVATE -Og)
+tandem_precompile_headers(tests_cuda gtest/gtest.h filesystem random)
 target_link_libraries(tests_cuda PRIVATE tandem_test_support ${CMAKE_DL_LIBS})
-gtest_discover_tests(tests_cuda DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX cuda.)
+gtest_discover_tests(tests_cuda DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_PREFIX cuda. TEST_FILTER -Fused.*)
 
 add_library(test_kernels_emulated MODULE)
 tandem_add_kernels(test_kernels_emulated EMULATED kernels.cu)
@@ -63,13 +64,23 @@ endif()
 if(TARGET CUDA::nvrtc)
   add_executable(formulas_under_nvrtc formulas_under_nvrtc.cpp)
   target_link_libraries(formulas_under_nvrtc PRIVATE tandem_options CUDA::nvrtc)
-  list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
+  target_include_directories(formulas_under_nvrtc PRIVATE ${PROJECT_SOURCE_DIR})
   add_test(NAME Formulas.CompileUnderNvrtc COMMAND formulas_under_nvrtc ${PROJECT_SOURCE_DIR}
-    ${PROJECT_BINARY_DIR}/include ${toolkit} ${toolkit}/cccl)
+    ${PROJECT_BINARY_DIR}/include)
 else()
   add_test(NAME Formulas.CompileUnderNvrtc COMMAND false)
   set_tests_properties(Formulas.CompileUnderNvrtc PROPERTIES DISABLED TRUE)
 endif()
+
+# The emulator builds each generated kernel with the host's compiler, and where there is NVRTC, that compiles it too.
+set(compilers TANDEM_EMULATOR_CXX=${CMAKE_CXX_COMPILER} TANDEM_CACHE_DIR=)
+if(TARGET CUDA::nvrtc)
+  list(APPEND compilers TANDEM_EMULATOR_NVRTC=$<TARGET_FILE:CUDA::nvrtc>)
+  add_test(NAME cuda.KernelCache COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernelCache.sh $<TARGET_FILE:tests_cuda>)
+  set_tests_properties(cuda.KernelCache PROPERTIES ENVIRONMENT "${compilers}")
+endif()
+add_test(NAME cuda.Fused COMMAND tests_cuda --gtest_filter=Fused.*)
+set_tests_properties(cuda.Fused PROPERTIES ENVIRONMENT "${compilers}")
 
 # The gates: what the device's work costs, and what its code needs.
 if(TANDEM_BUILD_PYTHON)

@@ -8,19 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "ops/helpers/cuda/nvrtcStandardLibrary.h"
+
 namespace {
 
-// NVRTC has no standard library, so CUDA's own stands under the standard names.
-constexpr const char* kStandardNames[] = {"cmath", "cstdint", "cstring", "limits", "type_traits"};
-constexpr const char* kStandardLibrary = R"(
-#pragma once
-#include <cuda/std/cstdint>
-#include <cuda/std/limits>
-#include <cuda/std/type_traits>
-namespace std {
-using namespace cuda::std;
-using ::acos, ::asin, ::atan, ::atan2, ::cos, ::fmod, ::pow, ::sin, ::tan;
-})";
+using tandem::internal::cuda::kStandardLibrary;
+using tandem::internal::cuda::kStandardNames;
 
 constexpr const char* kKernel = R"(
 using namespace tandem::math;

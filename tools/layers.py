@@ -8,6 +8,7 @@ from pathlib import Path
 # What each part may include, beside itself. A file belongs to the longest key that its path starts with. "api" is the
 # public headers of include/ops: they declare the typed calls, through which any op may call any other.
 ARRAY = "array/ array/platform.h"
+LAUNCH = "ops/dispatch/launch.h ops/dispatch/LaunchRecord.h"
 MAY_INCLUDE = {
     "array/platform.h": "",
     "array/": "array/platform.h",
@@ -25,18 +26,21 @@ MAY_INCLUDE = {
     "api": f"{ARRAY} ops/math/ ops/threads.h ops/UserFormula.h",
     "ops/schema/": f"{ARRAY} api",
     "ops/dispatch/launch.h": f"{ARRAY} ops/helpers/",
-    "ops/dispatch/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
+    "ops/dispatch/LaunchRecord.h": f"{ARRAY} ops/helpers/",
+    "ops/dispatch/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ {LAUNCH}",
     "ops/dispatch/fastPath.cpp": f"{ARRAY} ops/math/ ops/helpers/cpu/ ops/schema/ ops/dispatch/",
-    "ops/launchers/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/launch.h",
+    "ops/launchers/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ {LAUNCH}",
     "ops/gradients/": f"{ARRAY} api ops/math/ ops/schema/ ops/dispatch/ ops/launchers/",
     "ops/declarable/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/launchers/ ops/gradients/",
     "ops/transforms/": f"{ARRAY} api ops/helpers/ ops/schema/ ops/dispatch/ ops/launchers/ ops/gradients/",
+    "ops/compiler/": f"{ARRAY} api ops/math/ ops/helpers/ ops/schema/ ops/dispatch/ {LAUNCH} ops/launchers/ "
+    "ops/gradients/ ops/transforms/",
     "ops/calls/": "api ops/dispatch/",
-    "ops/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/declarable/",
+    "ops/": f"{ARRAY} api ops/schema/ ops/dispatch/ ops/declarable/ ops/compiler/",
     "io/": f"{ARRAY} api",
     "io/trace.cpp": f"{ARRAY} io/ ops/transforms/",
     "tandem.h": f"{ARRAY} api ops/threads.h io/",
-    "native/": f"{ARRAY} api ops/threads.h ops/dispatch/ io/",
+    "native/": f"{ARRAY} api ops/threads.h ops/dispatch/ ops/compiler/ io/",
     "native/jni/": "native/",
 }
 

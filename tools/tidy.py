@@ -15,8 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-# Clang does not know GCC's tuning options.
-GCC_ONLY = re.compile(r" (-fschedule-insns|-fsched-pressure|--param=\S+|-fsanitize=kernel-address|\"?-mtune-ctrl=\S+)")
+# Clang does not know GCC's tuning options, or read its precompiled headers.
+GCC_ONLY = re.compile(
+    r" (-fschedule-insns|-fsched-pressure|--param=\S+|-fsanitize=kernel-address|\"?-mtune-ctrl=\S+"
+    r"|-fpch-preprocess|-Winvalid-pch|-include \S+cmake_pch.hxx)"
+)
 CONFIG = Path(__file__).parents[1] / ".clang-tidy"
 BATCH_FILES = 10
 # Namespaces are not indented, so their members are declared at the start of a line.
@@ -44,7 +47,7 @@ def commands(build: Path) -> dict[str, dict[str, str]]:
     return {
         entry["file"]: entry | {"command": GCC_ONLY.sub("", entry["command"]).replace(" -Werror", "")}
         for entry in entries
-        if "nvcc" not in entry["command"]
+        if "nvcc" not in entry["command"] and "cmake_pch" not in entry["file"]
     }
 
 

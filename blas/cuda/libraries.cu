@@ -12,6 +12,7 @@
 
 #ifndef TND_LIBRARY_FILE
 #define TND_LIBRARY_FILE(name, major) text("lib", name, ".so.", major)
+#define TND_NVRTC_FILE TND_LIBRARY_FILE("nvrtc", CUDART_VERSION / 1000)
 #endif
 
 namespace tandem::internal::cuda {
@@ -34,6 +35,17 @@ void* load(const char* name, const std::string& file) {
   if (void* library = tryToLoad(kMajor == 12 ? name : text("cu", kMajor), file)) return library;
   fail(Status::DEVICE_ERROR, "cannot load ", file, ": ", dlerror(), ". It comes with the CUDA ", kMajor,
        " Toolkit, and for Python with `pip install nvidia-", name, kMajor == 12 ? "-cu12`" : "`");
+}
+
+void* loadNvrtc() {
+  constexpr const char* kNvrtc = "cuda_nvrtc";
+  void* nvrtc = load(kNvrtc, TND_NVRTC_FILE);
+  // It loads a second library by name alone, which the loader would not find among pip's folders.
+  int major = 0;
+  int minor = 0;
+  if (const auto version = reinterpret_cast<int (*)(int*, int*)>(dlsym(nvrtc, "nvrtcVersion"))) version(&major, &minor);
+  tryToLoad(major == 12 ? kNvrtc : text("cu", major), text("libnvrtc-builtins.so.", major, '.', minor));
+  return nvrtc;
 }
 
 // What NVIDIA recommends for Hopper. Older cards need less.
@@ -94,6 +106,9 @@ void* symbolIn(Library library, const char* name) {
   if (library == Library::CUBLAS) {
     static void* const cublas = load("cublas", TND_LIBRARY_FILE("cublas", CUBLAS_VER_MAJOR));
     symbol = dlsym(cublas, name);
+  } else if (library == Library::NVRTC) {
+    static void* const nvrtc = loadNvrtc();
+    symbol = dlsym(nvrtc, name);
   } else {
     static void* const cusolver = load("cusolver", TND_LIBRARY_FILE("cusolver", CUSOLVER_VER_MAJOR));
     symbol = dlsym(cusolver, name);

@@ -1,4 +1,4 @@
-// cuBLAS, cuSOLVER and cuDNN are loaded on first use, so that the back end works without them until then.
+// cuBLAS, cuSOLVER, cuDNN and NVRTC are loaded on first use, so that the back end works without them until then.
 #pragma once
 
 #include <cublas_v2.h>
@@ -11,7 +11,7 @@
 
 namespace tandem::internal::cuda {
 
-enum class Library : uint8_t { CUBLAS, CUSOLVER };
+enum class Library : uint8_t { CUBLAS, CUSOLVER, NVRTC };
 
 /// Returns cuDNN 9, or null.
 void* loadCudnn();

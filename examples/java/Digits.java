@@ -2,6 +2,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.tandemnd.Compiled;
 import org.tandemnd.DataType;
 import org.tandemnd.Generator;
 import org.tandemnd.NDArray;
@@ -61,15 +62,21 @@ public final class Digits {
       }
       NDArray[] weights = adam.parameters();
       // Each draw and each rate follows from the count of steps, so a checkpoint needs nothing more.
+      Generator random = new Generator(SEED + 3, adam.steps());
+      Compiled learnFrom = Compiled.of(chosen -> {
+        try (Tape tape = new Tape()) {
+          tape.watch(weights);
+          NDArray scores = logits(weights, images.get("?", chosen[0]), random);
+          adam.step(tape.gradients(Ops.crossEntropy(scores, labels.get("?", chosen[0])), weights));
+        }
+        return new NDArray[0];
+      });
       for (long epoch = adam.steps() / batches; epoch < epochs; epoch++) {
         NDArray shuffled = training.get("?", Ops.randomPermutation(SEED + 2, epoch, training.length()));
         adam.set("learningRate", 0.02 / (epoch + 4));
         for (long batch = 0; batch < batches; batch++) {
-          try (Scope step = new Scope(); Tape tape = new Tape()) {
-            NDArray chosen = shuffled.get(batch * BATCH + ":" + (batch + 1) * BATCH);
-            tape.watch(weights);
-            NDArray scores = logits(weights, images.get("?", chosen), new Generator(SEED + 3, adam.steps()));
-            adam.step(tape.gradients(Ops.crossEntropy(scores, labels.get("?", chosen)), weights));
+          try (NDArray chosen = shuffled.get(batch * BATCH + ":" + (batch + 1) * BATCH)) {
+            learnFrom.call(chosen);
           }
         }
         adam.save(checkpoint);

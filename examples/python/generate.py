@@ -32,19 +32,21 @@ class Llama:
             t.arange(0, self.width, 2) / -self.width
         )
 
-    def logits(self, tokens: Sequence[int], start: int, cache: t.Array) -> t.Array:
+    @t.compile
+    def logits(self, tokens: t.Array, start: int, cache: t.Array) -> t.Array:
         """Returns those after the last of the tokens, which begin at position `start`.
 
-        The cache is [layers, 2, heads, positions, width], and gains the tokens' keys and values.
+        The cache is [layers, 2, heads, positions, width], and gains the tokens' keys and values. One trace serves
+        every position.
         """
         w, end, epsilon = self.weights, start + len(tokens), self.config["rms_norm_eps"]
-        angles = t.arange(start, end)[:, None] * self.frequencies
+        angles = (t.arange(len(tokens)) + start)[:, None] * self.frequencies
         cos, sin = t.cos(angles).astype(t.float32), t.sin(angles).astype(t.float32)
 
         def heads(x: t.Array, name: str) -> t.Array:
             return ops.swapaxes(nn.linear(x, w[name]).reshape(len(tokens), -1, self.width), 0, 1)
 
-        x = nn.embedding(t.asarray(tokens), w["embed_tokens"]).astype(t.float32)
+        x = nn.embedding(tokens, w["embed_tokens"]).astype(t.float32)
         for n, (keys, values) in enumerate(cache):
             h = ops.rms_norm(x, w[f"layers.{n}.input_layernorm"], epsilon=epsilon)
             queries = nn.rotary_embedding(heads(h, f"layers.{n}.self_attn.q_proj"), cos, sin)
@@ -68,7 +70,7 @@ class Llama:
         ends = config["eos_token_id"] if isinstance(config["eos_token_id"], list) else [config["eos_token_id"]]
         fresh = list(prompt)
         for end in range(len(prompt), length):
-            fresh = [int(self.logits(fresh, end - len(fresh), cache).argmax())]
+            fresh = [int(self.logits(t.asarray(fresh), end - len(fresh), cache).argmax())]
             yield fresh[0]
             if fresh[0] in ends:
                 return

@@ -16,6 +16,7 @@ from tandem import nn
 Weights = dict[str, t.Array]
 
 
+@t.compile
 def logits(w: Weights, images: t.Array) -> t.Array:
     """Returns [batch, classes] for images [batch, 3, height, width]."""
 

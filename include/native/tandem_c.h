@@ -26,6 +26,7 @@ typedef uint64_t tnd_archive;
 /* Valid until it is closed. */
 typedef uint64_t tnd_profile;
 typedef uint64_t tnd_nan_check;
+typedef uint64_t tnd_compiled;
 /* Of DLPack 1.x, whose own header defines it. */
 struct DLManagedTensorVersioned;
 
@@ -269,6 +270,47 @@ typedef int32_t (*tnd_function)(void* user, const tnd_array* arguments, int32_t 
 /* Calls the function on copies of `at`, under a tape of its own. For the gradients alone, `value` is NULL. */
 int32_t tnd_value_and_grad(tnd_function function, void* user, const tnd_array* at, int32_t count, tnd_array* value,
                            tnd_array* gradients);
+
+/* Compiled functions, and other transforms of functions. docs/compile.md has the rules. */
+
+#define TND_MAX_RESULTS 1024
+/* Puts a handle in each of the first slots of `results`, of which there are TND_MAX_RESULTS, and leaves the rest 0. It
+   returns a status. Tandem releases the arguments and the results, and the function must release all else that it
+   makes. */
+typedef int32_t (*tnd_array_function)(void* user, const tnd_array* arguments, int32_t count, tnd_array* results);
+
+/* Each of the calls that give results has room for `*result_count` of them, and sets that to how many there are. With
+   TND_MAX_RESULTS there is always room for those of one function. They run on `context`. */
+int32_t tnd_compile(tnd_array_function function, void* user, tnd_compiled* out);
+/* An argument from tnd_scalar_float or tnd_scalar_int may change without a retrace. */
+int32_t tnd_compiled_call(tnd_compiled compiled, const tnd_array* arguments, int32_t count, tnd_context context,
+                          tnd_array* results, int32_t* result_count);
+/* The text is valid until this thread's next call of this function. */
+int32_t tnd_compiled_explain(tnd_compiled compiled, const char** text);
+int32_t tnd_compiled_close(tnd_compiled compiled);
+
+/* These are tandem::scan, vmap, jvp and jacobian. For a scan the first `carried` arrays are carried, and `length` may
+   be -1 if there are others. For tnd_jvp the arrays are the point and then as many tangents, and the results are the
+   function's and then their derivatives. */
+int32_t tnd_scan(tnd_array_function body, void* user, const tnd_array* arrays, int32_t count, int32_t carried,
+                 int64_t length, int32_t reverse, tnd_context context, tnd_array* results, int32_t* result_count);
+int32_t tnd_vmap(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count, tnd_context context,
+                 tnd_array* results, int32_t* result_count);
+int32_t tnd_jvp(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count, tnd_context context,
+                tnd_array* results, int32_t* result_count);
+int32_t tnd_jacobian(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count,
+                     tnd_context context, tnd_array* results, int32_t* result_count);
+
+/* For state of your own that a compiled function uses. Each calls its callback now, and inside a compiled function
+   again at that point of each replay. `release`, unless it is NULL, gets `user` when that is no longer needed, on any
+   thread. A step may write the arrays from `first_written` on, and gives no results. `next` writes a seed and a
+   counter, and `draw` gets those for a random op. */
+int32_t tnd_at_each_call(tnd_array_function step, void* user, void (*release)(void* user), const tnd_array* arrays,
+                         int32_t count, int32_t first_written, tnd_context context);
+int32_t tnd_draw_at_each_call(int32_t (*next)(void* user, int64_t* draw), void* user, void (*release)(void* user),
+                              int64_t* draw);
+/* Inside a compiled function, says that it has done what no replay would, so that it runs eagerly. */
+int32_t tnd_forbid_replay(const char* reason);
 
 /* Seeing what ran. Each of these watches the thread that opened it, and any thread may use it. */
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "../array/platform.h"
 
@@ -17,17 +18,22 @@ struct Draw {
 /// repeatable results give each a split of its own.
 class TND_API Generator {
  public:
-  explicit Generator(int64_t seed, int64_t counter = 0) : state_{seed, counter} {}
+  explicit Generator(int64_t seed, int64_t counter = 0);
+  /// A copy has a counter of its own.
+  Generator(const Generator& other);
+  Generator& operator=(const Generator& other);
+  ~Generator() = default;
 
-  /// Returns a Draw, and advances the counter.
-  Draw next() { return {state_.seed, __atomic_fetch_add(&state_.counter, 1, __ATOMIC_RELAXED)}; }
+  /// Returns a Draw, and advances the counter. Each replay of a compiled function does so again.
+  Draw next();
   /// Returns what next() will. A Generator made from it carries on from here.
-  Draw state() const { return {state_.seed, __atomic_load_n(&state_.counter, __ATOMIC_RELAXED)}; }
+  Draw state() const;
   /// Returns an independent generator, whose seed is this one's next draw.
   Generator split();
 
  private:
-  Draw state_;
+  // A compiled function holds it too.
+  std::shared_ptr<Draw> state_;
 };
 
 }  // namespace tandem

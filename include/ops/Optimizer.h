@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,8 +11,6 @@
 
 namespace tandem {
 
-class DeclarableOp;
-
 /// Updates named parameters in place from their gradients, and holds the state that its method keeps for each.
 class TND_API Optimizer {
  public:
@@ -21,17 +20,21 @@ class TND_API Optimizer {
   /// followed by `_update`, such as `{{"learningRate", 0.01}}`. Throws if one is unknown or out of range, or if a
   /// parameter is not of floats, cannot be written, or shares its name or its elements with another.
   Optimizer(std::string_view method, NamedArrays parameters, std::vector<NamedArgument> settings = {});
+  /// A copy updates the same arrays, with settings and a count of steps of its own.
+  Optimizer(const Optimizer& other);
+  Optimizer& operator=(const Optimizer& other);
+  ~Optimizer() = default;
 
   /// Returns the parameters without their names, for a tape to watch.
   std::vector<NDArray> parameters() const;
   /// Returns how many steps it has taken.
-  int64_t steps() const { return steps_; }
+  int64_t steps() const;
 
   /// Changes a setting for the steps to come. Throws as the constructor does.
   void set(const NamedArgument& setting);
 
   /// Takes a step, from a gradient for each parameter in their order. Throws, and changes nothing, unless each is of
-  /// floats and has its parameter's shape.
+  /// floats and has its parameter's shape. Each replay of a compiled function takes a step, with the latest settings.
   void step(List<NDArray> gradients);
 
   /// Returns a checkpoint, for io::saveSafetensors: the parameters under their own names, and the states and the count
@@ -42,15 +45,13 @@ class TND_API Optimizer {
   void restore(const NamedArrays& checkpoint);
 
  private:
-  std::vector<NamedArgument> withStep(std::vector<NamedArgument> settings) const;
-  void check(const std::vector<NamedArgument>& settings) const;
+  // The method, its settings and the count of steps. A compiled function holds it too.
+  struct Schedule;
 
-  const DeclarableOp* op_;
-  std::vector<NamedArgument> settings_;
+  std::shared_ptr<Schedule> schedule_;
   std::vector<std::string> names_;
   // For each parameter: itself, and then its states.
   std::vector<std::vector<NDArray>> arrays_;
-  int64_t steps_ = 0;
 };
 
 }  // namespace tandem

@@ -39,7 +39,7 @@ class TND_API Tape {
   std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed = {});
 
   /// Returns whether a tape records this thread's ops now. In a gradient rule, that means a second derivative is
-  /// wanted.
+  /// wanted, or that vmap or scan needs the rule as ops.
   static bool isRecording();
 
   /// Throws if one of this thread's tapes follows the array. Call it before you hand the values to code that a tape

@@ -1,4 +1,4 @@
-// Every op's typed call, the registry, interceptors, profiles and the tape.
+// Every op's typed call, the registry, interceptors, profiles, the tape and the transforms of functions.
 #pragma once
 
 #include "../array/NDArrayFactory.h"
@@ -9,4 +9,6 @@
 #include "Profile.h"
 #include "Tape.h"
 #include "calls.h"
+#include "compile.h"
 #include "threads.h"
+#include "transforms.h"

@@ -30,7 +30,7 @@ function(tandem_add_java_test class side device)
     ENVIRONMENT "TANDEM_DEVICE=${device};TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>;LC_ALL=C.UTF-8")
 endfunction()
 
-foreach(class IN ITEMS Array Everyday Networks Values Buffer Ops Tape Lifetime Threads LargeArray)
+foreach(class IN ITEMS Array Everyday Networks Compiled Values Buffer Ops Tape Lifetime Threads LargeArray)
   tandem_add_java_test(${class} OnTheCpu cpu)
   tandem_add_java_test(${class} OnTheEmulator cuda)
 endforeach()

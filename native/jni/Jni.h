@@ -148,6 +148,7 @@ std::span<const JNINativeMethod> customOpMethods();
 std::span<const JNINativeMethod> deviceMethods();
 std::span<const JNINativeMethod> embeddingMethods();
 std::span<const JNINativeMethod> fileMethods();
+std::span<const JNINativeMethod> functionMethods();
 std::span<const JNINativeMethod> profileMethods();
 std::span<const JNINativeMethod> tapeMethods();
 

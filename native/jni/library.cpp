@@ -56,8 +56,9 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   if (vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_10) != JNI_OK) return JNI_ERR;
   jclass owner = env->FindClass("org/tandemnd/Native");
   if (owner == nullptr) return JNI_ERR;
-  for (const auto methods : {jni::arrayMethods(), jni::callMethods(), jni::customOpMethods(), jni::deviceMethods(),
-                             jni::embeddingMethods(), jni::fileMethods(), jni::profileMethods(), jni::tapeMethods()}) {
+  for (const auto methods :
+       {jni::arrayMethods(), jni::callMethods(), jni::customOpMethods(), jni::deviceMethods(), jni::embeddingMethods(),
+        jni::fileMethods(), jni::functionMethods(), jni::profileMethods(), jni::tapeMethods()}) {
     if (env->RegisterNatives(owner, methods.data(), jni::countOf(methods)) != JNI_OK) return JNI_ERR;
   }
   return JNI_VERSION_10;

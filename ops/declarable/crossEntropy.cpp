@@ -61,10 +61,12 @@ class Labels {
   explicit Labels(const Context& call) : call_(call), labels_(call.input(1)) {
     const int64_t classes = call.input(0).sizeAt(classAxisOf(call.input(0)));
     const int64_t ignored = call.args<Loss>().ignoreIndex;
-    const ValueRange range = labels_.isEmpty() ? ValueRange{0, 0} : rangeOf(labels_);
+    // A trace must serve any labels.
+    const ValueRange range = labels_.isEmpty() ? ValueRange{0, 0} : possibleRangeOf(labels_);
     if (ignored >= range.least && ignored <= range.greatest)
       labels_ = ops::select(counts_.emplace(labels_ != ignored), labels_, 0);
-    if (counts_ || range.least < 0 || range.greatest >= classes) checkBelow(labels_, classes, "target");
+    if (counts_ || range.least < 0 || range.greatest >= classes)
+      checkAtEachCall(labels_, [classes](const NDArray& labels) { checkBelow(labels, classes, "target"); });
     labels_ = asType(labels_, DataType::INT64);
     if (call.inputCount() > 2) weights_ = ops::gather(widened(call.input(2)), labels_);
   }
@@ -79,8 +81,9 @@ class Labels {
     const DataType type = call_.input(0).dataType();
     if (call_.args<Loss>().reduction != "mean" || (!weights_ && !counts_))
       return reducedLoss(call_, counted(terms), type);
-    const NDArray total = weights_ ? counted(*weights_).sum() : counts_.value_or(true).sum();
-    return asType(counted(terms).sum() / asType(total, terms.dataType()), type);
+    if (weights_) return asType(counted(terms).sum() / asType(counted(*weights_).sum(), terms.dataType()), type);
+    // If all of them count, this has the bits of the plain mean.
+    return asType(counted(terms).mean() / asType(counts_.value_or(true).mean(), terms.dataType()), type);
   }
 
  private:

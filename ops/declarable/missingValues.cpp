@@ -1,4 +1,5 @@
 // Ops that take a NaN as a missing value: they replace it, or leave it out of a reduction.
+#include <tandem/ops/Tape.h>
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/elementwise.h>
 #include <tandem/ops/gradients.h>
@@ -106,7 +107,9 @@ class Numbers {
   // A sum of doubles may overflow where their mean does not.
   NDArray meanOf(const NDArray& values, const NDArray& n) const {
     const NDArray sums = sumOf(values);
-    if (values.dataType() != FLOAT64 || (canReadResults() && ops::all(ops::isfinite(sums)))) return sums / n;
+    // What a tape records may be compiled, so then the steps do not depend on values.
+    const bool mayLook = canReadResults() && !Tape::isRecording();
+    if (values.dataType() != FLOAT64 || (mayLook && ops::all(ops::isfinite(sums)))) return sums / n;
     return ops::select(ops::isfinite(sums), sums / n, sumOf(values * 0x1p-64) / n * 0x1p64);
   }
 

@@ -8,6 +8,7 @@
 #include "ops/declarable/images.h"
 #include "ops/gradients/StepOp.h"
 #include "ops/gradients/arrays.h"
+#include "ops/gradients/vjp.h"
 #include "ops/launchers/pixels.h"
 
 namespace tandem::internal {
@@ -157,14 +158,38 @@ OpDeclaration averagePoolOp(int count) {
       [=](const Context& call) { return poolingOf(call, count); });
 }
 
+struct Places {
+  List<int64_t> geometryAndExtents;
+};
+
+// It is an op so that a trace can record it.
+NDArray placesOfMaxima(const NDArray& x, List<int64_t> geometry, const Shape& extents) {
+  static const StepOp op({
+      .name = "places_of_maxima",
+      .inputs = {{"x"}},
+      .iArgs = {argument("geometryAndExtents", &Places::geometryAndExtents)},
+      .composite =
+          [](const Context& call) {
+            const List<int64_t> given = call.args<Places>().geometryAndExtents;
+            return maxPoolPlaces(call.input(0), windowsIn(given), List<int64_t>(given.last(5)));
+          },
+      .gradient = zeroGradient(),
+  });
+  std::vector<int64_t> integers(geometry.begin(), geometry.end());
+  integers.insert(integers.end(), extents.begin(), extents.end());
+  return op({x}, integers);
+}
+
 void maxPoolBackward(const Context& call, Backward& grads) {
   const NDArray& x = call.input(0);
   const Windows windows = windowsIn(call.args<Step>().geometry);
   const NDArray g = grads.dOut(0);
-  const NDArray places = maxPoolPlaces(x, windows, g.shape());
+  const NDArray places = placesOfMaxima(x, call.args<Step>().geometry, g.shape());
   if (!Tape::isRecording()) {
     const NDArray dx = NDArrayFactory::empty(x.shape(), x.dataType());
-    maxPoolGradientInto(g, places, windows, dx);
+    runRepeatably({&g, &places}, {&dx}, [windows](auto reads, auto writes) {
+      maxPoolGradientInto(*reads[0], *reads[1], windows, *writes[0]);
+    });
     return grads.give(0, dx);
   }
   const Shape flat{x.sizeAt(0), -1, x.sizeAt(4)};

@@ -7,6 +7,7 @@
 #include <tandem/ops/ordering.h>
 #include <tandem/ops/reductions.h>
 
+#include "array/MemoryListener.h"
 #include "ops/declarable/common.h"
 #include "ops/declarable/linearAlgebra.h"
 #include "ops/gradients/arrays.h"
@@ -215,7 +216,7 @@ void determinantBackward(const Context& call, Backward& grads) {
   const auto scaledInverses = [&](const NDArray& regular) {
     return perMatrix(call.output(0)) * transposed(ops::matrix_inverse(regular));
   };
-  if (ops::all(isScalable).e<bool>())
+  if (memoryListener() == nullptr && ops::all(isScalable).e<bool>())
     return grads.give(0, multiplyReusing(scaledInverses(a), perMatrix(grads.dOut(0))));
 
   const RegularMatrices finite(ops::all(ops::isfinite(a), {-2, -1}));

@@ -1,6 +1,7 @@
 #include "ops/dispatch/Call.h"
 
 #include "array/viewListener.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/dispatch/callWith.h"
 #include "ops/helpers/FloatEnvironment.h"
 #include "ops/schema/nameErrors.h"
@@ -14,6 +15,10 @@ std::atomic<void (*)()> interruptCheck = nullptr;
 
 void setInterruptCheck(void (*check)()) { interruptCheck = check; }
 
+void checkForInterrupt() {
+  if (const auto check = interruptCheck.load(std::memory_order_relaxed)) check();
+}
+
 void Call::run(const std::optional<LaunchContext>& context) {
   const FloatEnvironment environment;
   nameErrors(declaration_, [&] {
@@ -24,17 +29,22 @@ void Call::run(const std::optional<LaunchContext>& context) {
     const bool isIntercepted = activeInterceptors.load(std::memory_order_relaxed) != 0;
     if (!isIntercepted && isPlainFormula() && tryFastPath()) return;
 
-    if (const auto check = interruptCheck.load(std::memory_order_relaxed); check != nullptr && !outs_) check();
-    if (outs_) treatWrittenScalarsAsArrays();
-    bind();                                    // 1. Decode the arguments, and promote the dtypes.
-    isIntercepted ? inferUnheard() : infer();  // 2. Find the outputs' shapes and dtypes.
-    if (outs_ && isInferred()) checkOuts();
-    if (isIntercepted) {
-      intercept();  // 3. Tell the thread's interceptors and its tapes. The last of them takes step 4.
-    } else {
-      execute();  // 4. Compute.
-    }
+    if (!outs_) checkForInterrupt();
+    CallListener* tracer = isIntercepted ? callListener() : nullptr;
+    tracer != nullptr ? tracer->run(*this) : takeSteps(isIntercepted);
   });
+}
+
+void Call::takeSteps(bool isIntercepted) {
+  if (outs_) treatWrittenScalarsAsArrays();
+  bind();                                    // 1. Decode the arguments, and promote the dtypes.
+  isIntercepted ? inferUnheard() : infer();  // 2. Find the outputs' shapes and dtypes.
+  if (outs_ && isInferred()) checkOuts();
+  if (isIntercepted) {
+    intercept();  // 3. Tell the thread's interceptors and its tapes. The last of them takes step 4.
+  } else {
+    execute();  // 4. Compute.
+  }
 }
 
 NDArray Call::takeResult(int index) {

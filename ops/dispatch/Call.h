@@ -58,11 +58,19 @@ class Call final : public BoundCall, public InterceptedCall {
   const Context& context() const override { return *this; }
   void proceed() override;
 
+  // For compiled functions
+
+  /// Gives arrays for the kernel to write in place of new ones. They have the layouts that new ones would.
+  void planOutputs(List<const NDArray*> planned) { planned_ = planned; }
+
  private:
   class ShapeTracer;
+  friend class Tracer;
 
   const NDArray* keep(NDArray array) { return &temporaries_.emplace_front(std::move(array)); }
 
+  // Call.cpp
+  void takeSteps(bool isIntercepted);
   // fastPath.cpp
   bool tryFastPath();
   // outs.cpp
@@ -81,6 +89,8 @@ class Call final : public BoundCall, public InterceptedCall {
   void intercept();
   // execute.cpp
   void execute();
+  void checkValues() const;
+  void computeChecked();
   void moveSmallViewsAlone();
   void promoteInputs();
   void makeInputsContiguous();
@@ -93,6 +103,7 @@ class Call final : public BoundCall, public InterceptedCall {
   void executeWithoutStorage();
 
   Outs outs_;
+  List<const NDArray*> planned_;
   int skippedOutput_ = -1;
   bool prefersComposite_ = false;
   bool keepsDeclaredTypes_ = false;

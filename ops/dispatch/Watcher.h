@@ -21,6 +21,8 @@ class Watcher : public Interceptor {
   static void removeStopped() noexcept;
 
   bool isStopped() const { return *isStopped_; }
+  /// Returns whether it needs to hear of each op in a compiled function, which then runs eagerly.
+  virtual bool needsEveryOp() const { return true; }
   /// Is called when the thread has made a buffer.
   virtual void onBuffer() noexcept {}
 

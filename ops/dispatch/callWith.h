@@ -19,5 +19,7 @@ TND_API NDArray evaluateOne(const DeclarableOp& op, List<const NDArray*> inputs,
 /// Has `check` called before ops, so that it can stop a long series of them by throwing. It is left out of the shortest
 /// calls, and of those into a given output, which may be one step of writing a result.
 TND_API void setInterruptCheck(void (*check)());
+/// Calls that function, if there is one.
+void checkForInterrupt();
 
 }  // namespace tandem::internal

@@ -8,6 +8,7 @@
 #include "array/tally.h"
 #include "array/threadContext.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/dispatch/betweenSides.h"
 #include "ops/dispatch/launch.h"
 #include "ops/dispatch/userFormulas.h"
@@ -48,7 +49,16 @@ bool Call::hasNothingToCompute() const {
 }
 
 void Call::compute() {
+  if (CallListener* tracer = callListener()) return tracer->compute(*this);
+  checkValues();
+  computeChecked();
+}
+
+void Call::checkValues() const {
   if (declaration_.checkValues) declaration_.checkValues(*this);
+}
+
+void Call::computeChecked() {
   if (hasNothingToCompute()) return placeOutputs();
   if (op_.kind() == OpKind::COMPOSITE || prefersComposite_ || (declaration_.accepts && !declaration_.accepts(*this))) {
     runComposite();
@@ -59,7 +69,8 @@ void Call::compute() {
   declaration_.convertsTypes ? adaptScalars() : promoteInputs();
   if (hasContiguousInputs()) makeInputsContiguous();
   const bool placesViews = !context_.isCpu() && op_.runsOnDevice() && !movesSmallViewsItself(op_);
-  if (placesViews) moveSmallViewsAlone();
+  // Where arrays happen to be now says nothing of where they will be when a trace is replayed.
+  if (placesViews && memoryListener() == nullptr) moveSmallViewsAlone();
   if (outs_) removeOverlap();
   std::optional<KeptWhole> whole;
   if (placesViews) whole.emplace(listOf(outputs_));

@@ -3,6 +3,7 @@
 #include "array/fail.h"
 #include "array/viewListener.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/dispatch/InterceptorStack.h"
 #include "ops/dispatch/Watcher.h"
 
@@ -39,7 +40,8 @@ void InterceptorStack::remove(Interceptor& interceptor) {
 void Call::inferUnheard() {
   std::optional<InterceptorStack::StartAt> nobody;
   if (!declaration_.valueDependentShape) nobody.emplace(nullptr);
-  infer();
+  CallListener* tracer = declaration_.valueDependentShape ? callListener() : nullptr;
+  tracer != nullptr ? tracer->infer(*this) : infer();
 }
 
 void Call::intercept() {

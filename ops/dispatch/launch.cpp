@@ -4,6 +4,7 @@
 #include "array/fail.h"
 #include "array/layout.h"
 #include "array/tally.h"
+#include "ops/dispatch/LaunchRecord.h"
 #include "ops/dispatch/betweenSides.h"
 #include "ops/helpers/params/map.h"
 #include "ops/schema/BoundCall.h"
@@ -58,6 +59,18 @@ void prefetch(List<const NDArray*> arrays) {
 void launchFormula(const LaunchContext& context, const KernelId& formula, DataType type, List<const NDArray*> inputs,
                    List<const NDArray*> outputs) {
   if (&formula == &kernelId<math::Copy>) return launchCopy(*inputs[0], type, *outputs[0]);
+  if (MemoryListener* tracer = memoryListener()) {
+    const LaunchContext::Scope scope(context);
+    return tracer->launch({LaunchRecord::Kind::MAP,
+                           type,
+                           &formula,
+                           inputs,
+                           outputs,
+                           {},
+                           [&formula, type](auto reads, auto writes, InputSource* /*source*/) {
+                             launchFormula(LaunchContext::current(), formula, type, reads, writes);
+                           }});
+  }
   const NDArray* operands[LoopPlan::kMaxOperands];
   const NDArray* reads[LoopPlan::kMaxOperands];
   const size_t inputCount = inputs.size();
@@ -74,6 +87,16 @@ void launchFormula(const LaunchContext& context, const KernelId& formula, DataTy
 
 void launchCopy(const NDArray& from, DataType type, const NDArray& to) {
   if (to.isEmpty()) return;
+  if (MemoryListener* tracer = memoryListener()) {
+    return tracer->launch(
+        {LaunchRecord::Kind::COPY,
+         type,
+         nullptr,
+         {&from},
+         {&to},
+         {},
+         [type](auto reads, auto writes, InputSource* /*source*/) { launchCopy(*reads[0], type, *writes[0]); }});
+  }
   const LaunchContext context = LaunchContext::current();
   if (copiesBetweenSides(context, from, type, to)) return;
   runPreparedInline(context, {&to}, {unlessWeak(from)}, User::LIBRARY, [&] {

@@ -82,7 +82,10 @@ void Call::placeOutputs() {
   }
 }
 
-void Call::useTemporaryFor(size_t index) { outputs_[index] = keep(newOutput(static_cast<int>(index))); }
+void Call::useTemporaryFor(size_t index) {
+  const bool isPlanned = index < planned_.size() && planned_[index] != nullptr;
+  outputs_[index] = isPlanned ? planned_[index] : keep(newOutput(static_cast<int>(index)));
+}
 
 // Where an output overlaps an input, the smaller of the two is copied. A kernel that takes several launches can run out
 // of memory midway, so there it is always the output, and the input is never lost. At a high rank even its views

@@ -6,9 +6,28 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/gradients/arrays.h"
 
 namespace tandem::internal {
+namespace {
+
+class RuleScope {
+ public:
+  RuleScope() { tell(1); }
+  ~RuleScope() { tell(-1); }
+  RuleScope(const RuleScope&) = delete;
+  RuleScope& operator=(const RuleScope&) = delete;
+
+ private:
+  void tell(int change) const {
+    if (tracer_ != nullptr) tracer_->onGradientRule(change);
+  }
+
+  CallListener* tracer_ = callListener();
+};
+
+}  // namespace
 
 bool CheckedBackward::suitsFused(const BoundCall& call) {
   const Gradient::Fused& fused = call.declaration().gradient.fused;
@@ -17,6 +36,7 @@ bool CheckedBackward::suitsFused(const BoundCall& call) {
 
 void CheckedBackward::run() {
   const OpDeclaration& op = call_.declaration();
+  const RuleScope scope;
   nameErrors(op, [&] {
     if (op.gradient) (isFused_ ? op.gradient.fused.backward : op.gradient.backward)(call_, *this);
     for (int i = 0; i < call_.inputCount(); ++i) {

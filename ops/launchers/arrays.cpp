@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "array/DeviceBackend.h"
+#include "ops/dispatch/LaunchRecord.h"
 #include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
@@ -27,7 +28,23 @@ void map(const KernelId& formula, DataType type, List<NDArray> inputs, List<NDAr
   launchFormula(LaunchContext::current(), formula, type, listOf(pointersTo(inputs)), listOf(pointersTo(outs)));
 }
 
-bool canReadResults() { return !isCapturing(LaunchContext::current()); }
+bool canReadResults() {
+  const LaunchContext context = LaunchContext::current();
+  return context.isCpu() || (memoryListener() == nullptr && !isCapturing(context));
+}
+
+void runRepeatably(List<const NDArray*> reads, List<const NDArray*> writes,
+                   const std::function<void(List<const NDArray*>, List<const NDArray*>)>& run) {
+  MemoryListener* tracer = memoryListener();
+  if (tracer == nullptr) return run(reads, writes);
+  tracer->launch({LaunchRecord::Kind::UNIQUE,
+                  writes[0]->dataType(),
+                  nullptr,
+                  reads,
+                  writes,
+                  {},
+                  [run](auto given, auto written, InputSource* /*source*/) { run(given, written); }});
+}
 
 void castInto(const NDArray& out, const NDArray& x) { ops::cast(x, out.dataType(), out); }
 

@@ -30,8 +30,14 @@ void map(DataType type, List<NDArray> inputs, const NDArray& out) {
   map(kernelId<Formula>, type, inputs, out);
 }
 
-/// Returns false while a CUDA graph is being captured, when no result can be read back to choose the next step.
+/// Returns false while a device's work is being captured or traced, when no result should be read back to choose the
+/// next step.
 bool canReadResults();
+
+/// Calls `run(reads, writes)`, which a compiled function repeats on other arrays of the same layouts. So it must own
+/// what it captures, choose nothing by values, and write all of `writes`. A gradient rule launches its kernels so.
+void runRepeatably(List<const NDArray*> reads, List<const NDArray*> writes,
+                   const std::function<void(List<const NDArray*>, List<const NDArray*>)>& run);
 
 /// Returns x if it has this dtype, and otherwise a converted copy.
 inline NDArray asType(const NDArray& x, DataType type) { return x.dataType() == type ? x : x.cast(type); }

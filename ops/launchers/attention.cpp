@@ -59,7 +59,11 @@ std::vector<NDArray> attentionGradientsInKernel(const AttentionInputs& inputs, c
   if (!suitsKernel(inputs, true)) return {};
   const auto like = [](const NDArray& x) { return NDArrayFactory::empty(x.shape(), computeTypeOf(x.dataType())); };
   std::vector gradients{like(inputs.q), like(inputs.k), like(inputs.v)};
-  run(inputs, &dOut, {gradients.data(), &gradients[1], &gradients[2]});
+  const std::array reads{&inputs.q, &inputs.k, &inputs.v, &dOut, inputs.mask};
+  runRepeatably(std::span(reads).first(inputs.mask != nullptr ? 5 : 4),
+                {gradients.data(), &gradients[1], &gradients[2]}, [options = inputs.options](auto from, auto to) {
+                  run({*from[0], *from[1], *from[2], from.size() > 4 ? from[4] : nullptr, options}, from[3], to);
+                });
   return gradients;
 }
 

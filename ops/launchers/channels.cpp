@@ -49,22 +49,27 @@ std::pair<NDArray, NDArray> sumsOf(const Arrangement& how, const NDArray& x, con
   const int64_t partsDown = ceilDiv(rows, partRows);
   const int64_t partsAlong = ceilDiv(length, partLength);
   const NDArray parts = NDArrayFactory::empty({2, how.images(), partsDown * partsAlong, channels, lanes}, FLOAT64);
-  launch({&parts}, {&x, dOut, &origins, units}, [&](const Launch& kernels) {
-    auto* sums = kernels.data<double>(parts);
-    kernels.run(ChannelSums{{x.dataType()},
-                            how.layout(),
-                            partRows,
-                            partLength,
-                            partsDown,
-                            partsAlong,
-                            lanes,
-                            kernels.data(x),
-                            dOut != nullptr ? kernels.data(*dOut) : nullptr,
-                            kernels.data<double>(origins),
-                            units != nullptr ? kernels.data<double>(*units) : nullptr,
-                            {sums, sums + parts.lengthOf() / 2}},
-                {how.images() * partsDown * partsAlong, channels, lanes}, kTerms);
-  });
+  const auto run = [=](List<const NDArray*> reads, List<const NDArray*> writes) {
+    launch(writes, reads, [&](const Launch& kernels) {
+      auto* sums = kernels.data<double>(*writes[0]);
+      const bool hasGradient = reads.size() > 2;
+      kernels.run(ChannelSums{{reads[0]->dataType()},
+                              how.layout(),
+                              partRows,
+                              partLength,
+                              partsDown,
+                              partsAlong,
+                              lanes,
+                              kernels.data(*reads[0]),
+                              hasGradient ? kernels.data(*reads[2]) : nullptr,
+                              kernels.data<double>(*reads[1]),
+                              hasGradient ? kernels.data<double>(*reads[3]) : nullptr,
+                              {sums, sums + writes[0]->lengthOf() / 2}},
+                  {how.images() * partsDown * partsAlong, channels, lanes}, kTerms);
+    });
+  };
+  const std::array reads{&x, &origins, dOut, units};
+  runRepeatably(std::span(reads).first(dOut != nullptr ? 4 : 2), {&parts}, run);
   const NDArray totals = parts.sum({2, 4});
   return {totals[0], totals[1]};
 }
@@ -100,16 +105,18 @@ NDArray channelGradient(const NDArray& x, const NDArray& dOut, const ChannelGrad
   const NDArray values = how.dense(x);
   const NDArray gradients = how.dense(dOut);
   const NDArray dx = NDArrayFactory::empty(values.shape(), values.dataType());
-  launch({&dx}, {&values, &gradients, &constants}, [&](const Launch& kernels) {
-    const auto [rows, channels, length] = how.layout();
-    kernels.run(
-        ChannelGradient{{dx.dataType()},
-                        how.layout(),
-                        kernels.data(values),
-                        kernels.data(gradients),
-                        kernels.data(constants),
-                        kernels.data(dx)},
-        length == 1 ? IndexGrid{how.images(), rows, channels} : IndexGrid{how.images(), rows * channels, length});
+  runRepeatably({&values, &gradients, &constants}, {&dx}, [how](auto reads, auto writes) {
+    launch(writes, reads, [&](const Launch& kernels) {
+      const auto [rows, channels, length] = how.layout();
+      kernels.run(
+          ChannelGradient{{writes[0]->dataType()},
+                          how.layout(),
+                          kernels.data(*reads[0]),
+                          kernels.data(*reads[1]),
+                          kernels.data(*reads[2]),
+                          kernels.data(*writes[0])},
+          length == 1 ? IndexGrid{how.images(), rows, channels} : IndexGrid{how.images(), rows * channels, length});
+    });
   });
   return how.permuted(dx);
 }

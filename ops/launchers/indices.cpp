@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <iomanip>
 
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "array/layout.h"
 #include "ops/helpers/index/indexing.h"
@@ -26,7 +27,7 @@ bool areFewAndInRange(const NDArray& indices, int64_t extent) {
   constexpr int64_t kFew = 512;
   const std::byte* memory = Coherence::hostOnlyAddress(*indices.dataBuffer());
   if (indices.lengthOf() > kFew || indices.dataType() != INT64 || memory == nullptr || !indices.isContiguous() ||
-      !LaunchContext::current().isCpu())
+      !LaunchContext::current().isCpu() || memoryListener() != nullptr)
     return false;
   const int64_t* first = reinterpret_cast<const int64_t*>(memory) + indices.offset();
   return std::all_of(first, first + indices.lengthOf(),

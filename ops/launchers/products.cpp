@@ -6,11 +6,13 @@
 #include <optional>
 
 #include "array/layout.h"
+#include "ops/dispatch/LaunchRecord.h"
 #include "ops/helpers/params/matrices.h"
 #include "ops/helpers/params/product.h"
 #include "ops/launchers/arrays.h"
 #include "ops/launchers/matrices.h"
 #include "ops/math/formulas/Arithmetic.h"
+#include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
 namespace {
@@ -195,9 +197,33 @@ void multiplyInSteps(const NDArray& a, const NDArray& b, DataType type, const ND
   if (!isDirect) launchCopy(sums, type, out);
 }
 
+void trace(MemoryListener& tracer, const NDArray& a, const NDArray& b, DataType type, const NDArray& out,
+           const Epilogue& epilogue) {
+  ArrayPointers reads{&a, &b};
+  for (const NDArray* more : {epilogue.bias, epilogue.residual, epilogue.beta != 0 ? &out : nullptr}) {
+    if (more != nullptr) reads.push_back(more);
+  }
+  const bool hasBias = epilogue.bias != nullptr;
+  const bool hasResidual = epilogue.residual != nullptr;
+  const bool isPlain = reads.size() == 2 && epilogue.alpha == 1 && epilogue.activation == nullptr && !a.isEmpty();
+  tracer.launch({isPlain ? LaunchRecord::Kind::PRODUCT : LaunchRecord::Kind::OTHER,
+                 type,
+                 epilogue.activation,
+                 listOf(reads),
+                 {&out},
+                 {-1, epilogue.alpha, epilogue.beta, epilogue.allowTf32 ? 1.0 : 0.0, hasBias ? 1.0 : 0.0},
+                 [=](auto given, auto writes, InputSource* /*source*/) {
+                   Epilogue rest = epilogue;
+                   rest.bias = hasBias ? given[2] : nullptr;
+                   rest.residual = hasResidual ? given.back() : nullptr;
+                   multiplyInto(*given[0], *given[1], type, *writes[0], rest);
+                 }});
+}
+
 }  // namespace
 
 void multiplyInto(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  if (MemoryListener* tracer = memoryListener()) return trace(*tracer, a, b, type, out, epilogue);
   const bool suitsEngine = LaunchContext::current().isCpu() && !(isFloat(type) && productsUseBlas());
   (suitsEngine && !a.isEmpty() && epilogue.alpha != 0 ? multiplyByEngine : multiplyInSteps)(a, b, type, out, epilogue);
 }

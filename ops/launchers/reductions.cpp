@@ -5,8 +5,10 @@
 #include <tandem/ops/reductions.h>
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 
 #include "array/layout.h"
+#include "ops/dispatch/LaunchRecord.h"
 #include "ops/helpers/params/sum.h"
 #include "ops/math/formulas/Arithmetic.h"
 #include "ops/schema/BoundCall.h"
@@ -14,39 +16,91 @@
 namespace tandem::internal {
 namespace {
 
-// Runs the sum kernel over a loop of `extents`. The terms say which of the operands are outputs.
+using Arrays = LaunchRecord::Arrays;
+
+// A run of the sum kernel over a loop of `extents`. The terms say which of the operands are outputs.
+struct SumLaunch {
+  unsigned outputs() const { return (1U << terms.front().target) | (1U << terms.back().target); }
+
+  void operator()(Arrays reads, Arrays writes, InputSource* source) const {
+    ArrayPointers operands;
+    ArrayPointers prepared;
+    for (size_t read = 0, written = 0; read < reads.size() || written < writes.size();) {
+      const bool isOutput = (outputs() >> operands.size() & 1U) != 0;
+      operands.push_back(isOutput ? writes[written++] : reads[read++]);
+      if (!isOutput) prepared.push_back(unlessWeak(*operands.back()));
+    }
+    launch(writes, listOf(prepared), [&](const Launch& kernels) {
+      LoopPlan plan = planLoop(kernels.context, extents, listOf(operands), 0, outputs());
+      kernels.run(SumParams{std::span(terms.data(), terms.size()), type, plan, source});
+    });
+  }
+
+  Shape extents;
+  boost::container::static_vector<SumTerm, 2> terms;
+  DataType type;
+};
+
 void launchSum(const Shape& extents, List<const NDArray*> operands, List<SumTerm> terms, DataType type) {
   if (std::ranges::count(extents, 0) > 0) {
     for (const SumTerm& term : terms) launchCopy(false, type, *operands[term.target]);
     return;
   }
-  const unsigned outputs = (1U << terms.front().target) | (1U << terms.back().target);
+  const SumLaunch sum{extents, {terms.begin(), terms.end()}, type};
   ArrayPointers writes;
   ArrayPointers reads;
-  for (size_t i = 0; i < operands.size(); ++i)
-    (outputs >> i & 1U) != 0 ? writes.push_back(operands[i]) : reads.push_back(unlessWeak(*operands[i]));
-  launch(listOf(writes), listOf(reads), [&](const Launch& kernels) {
-    LoopPlan plan = planLoop(kernels.context, extents, operands, 0, outputs);
-    kernels.run(SumParams{terms, type, plan});
-  });
+  for (size_t i = 0; i < operands.size(); ++i) ((sum.outputs() >> i & 1U) != 0 ? writes : reads).push_back(operands[i]);
+  MemoryListener* tracer = memoryListener();
+  if (tracer == nullptr) return sum(listOf(reads), listOf(writes), nullptr);
+  tracer->launch({operands.size() == 2 ? LaunchRecord::Kind::REDUCTION : LaunchRecord::Kind::OTHER,
+                  type,
+                  terms[0].formula,
+                  listOf(reads),
+                  listOf(writes),
+                  {extents.begin(), extents.end()},
+                  sum});
 }
+
+struct ReduceLaunch {
+  void operator()(Arrays reads, Arrays writes, InputSource* source) const {
+    const NDArray& x = *reads[0];
+    // For argmax and argmin: how far a step along each axis moves the position, which counts in C order.
+    Shape positions = x.shape();
+    int64_t count = 1;
+    for (int axis = x.rankOf() - 1; axis >= 0; --axis)
+      positions[axis] = axes[axis] ? std::exchange(count, count * x.sizeAt(axis)) : 0;
+    const auto total = static_cast<double>(count);
+    const bool findsPositions = op == ReduceOp::ARGMAX || op == ReduceOp::ARGMIN;
+    launch(writes, {unlessWeak(x)}, [&](const Launch& kernels) {
+      LoopPlan plan = planLoop(kernels.context, extentsOf(x), {&x, writes[0]}, 0, 0b10,
+                               findsPositions ? List<int64_t>(positions) : List<int64_t>());
+      kernels.run(
+          ReduceParams{op, {total, std::max(total - options.correction, 0.0), options.root}, type, plan, source});
+    });
+  }
+
+  ReduceOp op;
+  AxisSet axes;
+  DataType type;
+  VarianceOptions options;
+};
 
 }  // namespace
 
 void reduceInto(ReduceOp op, const NDArray& x, AxisSet axes, DataType type, const NDArray& out,
                 VarianceOptions options) {
-  // For argmax and argmin: how far a step along each axis moves the position, which counts in C order.
-  Shape positions = x.shape();
-  int64_t count = 1;
-  for (int axis = x.rankOf() - 1; axis >= 0; --axis)
-    positions[axis] = axes[axis] ? std::exchange(count, count * x.sizeAt(axis)) : 0;
-  const auto total = static_cast<double>(count);
-  const bool findsPositions = op == ReduceOp::ARGMAX || op == ReduceOp::ARGMIN;
-  launch({&out}, {unlessWeak(x)}, [&](const Launch& kernels) {
-    LoopPlan plan = planLoop(kernels.context, extentsOf(x), {&x, &out}, 0, 0b10,
-                             findsPositions ? List<int64_t>(positions) : List<int64_t>());
-    kernels.run(ReduceParams{op, {total, std::max(total - options.correction, 0.0), options.root}, type, plan});
-  });
+  const ReduceLaunch reduce{op, axes, type, options};
+  MemoryListener* tracer = memoryListener();
+  if (tracer == nullptr) return reduce({&x}, {&out}, nullptr);
+  // The first setting tells it from a sum, whose settings are extents.
+  tracer->launch({LaunchRecord::Kind::REDUCTION,
+                  type,
+                  nullptr,
+                  {&x},
+                  {&out},
+                  {-1.0 - static_cast<int>(op), static_cast<double>(axes.to_ulong()), options.correction,
+                   options.root ? 1.0 : 0.0},
+                  reduce});
 }
 
 NDArray reduced(ReduceOp op, const NDArray& x, AxisSet axes, DataType type, VarianceOptions options) {

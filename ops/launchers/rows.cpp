@@ -3,10 +3,12 @@
 #include <tandem/ops/reductions.h>
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 
 #include "array/fail.h"
 #include "array/layout.h"
 #include "ops/launchers/arrays.h"
+#include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
 namespace {
@@ -43,22 +45,39 @@ struct Inputs {
   std::optional<NDArray> from, dOut{}, gain{}, bias{};
 };
 
-void run(RowParams params, Inputs inputs, const NDArray& out, const NDArray* parameterSums = nullptr) {
-  const auto dense = [&](std::optional<NDArray>& input) {
-    return input ? &(*input = denseAs(*input, params.type)) : nullptr;
-  };
-  const NDArray* reads[] = {dense(inputs.from), dense(inputs.dOut), dense(inputs.gain), dense(inputs.bias)};
-  writeDense(out, params.type, [&](const NDArray& to) {
-    launch({&to, parameterSums}, reads, [&](const Launch& kernels) {
-      const auto at = [&](const NDArray* array) { return array != nullptr ? kernels.data(*array) : nullptr; };
-      params.to = at(&to);
-      params.from = at(reads[0]);
-      params.dOut = at(reads[1]);
-      params.gain = at(reads[2]);
-      params.bias = at(reads[3]);
-      params.parameterSums = reinterpret_cast<double*>(at(parameterSums));
+// The places in RowParams that take the inputs that there are.
+using InputFields = boost::container::static_vector<const std::byte * RowParams::*, 4>;
+
+// The reads are those inputs, and then any labels. The writes are the result, and then any parameters' sums.
+void launchRows(const RowParams& given, const InputFields& fields, List<const NDArray*> reads,
+                List<const NDArray*> writes) {
+  runRepeatably(reads, writes, [given, fields](auto from, auto to) {
+    launch(to, from, [&](const Launch& kernels) {
+      RowParams params = given;
+      for (size_t i = 0; i < fields.size(); ++i) params.*fields[i] = kernels.data(*from[i]);
+      if (from.size() > fields.size()) params.labels = kernels.data<int64_t>(*from.back());
+      params.to = kernels.data(*to[0]);
+      if (to.size() > 1) params.parameterSums = kernels.data<double>(*to[1]);
       kernels.run(params);
     });
+  });
+}
+
+void run(const RowParams& params, Inputs inputs, const NDArray& out, const NDArray* parameterSums = nullptr) {
+  InputFields fields;
+  ArrayPointers reads;
+  const auto add = [&](std::optional<NDArray>& input, const std::byte* RowParams::* field) {
+    if (!input) return;
+    reads.push_back(&(*input = denseAs(*input, params.type)));
+    fields.push_back(field);
+  };
+  add(inputs.from, &RowParams::from);
+  add(inputs.dOut, &RowParams::dOut);
+  add(inputs.gain, &RowParams::gain);
+  add(inputs.bias, &RowParams::bias);
+  writeDense(out, params.type, [&](const NDArray& to) {
+    const NDArray* const writes[] = {&to, parameterSums};
+    launchRows(params, fields, listOf(reads), std::span(writes, parameterSums != nullptr ? 2 : 1));
   });
 }
 
@@ -72,13 +91,11 @@ bool runWithLabels(const NDArray& x, const NDArray& labels, const NDArray* dOut,
   const NDArray denseLabels = denseAs(labels, DataType::INT64);
   const NDArray factors = dOut != nullptr ? denseAs(*dOut, computeTypeOf(params->type)) : from;
   const NDArray to = outFor(params->type);
-  launch({&to}, {&from, &denseLabels, &factors}, [&](const Launch& kernels) {
-    params->to = kernels.data(to);
-    params->from = kernels.data(from);
-    params->dOut = dOut != nullptr ? kernels.data(factors) : nullptr;
-    params->labels = kernels.data<int64_t>(denseLabels);
-    kernels.run(*params);
-  });
+  if (dOut != nullptr) {
+    launchRows(*params, {&RowParams::from, &RowParams::dOut}, {&from, &factors, &denseLabels}, {&to});
+  } else {
+    launchRows(*params, {&RowParams::from}, {&from, &denseLabels}, {&to});
+  }
   return true;
 }
 

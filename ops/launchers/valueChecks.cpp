@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iomanip>
 
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "ops/launchers/reductions.h"
 
@@ -31,6 +32,16 @@ ValueRange rangeOf(const NDArray& array) {
 ValueRange rangeOf(DataType type) {
   const long double count = std::ldexp(1.0L, 8 * sizeOf(type));
   return rowOf(type).kind == TypeKind::SIGNED ? ValueRange{-count / 2, count / 2 - 1} : ValueRange{0, count - 1};
+}
+
+ValueRange possibleRangeOf(const NDArray& array) {
+  return memoryListener() != nullptr ? rangeOf(array.dataType()) : rangeOf(array);
+}
+
+void checkAtEachCall(const NDArray& values, const std::function<void(const NDArray&)>& check) {
+  if (MemoryListener* tracer = memoryListener()) tracer->addCheck(values, check);
+  const Untraced untraced;
+  check(values);
 }
 
 void checkValuesFit(const NDArray& values, DataType type) {

@@ -14,6 +14,11 @@ struct ValueRange {
 ValueRange rangeOf(const NDArray& array);
 /// Returns the least and the greatest value of an integer dtype.
 ValueRange rangeOf(DataType type);
+/// Returns the range of an array of integers; or in a trace, where that may change, the range of its dtype.
+ValueRange possibleRangeOf(const NDArray& array);
+
+/// Runs a check in a composite, so that a compiled function repeats it. It must test each element by itself.
+void checkAtEachCall(const NDArray& values, const std::function<void(const NDArray&)>& check);
 
 /// Throws if `type` is an integer dtype that cannot hold one of the values, once its fraction is dropped. It reads them
 /// only if their own dtype does not settle that.

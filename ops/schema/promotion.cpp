@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "array/typeTable.h"
 
@@ -28,6 +29,7 @@ DataType TypePromoter::resultWithWeak() const {
 
 bool weakScalarFits(const NDArray& scalar, DataType type) {
   if (!scalar.isWeakScalar() || !isInteger(scalar.dataType()) || !isInteger(type)) return true;
+  if (MemoryListener* listener = memoryListener()) return listener->testNumber(weakScalarFits, scalar, type);
   return TND_BUILD_SINGLE_SELECTOR(type, fits, (scalar), TND_INTEGER_TYPES);
 }
 
@@ -36,6 +38,7 @@ void checkWeakScalarFits(const NDArray& scalar, DataType type) {
 }
 
 bool isInNormalRange(const NDArray& scalar, DataType type) {
+  if (MemoryListener* listener = memoryListener()) return listener->testNumber(isInNormalRange, scalar, type);
   if (type == DataType::FLOAT64 || (type != DataType::FLOAT16 && scalar.dataType() != DataType::FLOAT64)) return true;
   const double size = std::abs(scalar.e<double>());
   const auto [least, overflows] = type == DataType::FLOAT16    ? std::pair(0x1p-14, 0x1.ffep15)

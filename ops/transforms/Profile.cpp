@@ -46,6 +46,8 @@ class ProfileWatcher final : public Watcher {
   explicit ProfileWatcher(const std::shared_ptr<ProfileData>& data) : Watcher({data, &data->isStopped}), data_(*data) {}
 
  private:
+  bool needsEveryOp() const override { return false; }
+
   // `run` returns the bytes. A call that throws is not listed.
   template <class Run>
   void measure(const std::string& name, const LaunchContext& context, const Run& run) {

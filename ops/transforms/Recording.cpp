@@ -10,6 +10,7 @@
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/overlap.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/schema/UnlistedOps.h"
 
 namespace tandem::internal {
@@ -54,8 +55,8 @@ int64_t Recording::currentOf(const NDArray& array) const {
 int64_t Recording::addVersion(const NDArray& array, const DeclarableOp* writer) {
   const int64_t replaced = currentOf(array);
   Version version{array.dataBuffer(), array.dataBuffer()->writeCount(), array.dataType(), writer};
-  // A graph's arrays are exposed only to its own launches.
-  if (array.dataBuffer()->isExposed() && !isCapturing(LaunchContext::current())) {
+  // A graph's arrays are exposed only to its own launches, and a trace has no room for code that writes unseen.
+  if (array.dataBuffer()->isExposed() && !isCapturing(LaunchContext::current()) && callListener() == nullptr) {
     if (replaced != kUntracked) version.snapshot = versions_[replaced].snapshot;
     if (!version.snapshot) exposed_.emplace(addressOf(*array.dataBuffer()), array.dataBuffer());
     longestExposed_ = std::max(longestExposed_, array.dataBuffer()->bytes());
@@ -78,6 +79,7 @@ void Recording::takeSnapshot(Version& version, const NDArray& written) {
 bool Recording::isUnchanged(const Version& version, const NDArray& array) {
   if (array.dataBuffer()->writeCount() != version.writeCount) return false;
   if (!version.snapshot) return true;
+  const Untraced untraced;
   const Tape::Pause pause;
   return ops::all(ops::equals(bitsAt(array, array.dataBuffer()), bitsAt(array, version.snapshot->dataBuffer())))
       .e<bool>();
@@ -121,6 +123,7 @@ void Recording::watch(const NDArray& array) {
          array.strides());
   }
   checkHasNoOtherName(array);
+  if (CallListener* tracer = callListener()) tracer->onWatch(array);
   int64_t index = currentOf(array);
   if (index == kUntracked || versions_[index].isLost) index = addVersion(array, nullptr);
   versions_[index].watched.add(array);
@@ -183,6 +186,16 @@ void Recording::checkEnds(const NDArray& target, List<NDArray> sources) {
   }
   if (versionOf(target) == kUntracked && !hasStoppedGradient_)
     fail(Status::BAD_INPUT, "the target was not computed from a watched array while the tape recorded");
+}
+
+std::unique_ptr<Recording> Recording::copy() const {
+  auto copy = std::make_unique<Recording>(depth_, nullptr);
+  copy->hasStoppedGradient_ = hasStoppedGradient_;
+  copy->versions_ = versions_;
+  copy->current_ = current_;
+  copy->nodes_ = nodes_;
+  copy->unlistedOps_ = unlistedOps_;
+  return copy;
 }
 
 void Recording::clear() {

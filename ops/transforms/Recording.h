@@ -64,7 +64,9 @@ class Recording {
   /// Throws if gradient() could not start.
   void checkEnds(const NDArray& target, List<NDArray> sources);
   /// Uses the recording up.
-  std::vector<NDArray> gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed);
+  std::vector<NDArray> gradient(List<NDArray> targets, List<NDArray> sources, List<NDArray> seeds);
+  /// Returns a recording that is open on no thread, and from which the same gradient can be taken.
+  std::unique_ptr<Recording> copy() const;
 
  private:
   struct Version {

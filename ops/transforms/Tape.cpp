@@ -5,6 +5,7 @@
 #include "array/PerThread.h"
 #include "array/fail.h"
 #include "array/viewListener.h"
+#include "ops/dispatch/CallListener.h"
 #include "ops/dispatch/InterceptorStack.h"
 #include "ops/launchers/arrays.h"
 #include "ops/transforms/Recording.h"
@@ -92,11 +93,14 @@ std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources
       fail(Status::BAD_SHAPE, "the seed ", seed->shape(), " does not broadcast to the target ", target.shape());
     const NDArray weights = internal::asType(seed.value_or(1), target.dataType()).broadcastTo(target.shape());
     internal::end(*recording_);
-    return recording_->gradient(target, sources, weights);
+    return recording_->gradient({target}, sources, {weights});
   });
 }
 
-bool Tape::isRecording() { return internal::isRecording(); }
+bool Tape::isRecording() {
+  const internal::CallListener* tracer = internal::callListener();
+  return internal::isRecording() || (tracer != nullptr && tracer->recordsOps());
+}
 
 void Tape::requireUnfollowed(const NDArray& array, std::string_view action) {
   if (!internal::isFollowed(array)) return;

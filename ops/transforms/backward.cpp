@@ -162,7 +162,7 @@ void Recording::backward(const TapeNode& node) {
   NodeBackward(*this, node, call, std::move(dOuts)).runIntercepted();
 }
 
-std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> sources, const NDArray& seed) {
+std::vector<NDArray> Recording::gradient(List<NDArray> targets, List<NDArray> sources, List<NDArray> seeds) {
   for (const NDArray& source : sources) {
     Version& version = versions_[currentOf(source)];
     version.isSource = version.leadsToSource = true;
@@ -173,8 +173,10 @@ std::vector<NDArray> Recording::gradient(const NDArray& target, List<NDArray> so
       if (slot.version != kUntracked) versions_[slot.version].leadsToSource |= leads || leadsToSource(slot.replaced);
     }
   }
-  if (const int64_t version = currentOf(target); version != kUntracked)
-    versions_[version].gradient.add(ViewGeometry(target), seed);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (const int64_t version = currentOf(targets[i]); version != kUntracked)
+      versions_[version].gradient.add(ViewGeometry(targets[i]), seeds[i]);
+  }
   for (; !nodes_.empty(); nodes_.pop_back()) backward(nodes_.back());
   if (std::ranges::any_of(versions_,
                           [](const Version& version) { return version.isLost && !version.gradient.isZero(); })) {

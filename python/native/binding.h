@@ -8,6 +8,7 @@
 #include <cmath>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -77,6 +78,35 @@ struct CallbackFailure {
   std::exception_ptr exception;
 };
 
+/// A Python function that Tandem keeps. Any thread may call it, or let go of it.
+class Callback {
+ public:
+  explicit Callback(const nb::object& function)
+      : function_(function.inc_ref().ptr(), [](PyObject* held) {
+          if (!nb::is_alive()) return;
+          const nb::gil_scoped_acquire lock;
+          Py_DECREF(held);
+        }) {}
+
+  /// Calls `use(function)` with Python's lock.
+  template <class Use>
+  void call(const Use& use) const try {
+    const nb::gil_scoped_acquire lock;
+    use(nb::handle(function_.get()));
+  } catch (const std::exception&) {
+    throw CallbackFailure{std::current_exception()};
+  }
+
+ private:
+  std::shared_ptr<PyObject> function_;
+};
+
+/// The class of what a compiled function gets for a number while it is traced.
+inline PyTypeObject* tracedNumberType = nullptr;
+inline bool isTracedNumber(nb::handle object) { return Py_IS_TYPE(object.ptr(), tracedNumberType); }
+/// Says that the next op's argument of this name is such a number.
+void varyNextArgument(const std::string& name, nb::handle number);
+
 inline nb::object inPython(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
 
 /// A Python number as a weak scalar, or anything else as `asarray` takes it. An integer past 64 bits needs `asFloat`.
@@ -123,6 +153,8 @@ void bindDlpack(nb::module_& module);
 void bindFiles(nb::module_& module);
 void bindTape(nb::module_& module);
 void bindCustomGradients(nb::module_& module);
+void bindCompile(nb::module_& module);
+void bindTransforms(nb::module_& module);
 void bindProfiles(nb::module_& module);
 
 }  // namespace tandem::python

@@ -1,6 +1,7 @@
 // x[key] and x[key] = value. A key becomes a list of Index, and the library does the rest.
 #include <boost/container/small_vector.hpp>
 
+#include "ops/compiler/hostSteps.h"
 #include "ops/dispatch/smallSelections.h"
 #include "python/native/binding.h"
 
@@ -79,6 +80,12 @@ bool readCoordinates(const Array& array, PyObject* key, Shape& coordinates) {
   return true;
 }
 
+// Returns a view that moves with the traced numbers in a key, and the key to apply to that; or None if it has none.
+nb::object withoutTracedNumbers(PyObject* self, PyObject* key) {
+  if (!internal::isTracing()) return nb::none();
+  return inPython("tandem._numbers", "moving_view")(nb::handle(self), nb::handle(key));
+}
+
 // One element is a copy, as NumPy's scalar is. With views, `x[0], x[1] = x[1], x[0]` would lose a value.
 PyObject* get(PyObject* self, PyObject* given) noexcept {
   return inSlot<PyObject*>(self, nullptr, [&](const Array& array) {
@@ -86,6 +93,8 @@ PyObject* get(PyObject* self, PyObject* given) noexcept {
       if (auto element = internal::tryGetElement(array.values, coordinates))
         return objectOf(std::move(*element), kCpu).release().ptr();
     }
+    if (const nb::object moved = withoutTracedNumbers(self, given); !moved.is_none())
+      return get(moved[0].ptr(), moved[1].ptr());
     const Key key(array, given);
     const auto select = [&] { return array.values.get(key.indices()); };
     try {
@@ -137,7 +146,9 @@ bool tryPutNumber(const Array& array, PyObject* key, PyObject* value) {
 int set(PyObject* self, PyObject* key, PyObject* value) noexcept {
   return inSlot(self, -1, [&](const Array& array) {
     if (value == nullptr) throw nb::value_error("the elements of an array cannot be deleted");
-    if (!tryPutNumber(array, key, value)) put(array, key, value, false);
+    if (tryPutNumber(array, key, value)) return 0;
+    const nb::object moved = withoutTracedNumbers(self, key);
+    moved.is_none() ? put(array, key, value, false) : put(nb::cast<Array>(moved[0]), moved[1], value, false);
     return 0;
   });
 }

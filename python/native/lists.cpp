@@ -178,6 +178,7 @@ std::vector<PyType_Slot> numberSlots() {
 
 Array operandOf(nb::handle object, bool asFloat) {
   if (const Array* array = arrayIn(object)) return *array;
+  if (isTracedNumber(object)) return operandOf(object.attr("as_operand")(), asFloat);
   // NumPy's float64 is a subclass of float, and has a dtype.
   const bool hasType = !PyFloat_CheckExact(object.ptr()) && PyFloat_Check(object.ptr()) && nb::hasattr(object, "dtype");
   if (const std::optional<Number> number = hasType ? std::nullopt : numberOf(object, asFloat))

@@ -122,6 +122,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bindFiles(module);
   bindTape(module);
   bindCustomGradients(module);
+  bindCompile(module);
+  bindTransforms(module);
   bindProfiles(module);
   bindInterrupts();
 

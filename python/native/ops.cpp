@@ -8,12 +8,36 @@
 namespace tandem::python {
 namespace {
 
+// The op gets the numbers' present values, and a replay gives it new ones. Those that say which axes it works on become
+// part of the signature instead, so that it can be fused.
+void setTracedArguments(Call& call, const GivenArguments& given) {
+  const auto varies = [&](size_t at) {
+    const std::string& name = given.names[at].text;
+    return isTracedNumber(given.values[at]) && name != "axis" && name != "axes" && name != "shape";
+  };
+  nb::list values;
+  for (size_t at = 0; at < given.names.size(); ++at) {
+    const nb::object value = given.values[at];
+    values.append(varies(at) ? value.attr("value") : isTracedNumber(value) ? value.attr("fixed")() : value);
+  }
+  call.setArguments({given.op, given.positional, given.names, nb::tuple(values)});
+  for (size_t at = 0; at < given.names.size(); ++at) {
+    if (varies(at)) varyNextArgument(given.names[at].text, given.values[at]);
+  }
+}
+
 nb::object run(const DeclarableOp& op, const nb::tuple& inputs, const GivenArguments& given, nb::handle out,
                nb::handle device) {
   Call call(op);
   call.addInputs(inputs);
-  if (!given.positional.is_none() || !given.names.empty()) call.setArguments(given);
   if (!device.is_none()) call.setDevice(deviceNamed(device));
+  bool isTraced = false;
+  for (const nb::handle value : given.values) isTraced |= isTracedNumber(value);
+  if (isTraced) {
+    setTracedArguments(call, given);
+  } else if (!given.positional.is_none() || !given.names.empty()) {
+    call.setArguments(given);
+  }
   if (out.is_none()) return call.evaluate();
   call.execute(out);
   return nb::borrow(out);
@@ -42,7 +66,7 @@ nb::object callerOf(std::string_view name, const nb::args& arguments) {
 template <int kValue>
 nb::object filled(nb::handle shape, nb::handle type, nb::handle device) {
   Shape extents;
-  if (PyLong_Check(shape.ptr()) || !nb::isinstance<nb::iterable>(shape) ||
+  if (PyLong_Check(shape.ptr()) || isTracedNumber(shape) || !nb::isinstance<nb::iterable>(shape) ||
       (arrayIn(shape) != nullptr && arrayIn(shape)->values.rankOf() == 0)) {
     extents.push_back(integerOf(shape));
   } else {

@@ -3,6 +3,7 @@
 from math import e, inf, nan, pi
 
 from . import _core, _einops, _methods, _numpy_methods, cuda, io, linalg, nn, ops, optim, random, special  # noqa: F401
+from ._compile import Compiled, compile
 from ._core import (
     Array,
     DType,
@@ -124,6 +125,7 @@ from ._summaries import (
     percentile,
     quantile,
 )
+from ._transforms import fori_loop, hessian, jacobian, jvp, scan, vjp, vmap
 from .ops import (
     abs,
     acos,
@@ -256,6 +258,7 @@ ndarray = Array
 
 __all__ = [
     "Array",
+    "Compiled",
     "DType",
     "Pause",
     "Tape",
@@ -317,6 +320,7 @@ __all__ = [
     "check_nans",
     "clip",
     "column_stack",
+    "compile",
     "concat",
     "concatenate",
     "conj",
@@ -360,6 +364,7 @@ __all__ = [
     "floor",
     "floor_divide",
     "fmod",
+    "fori_loop",
     "from_dlpack",
     "full",
     "full_like",
@@ -367,6 +372,7 @@ __all__ = [
     "grad",
     "greater",
     "greater_equal",
+    "hessian",
     "histogram",
     "histogram_bin_edges",
     "hstack",
@@ -389,6 +395,8 @@ __all__ = [
     "isin",
     "isinf",
     "isnan",
+    "jacobian",
+    "jvp",
     "kron",
     "left_shift",
     "less",
@@ -467,6 +475,7 @@ __all__ = [
     "rint",
     "roll",
     "round",
+    "scan",
     "searchsorted",
     "set_printoptions",
     "set_thread_count",
@@ -514,6 +523,8 @@ __all__ = [
     "value_and_grad",
     "var",
     "vecdot",
+    "vjp",
+    "vmap",
     "vstack",
     "where",
     "zeros",

@@ -9,6 +9,7 @@ from typing import Any, Literal, cast
 from . import _core, ops
 from ._core import Array, DType, zeros
 from ._dtypes import as_dtype, astype, isdtype
+from ._numbers import Number
 from ._types import ArrayLike, Axes, DTypeLike, as_tuple
 
 DLPACK_CPU, DLPACK_CUDA, DLPACK_MANAGED = 1, 2, 13
@@ -68,6 +69,8 @@ def asarray(
     """An array of a number or nested lists, or on the memory of an object with a buffer, DLPack or __array__."""
     if isinstance(obj, Array):
         return obj if dtype is None and device is None and not copy else _converted(obj, dtype, device, copy)
+    if type(obj) is Number:
+        return call("fill", obj, d=[dtype or (DType.float64 if isinstance(obj, float) else DType.int64)], device=device)
     if (
         type(obj) not in (list, tuple, int)
         and not isinstance(obj, float | str)

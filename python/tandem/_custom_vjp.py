@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._core import Array, is_followed, with_rule
+from ._core import Array, is_followed, records_ops, with_rule
 from ._creation import asarray
 from ._trees import arrays_in, mapped, with_arrays
-from .ops import stop_gradient
+from .ops import broadcast_to, stop_gradient
 
 
 def _gradients_of(argument: Any, given: Any) -> list[Array | None]:
@@ -36,6 +36,11 @@ def _gradients_of(argument: Any, given: Any) -> list[Array | None]:
             f"the backward function returned shape {gradient.shape} for an argument of shape {argument.shape}"
         )
     return [gradient]
+
+
+def _hollow(array: Array) -> Array:
+    """An array of the same shape that takes no memory."""
+    return broadcast_to(asarray(False), array.shape)
 
 
 class custom_vjp:
@@ -72,12 +77,16 @@ class custom_vjp:
         varied = tuple(argument for place, argument in enumerate(args) if place not in self._nondiff)
         mapped(self._check_leaf, varied)
         arrays = arrays_in(varied)
-        if not any(map(is_followed, arrays)):
+        if not any(map(is_followed, arrays)) and not records_ops():
             return self._function(*args)
+
+        others = [argument if place in self._nondiff else None for place, argument in enumerate(args)]
 
         def run_forward(values: Sequence[Array]) -> tuple[Any, Any]:
             rest = iter(with_arrays(varied, values))
-            both = forward(*(argument if place in self._nondiff else next(rest) for place, argument in enumerate(args)))
+            both = forward(
+                *(argument if place in self._nondiff else next(rest) for place, argument in enumerate(others))
+            )
             if not isinstance(both, list | tuple) or len(both) != 2:
                 raise TypeError("the forward function must return a pair: the result and the residuals")
             return both[0], both[1]
@@ -87,24 +96,26 @@ class custom_vjp:
         outputs, saved = arrays_in(result), arrays_in(residuals)
         # An output is followed only if it comes of a watched array that is no argument. That gets its usual gradient.
         passed = [place for place, output in enumerate(outputs) if is_followed(output)]
-        # The rule keeps only the form of the result, and not its memory.
-        form = with_arrays(result, [asarray(False)] * len(outputs))
+        # The rule keeps only the forms of these, and not their memory.
+        form, form_of_residuals, varied = (
+            with_arrays(tree, map(_hollow, arrays_in(tree))) for tree in (result, residuals, varied)
+        )
+        count, saved_count = len(arrays), len(saved)
 
         def rule(inputs: list[Array], output_gradients: list[Array]) -> list[Array | None]:
-            given = inputs[: len(arrays)]
+            given = inputs[:count]
             if passed and any(map(is_followed, given)):
                 raise TypeError(
                     f"{self._op_name} uses a watched array that is not among its differentiated arguments, "
                     "so it has no second derivative: pass that array as an argument"
                 )
             # For a second derivative, an outer tape must see how the residuals come of the arguments.
-            kept = (
-                run_forward(given)[1] if any(map(is_followed, given)) else with_arrays(residuals, inputs[len(arrays) :])
-            )
+            is_again = any(map(is_followed, given)) or records_ops()
+            kept = run_forward(given)[1] if is_again else with_arrays(form_of_residuals, inputs[count:])
             gradients = backward(*fixed, kept, with_arrays(form, output_gradients))
             if gradients is None:
                 raise TypeError("the backward function must return a tuple of gradients, not None")
-            return [*_gradients_of(varied, gradients), *[None] * len(saved), *(output_gradients[at] for at in passed)]
+            return [*_gradients_of(varied, gradients), *[None] * saved_count, *(output_gradients[at] for at in passed)]
 
         inputs = [*arrays, *saved, *(outputs[place] for place in passed)]
         return with_arrays(result, with_rule(self._op_name, inputs, outputs, rule))

@@ -173,8 +173,7 @@ def dropout(
         raise ValueError(f"dropout: p must be from 0 to 1, not {p}")
     if not training:
         return input
-    draw = random.default_rng(generator)._next_draw()
-    return ops.dropout(input, draw["seed"], draw["counter"], p, out=input if inplace else None)
+    return ops.dropout(input, *random._next_draw_of(generator), p, out=input if inplace else None)
 
 
 def scaled_dot_product_attention(

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import io, ops
+from . import _core, io, ops
 from ._core import Array, DType, zeros
 from ._creation import asarray
 
@@ -19,8 +19,9 @@ class Optimizer:
     def __init__(
         self, params: Mapping[str, Array], lr: float, op: Callable[..., Any], states: list[str], **settings: Any
     ) -> None:
-        self.params, self.lr, self.steps = dict(params), lr, 0
+        self.params, self._lr, self._steps = dict(params), lr, 0
         self._op, self._settings = op, settings
+        _core.forbid_replay("it makes an optimiser")
         # A step on no elements checks the settings.
         self._update([zeros(0)] * (2 + len(states)), None)
         seen: set[int] = set()
@@ -32,9 +33,24 @@ class Optimizer:
             seen.add(id(param))
         self._states = {name: {state: _zeros_for(param) for state in states} for name, param in self.params.items()}
 
+    @property
+    def lr(self) -> float:
+        _core.forbid_replay("it reads an optimiser's lr")
+        return self._lr
+
+    @lr.setter
+    def lr(self, value: float) -> None:
+        _core.forbid_replay("it changes an optimiser's lr")
+        self._lr = value
+
+    @property
+    def steps(self) -> int:
+        _core.forbid_replay("it reads an optimiser's count of steps")
+        return self._steps
+
     def _update(self, inputs: list[Array], out: list[Array] | None) -> None:
-        step = {"step": self.steps + 1} if "beta1" in self._settings else {}
-        self._op(*inputs, learning_rate=self.lr, **step, **self._settings, out=out)
+        step = {"step": self._steps + 1} if "beta1" in self._settings else {}
+        self._op(*inputs, learning_rate=self._lr, **step, **self._settings, out=out)
 
     def step(self, grads: Mapping[str, Array]) -> None:
         """Takes a step from a gradient for each parameter, as `tandem.grad` gives them."""
@@ -43,13 +59,25 @@ class Optimizer:
                 raise ValueError(f"parameter {name!r} needs a gradient of floats with shape {param.shape}")
         if extra := grads.keys() - self.params.keys():
             raise ValueError(f"there is a gradient for {min(extra)!r}, which is not a parameter")
-        for name, param in self.params.items():
-            states = self._states[name].values()
-            self._update([param, grads[name], *states], [param, *states])
-        self.steps += 1
+        own = [array for name, param in self.params.items() for array in (param, *self._states[name].values())]
+        arrays = [grads[name] for name in self.params] + own
+        if _core.is_tracing():
+            _core.at_each_call(self._step, arrays, len(self.params))
+        else:
+            self._step(arrays)
+
+    def _step(self, arrays: list[Array]) -> None:
+        """Takes the gradients, and then each parameter with its states."""
+        count = len(self.params)
+        each = len(arrays) // max(count, 1) - 1
+        for at, grad in enumerate(arrays[:count]):
+            own = arrays[count + at * each : count + (at + 1) * each]
+            self._update([own[0], grad, *own[1:]], own)
+        self._steps += 1
 
     def state(self) -> dict[str, Array]:
         """A checkpoint of the parameters, the states and the count of steps. C++ and Java use the same names."""
+        _core.forbid_replay("it reads an optimiser's state")
         arrays = {}
         for name, param in self.params.items():
             arrays[name] = param
@@ -67,7 +95,7 @@ class Optimizer:
             raise ValueError(f"the checkpoint's count of steps is {steps}")
         for name, array in own.items():
             array[...] = saved[name]
-        self.steps = steps
+        self._steps = steps
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes state() as a safetensors file."""

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from . import ops
+from . import _core, ops
 from ._core import Array, DType
 from ._creation import asarray
 from ._manipulation import broadcast_shapes
@@ -38,8 +38,14 @@ def _count(pool: Array, axis: int) -> int:
 
 
 def _check(name: str, values: ArrayLike, test: Callable[[Any], Any], rule: str) -> None:
-    if not (test(values) if isinstance(values, int | float) else ops.all(test(asarray(values)))):
-        raise ValueError(f"{name} must be {rule}")
+    def check(passes: list[Any]) -> None:
+        if not passes[0]:
+            raise ValueError(f"{name} must be {rule}")
+
+    if isinstance(values, int | float):
+        check([test(values)])
+    else:
+        _core.at_each_call(check, [ops.all(test(asarray(values)))], 1)
 
 
 def _check_not_negative(name: str, values: ArrayLike) -> None:
@@ -60,8 +66,10 @@ class Generator:
         # Threads that share an itertools.count never get the same number.
         self._counter = itertools.count(counter)
         self._device = device
+        _core.forbid_replay("it makes a Generator")
 
     def __getstate__(self) -> tuple[int, int, str | None]:
+        _core.forbid_replay("it reads a Generator's state")
         counter = next(self._counter)
         self._counter = itertools.count(counter)
         return self._seed, counter, self._device
@@ -69,8 +77,12 @@ class Generator:
     def __setstate__(self, state: tuple[int, int, str | None]) -> None:
         self._seed, self._counter, self._device = state[0], itertools.count(state[1]), state[2]
 
+    def _advance(self) -> tuple[int, int]:
+        return self._seed, next(self._counter)
+
     def _next_draw(self) -> dict[str, Any]:
-        return {"seed": self._seed, "counter": next(self._counter), "device": self._device}
+        seed, counter = _next_draw_of(self)
+        return {"seed": seed, "counter": counter, "device": self._device}
 
     def _draw(self, op: Callable[..., Array], *parameters: ArrayLike, size: Size, **others: Any) -> Array:
         return op(*parameters, shape=_shape(size, *parameters), **self._next_draw(), **others)
@@ -189,7 +201,7 @@ class Generator:
         """The numbers below x in a random order, or a copy of an array with its slices so."""
         x = asarray(x)
         length = _count(x, axis)
-        order = ops.random_permutation(self._seed, next(self._counter), length, device=self._device)
+        order = ops.random_permutation(n=length, **self._next_draw())
         return order if x.ndim == 0 else ops.gather(x, order, axis)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
@@ -222,6 +234,15 @@ class Generator:
         # Each place waits for an exponential time at its own rate, and the first to come are drawn.
         times = self._unit(length) if p is None else self.exponential(1.0, length) / p
         return ops.reshape(ops.top_k(times, count, largest=False)[1], shape)
+
+
+def _next_draw_of(generator: Generator | None) -> tuple[int, int]:
+    """The next seed and counter of a generator, or of the system."""
+
+    def advance() -> tuple[int, int]:
+        return generator._advance() if generator is not None else (int.from_bytes(os.urandom(8), signed=True), 0)
+
+    return _core.draw_at_each_call(advance) if _core.is_tracing() else advance()
 
 
 def default_rng(seed: int | Generator | None = None, *, device: str | None = None) -> Generator:

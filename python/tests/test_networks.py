@@ -130,7 +130,7 @@ def test_the_language_model_gives_the_same_logits_with_and_without_its_cache(tmp
     model = example("generate").Llama(tmp_path)
     tokens = [3, 1, 4, *model.generate([3, 1, 4], 9)]
     for end in range(3, 12):
-        assert model.logits(tokens[:end], 0, t.zeros((2, 2, 2, end, 4), t.float32)).argmax() == tokens[end]
+        assert model.logits(t.asarray(tokens[:end]), 0, t.zeros((2, 2, 2, end, 4), t.float32)).argmax() == tokens[end]
     with pytest.raises(ValueError, match="at most 20 tokens"):
         next(model.generate(tokens, 9))
 

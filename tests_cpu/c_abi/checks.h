@@ -28,6 +28,7 @@ void test_files(void);
 void test_tapes(void);
 void test_devices(void);
 void test_callbacks(void);
+void test_compile(void);
 void test_memory(void);
 void test_profiles(void);
 

@@ -63,6 +63,7 @@ int main(void) {
   test_tapes();
   test_devices();
   test_callbacks();
+  test_compile();
   test_memory();
   test_profiles();
   CHECK(counter("live_buffers") == buffers && counter("live_handles") == 0 && counter("live_bytes") == 0);

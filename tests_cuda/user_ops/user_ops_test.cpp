@@ -13,7 +13,6 @@ namespace tandem::testing {
 namespace {
 
 using enum DataType;
-using Arrays = std::vector<NDArray>;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::ThrowsMessage;
@@ -49,6 +48,21 @@ TEST(UserFormula, TakesTArgsAndHasAFormulaForItsGradient) {
   EXPECT_THAT(checkOp({.op = "leaky", .arguments = {{"slope", 0.3}}, .reference = reference, .ulps = 2, .scale = 0}),
               Not(HasSubstr("Skipped")));
   EXPECT_EQ(call("leaky", {NDArrayFactory::create<int>({2}, {-10, 3})}).toVector<double>(), (std::vector{-1.0, 3.0}));
+}
+
+TEST(UserFormula, FusesOnTheCpuAndIsReplayedOnADevice) {
+  const auto f = [](const NDArray& x) { return call("leaky", {call("my_digamma", {x * 2})}, {0.3}) + x; };
+  everywhere([&] {
+    const auto compiled = compile(f);
+    for (const double last : {3, 5, 7}) {
+      const NDArray x = ops::lin_space(0.01, last, 5000, FLOAT32);
+      EXPECT_EQ(compiled(x).toVector<float>(), f(x).toVector<float>());
+    }
+    EXPECT_THAT(compiled.explain(), HasSubstr("2 replayed"));
+    if (LaunchContext::current().isCpu()) {
+      EXPECT_THAT(compiled.explain(), HasSubstr("fused: multiply, my_digamma, leaky, add"));
+    }
+  });
 }
 
 TEST(UserFormula, MayBeOfIntegersAlone) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
+#include "ops/helpers/cpu/SourcedInput.h"
 #include "ops/helpers/cpu/SumLayout.h"
 #include "ops/helpers/cpu/blocks.h"
 
@@ -31,6 +33,13 @@ class PartitionLoop {
   Block blockAt(int operand, const int64_t* coords) const {
     return {plan_.data[operand] + offsetAt(plan_, operand, coords), plan_.type[operand], plan_.axes[1].stride[operand],
             plan_.axes[0].stride[operand]};
+  }
+
+  /// Returns a block of operand 0, which it computes if that has a source.
+  Block valuesAt(const int64_t* coords, BlockSize size, int thread, TileSet& tiles) const {
+    if (!sourced_) return blockAt(0, coords);
+    tiles.forget(0);
+    return sourced_->computed(blockAt(0, coords), size, thread);
   }
 
   /// Calls `visit(coordinates within the partition, coordinates within the loop, size)` for each block of a partition.
@@ -100,6 +109,7 @@ class PartitionLoop {
   LoopPlan& plan_;
   DataType resultType_;
   const SumLayout layout_;
+  std::optional<SourcedInput> sourced_;
 
  private:
   int64_t piecesOf(int axis) const { return ceilDiv(plan_.axes[axis].extent, layout_.partitions.step(axis)); }

@@ -80,6 +80,8 @@ class TileSet {
   /// `source` in tile `index`, as `type`. The copy is skipped if the tile holds that block already. With `keepRepeats`,
   /// a row that is one repeated value stays so.
   Block load(int index, const Block& source, DataType type, BlockSize size, bool keepRepeats);
+  /// Makes the next load into this tile copy again, as its source has changed.
+  void forget(int index) { isLoaded_ &= ~(1U << index); }
 
  private:
   struct Loaded {

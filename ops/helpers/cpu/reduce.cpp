@@ -22,9 +22,13 @@ class ReduceLoop : PartitionLoop {
         direct_(plan.type[0] == kernels.input && plan.axes[0].stride[0] == sizeOf(kernels.input)),
         blockSize_(direct_ ? partitionSize() : tileSize(layout_.primary.stride[0] != 0)) {}
 
-  void run() {
-    const ThreadTeam team(
-        layout_.partitionCount > 1 ? workOfLanes(plan_.length, last_.cost, direct_ ? sizeOf(plan_.type[0]) : 4) : 0);
+  void run(InputSource* source) {
+    const int cost = last_.cost + (source != nullptr ? source->cost() : 0);
+    const bool isShared = layout_.partitionCount > 1 || source != nullptr;
+    const ThreadTeam team(isShared ? workOfLanes(plan_.length, cost, direct_ ? sizeOf(plan_.type[0]) : 4) : 0);
+    if (source != nullptr)
+      sourced_.emplace(*source, plan_, blockSize_, team,
+                       last_.centre == nullptr && layout_.partitionCount >= team.size());
     const bool isCut = layout_.cutAxis >= 0;
     Scratch sets((isCut ? layout_.partitionCount : team.size()) * kPlanes * planeBytes_);
     sets_ = sets.data();
@@ -32,17 +36,18 @@ class ReduceLoop : PartitionLoop {
     const auto forEachPartition = [&](const auto& visit) {
       team.parallelFor(layout_.partitionCount, [&](int64_t begin, int64_t end, int thread) {
         TileSet tiles(memory, thread);
-        layout_.partitions.walk(
-            begin, end, [&](const Grid::Partition& partition) { visit(partition, isCut ? begin++ : thread, tiles); });
+        layout_.partitions.walk(begin, end, [&](const Grid::Partition& partition) {
+          visit(partition, isCut ? begin++ : thread, thread, tiles);
+        });
       });
     };
 
     // A whole partition takes both of its passes while it is in the cache.
     if (!isCut) {
-      return forEachPartition([&](const Grid::Partition& partition, int64_t set, TileSet& tiles) {
+      return forEachPartition([&](const Grid::Partition& partition, int64_t set, int thread, TileSet& tiles) {
         for (const ReduceKernels* pass : {last_.centre, &last_}) {
           if (pass == nullptr) continue;
-          accumulate(*pass, partition, set, set, tiles);
+          accumulate(*pass, partition, set, set, thread, tiles);
           finish(*pass, partition, set, tiles);
         }
       });
@@ -50,8 +55,8 @@ class ReduceLoop : PartitionLoop {
     const TileSet ownTiles(memory, 0);
     for (const ReduceKernels* pass : {last_.centre, &last_}) {
       if (pass == nullptr) continue;
-      forEachPartition([&](const Grid::Partition& partition, int64_t set, TileSet& tiles) {
-        accumulate(*pass, partition, set, firstPartOf(partition, set), tiles);
+      forEachPartition([&](const Grid::Partition& partition, int64_t set, int thread, TileSet& tiles) {
+        accumulate(*pass, partition, set, firstPartOf(partition, set), thread, tiles);
       });
       joinParts([&](int64_t first,
                     int64_t part) { pass->merge(plane(first, 0), plane(part, 0), planeBytes_, layout_.primary.count); },
@@ -69,17 +74,17 @@ class ReduceLoop : PartitionLoop {
   const double* centres(int64_t set) const { return reinterpret_cast<const double*>(plane(set, kCentres)); }
 
   void accumulate(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, int64_t centreSet,
-                  TileSet& tiles) const {
+                  int thread, TileSet& tiles) const {
     pass.start(plane(set, 0), planeBytes_, layout_.primary.count);
     forEachBlock(partition, blockSize_, [&](const int64_t* inPartition, const int64_t* coords, BlockSize size) {
       const int64_t first = indexAt(layout_.primary, inPartition);
-      const Block values = blockAt(0, coords);
+      const Block values = valuesAt(coords, size, thread, tiles);
       (layout_.primary.stride[0] != 0 ? pass.downColumns : pass.alongRows)(
           {direct_ ? values : tiles.load(0, values, pass.input, size, false), size,
            plane(set, 0) + first * pass.slotBytes, planeBytes_, layout_.primary.stride[1], centres(centreSet) + first,
            plan_.firstPosition + offsetAt(plan_, LoopPlan::kPositions, coords),
            plan_.axes[1].stride[LoopPlan::kPositions], plan_.axes[0].stride[LoopPlan::kPositions],
-           direct_ && outgrowsCache(plan_.length * sizeOf(pass.input))});
+           direct_ && !sourced_ && outgrowsCache(plan_.length * sizeOf(pass.input))});
     });
   }
 
@@ -99,7 +104,7 @@ class ReduceLoop : PartitionLoop {
 
 void reduce(const LaunchContext& /*context*/, const ReduceParams& params) {
   ReduceLoop(params.plan, simdLoopsFor<ReduceKernels>(params.op, params.plan.type[0]), params.counts, params.type)
-      .run();
+      .run(params.source);
 }
 
 }  // namespace

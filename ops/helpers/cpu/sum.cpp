@@ -33,8 +33,11 @@ class SumLoop : PartitionLoop {
     blockSize_ = tiles || (terms.size() > 1 && !fusesProduct_) ? tileSize(down) : partitionSize();
   }
 
-  void run() {
-    const ThreadTeam team(layout_.groups > 1 ? plan_.length : 0);
+  void run(InputSource* source) {
+    const ThreadTeam team(source != nullptr    ? workOf(plan_.length, source->cost())
+                          : layout_.groups > 1 ? plan_.length
+                                               : 0);
+    if (source != nullptr) sourced_.emplace(*source, plan_, blockSize_, team, layout_.groups >= team.size());
     const int64_t primarySets = layout_.cutAxis >= 0 ? layout_.partitionCount : team.size();
     const int64_t secondaryBytes = layout_.secondary ? layout_.groups * bytesOf(*layout_.secondary) : 0;
     Scratch sums(primarySets * bytesOf(layout_.primary) + secondaryBytes);
@@ -97,7 +100,8 @@ class SumLoop : PartitionLoop {
       const Accumulators sums = primarySums(layout_.cutAxis >= 0 ? number++ : thread);
       sums.clear();
       forEachBlock(partition, blockSize_, [&](const int64_t* inPartition, const int64_t* coords, BlockSize size) {
-        const Block values = read(0, coords, size, false, tiles);
+        const Block given = valuesAt(coords, size, thread, tiles);
+        const Block values = isDirect(0, false) ? given : tiles.load(0, given, computeType_, size, false);
         if (layout_.primary.term.formula != nullptr) applyFormula(values, coords, size, tiles);
         accumulate(layout_.primary, sums, inPartition, values, coords, size, tiles);
         if (layout_.secondary)
@@ -131,7 +135,7 @@ class SumLoop : PartitionLoop {
                    sums.at(indexAt(reduction, inSums)),
                    reduction.stride[1],
                    sums.lowPlane()};
-    block.prefetch = outgrowsCache(plan_.length * elementBytes_);
+    block.prefetch = !sourced_ && outgrowsCache(plan_.length * elementBytes_);
     if (layout_.product && fusesProduct_) {
       block.productFactors = blockAt(layout_.product->factor, coords);
       block.products = blockAt(layout_.product->target, coords);
@@ -205,10 +209,10 @@ int axisToHalve(const LoopPlan& plan, List<SumTerm> terms) {
 }
 
 void sum(const LaunchContext& context, const SumParams& params) {
-  const auto& [terms, type, plan] = params;
+  const auto& [terms, type, plan, source] = params;
   const int axis = axisToHalve(plan, terms);
   if (axis < 0) {
-    SumLoop(plan, terms, type).run();
+    SumLoop(plan, terms, type).run(source);
     return;
   }
   const int64_t extent = plan.axes[axis].extent;

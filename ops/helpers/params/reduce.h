@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/params/InputSource.h"
 #include "ops/math/ReduceCounts.h"
 
 namespace tandem::internal {
@@ -30,6 +31,8 @@ struct ReduceParams {
   math::ReduceCounts counts;
   DataType type;
   LoopPlan& plan;
+  /// On the CPU, this may stand in for the memory of operand 0, which is then dense and the only input.
+  InputSource* source = nullptr;
 };
 
 }  // namespace tandem::internal

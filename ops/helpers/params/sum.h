@@ -2,6 +2,7 @@
 
 #include "ops/helpers/KernelId.h"
 #include "ops/helpers/LoopPlan.h"
+#include "ops/helpers/params/InputSource.h"
 
 namespace tandem::internal {
 
@@ -25,6 +26,8 @@ struct SumParams {
   List<SumTerm> terms;
   DataType type;
   LoopPlan& plan;
+  /// On the CPU, this may stand in for the memory of operand 0, which is then dense and the only input.
+  InputSource* source = nullptr;
 };
 
 }  // namespace tandem::internal

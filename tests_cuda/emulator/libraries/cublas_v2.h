@@ -5,6 +5,7 @@
 
 // The back end finds the stand-ins in its own library.
 #define TND_LIBRARY_FILE(name, major) "libtandem_cuda_emulator.so"
+#define TND_NVRTC_FILE std::getenv("TANDEM_EMULATOR_NVRTC")
 
 enum cublasStatus_t {
   CUBLAS_STATUS_SUCCESS = 0,

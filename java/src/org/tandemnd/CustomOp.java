@@ -1,6 +1,5 @@
 package org.tandemnd;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -94,7 +93,7 @@ public final class CustomOp {
     }
 
     private static List<NDArray> arraysOf(long[] lent) {
-      return Arrays.stream(lent).mapToObj(handle -> NDArray.adopt(Native.retain(handle))).toList();
+      return List.of(Callback.borrowed(lent));
     }
 
     /** An input, which may have any strides. */
@@ -141,28 +140,16 @@ public final class CustomOp {
   }
 
   /** Called by the JNI library. It returns a status, and then new handles or the words of shapeInfos. */
-  @SuppressWarnings("try")
   private long[] run(int step, long[][] integers, double[] doubles, byte[][] texts) {
-    ThreadState thread = ThreadState.get();
-    Device chosen = thread.device;
-    // The library has made the call's own device the current one.
-    thread.device = null;
-    try (Scope scope = new Scope()) {
+    return Callback.guarded(() -> {
       Call call = new Call(integers, doubles, texts);
       if (step == SHAPE) {
         return wordsOf(counted(shape.apply(call), outputCount));
       }
-      return handlesOf(step == COMPUTE ? counted(compute.apply(call), shape == null ? outputCount : 0)
-                                       : counted(gradient.apply(call, call.outputGradients), inputCount));
-    } catch (Throwable failure) {
-      int status =
-          failure instanceof TandemException known ? known.status() : new TandemException.KernelFailure("").status();
-      Native.setFailure(status, failure.toString().getBytes(StandardCharsets.UTF_8));
-      thread.callbackFailure = failure;
-      return new long[] {status};
-    } finally {
-      thread.device = chosen;
-    }
+      List<NDArray> results = step == COMPUTE ? counted(compute.apply(call), shape == null ? outputCount : 0)
+                                              : counted(gradient.apply(call, call.outputGradients), inputCount);
+      return Callback.newHandles(results.toArray(NDArray[] ::new));
+    });
   }
 
   private static <T> List<T> counted(List<T> results, int wanted) {
@@ -173,21 +160,11 @@ public final class CustomOp {
   }
 
   private static long[] wordsOf(List<Output> outputs) {
-    long[] all = new long[1 + outputs.size() * MAX_SHAPE_INFO_WORDS];
+    long[] all = new long[outputs.size() * MAX_SHAPE_INFO_WORDS];
     for (int i = 0; i < outputs.size(); i++) {
       long[] words = ShapeInfo.dense(outputs.get(i).type(), outputs.get(i).shape()).words;
-      System.arraycopy(words, 0, all, 1 + i * MAX_SHAPE_INFO_WORDS, words.length);
+      System.arraycopy(words, 0, all, i * MAX_SHAPE_INFO_WORDS, words.length);
     }
     return all;
-  }
-
-  private static long[] handlesOf(List<NDArray> arrays) {
-    // A closed array is refused before any handle has been made.
-    arrays.stream().filter(array -> array != null).forEach(NDArray::shapeInfo);
-    long[] handles = new long[1 + arrays.size()];
-    for (int i = 0; i < arrays.size(); i++) {
-      handles[1 + i] = arrays.get(i) == null ? 0 : arrays.get(i).with(Native::retain);
-    }
-    return handles;
   }
 }

@@ -22,6 +22,7 @@ public final class Generator {
   public Generator(long seed, long counter) {
     this.seed = seed;
     this.counter = new AtomicLong(counter);
+    Callback.forbidReplay("it makes a Generator");
   }
 
   /**
@@ -44,8 +45,11 @@ public final class Generator {
     return seed;
   }
 
-  /** The counter for one call. It then advances. */
+  /** The counter for one call. It then advances, as it does again in each replay of a {@link Compiled} function. */
   public long next() {
+    if (Callback.mayBeTracing()) {
+      return Native.counterAtEachCall(new Callback(none -> new long[] {seed, counter.getAndIncrement()}));
+    }
     return counter.getAndIncrement();
   }
 

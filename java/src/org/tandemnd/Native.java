@@ -94,6 +94,16 @@ final class Native {
   static native void closeTape(long tape);
   static native void pauseTapes(boolean pauses);
 
+  static native long compile();
+  static native long[] callCompiled(long compiled, Object callback, long[] arguments, long context);
+  static native byte[] explain(long compiled);
+  static native void closeCompiled(long compiled);
+  static native long[] transform(
+      int kind, Object callback, long[] arrays, int carried, long length, boolean reverse, long context);
+  static native void atEachCall(Object callback, long[] arrays, int firstWritten, long context);
+  static native long counterAtEachCall(Object callback);
+  static native void forbidReplay(byte[] reason);
+
   static native void registerOp(
       byte[] name, int inputs, int outputs, boolean hasShape, boolean hasGradient, Object callbacks);
   static native void setFailure(int status, byte[] message);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Updates named parameters in place from their gradients, and holds the state that its method keeps for each. Closing
@@ -47,6 +48,7 @@ public final class Optimizer implements AutoCloseable {
   /** Takes the parameters in the order of the map. They must be of floats, and be distinct arrays. */
   public Optimizer(Method method, Map<String, NDArray> parameters) {
     this.method = Require.nonNull(method, "method");
+    Callback.forbidReplay("it makes an Optimizer");
     Require.nonNull(parameters, "parameters").forEach((name, parameter) -> {
       if (!isFloat(Require.nonNull(parameter, "parameter")) || parameter.isReadOnly()) {
         throw new TandemException.BadInput("parameter '" + name + "' must be of floats, and not read-only");
@@ -79,6 +81,7 @@ public final class Optimizer implements AutoCloseable {
 
   /** How many steps it has taken. */
   public long steps() {
+    Callback.forbidReplay("it reads an Optimizer's count of steps");
     return steps;
   }
 
@@ -96,13 +99,28 @@ public final class Optimizer implements AutoCloseable {
             + Arrays.toString(parameter.shape()));
       }
     }
-    for (int i = 0; i < gradients.length; i++) {
-      NDArray[] own = arrays.get(names.get(i));
-      update(settings)
-          .inputs(own[0], gradients[i])
-          .inputs(Arrays.copyOfRange(own, 1, own.length))
-          .outputs(own)
-          .execute();
+    NDArray[] all = Stream.concat(Arrays.stream(gradients), arrays.values().stream().flatMap(Arrays::stream))
+                        .toArray(NDArray[] ::new);
+    if (!Callback.mayBeTracing()) {
+      takeStep(all);
+      return;
+    }
+    Callback step = new Callback(lent -> {
+      takeStep(Callback.borrowed(lent));
+      return new long[0];
+    });
+    Callback.callWith(all, handles -> {
+      Native.atEachCall(step, handles, gradients.length, ThreadState.get().context());
+      return new long[0];
+    });
+  }
+
+  // It takes the gradients, and then each parameter with its states.
+  private void takeStep(NDArray[] all) {
+    int each = 1 + method.states.size();
+    for (int i = 0, first = arrays.size(); i < arrays.size(); i++, first += each) {
+      NDArray[] own = Arrays.copyOfRange(all, first, first + each);
+      update(settings).inputs(own[0], all[i]).inputs(Arrays.copyOfRange(own, 1, each)).outputs(own).execute();
     }
     steps++;
   }
@@ -118,7 +136,7 @@ public final class Optimizer implements AutoCloseable {
         all.put(n == 0 ? name : PREFIX + name + "." + method.states.get(n - 1), own[n]);
       }
     });
-    all.put(STEPS, NDArray.of(new long[] {steps}).reshape());
+    all.put(STEPS, NDArray.of(new long[] {steps()}).reshape());
     return all;
   }
 
@@ -178,6 +196,7 @@ public final class Optimizer implements AutoCloseable {
 
   // Inferring the shapes of a step checks the settings.
   private Optimizer with(String name, UnaryOperator<Op> setting) {
+    Callback.forbidReplay("it changes an Optimizer's setting");
     Map<String, UnaryOperator<Op>> changed = new LinkedHashMap<>(settings);
     changed.put(name, setting);
     try (NDArray empty = NDArray.zeros(DataType.FLOAT32, 0)) {

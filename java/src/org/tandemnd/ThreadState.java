@@ -15,6 +15,8 @@ final class ThreadState {
   /** What a callback of a {@link CustomOp} last threw, until it becomes the cause of the call's exception. */
   Throwable callbackFailure;
   /** Which of the cleaners it uses. */
+  /** How many functions of compiled calls and of transforms the thread is in. */
+  int functionDepth;
   final int stripe = Garbage.nextStripe();
 
   static ThreadState get() {
