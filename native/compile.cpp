@@ -32,13 +32,13 @@ ArrayFunction functionOf(tnd_array_function function, void* user) {
 
 template <class Transform>
 int32_t giveResults(const tnd_array* arrays, int32_t count, tnd_context context, tnd_array* results,
-                    int32_t* resultCount, const Transform& transform) {
+                    int32_t* result_count, const Transform& transform) {
   return guarded([&] {
-    listAt(results, *required(resultCount, "result_count"), "results");
+    listAt(results, *required(result_count, "result_count"), "results");
     const LaunchContext::Scope scope(contextOf(context));
     const Arrays made = transform(arraysOf(arrays, count, "argument"));
-    const int32_t room = std::exchange(*resultCount, static_cast<int32_t>(made.size()));
-    if (*resultCount > room) fail(Status::BAD_ARGUMENTS, "there are ", *resultCount, " results, but room for ", room);
+    const int32_t room = std::exchange(*result_count, static_cast<int32_t>(made.size()));
+    if (*result_count > room) fail(Status::BAD_ARGUMENTS, "there are ", *result_count, " results, but room for ", room);
     NewHandles(made).handOver(results);
   });
 }
@@ -59,8 +59,8 @@ int32_t tnd_compile(tnd_array_function function, void* user, tnd_compiled* out) 
 }
 
 int32_t tnd_compiled_call(tnd_compiled compiled, const tnd_array* arguments, int32_t count, tnd_context context,
-                          tnd_array* results, int32_t* resultCount) {
-  return giveResults(arguments, count, context, results, resultCount, [&](const Arrays& given) {
+                          tnd_array* results, int32_t* result_count) {
+  return giveResults(arguments, count, context, results, result_count, [&](const Arrays& given) {
     return (*CompiledFunctions::instance().get(compiled, "compiled function"))(given);
   });
 }
@@ -79,8 +79,8 @@ int32_t tnd_compiled_close(tnd_compiled compiled) {
 }
 
 int32_t tnd_scan(tnd_array_function body, void* user, const tnd_array* arrays, int32_t count, int32_t carried,
-                 int64_t length, int32_t reverse, tnd_context context, tnd_array* results, int32_t* resultCount) {
-  return giveResults(arrays, count, context, results, resultCount, [&](const Arrays& given) {
+                 int64_t length, int32_t reverse, tnd_context context, tnd_array* results, int32_t* result_count) {
+  return giveResults(arrays, count, context, results, result_count, [&](const Arrays& given) {
     if (carried < 0 || carried > count)
       fail(Status::BAD_ARGUMENTS, "scan: cannot carry ", carried, " of ", count, " arrays");
     return scan(functionOf(body, user), std::span(given).first(carried), std::span(given).subspan(carried), length,
@@ -89,14 +89,14 @@ int32_t tnd_scan(tnd_array_function body, void* user, const tnd_array* arrays, i
 }
 
 int32_t tnd_vmap(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count, tnd_context context,
-                 tnd_array* results, int32_t* resultCount) {
-  return giveResults(arrays, count, context, results, resultCount,
+                 tnd_array* results, int32_t* result_count) {
+  return giveResults(arrays, count, context, results, result_count,
                      [&](const Arrays& given) { return vmap(functionOf(function, user), given); });
 }
 
 int32_t tnd_jvp(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count, tnd_context context,
-                tnd_array* results, int32_t* resultCount) {
-  return giveResults(arrays, count, context, results, resultCount, [&](const Arrays& given) {
+                tnd_array* results, int32_t* result_count) {
+  return giveResults(arrays, count, context, results, result_count, [&](const Arrays& given) {
     if (count % 2 != 0) fail(Status::BAD_ARGUMENTS, "jvp: takes a tangent for each array, but got ", count, " in all");
     auto [values, derivatives] =
         jvp(functionOf(function, user), std::span(given).first(count / 2), std::span(given).last(count / 2));
@@ -106,18 +106,18 @@ int32_t tnd_jvp(tnd_array_function function, void* user, const tnd_array* arrays
 }
 
 int32_t tnd_jacobian(tnd_array_function function, void* user, const tnd_array* arrays, int32_t count,
-                     tnd_context context, tnd_array* results, int32_t* resultCount) {
-  return giveResults(arrays, count, context, results, resultCount,
+                     tnd_context context, tnd_array* results, int32_t* result_count) {
+  return giveResults(arrays, count, context, results, result_count,
                      [&](const Arrays& given) { return jacobian(functionOf(function, user), given); });
 }
 
 int32_t tnd_at_each_call(tnd_array_function step, void* user, void (*release)(void*), const tnd_array* arrays,
-                         int32_t count, int32_t firstWritten, tnd_context context) {
+                         int32_t count, int32_t first_written, tnd_context context) {
   return guarded([&] {
     const std::shared_ptr<void> held = holding(user, release);
     const LaunchContext::Scope scope(contextOf(context));
     atEachCall([held, function = functionOf(step, user)](const Arrays& given) { function(given); },
-               arraysOf(arrays, count, "array"), firstWritten);
+               arraysOf(arrays, count, "array"), first_written);
   });
 }
 

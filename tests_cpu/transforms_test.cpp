@@ -153,8 +153,8 @@ TEST(Vmap, GivesEveryOpAndItsGradientAsALoopWould) {
           Arrays wanted;
           try {
             if (!batches.empty()) wanted = mappedByLoop(*function, batches);
-          } catch (
-              const Error&) {  // NOLINT(bugprone-empty-catch): it has no such gradient, or the values do not suit it
+          } catch (const Error&) {
+            continue;  // It has no such gradient, or the values do not suit it.
           }
           if (wanted.empty()) continue;
           try {

@@ -78,7 +78,7 @@ Compiled<Function> compile(Function function) {
 
 /// Runs `step` now. Inside a compiled function, each replay runs it again at this point, on that call's arrays. It may
 /// read their values, and write those from number `firstWritten` on, but must use no other array of the function.
-TND_API void atEachCall(std::function<void(const Arrays&)> step, List<NDArray> arrays, size_t firstWritten);
+TND_API void atEachCall(const std::function<void(const Arrays&)>& step, List<NDArray> arrays, size_t firstWritten);
 
 /// Returns the Draw whose seed and counter are the two integers of an array. Inside a compiled function they are read
 /// again at each call.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "array/typeTable.h"
 #include "ops/helpers/typeLists.h"
@@ -22,6 +23,7 @@ class LoopWriter {
     // A copy converts straight to its dtype, and a formula to the one that it computes in.
     const DataType computed = node.formula != nullptr ? computeTypeOf(node.type) : node.type;
     std::vector<int> values;
+    values.reserve(node.reads.size());
     for (const View& view : node.reads) values.push_back(valueOf({view, node.writes[0]}, computed));
     if (node.formula != nullptr) {
       std::vector<int> results(node.writes.size());
@@ -85,6 +87,7 @@ class LoopWriter {
 
   std::vector<int64_t> stridesOf(const Traversal& traversal) const {
     std::vector<int64_t> strides;
+    strides.reserve(loop_.extents.size());
     for (int64_t inner = 1; const int64_t extent : loop_.extents)
       strides.push_back(traversal.strideOutside(std::exchange(inner, inner * extent)));
     return strides;
@@ -133,9 +136,9 @@ class LoopWriter {
   void removeUnusedSteps() {
     std::vector<bool> isUsed(loop_.types.size());
     for (const FusedLoop::Operand& output : loop_.outputs) isUsed[output.value] = true;
-    for (auto step = loop_.steps.rbegin(); step != loop_.steps.rend(); ++step) {
-      if (std::ranges::none_of(step->results, [&](int result) { return isUsed[result]; })) step->inputs.clear();
-      for (const int input : step->inputs) isUsed[input] = true;
+    for (FusedLoop::Step& step : std::views::reverse(loop_.steps)) {
+      if (std::ranges::none_of(step.results, [&](int result) { return isUsed[result]; })) step.inputs.clear();
+      for (const int input : step.inputs) isUsed[input] = true;
     }
     std::erase_if(loop_.steps, [](const FusedLoop::Step& step) { return step.inputs.empty(); });
   }

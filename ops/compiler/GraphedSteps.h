@@ -27,7 +27,7 @@ class GraphedSteps {
     std::unique_ptr<DeviceGraph> graph{};
   };
 
-  void add(const Program& program, size_t step);
+  void add(const Program& program, size_t number);
   std::unique_ptr<DeviceGraph> capture(Arrays& arrays, const std::function<void()>& runSteps) const;
 
   // These number the program's views, and its inputs.

@@ -215,6 +215,7 @@ class RecordedFunction::Interpreter {
     std::optional<Arrays> results;
     if (isBatched) {
       std::vector<bool> whichAreBatched;
+      whichAreBatched.reserve(node.reads.size());
       for (const View& view : node.reads) whichAreBatched.push_back(cells_[view.buffer].isBatched);
       results = callOnBatch(node, reads, whichAreBatched, batch_);
     }

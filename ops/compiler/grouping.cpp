@@ -57,6 +57,7 @@ class Grouper {
 
   static std::vector<Use> usesOf(const Node& node) {
     std::vector<Use> uses;
+    uses.reserve(node.reads.size() + node.writes.size());
     for (const View& view : node.reads) uses.push_back({{view, node.writes[0]}, false});
     for (const View& view : node.writes) uses.push_back({{view, node.writes[0]}, true});
     return uses;

@@ -58,7 +58,7 @@ void internal::takeDrawsAtEachCall(const std::function<void(const Arrays&)>& ste
 
 Draw internal::drawOfNextOp(const NDArray& seedAndCounter) { return readDraw(seedAndCounter, true); }
 
-void atEachCall(std::function<void(const Arrays&)> step, List<NDArray> arrays, size_t firstWritten) {
+void atEachCall(const std::function<void(const Arrays&)>& step, List<NDArray> arrays, size_t firstWritten) {
   if (!step || firstWritten > arrays.size())
     fail(Status::BAD_ARGUMENTS, "atEachCall: needs a step, and a firstWritten of at most ", arrays.size());
   Tracer* tracer = Tracer::active();

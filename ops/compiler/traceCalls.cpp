@@ -45,7 +45,7 @@ void Tracer::run(Call& call) {
   --callDepth_;
 }
 
-// Beside an array of floats, an integer and a float are converted alike, so one trace serves both.
+// Beside an array of 32-bit or 64-bit floats, an integer and a float are converted alike, so one trace serves both.
 void Tracer::guardTypesOfNumbers(const Call& call) {
   const OpDeclaration& op = call.declaration();
   const List<const NDArray*> inputs = call.inputs();
@@ -54,7 +54,8 @@ void Tracer::guardTypesOfNumbers(const Call& call) {
   };
   bool convertsToFloat = false;
   for (size_t i = 0; i < inputs.size() && op.convertsTypes && op.promotion != Promotion::NONE; ++i)
-    convertsToFloat |= isOperand(i) && !inputs[i]->isWeakScalar() && isFloat(inputs[i]->dataType());
+    convertsToFloat |= isOperand(i) && !inputs[i]->isWeakScalar() && isFloat(inputs[i]->dataType()) &&
+                       sizeOf(inputs[i]->dataType()) > 2;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!convertsToFloat || !isOperand(i) || !inputs[i]->isWeakScalar())
       guardNumber(*inputs[i], {NumberGuard::Kind::SAME_TYPE, -1, inputs[i]->dataType()});

@@ -16,7 +16,8 @@ namespace {
 using internal::Tracer;
 using internal::Verdict;
 
-constexpr size_t kMostForms = 1024;
+// A form keeps the objects among the arguments alive.
+constexpr size_t kMostForms = 64;
 
 // Python may keep this after the trace has ended.
 struct TracerHandle {
@@ -37,20 +38,17 @@ struct Cache {
   int64_t latest = 0;
 };
 
-// A binding is a cell, list or dict, a key, the value that was there, and a name for messages.
+// A binding is a function that fetches a value, the value that it gave, and a name for messages.
 bool isAsItWas(nb::handle binding) {
-  PyObject* holder = PyTuple_GetItem(binding.ptr(), 0);
-  PyObject* key = PyTuple_GetItem(binding.ptr(), 1);
-  PyObject* before = PyTuple_GetItem(binding.ptr(), 2);
-  const nb::object now = PyDict_Check(holder)   ? nb::borrow(PyDict_GetItem(holder, key))
-                         : PyList_Check(holder) ? nb::steal(PyObject_GetItem(holder, key))
-                                                : nb::steal(PyObject_GetAttr(holder, key));
+  PyObject* before = PyTuple_GetItem(binding.ptr(), 1);
+  const nb::object now = nb::steal(PyObject_CallNoArgs(PyTuple_GetItem(binding.ptr(), 0)));
   if (!now.is_valid()) PyErr_Clear();
   if (!now.is_valid() || now.ptr() == before || Py_TYPE(now.ptr()) != Py_TYPE(before)) return now.ptr() == before;
   if (PyFloat_CheckExact(before))
     return detail::bitCast<uint64_t>(PyFloat_AsDouble(before)) ==
            detail::bitCast<uint64_t>(PyFloat_AsDouble(now.ptr()));
-  return (PyLong_CheckExact(before) || PyUnicode_CheckExact(before)) && now.equal(nb::handle(before));
+  return (PyLong_CheckExact(before) || PyUnicode_CheckExact(before) || PyBytes_CheckExact(before)) &&
+         now.equal(nb::handle(before));
 }
 
 nb::object numberOf(const NDArray& scalar) {
@@ -88,7 +86,7 @@ class PythonCall final : public internal::TraceCache::Caller {
   Arrays run(const Arrays& arguments, Tracer* tracer) override {
     if (tracer == nullptr) {
       const nb::object both = treeOf(form_, [&](size_t leaf, std::optional<int>) { return given_.leaves[leaf]; });
-      eagerResult_ = owner_.attr("__wrapped__")(*both[0], **both[1]);
+      eagerResult_ = owner_.attr("_run")(both);
       return {};
     }
     const nb::object handle = nb::cast(TracerHandle{tracer});
@@ -125,7 +123,7 @@ class PythonCall final : public internal::TraceCache::Caller {
     record_ = nb::borrow<nb::tuple>(records_[nb::int_(*static_cast<const int64_t*>(key.get()))]);
     for (const nb::handle binding : nb::borrow<nb::list>(record_[1])) {
       if (isAsItWas(binding)) continue;
-      why = nb::cast<std::string>(binding[3]) + " has changed";
+      why = nb::cast<std::string>(binding[2]) + " has changed";
       return Verdict::STALE;
     }
     if (record_[2].is_none()) return Verdict::SERVES;
@@ -144,8 +142,17 @@ class PythonCall final : public internal::TraceCache::Caller {
   }
 
   void whileReplaying(double work, const std::function<void()>& replay) override {
-    const Unlocked others(work);
-    replay();
+    try {
+      const Unlocked others(work);
+      replay();
+    } catch (const Error& error) {
+      // Indexing raises these, and a replay does not pass through it.
+      const std::string_view message = error.what();
+      if (error.status() > Status::BAD_PARAMS || !message.starts_with("index")) throw;
+      if (message.starts_with("index:")) throw nb::index_error(error.what());
+      PyErr_SetString(inPython("tandem._errors", "AssignmentError").ptr(), error.what());
+      nb::raise_python_error();
+    }
   }
 
   void collectGarbage() override { inPython("gc", "collect")(); }
@@ -219,6 +226,7 @@ void bindCompile(nb::module_& module) {
       });
   module.def("set_number_type",
              [](nb::handle type) { tracedNumberType = reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()); });
+  module.def("is_as_it_was", isAsItWas);
   module.def("is_tracing", &internal::isTracing);
   module.def("forbid_replay", [](const std::string& reason) { internal::forbidReplay(reason); });
   module.def("at_each_call", atEachCall);

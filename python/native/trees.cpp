@@ -1,5 +1,5 @@
 // A form lists the nodes of a tree, each before its children. An array is the number of its device, and a number is
-// None. A list or tuple is its type and its length, and a dict is that type and its keys. Anything else is Ellipsis,
+// None. A list or tuple is its type and its length, and a dict is its type and its keys. Anything else is Ellipsis,
 // its type and itself.
 #include "python/native/trees.h"
 
@@ -39,8 +39,8 @@ class TreeBuilder {
     if (kind.is_none()) return leaf_(leafCount_++, std::nullopt);
     const nb::handle detail = next();
     if (kind.ptr() == Py_Ellipsis) return nb::borrow(next());
-    if (kind.ptr() == reinterpret_cast<PyObject*>(&PyDict_Type)) {
-      nb::dict items;
+    if (PyTuple_Check(detail.ptr())) {
+      nb::object items = kind();
       for (const nb::handle key : nb::borrow<nb::tuple>(detail)) items[key] = build();
       return items;
     }
@@ -83,8 +83,10 @@ void FlatTree::add(nb::handle tree) {
     for (const nb::handle item : items) add(item);
   } else if (PyDict_Check(object)) {
     const Depth depth;
-    const auto items = nb::borrow<nb::dict>(tree);
-    form_.append(nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type)));
+    // An OrderedDict keeps its order elsewhere.
+    const auto items =
+        nb::borrow<nb::dict>(PyDict_CheckExact(object) ? nb::borrow(tree) : inPython("builtins", "dict")(tree));
+    form_.append(tree.type());
     form_.append(nb::tuple(items.keys()));
     for (const nb::handle item : items.values()) add(item);
   } else if (isForeignArray(tree)) {

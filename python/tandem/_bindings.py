@@ -1,39 +1,58 @@
-"""The variables, attributes and entries that a function may read. A trace is dropped when one is bound anew."""
+"""The variables, attributes and entries that a function may read. A trace is dropped when one changes."""
 
 from __future__ import annotations
 
 import dis
 import functools
+import operator
 import sys
 import types
-from collections import Counter
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
-# A cell, list or dict; the key in it; the value; and a name for messages.
-Binding = tuple[Any, Any, Any, str]
+from ._core import Array
+from ._custom_vjp import custom_vjp
+
+# A function that fetches a value, the value that it gave, and a name for messages.
+Binding = tuple[Callable[[], Any], Any, str]
 
 # Checking a binding costs each call some tens of nanoseconds.
-_MOST_ENTRIES, _MOST_BINDINGS = 256, 4096
-_PLAIN = (int, float, bool, str, type(None))
+_MOST_BINDINGS, _MOST_BYTES = 1 << 14, 1 << 16
+_PLAIN = (int, float, bool, str, type(None), Array)
+_REFLECTION = {"getattr", "hasattr", "vars", "__dict__"}
+# The libraries whose objects only hold the user's values, and those whose state moves on unseen.
+_HOLDERS = ("argparse", "collections", "types")
+_RESTLESS = ("random", "secrets", "time", "numpy.random")
+_MISSING = object()
 
 
 @functools.lru_cache(maxsize=1024)
-def _names_in(code: types.CodeType) -> Counter[tuple[str, str]]:
-    """How often the code and its inner functions do each thing, such as "LOAD_GLOBAL", to each name."""
-    counts = Counter(
-        (one.opname.replace("METHOD", "ATTR"), one.argval)
-        for one in dis.get_instructions(code)
-        if one.opname.endswith(("_GLOBAL", "_DEREF", "_ATTR", "_METHOD"))
-    )
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            counts.update(_names_in(constant))
-    return counts
+def _names_in(code: types.CodeType) -> tuple[frozenset[str], frozenset[str]]:
+    """The globals, and the attributes, that the code and its inner functions name."""
+    steps = list(dis.get_instructions(code))
+    inner = [_names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType)]
+    variables = frozenset(step.argval for step in steps if step.opname.endswith("_GLOBAL"))
+    attributes = frozenset(step.argval for step in steps if step.opname.endswith(("_ATTR", "_METHOD")))
+    return variables.union(*(names[0] for names in inner)), attributes.union(*(names[1] for names in inner))
 
 
-def _is_library(module_name: str | None) -> bool:
-    package = (module_name or "").partition(".")[0]
+def _is_library(module: str) -> bool:
+    package = module.partition(".")[0]
     return package in ("tandem", "numpy") or package in sys.stdlib_module_names
+
+
+def _module_of(value: Any) -> str:
+    if isinstance(value, types.ModuleType):
+        return value.__name__
+    return str(value.__module__ if isinstance(value, type) else type(value).__module__)
+
+
+def _contents_of(cell: types.CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return _MISSING
 
 
 class Bindings:
@@ -41,86 +60,115 @@ class Bindings:
 
     def __init__(self, *roots: Any) -> None:
         self.found: list[Binding] = []
-        self._uses: Counter[tuple[str, str]] = Counter()
+        # Why they do not cover all that the function may read, if they do not.
+        self.gap = ""
+        self._attributes = {"__call__"}
         self._seen: dict[int, Any] = {}
         # Objects with attributes, and the names that have been looked for in each.
         self._objects: list[tuple[Any, set[str]]] = []
         self._pending = list(roots)
-        while self._pending:
-            while self._pending and len(self.found) < _MOST_BINDINGS:
+        while self._pending and not self.gap:
+            while self._pending and not self.gap:
                 self._visit(self._pending.pop())
-            self._pending.clear()
-            attributes = {name for action, name in self._uses if action == "LOAD_ATTR"} | {"__call__"}
             for owner, looked_for in self._objects:
-                self._visit_attributes(owner, attributes - looked_for)
-                looked_for |= attributes
+                if names := self._attributes - looked_for:
+                    self._visit_attributes(owner, names)
+                    looked_for |= names
 
-    def _add(self, holder: Any, key: Any, value: Any, name: str) -> None:
-        self.found.append((holder, key, value, name))
-        self._pending.append(value)
+    def _watch(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        fetch = functools.partial(function, *arguments)
+        self.found.append((fetch, value := fetch(), name))
+        return value
+
+    def _follow(self, name: str, function: Callable[..., Any], *arguments: Any) -> None:
+        self._pending.append(self._watch(name, function, *arguments))
 
     def _visit(self, value: Any) -> None:
-        if type(value) in _PLAIN or id(value) in self._seen:
+        kind = type(value)
+        if kind in _PLAIN or id(value) in self._seen:
             return
         self._seen[id(value)] = value
-        if type(value) is types.FunctionType:
+        if kind is types.FunctionType:
             self._visit_function(value)
-        elif type(value) is types.MethodType:
-            self._pending += [value.__func__, value.__self__]
-        elif type(value) is functools.partial:
+        elif kind is functools.partial:
             self._pending += [value.func, value.args, value.keywords]
-        elif issubclass(type(value), tuple):
-            self._pending += value[:_MOST_ENTRIES]
-        elif issubclass(type(value), list | dict) and len(value) <= _MOST_ENTRIES:
-            for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
-                self._add(value, key, entry, f"the entry {key!r} of a {type(value).__name__}")
-        elif not _is_library(_module_of(value)) or type(value) is types.SimpleNamespace:
+        elif kind is custom_vjp:
+            self._pending.append(vars(value))
+        elif kind in (types.MethodType, types.BuiltinMethodType, property, classmethod, staticmethod):
+            self._pending += [getattr(value, name, None) for name in ("__func__", "__self__", "fget")]
+        elif issubclass(kind, tuple | list | dict | set | deque):
+            self._visit_container(value)
+        if kind is not types.FunctionType:
+            self._visit_object(value)
+
+    def _visit_container(self, value: Any) -> None:
+        name = f"a {type(value).__name__}"
+        if len(self.found) + len(value) > _MOST_BINDINGS:
+            self.gap = f"it can reach more than {_MOST_BINDINGS} variables and entries"
+        elif isinstance(value, tuple):
+            self._pending += value
+        elif isinstance(value, set):
+            self._watch(name, operator.eq, value, frozenset(value))
+        else:
+            self._watch(f"the length of {name}", len, value)
+            for key in value if isinstance(value, dict) else range(len(value)):
+                # `get` adds no key to a defaultdict.
+                fetch = (dict.get, value, key, _MISSING) if isinstance(value, dict) else (operator.getitem, value, key)
+                self._follow(f"the entry {key!r} of {name}", *fetch)
+
+    def _visit_object(self, value: Any) -> None:
+        module, kind = _module_of(value), type(value)
+        is_definition = isinstance(value, type | types.ModuleType)
+        if not _is_library(module) or (module in _HOLDERS and not is_definition):
             self._objects.append((value, set()))
+            if type(own := getattr(value, "__dict__", None)) is dict:
+                self._watch(f"the set of attributes of a {kind.__name__}", len, own)
+            # Python calls these without their being named.
+            unused = ("__repr__", "__eq__", "__hash__", "" if is_definition else "__init__")
+            for base in (value if isinstance(value, type) else kind).__mro__:
+                self._pending += [
+                    method
+                    for name, method in vars(base).items()
+                    if name.startswith("__") and name not in unused and type(method) is types.FunctionType
+                ]
+        elif isinstance(value, Iterator) or ".".join(module.split(".")[:2]) in _RESTLESS:
+            self.gap = f"it uses {module if is_definition else 'a ' + kind.__name__}, whose state a trace cannot follow"
+        elif module == "numpy" and is_definition:
+            self._objects.append((value, set()))
+        elif module == "numpy" and kind.__name__ == "ndarray":
+            if value.nbytes > _MOST_BYTES:
+                self.gap = "it uses a large array of NumPy's: pass that as an argument"
+            else:
+                self._watch("an array of NumPy's", value.tobytes)
         else:
             self._pending.append(getattr(value, "__dict__", {}).get("__wrapped__"))
 
     def _visit_function(self, function: types.FunctionType) -> None:
-        is_library = _is_library(function.__globals__.get("__name__"))
-        uses = Counter() if is_library else _names_in(function.__code__)
-        self._uses.update(uses)
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-            try:
-                value = cell.cell_contents
-            except ValueError:
-                continue
-            self._pending.append(value) if is_library else self._add(cell, "cell_contents", value, name)
-        for action, name in uses:
-            if action == "LOAD_GLOBAL" and name in function.__globals__:
-                self._add(function.__globals__, name, function.__globals__[name], name)
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        if _is_library(function.__globals__.get("__name__") or ""):
+            self._pending += [_contents_of(cell) for _, cell in cells]
+            return
+        for name, cell in cells:
+            if _contents_of(cell) is not _MISSING:
+                self._follow(name, getattr, cell, "cell_contents")
+        variables, attributes = _names_in(function.__code__)
+        self._attributes |= attributes | (variables & _REFLECTION)
+        self._pending += [function.__defaults__, function.__kwdefaults__]
+        for name in variables & function.__globals__.keys():
+            self._follow(name, function.__globals__.get, name, _MISSING)
 
     def _visit_attributes(self, owner: Any, names: set[str]) -> None:
         own = getattr(owner, "__dict__", {})
-        slots = {name for kind in type(owner).__mro__ for name in getattr(kind, "__slots__", ())}
+        if _module_of(owner) == "numpy":
+            self._pending.append(own.get("random") if "random" in names else None)
+            return
+        is_read_whole = _module_of(owner) == "collections" or not names.isdisjoint(_REFLECTION)
+        if is_read_whole and type(own) is dict and not isinstance(owner, types.ModuleType):
+            self._pending.append(own)
+        bases = [vars(base) for base in (owner if isinstance(owner, type) else type(owner)).__mro__]
         for name in names:
-            if name in own:
-                self._add(own if type(own) is dict else owner, name, own[name], name)
-            elif name in slots and hasattr(owner, name):
-                self._add(owner, name, getattr(owner, name), name)
-            elif type(inherited := getattr(type(owner), name, None)) in _PLAIN and inherited is not None:
-                self._add(owner, name, inherited, name)
-            else:
-                self._pending.append(inherited.fget if isinstance(inherited, property) else inherited)
-
-    def is_only_updated(self, name: str) -> bool:
-        """Whether no function reads the name but to store to it again, as in `calls += 1`."""
-        kinds = ("GLOBAL", "DEREF", "ATTR")
-        return all(self._uses[f"LOAD_{kind}", name] <= self._uses[f"STORE_{kind}", name] for kind in kinds)
-
-
-def _module_of(value: Any) -> str | None:
-    if isinstance(value, types.ModuleType):
-        return value.__name__
-    return value.__module__ if isinstance(value, type) else type(value).__module__
-
-
-def is_as_it_was(binding: Binding) -> bool:
-    holder, key, value, _ = binding
-    try:
-        return (holder[key] if isinstance(holder, list | dict) else getattr(holder, key)) is value
-    except (LookupError, AttributeError, ValueError):
-        return False
+            holder = next((holder for holder in (own, *bases) if name in holder), None)
+            if holder is not None and type(holder[name]) is types.MemberDescriptorType:
+                self._follow(name, getattr, owner, name, _MISSING)
+            elif holder is not None:
+                self._follow(name, holder.get, name, _MISSING)

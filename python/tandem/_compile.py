@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import enum
 import functools
+import operator
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from . import _core
-from ._bindings import Binding, Bindings, is_as_it_was
-from ._core import Array
+from ._bindings import Binding, Bindings
+from ._core import Array, DType
 from ._numbers import Number, NumberLog
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+# A replay returns the very objects that the trace did.
+_IMMUTABLE = (int, float, str, bytes, type(None), type, enum.Enum, DType)
 
 
 class _Tracing:
@@ -27,28 +33,45 @@ class _Tracing:
     def argument(self, value: float, operand: Array) -> Number:
         return self._log.add(value, operand)
 
-    def run(self, arguments: tuple[tuple[Any, ...], dict[str, Any]]) -> Any:
+    def run(self, arguments: Arguments) -> Any:
         before = Bindings(self._function, *_other_objects_in(arguments))
-        result = self._function(*arguments[0], **arguments[1])
-        for binding in before.found:
-            if is_as_it_was(binding):
-                self._bindings.append(binding)
-            elif not before.is_only_updated(name := binding[3]):
-                _core.forbid_replay(f"it changes {name}, and also reads it")
+        result = _call(self._function, arguments)
+        changed = [f"it changes {one[2]}" for one in before.found if not _core.is_as_it_was(one)]
+        kept = [
+            f"it returns a {type(one).__name__}" for one in _other_objects_in(result) if not isinstance(one, _IMMUTABLE)
+        ]
+        if reason := next(iter(changed + kept), before.gap):
+            _core.forbid_replay(reason)
+        else:
+            self._bindings = before.found
         return result
 
     def record(self, form_of_results: tuple[Any, ...]) -> tuple[Any, ...]:
         return form_of_results, self._bindings, self._log.derive if self._log.steps else None
 
 
+def _nodes_of(tree: Any) -> Iterator[Any]:
+    yield tree
+    if issubclass(type(tree), list | tuple | dict):
+        for part in (*tree, *tree.values()) if isinstance(tree, dict) else tree:
+            yield from _nodes_of(part)
+
+
 def _other_objects_in(tree: Any) -> list[Any]:
-    if type(tree) in (Array, Number):
-        return []
-    if isinstance(tree, list | tuple | dict):
-        return [
-            other for part in (tree.values() if isinstance(tree, dict) else tree) for other in _other_objects_in(part)
-        ]
-    return [tree]
+    return [node for node in _nodes_of(tree) if not issubclass(type(node), Array | Number | list | tuple | dict)]
+
+
+def _call(function: Callable[..., Any], arguments: Arguments) -> Any:
+    """The arguments' lists and dicts are copies, so the caller would never see a change to one."""
+    before = list(_nodes_of(arguments))
+    result = function(*arguments[0], **arguments[1])
+    after = list(_nodes_of(arguments))
+    if len(before) != len(after) or not all(map(operator.is_, before, after)):
+        raise ValueError(
+            "compile: the function changes a list or dict that is an argument. "
+            "Change its arrays in place, as in `weights[name] -= step`, or return a new one"
+        )
+    return result
 
 
 class Compiled(Generic[Parameters, Result]):
@@ -77,6 +100,9 @@ class Compiled(Generic[Parameters, Result]):
         for part in name.split("."):
             found = getattr(found, part, None)
         return name if found is self else (Compiled, (self.__wrapped__,))
+
+    def _run(self, arguments: Arguments) -> Any:
+        return _call(self.__wrapped__, arguments)
 
     def _begin_trace(self, tracer: _core.Tracer) -> _Tracing:
         return _Tracing(self.__wrapped__, tracer)

@@ -9,6 +9,7 @@ from typing import Any
 from . import ops
 from ._core import Array
 from ._creation import asarray, call
+from ._trees import mapped
 from ._types import ArrayLike, Axes, as_tuple, normal_axes
 
 
@@ -150,7 +151,8 @@ def _ends(values: Any, rank: int) -> Array:
 def pad(x: ArrayLike, /, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Array:
     """x with margins. The modes are constant, edge, wrap, reflect and symmetric."""
     x = asarray(x)
-    widths = _ends(pad_width, x.ndim).tolist()
+    # Under compile, a width becomes part of the signature.
+    widths = _ends(mapped(lambda width: int(width) if isinstance(width, int) else width, pad_width), x.ndim).tolist()
     if mode not in ("constant", "edge", "wrap", "reflect", "symmetric"):
         raise NotImplementedError(f"pad: the modes are constant, edge, wrap, reflect and symmetric, not {mode!r}")
     if mode != "constant":

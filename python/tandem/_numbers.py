@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any, SupportsIndex
 
@@ -126,6 +127,9 @@ class Number:
 
     def __index__(self) -> int:
         return operator.index(self.fixed())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return sys.modules["numpy"].array(self.fixed(), dtype)
 
     def __hash__(self) -> int:
         return hash(self.fixed())

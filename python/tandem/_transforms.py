@@ -72,8 +72,8 @@ def scan(
 ) -> tuple[Any, Any]:
     """Runs `carry, y = f(carry, x)` for each slice x along the first axis of xs.
 
-    Returns the last carry, and the ys stacked. Each may be a tree. `f` is traced once, so it cannot read values or write
-    captured arrays, and the carry must keep its shapes and dtypes.
+    Returns the last carry, and the ys stacked. Each may be a tree. `f` is traced once, so it cannot read values or
+    write captured arrays, and the carry must keep its shapes and dtypes.
     """
     carry_form, x_form, count = _form(init), _form(xs), len(_leaves(init))
     y_form = None

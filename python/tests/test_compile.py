@@ -1,7 +1,10 @@
 """Compiled functions give the eager bits, and follow what changes between calls."""
 
+import argparse
 import collections
+import itertools
 import pickle
+import random
 import re
 import types
 from concurrent.futures import ThreadPoolExecutor
@@ -58,6 +61,104 @@ def test_changing_numbers_do_not_retrace():
         return x * (rate / (1 - 0.9**step)) + step, rate * 2
 
     assert check(function, [(wavy(6), 0.1 * step, step) for step in range(1, 6)]) == (1, 4)
+
+
+@pytest.mark.parametrize("dtype", [t.float16, t.bfloat16, t.float32, t.float64, t.int32])
+def test_an_int_and_then_a_float(dtype):
+    x = (wavy(60) * 9).astype(dtype)
+    assert check(lambda x, n: x * n + n, [(x, n) for n in (1, 0.1, 3, 2051, 0.7, 1e-50, 2)])[1] >= 2
+
+
+def test_numbers_go_where_plain_ones_do():
+    assert check(lambda x, n: t.pad(x / np.sqrt(n), (n, 0)), [(wavy(3), n) for n in (1, 2, 1, 2)]) == (2, 2)
+
+
+def test_a_change_to_an_arguments_container_is_refused():
+    def rebind(weights):
+        weights["w"] = weights["w"] - 1
+
+    def update(weights):
+        weights["w"] -= 1
+        return weights
+
+    weights = collections.OrderedDict(w=t.zeros(1))
+    with pytest.raises(ValueError, match="changes a list or dict that is an argument"):
+        t.compile(rebind)(weights)
+    compiled = t.compile(update)
+    assert [type(compiled(weights)) for _ in range(3)] == [collections.OrderedDict] * 3
+    assert weights["w"].item() == -3
+
+
+class Model:
+    scale = None
+
+    def __init__(self):
+        self.layers, self.options, self.frozen = [wavy(3)], {}, set()
+        self.flags, self.table = argparse.Namespace(rate=1), np.ones(2)
+        self.front, self.back, self.count, self.source = wavy(3), wavy(3, phase=1), 0, itertools.count()
+        self.random = random.Random(1)
+
+    def __getitem__(self, at):
+        return self.layers[at]
+
+    def read(self, x):
+        x = x * sum(self.layers) * self[0] * self.options.get("gain", 1) * (self.scale or 1) * self.flags.rate
+        return x + ("w" in self.frozen) + float(self.table[0])
+
+    def counted(self, x):
+        count = self.count + 1
+        self.count = count
+        return x * count
+
+    def swapped(self, x):
+        self.front, self.back = self.back, self.front
+        self.front += x
+        return self.front + 0
+
+    def fed(self, x):
+        return x * next(self.source)
+
+    def drawn(self, x):
+        return x * self.random.random()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.layers.append(wavy(3)),
+        lambda model: model.options.update(gain=2),
+        lambda model: setattr(model, "scale", 2),
+        lambda model: setattr(model.flags, "rate", 2),
+        lambda model: model.frozen.add("w"),
+        lambda model: model.table.fill(2),
+    ],
+)
+def test_a_change_to_anything_in_reach_is_seen(change):
+    model, x = Model(), wavy(3, phase=2)
+    compiled = t.compile(lambda x, given=model: given.read(x))
+    before = [bits(compiled(x)) for _ in range(2)]
+    change(model)
+    assert bits(compiled(x)) == bits(model.read(x)) != before[1]
+    assert counts(compiled) == (2, 1)
+
+
+@pytest.mark.parametrize("method", [Model.counted, Model.swapped, Model.fed, Model.drawn])
+def test_a_function_that_moves_its_own_state_on_is_not_replayed(method):
+    compiled, own, plain = t.compile(method), Model(), Model()
+    for _ in range(5):
+        assert bits(compiled(own, wavy(3))) == bits(method(plain, wavy(3)))
+
+
+def test_each_call_returns_objects_of_its_own():
+    compiled = t.compile(lambda n: types.SimpleNamespace(next=n + 1))
+    assert [compiled(n).next for n in range(4)] == [1, 2, 3, 4]
+
+
+def test_an_index_out_of_range_is_an_index_error_in_a_replay_too():
+    compiled = t.compile(lambda x, at: x[at])
+    compiled(wavy(3), t.asarray([1]))
+    with pytest.raises(IndexError, match="index 7"):
+        compiled(wavy(3), t.asarray([7]))
 
 
 def test_a_branch_on_a_number_has_a_trace_for_each_way():
@@ -123,12 +224,12 @@ def test_overlapping_arguments():
 def test_training_with_dropout_and_a_schedule():
     def train(wrap):
         weights = {"w": wavy(3, 5), "b": wavy(3)}
-        adam, random = t.optim.Adam(weights, lr=0.1), t.random.Generator(4)
+        adam, draws = t.optim.Adam(weights, lr=0.1), t.random.Generator(4)
 
         @wrap
         def step(x, labels):
             loss, gradients = t.value_and_grad(
-                lambda w: nn.cross_entropy(nn.linear(nn.dropout(x, 0.3, generator=random), w["w"], w["b"]), labels)
+                lambda w: nn.cross_entropy(nn.linear(nn.dropout(x, 0.3, generator=draws), w["w"], w["b"]), labels)
             )(weights)
             adam.step(gradients)
             return loss

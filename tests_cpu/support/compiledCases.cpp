@@ -119,7 +119,7 @@ class RandomProgram {
   }
 
   NDArray layerOn(const NDArray& given) {
-    const NDArray x = asFloats(given);
+    NDArray x = asFloats(given);
     if (x.rankOf() != 2 || x.sizeAt(1) > 512) return x;
     const NDArray weights = x.slice({Slice{0, 40}}).transpose();
     return ops::tanh(ops::matmul(x, weights) + weights.slice({0}));

@@ -69,13 +69,14 @@ struct Machine {
   case Instruction::codeOf(operation, x, y):                   \
     execute<operation, x, y>(block, *instruction, places, at); \
     break;
+  // clang-format off
 #define TND_OFF_THE_ACCUMULATOR(operation) \
   TND_FORM(operation, MEMORY, MEMORY) TND_FORM(operation, MEMORY, SCALAR) TND_FORM(operation, SCALAR, MEMORY)
 #define TND_BINARY(operation)                                                       \
-  TND_FORM(operation, ACCUMULATOR, MEMORY)                                          \
-  TND_FORM(operation, ACCUMULATOR, SCALAR)                                          \
+  TND_FORM(operation, ACCUMULATOR, MEMORY) TND_FORM(operation, ACCUMULATOR, SCALAR) \
   TND_FORM(operation, MEMORY, ACCUMULATOR) TND_FORM(operation, SCALAR, ACCUMULATOR) \
-      TND_FORM(operation, ACCUMULATOR, ACCUMULATOR) TND_OFF_THE_ACCUMULATOR(operation)
+  TND_FORM(operation, ACCUMULATOR, ACCUMULATOR) TND_OFF_THE_ACCUMULATOR(operation)
+  // clang-format on
 #define TND_UNARY(operation) TND_FORM(operation, ACCUMULATOR, ACCUMULATOR)
 
   static void run(const Instruction* first, const Instruction* end, std::byte* const* places, int64_t at,
