@@ -70,7 +70,9 @@ def asarray(
     if isinstance(obj, Array):
         return obj if dtype is None and device is None and not copy else _converted(obj, dtype, device, copy)
     if type(obj) is Number:
-        return call("fill", obj, d=[dtype or (DType.float64 if isinstance(obj, float) else DType.int64)], device=device)
+        dtype = dtype or (DType.float64 if isinstance(obj, float) else DType.int64)
+        filled: Array = call("fill", obj, d=[dtype], device=device)
+        return filled
     if (
         type(obj) not in (list, tuple, int)
         and not isinstance(obj, float | str)
