@@ -50,7 +50,8 @@ TEST(Compile, AChangingNumberIsNeitherStaleNorRetraced) {
     const auto compiled = compile(f);
     for (const NDArray& s : {NDArray(2), NDArray(3), NDArray(1.0 / 3), NDArray(0.0), NDArray(-0.0)})
       EXPECT_TRUE(identical(compiled(x, s), f(x, s)));
-    EXPECT_EQ(countIn(compiled.explain(), "traced"), 1) << compiled.explain();
+    // Beside 16-bit floats a float is rounded and an integer is not, so each has a trace.
+    EXPECT_EQ(countIn(compiled.explain(), "traced"), sizeOf(type) == 2 ? 2 : 1) << compiled.explain();
     // This one leaves the dtype's range, so the op computes in float64.
     EXPECT_TRUE(identical(compiled(x, 1e-42), f(x, 1e-42)));
   }

@@ -24,7 +24,7 @@ enum class Verdict : uint8_t {
 };
 
 /// The traces of one compiled function. Any number of threads may call it at once.
-class TND_API TraceCache {
+class TraceCache {
  public:
   /// One call of the function, in some language.
   class Caller {
@@ -48,12 +48,12 @@ class TND_API TraceCache {
   /// The least recently used is dropped to make room.
   static constexpr size_t kMaxTraces = 32;
 
-  TraceCache();
-  ~TraceCache();
+  TND_API TraceCache();
+  TND_API ~TraceCache();
 
   /// `form` tells apart the calls that differ in more than their arrays.
-  Arrays call(const Arrays& arguments, const detail::Form& form, Caller& caller);
-  std::string explain();
+  TND_API Arrays call(const Arrays& arguments, const detail::Form& form, Caller& caller);
+  TND_API std::string explain();
 
  private:
   using Traces = std::vector<std::shared_ptr<Trace>>;
