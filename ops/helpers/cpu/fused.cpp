@@ -53,8 +53,9 @@ class CpuFusedKernel final : public FusedKernel {
     int widest = 1;
     for (const DataType type : loop.types) widest = std::max(widest, sizeOf(type));
     const int64_t fitting = kAllTilesBytes / widest / (code_.placeCount - std::ssize(loop.scalars));
-    tile_ =
-        std::min(std::clamp(fitting / kLeastTile * kLeastTile, kLeastTile, kMostTile), roundUp(length_, code_.granule));
+    const int64_t wanted = std::clamp(fitting / kLeastTile * kLeastTile, kLeastTile, kMostTile);
+    // A granule of bytes in wide vectors is longer than the least tile.
+    tile_ = roundUp(std::min(wanted, length_), code_.granule);
     // The extra line keeps the tiles out of each other's cache sets.
     tileBytes_ = std::max<int64_t>(roundUp(tile_ * widest, kCacheLine), Run::kMaxChunkBytes) + kCacheLine;
     threadBytes_ = code_.placeCount * tileBytes_ +
