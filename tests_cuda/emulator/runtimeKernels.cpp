@@ -2,9 +2,6 @@
 // very source that NVRTC would get. Without it the emulator is like a machine that has no NVRTC. If
 // TANDEM_EMULATOR_NVRTC is the path of the real NVRTC, that must also compile each source, for an H100.
 #include <dlfcn.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -14,6 +11,7 @@
 #include "array/cuda/runtime.h"
 #include "array/fail.h"
 #include "ops/helpers/cuda/RuntimeKernel.h"
+#include "tests_cuda/emulator/commands.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -75,17 +73,6 @@ class ScratchFolder {
   fs::path path;
 };
 
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  pid_t child = 0;
-  int status = 0;
-  return posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
-}
-
 }  // namespace
 
 std::shared_ptr<const RuntimeKernel> loadRuntimeKernel(const std::string& source, int /*device*/) {
@@ -100,9 +87,9 @@ std::shared_ptr<const RuntimeKernel> loadRuntimeKernel(const std::string& source
   }
   std::ofstream(folder.path / "fused.cpp") << kBefore << source << kAfter;
   // A GPU would fault on a misaligned access.
-  if (!succeeds({compiler, "-std=c++20", "-w", "-shared", "-fPIC", "-ffp-contract=off", "-fsanitize=alignment",
-                 "-fsanitize-undefined-trap-on-error", "-I", folder.path, folder.path / "fused.cpp", "-o",
-                 folder.path / "fused.so"}))
+  if (!emulator::succeeds({compiler, "-std=c++20", "-w", "-shared", "-fPIC", "-ffp-contract=off",
+                           "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error", "-I", folder.path,
+                           folder.path / "fused.cpp", "-o", folder.path / "fused.so"}))
     fail(Status::DEVICE_ERROR, compiler, " cannot compile a generated kernel");
   return std::make_shared<HostKernel>(folder.path / "fused.so");
 }

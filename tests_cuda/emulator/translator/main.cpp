@@ -1,9 +1,5 @@
 // A compiler launcher that builds CUDA code for the emulator. Its arguments are a command that compiles one file. It
 // preprocesses that file, so that launches in headers and macros are found too, translates it, and compiles the result.
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
@@ -11,22 +7,14 @@
 #include <sstream>
 #include <vector>
 
+#include "tests_cuda/emulator/commands.h"
 #include "tests_cuda/emulator/translator/translate.h"
 
 namespace {
 
-constexpr const char* kWatching = "-fsanitize=kernel-address";
+using tandem::emulator::succeeds;
 
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  pid_t child = 0;
-  int status = 1;
-  return posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
-}
+constexpr const char* kWatching = "-fsanitize=kernel-address";
 
 }  // namespace
 
