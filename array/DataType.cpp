@@ -31,6 +31,22 @@ void convertOne(const void* from, void* to) {
   std::memcpy(to, &value, sizeof value);
 }
 
+void convertComplex(DataType fromType, const void* from, DataType toType, void* to) {
+  using internal::convertElement;
+  using internal::partTypeOf;
+  internal::checkKeepsImaginaryPart(fromType, toType);
+  const DataType fromPart = partTypeOf(fromType);
+  const DataType toPart = partTypeOf(toType);
+  uint64_t real = 0;
+  uint64_t imag = 0;
+  convertElement(fromPart, from, toPart, &real);
+  if (isComplex(fromType))
+    convertElement(fromPart, static_cast<const std::byte*>(from) + sizeOf(fromPart), toPart, &imag);
+  if (toType == DataType::BOOL) real |= imag;
+  std::memcpy(to, &real, sizeOf(toPart));
+  if (isComplex(toType)) std::memcpy(static_cast<std::byte*>(to) + sizeOf(toPart), &imag, sizeOf(toPart));
+}
+
 // A long double holds any element exactly.
 long double exactValueOf(DataType type, const void* element) {
   const auto as = [&]<class T>(T value) -> long double {
@@ -48,12 +64,16 @@ std::string_view nameOf(DataType type) { return rowOf(type).name; }
 
 bool isFloat(DataType type) { return rowOf(type).kind == TypeKind::FLOAT; }
 
+bool isComplex(DataType type) { return rowOf(type).kind == TypeKind::COMPLEX; }
+
 bool isInteger(DataType type) { return rowOf(type).kind == TypeKind::SIGNED || rowOf(type).kind == TypeKind::UNSIGNED; }
 
 DataType promoteTypes(DataType a, DataType b) {
   const auto [low, high] = std::minmax(rowOf(a), rowOf(b), [](const TypeRow& x, const TypeRow& y) {
     return std::pair(x.kind, x.size) < std::pair(y.kind, y.size);
   });
+  if (high.kind == TypeKind::COMPLEX)
+    return internal::complexTypeOf(promoteTypes(internal::partTypeOf(a), internal::partTypeOf(b)));
   if (a == b || low.kind == TypeKind::BOOL || low.size < high.size) return high.type;
   // The higher kind holds every value of the lower one once it is twice as wide.
   return typeWith(high.kind, 2 * low.size);
@@ -71,8 +91,15 @@ void failUnknownType(DataType type) {
   fail(Status::BAD_DATA_TYPE, static_cast<int32_t>(type), " is not the code of a dtype");
 }
 
+void checkKeepsImaginaryPart(DataType from, DataType to) {
+  if (!isComplex(from) || isComplex(to) || to == DataType::BOOL) return;
+  fail(Status::BAD_DATA_TYPE, "converting ", from, " to ", to,
+       " would drop the imaginary part: take real or abs first");
+}
+
 void convertElement(DataType fromType, const void* from, DataType toType, void* to) {
   if (fromType == toType && rowOf(toType).size == 8) return void(std::memmove(to, from, 8));
+  if (isComplex(fromType) || isComplex(toType)) return convertComplex(fromType, from, toType, to);
   TND_BUILD_DOUBLE_SELECTOR(fromType, toType, convertOne, (from, to), TND_ALL_TYPES, TND_ALL_TYPES);
 }
 

@@ -81,7 +81,9 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
 }
 
 NDArray NDArray::weakScalar(DataType type, const void* value) {
-  DataType widest = isFloat(type) ? DataType::FLOAT64 : type == DataType::BOOL ? type : DataType::INT64;
+  DataType widest = internal::isInexact(type) ? internal::doubleTypeOf(type)
+                    : type == DataType::BOOL  ? type
+                                              : DataType::INT64;
   if (type == DataType::UINT64) {
     uint64_t magnitude = 0;
     internal::convertElement(type, value, type, &magnitude);
@@ -156,11 +158,11 @@ void NDArray::writeElement(List<int64_t> indices, DataType type, const void* val
   const NDArray element = elementAt(indices);
   if (internal::overlapsItself(*this))
     fail(Status::BAD_OUTPUT, "the array overlaps itself: it has shape ", shape(), " and strides ", strides());
-  uint64_t bits = 0;
-  if (!internal::convertIfItFits(type, value, dataType(), &bits)) internal::failToFit(type, value, dataType());
+  uint64_t bits[2] = {};
+  if (!internal::convertIfItFits(type, value, dataType(), bits)) internal::failToFit(type, value, dataType());
   const NDArray* const writes[] = {&element};
   Coherence use(LaunchContext::cpu(), writes, {});
-  std::memcpy(Coherence::address(LaunchContext::cpu(), element), &bits, rowOf(dataType()).size);
+  std::memcpy(Coherence::address(LaunchContext::cpu(), element), bits, rowOf(dataType()).size);
   use.commit();
 }
 

@@ -1,6 +1,7 @@
 #include <tandem/array/NDArrayFactory.h>
 #include <tandem/array/selectors.h>
 
+#include <complex>
 #include <cstring>
 
 #include "array/fail.h"
@@ -28,7 +29,7 @@ NDArray NDArrayFactory::zeros(const Shape& extents, DataType type, char order) {
 }
 
 NDArray NDArrayFactory::ones(const Shape& extents, DataType type, char order) {
-  return TND_BUILD_SINGLE_SELECTOR(type, onesOf, (extents, order), TND_ALL_TYPES);
+  return TND_BUILD_SINGLE_SELECTOR(type, onesOf, (extents, order), TND_ALL_AND_COMPLEX_TYPES);
 }
 
 void NDArrayFactory::checkCount(const Shape& extents, size_t valueCount) {

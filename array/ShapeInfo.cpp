@@ -13,7 +13,8 @@ using internal::fail;
 namespace {
 
 constexpr int64_t kEmptyBit = 8;
-constexpr int64_t kKnownExtras = (int64_t{1} << 25) - 1;
+constexpr int64_t kKnownExtras = ((int64_t{1} << 25) - 1) | internal::rowOf(DataType::COMPLEX64).extras |
+                                 internal::rowOf(DataType::COMPLEX128).extras;
 // Sizes and spans in bytes stay below this, so that sums and small multiples of them cannot overflow.
 constexpr int64_t kMaxBytes = int64_t{1} << 60;
 

@@ -61,6 +61,8 @@ double positionalLimit(DataType type, double forDouble) {
 
 std::string nonFiniteText(double value) { return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf"; }
 
+std::string withSign(const std::string& text) { return text.starts_with('-') ? text : '+' + text; }
+
 std::string padLeft(const std::string& text, size_t width, char fill = ' ') {
   return std::string(width - std::min(width, text.size()), fill) + text;
 }
@@ -83,7 +85,9 @@ bool needsScientific(const std::vector<double>& values, DataType type, bool supp
 
 }  // namespace
 
-std::vector<std::string> formatFloats(const std::vector<double>& values, DataType type, const PrintOptions& options) {
+std::vector<std::string> formatFloats(const std::vector<double>& values, DataType type, const PrintOptions& options,
+                                      bool areImaginary) {
+  const auto signedIfAsked = [=](const std::string& text) { return areImaginary ? withSign(text) : text; };
   const bool scientific = needsScientific(values, type, options.suppress);
   const auto precision = static_cast<int>(options.precision);
   std::vector<Digits> digits(values.size());
@@ -94,7 +98,7 @@ std::vector<std::string> formatFloats(const std::vector<double>& values, DataTyp
     if (!std::isfinite(values[i])) continue;
     digits[i] = shortestDigits(values[i], type, scientific);
     if (std::ssize(digits[i].fraction) > precision) digits[i] = digitsOf(values[i], scientific, precision);
-    wholeWidth = std::max(wholeWidth, digits[i].whole.size());
+    wholeWidth = std::max(wholeWidth, signedIfAsked(digits[i].whole).size());
     fractionWidth = std::max(fractionWidth, digits[i].fraction.size());
     exponentWidth = std::max(exponentWidth, std::to_string(std::abs(digits[i].exponent)).size());
   }
@@ -107,14 +111,20 @@ std::vector<std::string> formatFloats(const std::vector<double>& values, DataTyp
         digits[i] = digitsOf(values[i], true, static_cast<int>(fractionWidth));
       }
       digits[i].fraction.resize(fractionWidth, scientific ? '0' : ' ');
-      words.push_back(padLeft(digits[i].whole, wholeWidth) + '.' + digits[i].fraction +
+      words.push_back(padLeft(signedIfAsked(digits[i].whole), wholeWidth) + '.' + digits[i].fraction +
                       (scientific ? exponentText(digits[i].exponent, exponentWidth) : ""));
     } else {
-      words.push_back(nonFiniteText(values[i]));
+      words.push_back(signedIfAsked(nonFiniteText(values[i])));
     }
     width = std::max(width, words.back().size());
   }
-  for (std::string& word : words) word = padLeft(word, width);
+  for (std::string& word : words) {
+    word = padLeft(word, width);
+    if (areImaginary) {
+      word += ' ';
+      word[word.find_last_not_of(' ') + 1] = 'j';
+    }
+  }
   return words;
 }
 
@@ -124,6 +134,14 @@ std::string formatFloat(double value, DataType type) {
   const Digits digits = shortestDigits(value, type, scientific);
   if (!scientific) return digits.whole + '.' + (digits.fraction.empty() ? "0" : digits.fraction);
   return digits.whole + (digits.fraction.empty() ? "" : ".") + digits.fraction + exponentText(digits.exponent, 2);
+}
+
+std::string formatComplex(double real, double imag, DataType type) {
+  const auto part = [=](double value) {
+    const std::string text = formatFloat(value, type);
+    return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+  };
+  return real == 0 && !std::signbit(real) ? part(imag) + 'j' : '(' + part(real) + withSign(part(imag)) + "j)";
 }
 
 }  // namespace tandem::internal

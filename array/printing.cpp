@@ -9,6 +9,8 @@
 #include "array/fail.h"
 #include "array/floatText.h"
 #include "array/lockAcrossForks.h"
+#include "array/parts.h"
+#include "array/typeTable.h"
 
 namespace tandem {
 namespace {
@@ -46,10 +48,10 @@ class Printer {
  public:
   Printer(const NDArray& array, const PrintOptions& options) : array_(array), options_(options) {
     collect(0, 0);
-    if (isFloat(array.dataType())) {
-      std::vector<double> values(shown_.size());
-      std::ranges::transform(shown_, values.begin(), [&](int64_t index) { return array.e<double>(index); });
-      words_ = internal::formatFloats(values, array.dataType(), options);
+    if (internal::isInexact(array.dataType())) {
+      words_ = formatted(internal::realPartOf(array), false);
+      if (isComplex(array.dataType()))
+        std::ranges::transform(words_, formatted(internal::imagPartOf(array), true), words_.begin(), std::plus());
       return;
     }
     size_t width = array.dataType() == DataType::BOOL ? 5 : 0;
@@ -80,6 +82,12 @@ class Printer {
   }
 
  private:
+  std::vector<std::string> formatted(const NDArray& part, bool isImaginary) const {
+    std::vector<double> values(shown_.size());
+    std::ranges::transform(shown_, values.begin(), [&](int64_t index) { return part.e<double>(index); });
+    return internal::formatFloats(values, part.dataType(), options_, isImaginary);
+  }
+
   std::vector<int64_t> positions(int axis) const {
     const int64_t extent = array_.sizeAt(axis);
     const bool summarised = array_.lengthOf() > options_.threshold && extent - options_.edgeItems > options_.edgeItems;
@@ -132,6 +140,10 @@ std::string NDArray::toString(const PrintOptions& options) const {
   check(options);
   if (isEmpty()) return "[]";
   if (rankOf() > 0) return Printer(*this, options).print();
+  if (isComplex(dataType())) {
+    return internal::formatComplex(internal::realPartOf(*this).e<double>(), internal::imagPartOf(*this).e<double>(),
+                                   internal::partTypeOf(dataType()));
+  }
   return isFloat(dataType()) ? internal::formatFloat(e<double>(), dataType()) : exactText(*this, 0);
 }
 

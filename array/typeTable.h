@@ -11,7 +11,7 @@
 namespace tandem::internal {
 
 /// In the order of NumPy's `same_kind` rule: a value may be stored in its own kind or a later one.
-enum class TypeKind : uint8_t { BOOL, UNSIGNED, SIGNED, FLOAT };
+enum class TypeKind : uint8_t { BOOL, UNSIGNED, SIGNED, FLOAT, COMPLEX };
 
 struct TypeRow {
   DataType type;
@@ -21,7 +21,7 @@ struct TypeRow {
   std::string_view name;
 };
 
-inline constexpr std::array<TypeRow, 13> kTypeTable{{
+inline constexpr std::array<TypeRow, 15> kTypeTable{{
     {DataType::BOOL, TypeKind::BOOL, 1, 524288, "bool"},
     {DataType::INT8, TypeKind::SIGNED, 1, 32768, "int8"},
     {DataType::INT16, TypeKind::SIGNED, 2, 65536, "int16"},
@@ -35,6 +35,9 @@ inline constexpr std::array<TypeRow, 13> kTypeTable{{
     {DataType::BFLOAT16, TypeKind::FLOAT, 2, 2048, "bfloat16"},
     {DataType::FLOAT32, TypeKind::FLOAT, 4, 8192, "float32"},
     {DataType::FLOAT64, TypeKind::FLOAT, 8, 16384, "float64"},
+    // libnd4j's flags end at bit 37.
+    {DataType::COMPLEX64, TypeKind::COMPLEX, 8, int64_t{1} << 40, "complex64"},
+    {DataType::COMPLEX128, TypeKind::COMPLEX, 16, int64_t{1} << 41, "complex128"},
 }};
 inline constexpr int kTypeCount = kTypeTable.size();
 
@@ -56,6 +59,27 @@ constexpr int typeIndex(DataType type) {
 
 constexpr const TypeRow& rowOf(DataType type) { return kTypeTable[typeIndex(type)]; }
 
+/// Returns whether it is a float or a complex type: one that has NaNs and gradients.
+constexpr bool isInexact(DataType type) { return rowOf(type).kind >= TypeKind::FLOAT; }
+
+/// Returns the dtype of a complex type's parts, and any other dtype as it is.
+constexpr DataType partTypeOf(DataType type) {
+  return type == DataType::COMPLEX64 ? DataType::FLOAT32 : type == DataType::COMPLEX128 ? DataType::FLOAT64 : type;
+}
+
+/// Returns the complex type for results of an inexact type.
+constexpr DataType complexTypeOf(DataType type) {
+  return partTypeOf(type) == DataType::FLOAT64 ? DataType::COMPLEX128 : DataType::COMPLEX64;
+}
+
+/// Returns complex128 for a complex type, and float64 for any other.
+constexpr DataType doubleTypeOf(DataType type) {
+  return partTypeOf(type) != type ? DataType::COMPLEX128 : DataType::FLOAT64;
+}
+
+/// Throws BAD_DATA_TYPE for a conversion of complex numbers to real ones. To a bool, it tests for zero.
+void checkKeepsImaginaryPart(DataType from, DataType to);
+
 /// The names in a set, as "int32, int64".
 inline std::string describe(DataTypeSet types) {
   std::string names;
@@ -65,7 +89,7 @@ inline std::string describe(DataTypeSet types) {
   return names;
 }
 
-/// Converts one element. A bool source may hold any byte.
+/// Converts one element. A bool source may hold any byte. Throws as checkKeepsImaginaryPart does.
 TND_API void convertElement(DataType fromType, const void* from, DataType toType, void* to);
 
 /// The same for a number that is stored or read without a cast. A fraction is dropped, but it returns false if an

@@ -52,6 +52,7 @@ def make_input(name: str, side: int, dtype: Any, device: str) -> Any:
         **{key: lambda: uniform(-2, 2, 8) for key in ("tiny", "other_tiny")},
         **{key: lambda: uniform(-1, 1, side // 2, side // 2) for key in ("left", "right")},
         **{key: lambda: uniform(-1, 1, side // 256 + 1, side // 16, 12, 64) for key in ("q", "k")},
+        "z": lambda: torch.complex(uniform(-2, 2, *full), uniform(-2, 2, *full)),
         "positive": lambda: uniform(0.01, 100, *full),
         "wide": lambda: uniform(-50, 50, *full),
         "near_one": lambda: uniform(0.999, 1.001, *full),
@@ -394,6 +395,31 @@ def _networks() -> list[Row]:
     ]
 
 
+def _signals() -> list[Row]:
+    def row(title: str, work: Callable[[Any, Any], Any], share: float | None = None) -> Row:
+        return Row(
+            title,
+            lambda a: work(t, a),
+            lambda a: work(torch, a),
+            share,
+            dtypes=("float32", "float64"),
+            compare=lambda results: [torch.view_as_real(x) if x.is_complex() else x for x in results],
+        )
+
+    return [
+        row("complex product", lambda xp, a: a.z * a.z, FLOOR),
+        row("complex exp", lambda xp, a: xp.exp(a.z)),
+        row("complex abs", lambda xp, a: abs(a.z), FLOOR),
+        row("complex sum of rows", lambda xp, a: a.z.sum(1), FLOOR),
+        row("complex matmul", lambda xp, a: a.z[:2048, :2048] @ a.z[:2048, :2048]),
+        row("fft of rows", lambda xp, a: xp.fft.fft(a.z)),
+        row("fftn", lambda xp, a: xp.fft.fftn(a.z)),
+        row("rfft of rows", lambda xp, a: xp.fft.rfft(a.x)),
+        row("irfft of rows", lambda xp, a: xp.fft.irfft(a.z[:, : a.side // 2 + 1])),
+        row("matrix_exp", lambda xp, a: xp.linalg.matrix_exp(a.x[:512, :512])),
+    ]
+
+
 def _transfers_and_programs() -> list[Row]:
     return [
         Row("upload", lambda a: a.on_host.to_device("cuda"), lambda a: a.on_host.to(a.device), TRANSFER),
@@ -428,6 +454,7 @@ def rows() -> list[Row]:
         _random,
         _matrices,
         _networks,
+        _signals,
         _transfers_and_programs,
     )
     return [row for family in families for row in family()]

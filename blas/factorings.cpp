@@ -13,20 +13,37 @@
 
 #include "array/fail.h"
 #include "blas/scratch.h"
+#include "ops/helpers/typeLists.h"
 
 // The header's names are macros, which add the hidden lengths of Fortran's strings.
-#define TND_LAPACK(T, routine, ...)         \
-  if constexpr (std::is_same_v<T, float>) { \
-    LAPACK_s##routine(__VA_ARGS__);         \
-  } else {                                  \
-    LAPACK_d##routine(__VA_ARGS__);         \
-  }                                         \
+#define TND_REAL_LAPACK(T, routine, ...) TND_EITHER_LAPACK(T, s##routine, d##routine, __VA_ARGS__)
+#define TND_COMPLEX_LAPACK(T, routine, ...) TND_EITHER_LAPACK(T, c##routine, z##routine, __VA_ARGS__)
+#define TND_EITHER_LAPACK(T, ofFloats, ofDoubles, ...) \
+  if constexpr (std::is_same_v<PartOf<T>, float>) {    \
+    LAPACK_##ofFloats(__VA_ARGS__);                    \
+  } else {                                             \
+    LAPACK_##ofDoubles(__VA_ARGS__);                   \
+  }                                                    \
   static_assert(true)
-
-#include "blas/precision.h"
+#define TND_LAPACK(T, ofReal, ofComplex, ...)      \
+  if constexpr (ComplexNumber<T>) {                \
+    TND_COMPLEX_LAPACK(T, ofComplex, __VA_ARGS__); \
+  } else {                                         \
+    TND_REAL_LAPACK(T, ofReal, __VA_ARGS__);       \
+  }                                                \
+  static_assert(true)
 
 namespace tandem::internal::blas {
 namespace {
+
+template <class T>
+using PartOf = decltype(std::real(T()));
+
+template <class Run>
+void withType(DataType type, const Run& run) {
+  const auto runWith = [&]<class T>() { run(T{}); };
+  TND_BUILD_SINGLE_SELECTOR(type, runWith.template operator(), (), TND_LAPACK_TYPES);
+}
 
 struct Sizes {
   explicit Sizes(const MatrixBatch& a)
@@ -44,7 +61,7 @@ class Workspace {
 
   // A float32 answer may have been rounded down.
   void fit() {
-    const double wanted = std::ceil(static_cast<double>(values_[0]) * (1 + 0x1p-22));
+    const double wanted = std::ceil(static_cast<double>(std::real(values_[0])) * (1 + 0x1p-22));
     if (!(wanted >= 1 && wanted <= kMaxExtent))
       fail(Status::BAD_SHAPE, "LAPACK cannot count the workspace for a matrix this large");
     size_ = static_cast<lapack_int>(wanted);
@@ -52,7 +69,7 @@ class Workspace {
   }
 
  private:
-  std::vector<T> values_{1};
+  std::vector<T> values_{T(1)};
   lapack_int size_ = -1;
 };
 
@@ -61,7 +78,8 @@ bool isFinite(const MatrixBatch& a, int64_t index, bool onlyLower) {
   int64_t others = 0;
   for (int64_t col = 0; col < a.cols; ++col) {
     const T* column = a.at<T>(index) + col * a.rows;
-    others += std::count_if(column + (onlyLower ? col : 0), column + a.rows, [](T x) { return !std::isfinite(x); });
+    others += std::count_if(column + (onlyLower ? col : 0), column + a.rows,
+                            [](T x) { return !std::isfinite(std::real(x)) || !std::isfinite(std::imag(x)); });
   }
   return others == 0;
 }
@@ -69,8 +87,22 @@ bool isFinite(const MatrixBatch& a, int64_t index, bool onlyLower) {
 template <class T>
 void fillWithNan(std::initializer_list<MatrixBatch> stacks, int64_t index) {
   for (const MatrixBatch& stack : stacks) {
-    if (stack.data != nullptr)
-      std::fill_n(stack.at<T>(index), stack.rows * stack.cols, std::numeric_limits<T>::quiet_NaN());
+    if (stack.data == nullptr) continue;
+    const int parts = stack.type == DataType::COMPLEX64 || stack.type == DataType::COMPLEX128 ? 2 : 1;
+    std::fill_n(stack.at<PartOf<T>>(index * parts), stack.rows * stack.cols * parts,
+                std::numeric_limits<PartOf<T>>::quiet_NaN());
+  }
+}
+
+// A real matrix's pair of conjugate eigenvectors comes as a column of real parts and one of imaginary parts.
+template <class T>
+void unpackEigenpairs(int64_t n, const T* parts, const T* columns, std::complex<T>* values, std::complex<T>* vectors) {
+  for (int64_t j = 0; j < n; ++j) {
+    const T imag = parts[n + j];
+    values[j] = {parts[j], imag};
+    const T* real = columns + (imag < 0 ? j - 1 : j) * n;
+    for (int64_t i = 0; i < n && vectors != nullptr; ++i)
+      vectors[j * n + i] = {real[i], imag == 0 ? 0 : imag < 0 ? -real[n + i] : real[n + i]};
   }
 }
 
@@ -84,7 +116,7 @@ int32_t luByDivision(T* a, int64_t rows, int64_t cols, int32_t* pivots) {
         std::ranges::max_element(column + k, column + rows, {}, [](T x) { return std::abs(x); }) - column;
     pivots[k] = static_cast<int32_t>(pivot + 1);
     for (int64_t col = 0; col < cols; ++col) std::swap(a[col * rows + k], a[col * rows + pivot]);
-    if (column[k] == 0) {
+    if (column[k] == T(0)) {
       if (status == 0) status = static_cast<int32_t>(k + 1);
       continue;
     }
@@ -103,7 +135,7 @@ void cholesky(const MatrixBatch& a, int32_t* statuses) {
   const Sizes sizes(a);
   withType(a.type, [&]<class T>(T) {
     for (int64_t i = 0; i < a.count; ++i) {
-      TND_LAPACK(T, potrf, "L", &sizes.n, a.at<T>(i), &sizes.n, statuses + i);
+      TND_LAPACK(T, potrf, potrf, "L", &sizes.n, a.at<T>(i), &sizes.n, statuses + i);
     }
   });
 }
@@ -114,7 +146,7 @@ void lu(const MatrixBatch& a, int32_t* pivots, int32_t* statuses) {
     std::vector<T> original;
     for (int64_t i = 0; i < a.count; ++i) {
       original.assign(a.at<T>(i), a.at<T>(i) + a.rows * a.cols);
-      TND_LAPACK(T, getrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, pivots + i * sizes.k, statuses + i);
+      TND_LAPACK(T, getrf, getrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, pivots + i * sizes.k, statuses + i);
       if (!a.hasSubnormalPivot<T>(i)) continue;
       std::ranges::copy(original, a.at<T>(i));
       statuses[i] = luByDivision(a.at<T>(i), a.rows, a.cols, pivots + i * sizes.k);
@@ -131,11 +163,11 @@ void qr(const MatrixBatch& a, const MatrixBatch& q) {
     Workspace<T> forming;
     lapack_int status = 0;
     const auto factor = [&](int64_t i) {
-      TND_LAPACK(T, geqrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, scales.data(), factoring.data(), factoring.size(),
-                 &status);
+      TND_LAPACK(T, geqrf, geqrf, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, scales.data(), factoring.data(),
+                 factoring.size(), &status);
     };
     const auto form = [&](int64_t i) {
-      TND_LAPACK(T, orgqr, &sizes.m, &width, &sizes.k, q.at<T>(i), &sizes.m, scales.data(), forming.data(),
+      TND_LAPACK(T, orgqr, ungqr, &sizes.m, &width, &sizes.k, q.at<T>(i), &sizes.m, scales.data(), forming.data(),
                  forming.size(), &status);
     };
     factor(0);
@@ -159,9 +191,22 @@ void svd(const MatrixBatch& a, const MatrixBatch& u, const MatrixBatch& values, 
   withType(a.type, [&]<class T>(T) {
     std::vector<lapack_int> integers(8 * a.shorter());
     Workspace<T> work;
+    // The complex routine cannot be asked for the size of this.
+    const int64_t k = a.shorter();
+    const int64_t partCount =
+        u.data == nullptr ? 7 * k : k * std::max(5 * k + 5, 2 * std::max(a.rows, a.cols) + 2 * k + 1);
+    if (ComplexNumber<T> && partCount > kMaxExtent)
+      fail(Status::BAD_SHAPE, "LAPACK cannot count the workspace for a matrix this large");
+    std::vector<PartOf<T>> parts(ComplexNumber<T> ? partCount : 0);
     const auto run = [&](int64_t i) {
-      TND_LAPACK(T, gesdd, job, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, values.at<T>(i), u.at<T>(i), &sizes.m,
-                 vh.at<T>(i), &vhRows, work.data(), work.size(), integers.data(), statuses + i);
+      if constexpr (ComplexNumber<T>) {
+        TND_COMPLEX_LAPACK(T, gesdd, job, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, values.at<PartOf<T>>(i), u.at<T>(i),
+                           &sizes.m, vh.at<T>(i), &vhRows, work.data(), work.size(), parts.data(), integers.data(),
+                           statuses + i);
+      } else {
+        TND_REAL_LAPACK(T, gesdd, job, &sizes.m, &sizes.n, a.at<T>(i), &sizes.m, values.at<T>(i), u.at<T>(i), &sizes.m,
+                        vh.at<T>(i), &vhRows, work.data(), work.size(), integers.data(), statuses + i);
+      }
     };
     run(0);
     work.fit();
@@ -178,17 +223,54 @@ void eigh(const MatrixBatch& a, const MatrixBatch& values, bool vectors, int32_t
   withType(a.type, [&]<class T>(T) {
     Workspace<T> work;
     Workspace<lapack_int> integers;
+    Workspace<PartOf<T>> parts;
     const auto run = [&](int64_t i) {
-      TND_LAPACK(T, syevd, vectors ? "V" : "N", "L", &sizes.n, a.at<T>(i), &sizes.n, values.at<T>(i), work.data(),
-                 work.size(), integers.data(), integers.size(), statuses + i);
+      if constexpr (ComplexNumber<T>) {
+        TND_COMPLEX_LAPACK(T, heevd, vectors ? "V" : "N", "L", &sizes.n, a.at<T>(i), &sizes.n, values.at<PartOf<T>>(i),
+                           work.data(), work.size(), parts.data(), parts.size(), integers.data(), integers.size(),
+                           statuses + i);
+      } else {
+        TND_REAL_LAPACK(T, syevd, vectors ? "V" : "N", "L", &sizes.n, a.at<T>(i), &sizes.n, values.at<T>(i),
+                        work.data(), work.size(), integers.data(), integers.size(), statuses + i);
+      }
     };
     run(0);
     work.fit();
+    parts.fit();
     integers.fit();
     requireScratch(scratchBytesOf(a));
     for (int64_t i = 0; i < a.count; ++i) {
       statuses[i] = 0;
       isFinite<T>(a, i, true) ? run(i) : fillWithNan<T>({a, values}, i);
+    }
+  });
+}
+
+void eig(const MatrixBatch& a, const MatrixBatch& values, const MatrixBatch& vectors, int32_t* statuses) {
+  const Sizes sizes(a);
+  const char* job = vectors.data != nullptr ? "V" : "N";
+  withType(a.type, [&]<class T>(T) {
+    using Complex = std::complex<PartOf<T>>;
+    Workspace<T> work;
+    std::vector<PartOf<T>> parts(2 * a.rows);
+    std::vector<T> columns(!ComplexNumber<T> && vectors.data != nullptr ? a.rows * a.rows : 0);
+    const auto run = [&](int64_t i) {
+      if constexpr (ComplexNumber<T>) {
+        TND_COMPLEX_LAPACK(T, geev, "N", job, &sizes.n, a.at<T>(i), &sizes.n, values.at<T>(i), nullptr, &sizes.n,
+                           vectors.at<T>(i), &sizes.n, work.data(), work.size(), parts.data(), statuses + i);
+      } else {
+        TND_REAL_LAPACK(T, geev, "N", job, &sizes.n, a.at<T>(i), &sizes.n, parts.data(), parts.data() + a.rows, nullptr,
+                        &sizes.n, columns.data(), &sizes.n, work.data(), work.size(), statuses + i);
+        if (statuses[i] == 0)
+          unpackEigenpairs(a.rows, parts.data(), columns.data(), values.at<Complex>(i), vectors.at<Complex>(i));
+      }
+    };
+    run(0);
+    work.fit();
+    requireScratch(scratchBytesOf(a));
+    for (int64_t i = 0; i < a.count; ++i) {
+      statuses[i] = 0;
+      isFinite<T>(a, i, false) ? run(i) : fillWithNan<T>({values, vectors}, i);
     }
   });
 }

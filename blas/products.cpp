@@ -2,6 +2,9 @@
 
 #include <cblas.h>
 
+#include <complex>
+#include <tuple>
+
 #include "blas/precision.h"
 
 namespace tandem::internal::blas {
@@ -11,6 +14,12 @@ auto transposeIf(bool transposed) { return transposed ? CblasTrans : CblasNoTran
 auto halfOf(Triangle triangle) { return triangle.lower ? CblasLower : CblasUpper; }
 auto diagonalOf(Triangle triangle) { return triangle.unitDiagonal ? CblasUnit : CblasNonUnit; }
 int narrow(int64_t size) { return static_cast<int>(size); }
+
+// Chooses among the routines for float, double and their complex types.
+template <class T, class... Routines>
+auto routineFor(Routines*... routines) {
+  return std::get<ComplexNumber<T> ? 1 + sizeof(T) / 8 : sizeof(T) / 8>(std::tuple(routines...));
+}
 
 void dot(const Gemm& p) {
   inPrecision(p.type, cblas_sdot, cblas_ddot, [&]<class T>(T, const auto& function) {
@@ -49,10 +58,25 @@ void solveForVector(const T* a, int64_t n, Triangle triangle, T* x) {
     function(CblasColMajor, halfOf(triangle), transposeIf(triangle.transposed), diagonalOf(triangle), narrow(n), a,
              narrow(n), x, 1);
   };
-  if constexpr (std::is_same_v<T, float>) {
-    solve(cblas_strsv);
-  } else {
-    solve(cblas_dtrsv);
+  solve(routineFor<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv));
+}
+
+template <class T>
+void solveEach(const MatrixBatch& a, Triangle triangle, const MatrixBatch& b) {
+  const T one = 1;
+  // The complex routines take their factor by address.
+  const auto alpha = std::get<ComplexNumber<T>>(std::tuple(one, &one));
+  for (int64_t i = 0; i < b.count; ++i) {
+    if (!triangle.unitDiagonal && a.hasSubnormalPivot<T>(i)) {
+      for (int64_t col = 0; col < b.cols; ++col)
+        substituteByDivision(a.at<T>(i), a.rows, triangle, b.at<T>(i) + col * b.rows);
+    } else if (b.cols == 1) {
+      solveForVector(a.at<T>(i), a.rows, triangle, b.at<T>(i));
+    } else {
+      routineFor<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
+          CblasColMajor, CblasLeft, halfOf(triangle), transposeIf(triangle.transposed), diagonalOf(triangle),
+          narrow(b.rows), narrow(b.cols), alpha, a.at<T>(i), narrow(a.rows), b.at<T>(i), narrow(b.rows));
+    }
   }
 }
 
@@ -71,21 +95,7 @@ void multiply(const Gemm& p) {
 }
 
 void solveTriangular(const MatrixBatch& a, Triangle triangle, const MatrixBatch& b) {
-  inPrecision(a.type, cblas_strsm, cblas_dtrsm, [&]<class T>(T, const auto& function) {
-    for (int64_t i = 0; i < b.count; ++i) {
-      if (!triangle.unitDiagonal && a.hasSubnormalPivot<T>(i)) {
-        for (int64_t col = 0; col < b.cols; ++col)
-          substituteByDivision(a.at<T>(i), a.rows, triangle, b.at<T>(i) + col * b.rows);
-        continue;
-      }
-      if (b.cols == 1) {
-        solveForVector(a.at<T>(i), a.rows, triangle, b.at<T>(i));
-        continue;
-      }
-      function(CblasColMajor, CblasLeft, halfOf(triangle), transposeIf(triangle.transposed), diagonalOf(triangle),
-               narrow(b.rows), narrow(b.cols), 1, a.at<T>(i), narrow(a.rows), b.at<T>(i), narrow(b.rows));
-    }
-  });
+  TND_BUILD_SINGLE_SELECTOR(a.type, solveEach, (a, triangle, b), TND_LAPACK_TYPES);
 }
 
 }  // namespace tandem::internal::blas

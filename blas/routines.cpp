@@ -7,7 +7,7 @@ extern "C" {
 
 const tandem::internal::blas::Routines* tnd_blas_routines() {
   using namespace tandem::internal::blas;
-  static const Routines kRoutines{multiply, solveTriangular,   cholesky,        lu, qr, svd,
-                                  eigh,     blas_memory_alloc, blas_memory_free};
+  static const Routines kRoutines{multiply, solveTriangular,   cholesky,        lu, qr, svd, eigh,
+                                  eig,      blas_memory_alloc, blas_memory_free};
   return &kRoutines;
 }

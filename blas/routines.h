@@ -14,6 +14,7 @@ struct Routines {
   decltype(&blas::qr) qr;
   decltype(&blas::svd) svd;
   decltype(&blas::eigh) eigh;
+  decltype(&blas::eig) eig;
   /// OpenBLAS's pool of work buffers, which never shrinks; null for another BLAS.
   void* (*takeBuffer)(int);
   void (*returnBuffer)(void*);

@@ -67,5 +67,5 @@ endif()
 # ptxas warns of any kernel of ours that spills or keeps an array in local memory. CUDA's libm and CUB do both. The
 # incomplete functions and Riemann's take thousands of instructions for an element, so they call subroutines with a stack.
 set(ours ${TANDEM_CUDA_SOURCES})
-list(FILTER ours EXCLUDE REGEX "/(Libm|cub|Incomplete|IncompleteByParameters|Riemann)[.]cu$")
+list(FILTER ours EXCLUDE REGEX "/(Libm|ComplexFunctions|cub|Incomplete|IncompleteByParameters|Riemann)[.]cu$")
 set_source_files_properties(${ours} PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

@@ -11,7 +11,7 @@ endif()
 set_target_properties(${libraries} ${emulator} PROPERTIES
   INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 if(TANDEM_HAS_CUDA)
-  # For cuBLAS and cuSOLVER.
+  # For cuBLAS, cuSOLVER and cuFFT.
   set_property(TARGET tandem_cuda APPEND PROPERTY INSTALL_RPATH ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
 endif()
 set(bundle "include(\"${TANDEM_BUNDLE_SCRIPT}\")\ntandem_bundle")
@@ -44,7 +44,8 @@ foreach(header IN ITEMS array/DeviceBackend.h array/cuda/runtime.h array/typeTab
     ops/helpers/cpu/loops/rowFormula.h ops/helpers/cpu/simd/Pack.h ops/helpers/cpu/simd/UsualCaseLoop.h
     ops/helpers/cpu/simd/mapKernels.h ops/helpers/cpu/simd/rowFormulaKernels.h ops/helpers/cpu/simd/target.h
     ops/helpers/cpu/simd/userFormulas.h ops/helpers/cuda/Indexer.cuh ops/helpers/cuda/Mapper.cuh
-    ops/helpers/cuda/access.cuh ops/helpers/cuda/mapKernels.cuh ops/helpers/cuda/raggedMap.cuh ops/helpers/cuda/rowFormulaKernels.cuh
+    ops/helpers/cuda/access.cuh ops/helpers/cuda/mapKernels.cuh ops/helpers/cuda/pairedMap.cuh
+    ops/helpers/cuda/raggedMap.cuh ops/helpers/cuda/rowFormulaKernels.cuh
     ops/helpers/cuda/userFormulas.cuh)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/${folder})

@@ -2,6 +2,8 @@
 // `internal`, and those in `math` that docs/formulas.md does not list, are private and may change.
 #pragma once
 
+#include <complex>
+
 #include "tandem/array/NDArray.h"
 #include "tandem/array/NDArrayFactory.h"
 #include "tandem/array/counters.h"

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "array/Coherence.h"
+#include "array/typeTable.h"
 
 namespace tandem::internal {
 namespace {
@@ -60,10 +61,8 @@ NDArray Input::readArray(DataType type, const Shape& extents, char order, bool b
   require(bytes, what);
   std::byte* elements = Coherence::address(LaunchContext::cpu(), array);
   read(elements, bytes, what);
-  if (const int size = sizeOf(type); bigEndian && size > 1) {
-    (size == 2   ? swapBytes<uint16_t>
-     : size == 4 ? swapBytes<uint32_t>
-                 : swapBytes<uint64_t>)(elements, array.lengthOf());
+  if (const int size = sizeOf(partTypeOf(type)); bigEndian && size > 1) {
+    (size == 2 ? swapBytes<uint16_t> : size == 4 ? swapBytes<uint32_t> : swapBytes<uint64_t>)(elements, bytes / size);
   }
   return array;
 }

@@ -15,7 +15,7 @@ namespace {
 // NumPy's name for a dtype without its byte order, such as "f4". It has none for bfloat16.
 std::string typeCode(const TypeRow& row) {
   if (row.type == DataType::BFLOAT16) return "";
-  return "buif"[static_cast<int>(row.kind)] + std::to_string(row.size);
+  return "buifc"[static_cast<int>(row.kind)] + std::to_string(row.size);
 }
 
 // Reads the few Python literals that a header holds.
@@ -88,14 +88,15 @@ void readDescr(Scanner& scanner, NpyHeader& header) {
   header.bigEndian = descr.starts_with('>');
   std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   // NumPy also takes a dtype's name, and the letter of its C type.
-  constexpr std::string_view kLetters[] = {"?", "b", "h", "i", "lqp", "B", "H", "I", "LQP", "e", "", "f", "d"};
+  constexpr std::string_view kLetters[] = {"?",   "b", "h", "i", "lqp", "B", "H", "I",
+                                           "LQP", "e", "",  "f", "d",   "F", "D"};
   const auto* row = std::ranges::find_if(kTypeTable, [&](const TypeRow& one) {
     return code == typeCode(one) || descr == one.name ||
            (code.size() == 1 && kLetters[typeIndex(one.type)].find(code) != std::string_view::npos);
   });
   if (row == kTypeTable.end() || row->type == DataType::BFLOAT16) {
     fail(Status::BAD_DATA_TYPE, "dtype ", excerpt(descr),
-         " is not supported; only bools, integers and floats of up to 64 bits are");
+         " is not supported; only bools, integers, floats of up to 64 bits and pairs of those are");
   }
   header.type = row->type;
 }

@@ -20,6 +20,10 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // The separator and the header are looked for in so many rows.
 constexpr size_t kFirstRows = 100;
 
+void checkIsReal(DataType type) {
+  if (isComplex(type)) fail(Status::BAD_DATA_TYPE, "CSV has no ", type, ": give each part a column of its own");
+}
+
 template <class... Parts>
 [[noreturn]] void failAt(int64_t line, const Parts&... cause) {
   fail(Status::FILE_ERROR, "line ", line, ": ", cause...);
@@ -304,6 +308,7 @@ void writeRows(Output& output, const NDArray& matrix) {
 
 io::Table readCsv(std::string_view text, const io::CsvOptions& options) {
   checkOptions(options);
+  checkIsReal(options.dtype);
   return TableReader(text, options).read();
 }
 
@@ -326,8 +331,9 @@ void saveCsv(const Target& target, const NDArray& values, const std::vector<std:
     const NDArray matrix = values.rankOf() == 2 ? values : values.slice({Slice{}, Index::newAxis()});
     if (!names.empty() && std::ssize(names) != matrix.sizeAt(1))
       fail(Status::BAD_SHAPE, "there are ", names.size(), " names for ", matrix.sizeAt(1), " columns");
-    output.write(headerOf(names));
     const DataType type = values.dataType();
+    checkIsReal(type);
+    output.write(headerOf(names));
     (type == DataType::FLOAT64  ? writeRows<double>
      : isFloat(type)            ? writeRows<float>
      : type == DataType::UINT64 ? writeRows<uint64_t>

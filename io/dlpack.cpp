@@ -19,7 +19,8 @@ using internal::fail;
 namespace {
 
 std::pair<DLTensor::TypeCode, uint8_t> codeOf(const internal::TypeRow& row) {
-  constexpr DLTensor::TypeCode kOfKind[] = {DLTensor::BOOL, DLTensor::UINT, DLTensor::INT, DLTensor::FLOAT};
+  constexpr DLTensor::TypeCode kOfKind[] = {DLTensor::BOOL, DLTensor::UINT, DLTensor::INT, DLTensor::FLOAT,
+                                            DLTensor::COMPLEX};
   return {row.type == DataType::BFLOAT16 ? DLTensor::BFLOAT : kOfKind[static_cast<int>(row.kind)], 8 * row.size};
 }
 

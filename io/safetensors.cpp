@@ -16,7 +16,7 @@ constexpr const char* kMetadataKey = "__metadata__";
 
 std::string codeOf(const TypeRow& row) {
   if (row.type == DataType::BOOL) return "BOOL";
-  return row.type == DataType::BFLOAT16 ? "BF16" : "?UIF"[static_cast<int>(row.kind)] + std::to_string(8 * row.size);
+  return row.type == DataType::BFLOAT16 ? "BF16" : "?UIFC"[static_cast<int>(row.kind)] + std::to_string(8 * row.size);
 }
 
 using Sizes = std::optional<std::vector<int64_t>>;
@@ -180,6 +180,9 @@ void writeSafetensors(Output& output, const io::NamedArrays& arrays, const io::M
   int64_t offset = 0;
   for (const auto& [name, array] : sorted) {
     if (name == kMetadataKey) fail(Status::BAD_INPUT, "the format keeps the name ", kMetadataKey, " for itself");
+    if (array.dataType() == DataType::COMPLEX128)
+      fail(Status::BAD_DATA_TYPE, "the format has no complex128, which '", name,
+           "' holds: cast it to complex64, or save a .npz");
     const int64_t begin = offset;
     if (__builtin_add_overflow(begin, array.lengthOf() * sizeOf(array.dataType()), &offset))
       fail(Status::BAD_SHAPE, "the arrays are too large");

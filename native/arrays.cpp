@@ -3,6 +3,7 @@
 #include <tandem/array/selectors.h>
 #include <tandem/ops/Tape.h>
 
+#include <complex>
 #include <cstring>
 
 #include "array/Coherence.h"
@@ -93,14 +94,16 @@ int32_t tnd_array_unmap(tnd_array a) {
 int32_t tnd_array_get(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, void* value) {
   return guarded([&] {
     TND_BUILD_SINGLE_SELECTOR(typeOf(dtype), getElement,
-                              (*Pin(a), listAt(indices, count, "indices"), required(value, "value")), TND_ALL_TYPES);
+                              (*Pin(a), listAt(indices, count, "indices"), required(value, "value")),
+                              TND_ALL_AND_COMPLEX_TYPES);
   });
 }
 
 int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, const void* value) {
   return guarded([&] {
     TND_BUILD_SINGLE_SELECTOR(typeOf(dtype), setElement,
-                              (*Pin(a), listAt(indices, count, "indices"), required(value, "value")), TND_ALL_TYPES);
+                              (*Pin(a), listAt(indices, count, "indices"), required(value, "value")),
+                              TND_ALL_AND_COMPLEX_TYPES);
   });
 }
 
@@ -170,4 +173,8 @@ int32_t tnd_scalar_int(int64_t value, tnd_array* out) {
 
 int32_t tnd_scalar_float(double value, tnd_array* out) {
   return giveArray(out, [&] { return NDArray(value); });
+}
+
+int32_t tnd_scalar_complex(double real, double imag, tnd_array* out) {
+  return giveArray(out, [&] { return NDArray(std::complex(real, imag)); });
 }

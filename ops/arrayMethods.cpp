@@ -79,7 +79,7 @@ const NDArray& NDArray::operator^=(const NDArray& other) const {
 
 bool NDArray::equalsTo(const NDArray& other, double tolerance) const {
   if (!isSameShape(other) || dataType() != other.dataType()) return false;
-  if (!isFloat(dataType())) return ops::array_equal(*this, other).e<bool>();
+  if (!isFloat(dataType()) && !isComplex(dataType())) return ops::array_equal(*this, other).e<bool>();
   const NDArray& x = *this;
   return (ops::isclose(x, other, 0, tolerance) | ops::isclose(x, other, tolerance, 0) |
           ops::isclose(other, x, tolerance, 0))

@@ -20,6 +20,10 @@ INSTANTIATE_TEST_SUITE_P(Derivatives, Catalogue, ::testing::ValuesIn(derivativeC
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Networks, Catalogue, ::testing::ValuesIn(networkCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Complex, Catalogue, ::testing::ValuesIn(complexCases()),
+                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Fourier, Catalogue, ::testing::ValuesIn(fourierCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, Catalogue, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

@@ -98,7 +98,7 @@ TEST_P(EveryOp, ConvertsItsResultToAnOutputOfAnotherType) {
       outputs.reserve(plain.size());
       for (const NDArray& result : plain)
         outputs.push_back(guarded(result.shape(), type, result.isContiguous() ? Layout::C : Layout::FORTRAN));
-      if (isFloat(plain[0].dataType()) && !isFloat(type)) {
+      if (isComplex(plain[0].dataType()) || (isFloat(plain[0].dataType()) && !isFloat(type))) {
         EXPECT_ERROR(BAD_DATA_TYPE, "cannot take a result", record_.execute(call, outputs));
         continue;
       }
@@ -171,6 +171,28 @@ TEST_P(EveryOp, RefusesABadCallAndWritesNothing) {
   });
 }
 
+class EveryComplexOp : public RecordTest {};
+
+TEST_P(EveryComplexOp, ExtendsItsRealFormAndHasItsGradient) {
+  checkComplex();
+  checkGradient(true);
+}
+
+TEST(OpRecords, ThatHaveNoComplexMeaningRefuseItByName) {
+  const std::vector<std::string> accepting = complexNames();
+  for (const OpRecord& record : opRecords()) {
+    if (std::ranges::count(accepting, record.name) > 0) continue;
+    Random random(1);
+    OpCall call = record.calls({4, 6}, record.types.contains(FLOAT32) ? FLOAT32 : INT32, random)[0];
+    if (call.inputs.empty()) continue;
+    call.inputs[0] = call.inputs[0].cast(COMPLEX64);
+    EXPECT_ERROR(BAD_DATA_TYPE, record.name + ": ", record.evaluate(call)) << record.name;
+    EXPECT_ERROR(BAD_DATA_TYPE, "complex", record.evaluate(call)) << record.name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Records, EveryComplexOp, ::testing::ValuesIn(complexNames()),
+                         [](const auto& test) { return test.param; });
 INSTANTIATE_TEST_SUITE_P(Records, EveryOp, ::testing::ValuesIn(recordedNames()),
                          [](const auto& test) { return test.param; });
 INSTANTIATE_TEST_SUITE_P(Records, EveryMixingOp, ::testing::ValuesIn(recordedNames(true)),

@@ -92,7 +92,7 @@ TEST_F(Npy, NamesWhatIsWrongWithAFile) {
                loadShape("'<f4'", "(1000000000000000,)"));
   EXPECT_ERROR(BAD_SHAPE, "overflows", loadShape("'<f4'", "(4294967296, 4294967296)"));
   EXPECT_ERROR(BAD_SHAPE, "negative extent", loadShape("'<f4'", "(-1,)"));
-  for (const char* descr : {"'|O'", "'<c8'", "'<U3'", "'<f16'", "'<'", "[('a', '<f4')]"}) {
+  for (const char* descr : {"'|O'", "'<c32'", "'<U3'", "'<f16'", "'<'", "[('a', '<f4')]"}) {
     EXPECT_ERROR(BAD_DATA_TYPE, "not supported", loadShape(descr, "()")) << descr;
   }
 }

@@ -138,7 +138,7 @@ TEST(Vmap, GivesEveryOpAndItsGradientAsALoopWould) {
           const NDArray& x = call.inputs[i];
           if (x.isWeakScalar() || (chosen != 0 && chosen != i + 1)) continue;
           places.push_back(i);
-          batches.push_back(ops::stack({x, isFloat(x.dataType()) ? x * 0.75 : x}));
+          batches.push_back(ops::stack({x, isInexact(x.dataType()) ? x * 0.75 : x}));
         }
         const ArrayFunction op = [&](const Arrays& slices) {
           OpCall own = call;

@@ -45,10 +45,11 @@ tandem_add_run(Device.AMissingBackEndIsNamed use_device "CUDA is unavailable.*/m
   TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND=/missing.so)
 # A copy of the library that has no back end beside it.
 set(alone ${CMAKE_CURRENT_BINARY_DIR}/without_back_end)
-add_custom_command(TARGET use_device POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory ${alone}
-  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:tandem> ${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
+add_custom_command(OUTPUT ${alone}/libtandem.so DEPENDS tandem COMMAND ${CMAKE_COMMAND} -E make_directory ${alone}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:tandem> ${alone}/libtandem.so)
+add_custom_target(library_without_back_end ALL DEPENDS ${alone}/libtandem.so)
 tandem_add_run(Device.ABuildWithoutNvccSaysHowToGetCuda use_device "built without its CUDA back end.*nvcc on PATH"
-  TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= LD_PRELOAD=${alone}/$<TARGET_SONAME_FILE_NAME:tandem>)
+  TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= LD_PRELOAD=${alone}/libtandem.so)
 if(TANDEM_HAS_CUDA)
   tandem_add_run(Device.AMissingDriverOrCardIsNamed use_device "no NVIDIA driver|cannot find a CUDA device"
     TANDEM_DEVICE=cuda TANDEM_CUDA_BACKEND= CUDA_VISIBLE_DEVICES=-1)

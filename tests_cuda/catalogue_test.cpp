@@ -22,6 +22,10 @@ INSTANTIATE_TEST_SUITE_P(Derivatives, CatalogueOnDevice, ::testing::ValuesIn(der
                          [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Networks, CatalogueOnDevice, ::testing::ValuesIn(networkCases()),
                          [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Complex, CatalogueOnDevice, ::testing::ValuesIn(complexCases()),
+                         [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Fourier, CatalogueOnDevice, ::testing::ValuesIn(fourierCases()),
+                         [](const auto& test) { return test.param.name; });
 INSTANTIATE_TEST_SUITE_P(Matrices, CatalogueOnDevice, ::testing::ValuesIn(matrixCases()),
                          [](const auto& test) { return test.param.name; });
 

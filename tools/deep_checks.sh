@@ -84,3 +84,20 @@ compare_with_aarch64() {
   diff "$cross/native.txt" "$cross/emulated.txt"
   echo "All $(wc -l <"$cross/native.txt") results have the same bits."
 }
+
+# Usage: run_standard_suite CHECKOUT [PYTEST OPTIONS]
+run_standard_suite() {
+  if [[ ! -d ${1:-}/array_api_tests || ! -d $1/array-api/src ]]; then
+    echo "./dev: name a folder from: git clone --recursive https://github.com/data-apis/array-api-tests" >&2
+    exit 1
+  fi
+  local suite
+  suite=$(realpath "$1")
+  configure_with_python
+  make_targets tandem_python
+  ln -sfn "$suite" "$root/build/standard-suite"
+  need_venv standard build/standard-suite
+  cd "$suite" || exit
+  ARRAY_API_TESTS_MODULE=tandem ARRAY_API_TESTS_VERSION=2025.12 PYTHONPATH=$build/python \
+    "$root/build/standard-venv/bin/python" -m pytest array_api_tests --disable-deadline "${@:2}"
+}

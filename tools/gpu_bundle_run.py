@@ -73,7 +73,7 @@ class Parts:
         self._emulator = emulator
         self._needs_gpu = "it needs a GPU" if emulator else None
         self._needs_torch = None if importlib.util.find_spec("torch") else "this Python has no PyTorch"
-        # Python's module finds cuBLAS and cuSOLVER in pip's packages by itself, and C++ programs are told.
+        # Python's module finds NVIDIA's libraries in pip's packages by itself, and C++ programs are told.
         wheels = [folder for entry in sys.path for folder in glob.glob(f"{glob.escape(entry)}/nvidia/*/lib")]
         self._native = {"LD_LIBRARY_PATH": library_path(*wheels)} if wheels else {}
 

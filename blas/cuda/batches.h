@@ -49,6 +49,6 @@ class ScratchMatrices {
 
 /// Fills each matrix of `to` from the top left corner of its counterpart in `from`, or of that one's transpose.
 void copyMatrices(const LaunchContext& context, const blas::MatrixBatch& from, bool transposes,
-                  const blas::MatrixBatch& to);
+                  const blas::MatrixBatch& to, bool conjugates = false);
 
 }  // namespace tandem::internal::cuda

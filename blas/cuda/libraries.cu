@@ -106,6 +106,9 @@ void* symbolIn(Library library, const char* name) {
   if (library == Library::CUBLAS) {
     static void* const cublas = load("cublas", TND_LIBRARY_FILE("cublas", CUBLAS_VER_MAJOR));
     symbol = dlsym(cublas, name);
+  } else if (library == Library::CUFFT) {
+    static void* const cufft = load("cufft", TND_LIBRARY_FILE("cufft", CUFFT_VER_MAJOR));
+    symbol = dlsym(cufft, name);
   } else if (library == Library::NVRTC) {
     static void* const nvrtc = loadNvrtc();
     symbol = dlsym(nvrtc, name);
@@ -120,10 +123,13 @@ void* symbolIn(Library library, const char* name) {
 void checkStatus(Library library, const char* name, int status) {
   // The other functions set up a handle, or ask for the size of a workspace.
   const auto isNamed = [=](const char* part) { return std::strstr(name, part) != nullptr; };
-  if (status == 0 && !isNamed("Create") && !isNamed("Destroy") && !isNamed("Set") && !isNamed("_bufferSize"))
+  if (status == 0 && !isNamed("Create") && !isNamed("Destroy") && !isNamed("Set") && !isNamed("MakePlan") &&
+      !isNamed("_bufferSize"))
     detail::countLaunch();
   if (status == 0) return;
-  const int noMemory = library == Library::CUBLAS ? int{CUBLAS_STATUS_ALLOC_FAILED} : int{CUSOLVER_STATUS_ALLOC_FAILED};
+  const int noMemory = library == Library::CUBLAS  ? int{CUBLAS_STATUS_ALLOC_FAILED}
+                       : library == Library::CUFFT ? int{CUFFT_ALLOC_FAILED}
+                                                   : int{CUSOLVER_STATUS_ALLOC_FAILED};
   if (status == noMemory) fail(Status::OUT_OF_MEMORY, name, " is out of device memory");
   fail(Status::KERNEL_FAILURE, name, " failed with status ", status);
 }

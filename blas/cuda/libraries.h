@@ -1,17 +1,19 @@
-// cuBLAS, cuSOLVER, cuDNN and NVRTC are loaded on first use, so that the back end works without them until then.
+// cuBLAS, cuSOLVER, cuFFT, cuDNN and NVRTC are loaded on first use, so that the back end works without them until then.
 #pragma once
 
 #include <cublas_v2.h>
+#include <cufft.h>
 #include <cusolverDn.h>
 
 #include <mutex>
 #include <tuple>
 
 #include "array/cuda/runtime.h"
+#include "blas/precision.h"
 
 namespace tandem::internal::cuda {
 
-enum class Library : uint8_t { CUBLAS, CUSOLVER, NVRTC };
+enum class Library : uint8_t { CUBLAS, CUSOLVER, CUFFT, NVRTC };
 
 /// Returns cuDNN 9, or null.
 void* loadCudnn();
@@ -26,7 +28,9 @@ struct LibraryFunction;
 
 template <class Result, class... Parameters>
 struct LibraryFunction<Result(Parameters...)> {
-  static constexpr Library kLibrary = std::is_same_v<Result, cublasStatus_t> ? Library::CUBLAS : Library::CUSOLVER;
+  static constexpr Library kLibrary = std::is_same_v<Result, cublasStatus_t> ? Library::CUBLAS
+                                      : std::is_same_v<Result, cufftResult>  ? Library::CUFFT
+                                                                             : Library::CUSOLVER;
 
   const char* name;
 
@@ -39,9 +43,28 @@ struct LibraryFunction<Result(Parameters...)> {
 #define TND_LIBRARY(function) \
   ::tandem::internal::cuda::LibraryFunction<decltype(function)> { #function }
 
-/// A routine of cuSOLVER in T's precision, by the part of its name after the letter for that.
-#define TND_SOLVER(T, routine) \
-  std::get<std::is_same_v<T, double>>(std::tuple(TND_LIBRARY(cusolverDnS##routine), TND_LIBRARY(cusolverDnD##routine)))
+/// Calls `run` with a zero of the libraries' type for a dtype. Throws BAD_DATA_TYPE unless it is float32 or wider.
+template <class Run>
+void withElement(DataType type, const Run& run) {
+  if (type == DataType::COMPLEX64) return run(cuComplex{});
+  if (type == DataType::COMPLEX128) return run(cuDoubleComplex{});
+  blas::withType(type, run);
+}
+
+template <class T>
+inline constexpr bool kIsComplex = !std::is_floating_point_v<T>;
+/// The type of T's parts.
+template <class T>
+using PartOf = std::conditional_t<sizeof(T) == (kIsComplex<T> ? 8 : 4), float, double>;
+
+/// A routine for elements of type T, by the parts of its name around the letter for that. Some have another name for
+/// complex numbers.
+#define TND_ROUTINE(T, prefix, ofReal, ofComplex)                                                                   \
+  std::get<2 * kIsComplex<T> + std::is_same_v<PartOf<T>, double>>(                                                  \
+      std::tuple(TND_LIBRARY(prefix##S##ofReal), TND_LIBRARY(prefix##D##ofReal), TND_LIBRARY(prefix##C##ofComplex), \
+                 TND_LIBRARY(prefix##Z##ofComplex)))
+#define TND_BLAS(T, routine) TND_ROUTINE(T, cublas, routine, routine)
+#define TND_SOLVER(T, routine) TND_ROUTINE(T, cusolverDn, routine, routine)
 
 inline cublasOperation_t transposeIf(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 

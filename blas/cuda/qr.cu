@@ -56,24 +56,25 @@ void factorEach(const LaunchContext& context, const MatrixBatch& a, const Matrix
   int toFactor = 0;
   int toForm = 0;
   TND_SOLVER(T, geqrf_bufferSize)(handle, m, n, a.at<T>(0), m, &toFactor);
-  TND_SOLVER(T, orgqr_bufferSize)(handle, m, narrow(q.cols), k, q.at<T>(0), m, scales->at<T>(0), &toForm);
+  TND_ROUTINE(T, cusolverDn, orgqr_bufferSize, ungqr_bufferSize)(handle, m, narrow(q.cols), k, q.at<T>(0), m,
+                                                                 scales->at<T>(0), &toForm);
   const int size = std::max(toFactor, toForm);
   const Scratch work(context, size * int64_t{sizeof(T)});
   for (int64_t i = 0; i < a.count; ++i)
     TND_SOLVER(T, geqrf)(handle, m, n, a.at<T>(i), m, scales->at<T>(i), work.as<T>(), size, status.as<int>());
   copyMatrices(context, a, false, {q.type, q.data, q.count, q.rows, k, q.stride});
   for (int64_t i = 0; i < a.count; ++i)
-    TND_SOLVER(T, orgqr)(handle, m, narrow(q.cols), k, q.at<T>(i), m, scales->at<T>(i), work.as<T>(), size,
-                         status.as<int>());
+    TND_ROUTINE(T, cusolverDn, orgqr, ungqr)(handle, m, narrow(q.cols), k, q.at<T>(i), m, scales->at<T>(i),
+                                             work.as<T>(), size, status.as<int>());
 }
 
 }  // namespace
 
 void qr(const LaunchContext& context, const QrParams& params) {
   const MatrixBatch& a = params.a;
-  if (a.count > 1 && std::max(a.rows, a.cols) <= 16 * std::min<int64_t>(a.count, 16))
+  if (a.count > 1 && !isComplex(a.type) && std::max(a.rows, a.cols) <= 16 * std::min<int64_t>(a.count, 16))
     return factorManySmall(context, a, params.q);
-  blas::withType(a.type, [&]<class T>(T) { factorEach<T>(context, a, params.q); });
+  withElement(a.type, [&]<class T>(T) { factorEach<T>(context, a, params.q); });
 }
 
 }  // namespace tandem::internal::cuda

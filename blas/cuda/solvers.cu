@@ -5,12 +5,9 @@
 #include "blas/cuda/libraries.h"
 #include "blas/cuda/routines.h"
 
-#include "blas/precision.h"
-
 namespace tandem::internal::cuda {
 namespace {
 
-using blas::inPrecision;
 using blas::MatrixBatch;
 
 // The batched routines are for many small matrices, and slow on a few large ones.
@@ -24,31 +21,27 @@ void solveTriangular(const LaunchContext& context, const MatrixBatch& a, blas::T
                      const MatrixBatch& b) {
   const BlasHandle handle(context);
   const auto call = [&]<class T>(T, const auto& function, auto matrices, auto sides, auto... count) {
-    const T one = 1;
+    const T one{1};
     function(handle, CUBLAS_SIDE_LEFT, triangle.lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
              transposeIf(triangle.transposed), triangle.unitDiagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
              narrow(b.rows), narrow(b.cols), &one, matrices, narrow(a.rows), sides, narrow(b.rows), count...);
   };
-  if (suitsBatch(a)) {
-    const Addresses matrices(context, a);
-    const Addresses sides(context, b);
-    return inPrecision(a.type, TND_LIBRARY(cublasStrsmBatched), TND_LIBRARY(cublasDtrsmBatched),
-                       [&]<class T>(T zero, const auto& function) {
-                         inBatches(a.count, [&](int64_t first, int count) {
-                           call(zero, function, matrices.from<T>(first), sides.from<T>(first), count);
-                         });
-                       });
-  }
-  inPrecision(a.type, TND_LIBRARY(cublasStrsm_v2), TND_LIBRARY(cublasDtrsm_v2),
-              [&]<class T>(T zero, const auto& function) {
-                for (int64_t i = 0; i < a.count; ++i) call(zero, function, a.at<T>(i), b.at<T>(i));
-              });
+  withElement(a.type, [&]<class T>(T zero) {
+    if (suitsBatch(a)) {
+      const Addresses matrices(context, a);
+      const Addresses sides(context, b);
+      return inBatches(a.count, [&](int64_t first, int count) {
+        call(zero, TND_BLAS(T, trsmBatched), matrices.from<T>(first), sides.from<T>(first), count);
+      });
+    }
+    for (int64_t i = 0; i < a.count; ++i) call(zero, TND_BLAS(T, trsm_v2), a.at<T>(i), b.at<T>(i));
+  });
 }
 
 void cholesky(const LaunchContext& context, const MatrixBatch& a, int32_t* statuses) {
   const SolverHandle handle(context);
   const int n = narrow(a.rows);
-  blas::withType(a.type, [&]<class T>(T) {
+  withElement(a.type, [&]<class T>(T) {
     if (suitsBatch(a)) {
       const Addresses matrices(context, a);
       return inBatches(a.count, [&](int64_t first, int count) {
@@ -70,15 +63,14 @@ void lu(const LaunchContext& context, const MatrixBatch& a, int32_t* pivots, int
   if (suitsBatch(a)) {
     const BlasHandle handle(context);
     const Addresses matrices(context, a);
-    return inPrecision(a.type, TND_LIBRARY(cublasSgetrfBatched), TND_LIBRARY(cublasDgetrfBatched),
-                       [&]<class T>(T, const auto& function) {
-                         inBatches(a.count, [&](int64_t first, int count) {
-                           function(handle, n, matrices.from<T>(first), n, pivots + first * n, statuses + first, count);
-                         });
-                       });
+    return withElement(a.type, [&]<class T>(T) {
+      inBatches(a.count, [&](int64_t first, int count) {
+        TND_BLAS(T, getrfBatched)(handle, n, matrices.from<T>(first), n, pivots + first * n, statuses + first, count);
+      });
+    });
   }
   const SolverHandle handle(context);
-  blas::withType(a.type, [&]<class T>(T) {
+  withElement(a.type, [&]<class T>(T) {
     int size = 0;
     TND_SOLVER(T, getrf_bufferSize)(handle, m, n, a.at<T>(0), m, &size);
     const Scratch work(context, size * int64_t{sizeof(T)});

@@ -1,4 +1,4 @@
-// The SVD and the symmetric eigenproblem. Many small matrices go through Jacobi's method in one call. The others, and
+// The SVD and the Hermitian eigenproblem. Many small matrices go through Jacobi's method in one call. The others, and
 // any for which that does not converge, go one by one through the routines that LAPACK has too.
 //
 // cuSOLVER promises nothing for a matrix that is not finite, or whose squares leave the range. So such a one is first
@@ -9,7 +9,6 @@
 #include "blas/cuda/batches.h"
 #include "blas/cuda/libraries.h"
 #include "blas/cuda/routines.h"
-#include "blas/precision.h"
 
 namespace tandem::internal::cuda {
 namespace {
@@ -18,14 +17,18 @@ using blas::MatrixBatch;
 
 constexpr int kNotFinite = INT32_MIN;
 
-/// A block takes a matrix, and notes the exponent that it has taken off.
+/// A block takes a matrix, and notes the exponent that it has taken off. `parts` rows of `a` make a row of the matrix.
 template <class T>
-__global__ void __launch_bounds__(kBlockThreads) tameKernel(MatrixBatch a, bool onlyLower, int* exponents) {
+__global__ void __launch_bounds__(kBlockThreads) tameKernel(MatrixBatch a, int parts, bool onlyLower, int* exponents) {
   constexpr int kSafeExponent = sizeof(T) == 4 ? 30 : 250;
   __shared__ T greatest[kBlockThreads];
   for (int64_t matrix = blockIdx.x; matrix < a.count; matrix += gridDim.x) {
     T* values = reinterpret_cast<T*>(a.data) + matrix * a.stride;
-    const auto isUsed = [&](int64_t at) { return !onlyLower || at % a.rows >= at / a.rows; };
+    const auto isUsed = [&](int64_t at) {
+      // The diagonal of a Hermitian matrix is real.
+      const int64_t diagonal = at / a.rows * parts;
+      return !onlyLower || at % a.rows == diagonal || at % a.rows >= diagonal + parts;
+    };
     T own = 0;
     for (int64_t at = threadIdx.x; at < a.rows * a.cols; at += kBlockThreads) {
       if (isUsed(at)) own = isnan(values[at]) ? static_cast<T>(INFINITY) : fmax(own, fabs(values[at]));
@@ -60,20 +63,27 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
+// Returns complex matrices as real ones of twice the rows.
+MatrixBatch partsOf(const MatrixBatch& a) {
+  const int parts = isComplex(a.type) ? 2 : 1;
+  return {partTypeOf(a.type), a.data, a.count, a.rows * parts, a.cols, a.stride * parts};
+}
+
 // Calls `decompose` while `a` is tame. Vectors with null data are not wanted.
 template <class T, class Decompose>
 void whileTame(const LaunchContext& context, const MatrixBatch& a, bool onlyLower, const MatrixBatch& values,
                std::initializer_list<MatrixBatch> vectors, const Decompose& decompose) {
   const Scratch exponents(context, a.count * int64_t{sizeof(int)});
-  launch(context, tameKernel<T>, blocksFor(context, a.count), a, onlyLower, exponents.as<int>());
+  launch(context, tameKernel<PartOf<T>>, blocksFor(context, a.count), partsOf(a), kIsComplex<T> ? 2 : 1, onlyLower,
+         exponents.as<int>());
   decompose();
   const auto restore = [&](const MatrixBatch& results, bool areValues) {
-    launchOver(context, restoreKernel<T>, results.count * results.stride, results, areValues,
+    launchOver(context, restoreKernel<PartOf<T>>, results.count * results.stride, results, areValues,
                exponents.as<const int>());
   };
   restore(values, true);
   for (const MatrixBatch& some : vectors) {
-    if (some.data != nullptr) restore(some, false);
+    if (some.data != nullptr) restore(partsOf(some), false);
   }
 }
 
@@ -113,8 +123,8 @@ void svdByJacobi(const LaunchContext& context, const SvdParams& params) {
       jacobiSettings(TND_LIBRARY(cusolverDnCreateGesvdjInfo), TND_LIBRARY(cusolverDnDestroyGesvdjInfo));
   inBatches(a->count, [&](int64_t first, int count) {
     const auto call = [&](const auto& function, auto... rest) {
-      function(handle, mode, m, n, a->at<T>(first), m, params.values.at<T>(first), u->at<T>(first), m, v->at<T>(first),
-               n, rest..., settings.get(), count);
+      function(handle, mode, m, n, a->at<T>(first), m, params.values.at<PartOf<T>>(first), u->at<T>(first), m,
+               v->at<T>(first), n, rest..., settings.get(), count);
     };
     int size = 0;
     call(TND_SOLVER(T, gesvdjBatched_bufferSize), &size);
@@ -123,7 +133,7 @@ void svdByJacobi(const LaunchContext& context, const SvdParams& params) {
   });
   if (params.u.data == nullptr) return;
   copyMatrices(context, *u, false, params.u);
-  copyMatrices(context, *v, true, params.vh);
+  copyMatrices(context, *v, true, params.vh, /*conjugates=*/true);
 }
 
 // gesvd takes no wide matrix, so that goes as its transpose, whose u and vh change places.
@@ -148,7 +158,7 @@ void svdOfOne(const LaunchContext& context, const SvdParams& params) {
   int size = 0;
   TND_SOLVER(T, gesvd_bufferSize)(handle, m, n, &size);
   const Scratch work(context, size * int64_t{sizeof(T)});
-  TND_SOLVER(T, gesvd)(handle, job, job, m, n, a.at<T>(0), m, values.at<T>(0), u.at<T>(0), m, vh.at<T>(0), n,
+  TND_SOLVER(T, gesvd)(handle, job, job, m, n, a.at<T>(0), m, values.at<PartOf<T>>(0), u.at<T>(0), m, vh.at<T>(0), n,
                        work.as<T>(), size, nullptr, status);
 }
 
@@ -164,12 +174,12 @@ std::vector<int32_t> eighByJacobi(const LaunchContext& context, const EighParams
   inBatches(a.count, [&](int64_t first, int count) {
     const auto call = [&](const auto& function, auto... rest) {
       function(handle, modeFor(params.withVectors), CUBLAS_FILL_MODE_LOWER, n, a.at<T>(first), n,
-               params.values.at<T>(first), rest..., settings.get(), count);
+               params.values.at<PartOf<T>>(first), rest..., settings.get(), count);
     };
     int size = 0;
-    call(TND_SOLVER(T, syevjBatched_bufferSize), &size);
+    call(TND_ROUTINE(T, cusolverDn, syevjBatched_bufferSize, heevjBatched_bufferSize), &size);
     const Scratch work(context, size * int64_t{sizeof(T)});
-    call(TND_SOLVER(T, syevjBatched), work.as<T>(), size, params.statuses + first);
+    call(TND_ROUTINE(T, cusolverDn, syevjBatched, heevjBatched), work.as<T>(), size, params.statuses + first);
   });
   std::vector<int32_t> statuses = downloaded(context, params.statuses, a.count);
   for (int64_t i = 0; i < a.count; ++i) {
@@ -184,19 +194,19 @@ void eighOfOne(const LaunchContext& context, const EighParams& params, int64_t i
   const SolverHandle handle(context);
   const auto call = [&](const auto& function, auto... rest) {
     function(handle, modeFor(params.withVectors), CUBLAS_FILL_MODE_LOWER, n, params.a.at<T>(index), n,
-             params.values.at<T>(index), rest...);
+             params.values.at<PartOf<T>>(index), rest...);
   };
   int size = 0;
-  call(TND_SOLVER(T, syevd_bufferSize), &size);
+  call(TND_ROUTINE(T, cusolverDn, syevd_bufferSize, heevd_bufferSize), &size);
   const Scratch work(context, size * int64_t{sizeof(T)});
-  call(TND_SOLVER(T, syevd), work.as<T>(), size, params.statuses + index);
+  call(TND_ROUTINE(T, cusolverDn, syevd, heevd), work.as<T>(), size, params.statuses + index);
 }
 
 }  // namespace
 
 void svd(const LaunchContext& context, const SvdParams& params) {
   const MatrixBatch& a = params.a;
-  blas::withType(a.type, [&]<class T>(T) {
+  withElement(a.type, [&]<class T>(T) {
     whileTame<T>(context, a, false, params.values, {params.u, params.vh}, [&] {
       std::vector<int32_t> isLeft(a.count, 1);
       if (suitsJacobi(a)) {
@@ -214,7 +224,7 @@ void svd(const LaunchContext& context, const SvdParams& params) {
 
 void eigh(const LaunchContext& context, const EighParams& params) {
   const MatrixBatch& a = params.a;
-  blas::withType(a.type, [&]<class T>(T) {
+  withElement(a.type, [&]<class T>(T) {
     whileTame<T>(context, a, true, params.values, {params.withVectors ? a : MatrixBatch{}}, [&] {
       const std::vector<int32_t> isLeft =
           suitsJacobi(a) ? eighByJacobi<T>(context, params) : std::vector<int32_t>(a.count, 1);

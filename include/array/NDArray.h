@@ -35,7 +35,7 @@ class TND_API NDArray {
   NDArray(std::shared_ptr<DataBuffer> buffer, ShapeInfo shapeInfo, int64_t offset = 0);
   /// Makes a weak scalar: like a literal in NumPy, it takes the dtype of the arrays that it is combined with.
   template <class T>
-    requires Element<T> && std::is_arithmetic_v<T>
+    requires(Element<T> && std::is_arithmetic_v<T>) || ComplexNumber<T>
   NDArray(T value) : NDArray(weakScalar(dataTypeOf<T>, &value)) {}
 
   NDArray(const NDArray&) = default;
@@ -45,7 +45,7 @@ class TND_API NDArray {
   NDArray& operator=(NDArray&& other) & noexcept;
   // `x = 5.0` would turn a matrix into a scalar. Fill it with assign(), or rebind it to `NDArray(5.0)`.
   template <class T>
-    requires std::is_arithmetic_v<T>
+    requires std::is_arithmetic_v<T> || ComplexNumber<T>
   NDArray& operator=(T) = delete;
   ~NDArray() = default;
 
@@ -89,7 +89,7 @@ class TND_API NDArray {
   // Elements. One index counts elements in C order, and several are coordinates. Negative ones count from the end.
 
   /// Returns an element as a T. With no index, the array must have exactly one element. Throws if an index is out of
-  /// range, or if T is an integer type that cannot hold the value.
+  /// range, if T is an integer type that cannot hold the value, or if the array is complex and T is a real number.
   template <Element T, std::integral... Indices>
   T e(Indices... indices) const {
     const std::array<int64_t, sizeof...(indices)> positions{Index(indices).position_...};

@@ -18,6 +18,10 @@
 // clang-format on
 #define TND_NUMERIC_TYPES(F, ...) TND_INTEGER_TYPES(F, __VA_ARGS__) TND_FLOAT_TYPES(F, __VA_ARGS__)
 #define TND_ALL_TYPES(F, ...) F(bool, __VA_ARGS__) TND_NUMERIC_TYPES(F, __VA_ARGS__)
+// The lists above have only real types. These three need <complex>, which <tandem.h> includes.
+#define TND_COMPLEX_TYPES(F, ...) F(::std::complex<float>, __VA_ARGS__) F(::std::complex<double>, __VA_ARGS__)
+#define TND_FLOAT_AND_COMPLEX_TYPES(F, ...) TND_FLOAT_TYPES(F, __VA_ARGS__) TND_COMPLEX_TYPES(F, __VA_ARGS__)
+#define TND_ALL_AND_COMPLEX_TYPES(F, ...) TND_ALL_TYPES(F, __VA_ARGS__) TND_COMPLEX_TYPES(F, __VA_ARGS__)
 
 /// The DataTypeSet of a type list: `TND_TYPE_SET(TND_FLOAT_TYPES)`.
 #define TND_TYPE_SET(TYPES) ::tandem::DataTypeSet(TND_DETAIL_LIST(TYPES){})
@@ -63,6 +67,11 @@ class DataTypeSet {
 
   /// Returns whether the set holds the dtype.
   constexpr bool contains(DataType type) const { return (mask_ & bit(type)) != 0; }
+  /// Returns these dtypes and the others.
+  constexpr DataTypeSet with(DataTypeSet others) const {
+    others.mask_ |= mask_;
+    return others;
+  }
   /// Returns the dtypes that are not in `others`.
   constexpr DataTypeSet without(DataTypeSet others) const {
     others.mask_ = mask_ & ~others.mask_;

@@ -48,7 +48,7 @@ enum {
   TND_NAN_RESULT = 105 /* an op made a NaN while a check was open */
 };
 
-/* Dtype codes, which are libnd4j's. */
+/* Dtype codes, which for real types are libnd4j's. A complex number is its real part and then its imaginary part. */
 enum {
   TND_BOOL = 1,
   TND_FLOAT16 = 3,
@@ -62,7 +62,9 @@ enum {
   TND_UINT16 = 12,
   TND_UINT32 = 13,
   TND_UINT64 = 14,
-  TND_BFLOAT16 = 17
+  TND_BFLOAT16 = 17,
+  TND_COMPLEX64 = 30,
+  TND_COMPLEX128 = 31
 };
 
 /* File formats. */
@@ -130,7 +132,8 @@ int32_t tnd_array_storage(tnd_array a, int64_t* offset, int64_t* buffer_bytes, u
 int32_t tnd_array_map(tnd_array a, int32_t will_write, void** data);
 int32_t tnd_array_unmap(tnd_array a);
 /* Reads or writes one element, as a value of `dtype`. One index counts elements in C order, and several are
-   coordinates. Here and in tnd_array_read, a value that is out of an integer dtype's range is an error. */
+   coordinates. Here and in tnd_array_read, a value that is out of an integer dtype's range is an error, and
+   so is reading a complex number as a real one. */
 int32_t tnd_array_get(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, void* value);
 int32_t tnd_array_set(tnd_array a, const int64_t* indices, int32_t count, int32_t dtype, const void* value);
 /* Copies all the elements, in C order and as `dtype`, to exactly `bytes` of the caller's memory. Unlike a map, it
@@ -155,6 +158,7 @@ int32_t tnd_array_release(tnd_array a);
 /* Weak scalars, which take the other operand's dtype as a literal does in NumPy. */
 int32_t tnd_scalar_int(int64_t value, tnd_array* out);
 int32_t tnd_scalar_float(double value, tnd_array* out);
+int32_t tnd_scalar_complex(double real, double imag, tnd_array* out);
 /* A scalar stops being weak when it is written. */
 int32_t tnd_array_is_weak(tnd_array a, int32_t* is_weak);
 

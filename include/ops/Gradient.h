@@ -21,8 +21,8 @@ class TND_API Backward {
   /// Returns whether the gradient of this input is wanted.
   virtual bool needs(int input) const = 0;
   /// Sets an input's gradient. It is summed over the axes that the input was broadcast along, and in the end cast to
-  /// its dtype. Throws BAD_SHAPE if it does not broadcast with the input. Leaving out an input that is needed is an
-  /// error, so give 0 where that is the gradient.
+  /// its dtype; a real input takes the real part. Throws BAD_SHAPE if it does not broadcast with the input. Leaving out
+  /// an input that is needed is an error, so give 0 where that is the gradient.
   virtual void give(int input, const NDArray& gradient) = 0;
 
  protected:
@@ -37,7 +37,7 @@ enum class Keep : uint8_t {
   INPUTS,
   OUTPUTS,
   OTHER_INPUTS,  ///< The gradient of each input reads only the other inputs, as a product's does.
-  INDICES,       ///< The inputs that are not floats.
+  INDICES,       ///< The inputs of integers and bools.
   NOTHING,
 };
 
@@ -57,6 +57,10 @@ struct Gradient {
     std::function<void(const Context&, Backward&)> backward{};
   };
   Fused fused{};
+
+  /// A complex gradient is dOut times the conjugate of the derivative. Set this if the op is complex differentiable and
+  /// the rule takes no conjugates itself. It then gets the conjugate of dOut, and what it gives is conjugated.
+  bool holomorphic = false;
 
   /// Returns whether there is a rule.
   explicit operator bool() const { return backward != nullptr; }

@@ -32,7 +32,7 @@ enum class InputRole : uint8_t {
 
 struct OpInput {
   std::string name;
-  /// The dtypes that the op accepts, which for an operand means after promotion.
+  /// The dtypes that the op accepts, which for an operand means after promotion. By default, all real ones.
   DataTypeSet types = TND_TYPE_SET(TND_ALL_TYPES);
   /// Of several optional inputs, a caller gives the first ones. One of Arity::ANY comes last.
   Arity arity = Arity::ONE;
@@ -47,6 +47,9 @@ struct Accuracy {
   double float64 = 0;
   /// A string literal with full sentences, which say where the bound holds and what the ulp is taken of.
   std::string_view note{};
+  /// The same for each part of an elementwise op's complex results.
+  double complex64 = 0;
+  double complex128 = 0;
 };
 
 /// What a composite returns: one array, or one for each output.
@@ -120,6 +123,8 @@ struct OpDeclaration {
   std::function<void(Context&)> shape{};
   /// The dtype of an elementwise op's result, if it is not the promoted one.
   std::optional<DataType> resultType{};
+  /// Set this if that is the dtype of a complex operand's parts, as for its absolute value.
+  bool realResult = false;
   /// Throws if the inputs' values are invalid, as an index out of range is. It runs before anything is written.
   std::function<void(const Context&)> checkValues{};
 

@@ -7,7 +7,7 @@
 
 namespace tandem::ops {
 
-/// Returns x + y. Integers wrap, and for bools it is x or y.
+/// Returns x + y. Integers wrap, and for bools it is x or y. It takes complex numbers.
 TND_API NDArray add(const NDArray& x, const NDArray& y);
 TND_API void add(const NDArray& x, const NDArray& y, const NDArray& out);
 
@@ -26,7 +26,7 @@ TND_API NDArray clipbyvalue(const NDArray& x, double min, double max, Out out = 
 TND_API NDArray copysign(const NDArray& x, const NDArray& y);
 TND_API void copysign(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns x / y, as true division. Integers and bools are taken as float64.
+/// Returns x / y, as true division. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray divide(const NDArray& x, const NDArray& y);
 TND_API void divide(const NDArray& x, const NDArray& y, const NDArray& out);
 
@@ -58,39 +58,41 @@ TND_API void maximum(const NDArray& x, const NDArray& y, const NDArray& out);
 TND_API NDArray minimum(const NDArray& x, const NDArray& y);
 TND_API void minimum(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns x * y. Integers wrap, and for bools it is x and y.
+/// Returns x * y. Integers wrap, and for bools it is x and y. It takes complex numbers.
 TND_API NDArray multiply(const NDArray& x, const NDArray& y);
 TND_API void multiply(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns -x. Throws unless x holds integers or floats.
+/// Returns -x. It takes complex numbers. Throws unless x holds integers or floats, or complex numbers.
 TND_API NDArray negative(const NDArray& x);
 TND_API void negative(const NDArray& x, const NDArray& out);
 
 /// Returns the next value of the dtype after x, towards y. Integers and bools are taken as float64.
 TND_API NDArray nextafter(const NDArray& x, const NDArray& y, Out out = {});
 
-/// Returns a copy of x. Throws unless x holds integers or floats.
+/// Returns a copy of x. It takes complex numbers. Throws unless x holds integers or floats, or complex numbers.
 TND_API NDArray positive(const NDArray& x);
 TND_API void positive(const NDArray& x, const NDArray& out);
 
-/// Returns x to the power y, with C's special cases. Throws if an integer is raised to a negative integer. Throws
-/// unless x and y hold integers or floats.
+/// Returns x to the power y, with C's special cases. Throws if an integer is raised to a negative integer. It takes
+/// complex numbers. Throws unless x and y hold integers or floats, or complex numbers.
 TND_API NDArray pow(const NDArray& x, const NDArray& y);
 TND_API void pow(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns 1 / x. Integers and bools are taken as float64.
+/// Returns 1 / x. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray reciprocal(const NDArray& x);
 TND_API void reciprocal(const NDArray& x, const NDArray& out);
 
-/// Returns -1, 0 or 1, or NaN for NaN. Throws unless x holds integers or floats.
+/// Returns -1, 0 or 1, or NaN for NaN. For a complex x other than 0 it is x / abs(x). It takes complex numbers. Throws
+/// unless x holds integers or floats, or complex numbers.
 TND_API NDArray sign(const NDArray& x);
 TND_API void sign(const NDArray& x, const NDArray& out);
 
-/// Returns x times x. Throws unless x holds integers or floats.
+/// Returns x times x. It takes complex numbers. Throws unless x holds integers or floats, or complex numbers.
 TND_API NDArray square(const NDArray& x);
 TND_API void square(const NDArray& x, const NDArray& out);
 
-/// Returns x - y. Integers wrap. Throws unless x and y hold integers or floats.
+/// Returns x - y. Integers wrap. It takes complex numbers. Throws unless x and y hold integers or floats, or complex
+/// numbers.
 TND_API NDArray subtract(const NDArray& x, const NDArray& y);
 TND_API void subtract(const NDArray& x, const NDArray& y, const NDArray& out);
 

@@ -12,11 +12,11 @@ TND_API NDArray eye(int64_t rows, std::optional<int64_t> columns = {}, int64_t k
     DataType dtype = DataType::FLOAT32, Out out = {});
 
 /// Returns an array of one value, which is a 0-d array or a number. Unless a dtype is given, it has that array's, or
-/// float32. Throws if an integer dtype cannot hold the value.
+/// float32. Throws if an integer dtype cannot hold the value. It takes complex numbers.
 TND_API NDArray fill(List<int64_t> shape, const NDArray& value, std::optional<DataType> dtype = {}, Out out = {});
 
 /// Returns an array for each vector, with its values over the grid of them all. With `cartesian` the first two axes are
-/// exchanged, as with NumPy's 'xy'.
+/// exchanged, as with NumPy's 'xy'. It takes complex numbers.
 TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian = true);
 
 /// Returns an array with a new axis of extent depth, which holds `on` at each index and `off` elsewhere. Throws if an
@@ -24,16 +24,16 @@ TND_API std::vector<NDArray> meshgrid(List<NDArray> vectors, bool cartesian = tr
 TND_API NDArray onehot(const NDArray& indices, int64_t depth, int64_t axis = -1, double on = 1, double off = 0,
     DataType dtype = DataType::FLOAT32, Out out = {});
 
-/// Returns an array of ones of x's shape, and of its dtype unless one is given.
+/// Returns an array of ones of x's shape, and of its dtype unless one is given. It takes complex numbers.
 TND_API NDArray ones_as(const NDArray& x, std::optional<DataType> dtype = {}, Out out = {});
 
-/// Returns x's matrices with zeros above the diagonal that is k above the main one.
+/// Returns x's matrices with zeros above the diagonal that is k above the main one. It takes complex numbers.
 TND_API NDArray tril(const NDArray& x, int64_t k = 0, Out out = {});
 
-/// Returns x's matrices with zeros below the diagonal that is k above the main one.
+/// Returns x's matrices with zeros below the diagonal that is k above the main one. It takes complex numbers.
 TND_API NDArray triu(const NDArray& x, int64_t k = 0, Out out = {});
 
-/// Returns an array of zeros of x's shape, and of its dtype unless one is given.
+/// Returns an array of zeros of x's shape, and of its dtype unless one is given. It takes complex numbers.
 TND_API NDArray zeros_as(const NDArray& x, std::optional<DataType> dtype = {}, Out out = {});
 
 }  // namespace tandem::ops

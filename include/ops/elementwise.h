@@ -7,32 +7,32 @@
 
 namespace tandem::ops {
 
-/// Returns the absolute value of x. That of the lowest integer is itself.
+/// Returns the absolute value of x. That of the lowest integer is itself. It takes complex numbers.
 TND_API NDArray abs(const NDArray& x);
 TND_API void abs(const NDArray& x, const NDArray& out);
 
-/// Returns the inverse of cos. Integers and bools are taken as float64.
+/// Returns the inverse of cos. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray acos(const NDArray& x);
 TND_API void acos(const NDArray& x, const NDArray& out);
 
-/// Returns the inverse of cosh. Integers and bools are taken as float64.
+/// Returns the inverse of cosh. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray acosh(const NDArray& x);
 TND_API void acosh(const NDArray& x, const NDArray& out);
 
 /// Returns x rounded to so many decimals, or for a negative number to tens, hundreds and so on, with ties to even. As
-/// in NumPy, floats are scaled first, and that rounds too. Integers are exact, and wrap. Throws unless x holds integers
-/// or floats.
+/// in NumPy, floats are scaled first, and that rounds too. Integers are exact, and wrap. It takes complex numbers.
+/// Throws unless x holds integers or floats, or complex numbers.
 TND_API NDArray around(const NDArray& x, int64_t decimals = 0, Out out = {});
 
-/// Returns the inverse of sin. Integers and bools are taken as float64.
+/// Returns the inverse of sin. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray asin(const NDArray& x);
 TND_API void asin(const NDArray& x, const NDArray& out);
 
-/// Returns the inverse of sinh. Integers and bools are taken as float64.
+/// Returns the inverse of sinh. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray asinh(const NDArray& x);
 TND_API void asinh(const NDArray& x, const NDArray& out);
 
-/// Returns the inverse of tan. Integers and bools are taken as float64.
+/// Returns the inverse of tan. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray atan(const NDArray& x);
 TND_API void atan(const NDArray& x, const NDArray& out);
 
@@ -40,7 +40,7 @@ TND_API void atan(const NDArray& x, const NDArray& out);
 TND_API NDArray atan2(const NDArray& y, const NDArray& x);
 TND_API void atan2(const NDArray& y, const NDArray& x, const NDArray& out);
 
-/// Returns the inverse of tanh. Integers and bools are taken as float64.
+/// Returns the inverse of tanh. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray atanh(const NDArray& x);
 TND_API void atanh(const NDArray& x, const NDArray& out);
 
@@ -52,15 +52,15 @@ TND_API void cbrt(const NDArray& x, const NDArray& out);
 TND_API NDArray ceil(const NDArray& x);
 TND_API void ceil(const NDArray& x, const NDArray& out);
 
-/// Returns the cosine of x radians. Integers and bools are taken as float64.
+/// Returns the cosine of x radians. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray cos(const NDArray& x);
 TND_API void cos(const NDArray& x, const NDArray& out);
 
-/// Returns the hyperbolic cosine. Integers and bools are taken as float64.
+/// Returns the hyperbolic cosine. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray cosh(const NDArray& x);
 TND_API void cosh(const NDArray& x, const NDArray& out);
 
-/// Returns the exponential of x. Integers and bools are taken as float64.
+/// Returns the exponential of x. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray exp(const NDArray& x);
 TND_API void exp(const NDArray& x, const NDArray& out);
 
@@ -68,7 +68,7 @@ TND_API void exp(const NDArray& x, const NDArray& out);
 TND_API NDArray exp2(const NDArray& x);
 TND_API void exp2(const NDArray& x, const NDArray& out);
 
-/// Returns exp(x) - 1. Integers and bools are taken as float64.
+/// Returns exp(x) - 1. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray expm1(const NDArray& x);
 TND_API void expm1(const NDArray& x, const NDArray& out);
 
@@ -80,19 +80,19 @@ TND_API void floor(const NDArray& x, const NDArray& out);
 TND_API NDArray hypot(const NDArray& x, const NDArray& y);
 TND_API void hypot(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns the natural logarithm of x. Integers and bools are taken as float64.
+/// Returns the natural logarithm of x. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray log(const NDArray& x);
 TND_API void log(const NDArray& x, const NDArray& out);
 
-/// Returns the logarithm of x to base 10. Integers and bools are taken as float64.
+/// Returns the logarithm of x to base 10. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray log10(const NDArray& x);
 TND_API void log10(const NDArray& x, const NDArray& out);
 
-/// Returns log(1 + x). Integers and bools are taken as float64.
+/// Returns log(1 + x). It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray log1p(const NDArray& x);
 TND_API void log1p(const NDArray& x, const NDArray& out);
 
-/// Returns the logarithm of x to base 2. Integers and bools are taken as float64.
+/// Returns the logarithm of x to base 2. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray log2(const NDArray& x);
 TND_API void log2(const NDArray& x, const NDArray& out);
 
@@ -100,7 +100,7 @@ TND_API void log2(const NDArray& x, const NDArray& out);
 TND_API NDArray logaddexp(const NDArray& x, const NDArray& y);
 TND_API void logaddexp(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns the nearest integer, with ties to even.
+/// Returns the nearest integer, with ties to even. It takes complex numbers.
 TND_API NDArray rint(const NDArray& x);
 TND_API void rint(const NDArray& x, const NDArray& out);
 
@@ -112,23 +112,23 @@ TND_API void round(const NDArray& x, const NDArray& out);
 TND_API NDArray rsqrt(const NDArray& x);
 TND_API void rsqrt(const NDArray& x, const NDArray& out);
 
-/// Returns the sine of x radians. Integers and bools are taken as float64.
+/// Returns the sine of x radians. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray sin(const NDArray& x);
 TND_API void sin(const NDArray& x, const NDArray& out);
 
-/// Returns the hyperbolic sine. Integers and bools are taken as float64.
+/// Returns the hyperbolic sine. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray sinh(const NDArray& x);
 TND_API void sinh(const NDArray& x, const NDArray& out);
 
-/// Returns the square root of x. Integers and bools are taken as float64.
+/// Returns the square root of x. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray sqrt(const NDArray& x);
 TND_API void sqrt(const NDArray& x, const NDArray& out);
 
-/// Returns the tangent of x radians. Integers and bools are taken as float64.
+/// Returns the tangent of x radians. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray tan(const NDArray& x);
 TND_API void tan(const NDArray& x, const NDArray& out);
 
-/// Returns the hyperbolic tangent. Integers and bools are taken as float64.
+/// Returns the hyperbolic tangent. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray tanh(const NDArray& x);
 TND_API void tanh(const NDArray& x, const NDArray& out);
 

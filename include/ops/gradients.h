@@ -86,7 +86,7 @@ TND_API NDArray reduce_variance_bp(const NDArray& x, const NDArray& dOut, List<i
 /// bools are taken as float64.
 TND_API NDArray softmax_bp(const NDArray& x, const NDArray& dOut, int64_t axis = -1, Out out = {});
 
-/// Returns a copy of x that a tape takes as a constant.
+/// Returns a copy of x that a tape takes as a constant. It takes complex numbers.
 TND_API NDArray stop_gradient(const NDArray& x, Out out = {});
 
 /// Returns the gradients of subtract(x, y), each summed back to its operand's shape. dOut broadcasts to the result, is

@@ -7,11 +7,12 @@
 
 namespace tandem::ops {
 
-/// Returns whether isclose holds of all elements. Integers and bools are taken as float64.
+/// Returns whether isclose holds of all elements. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray allclose(const NDArray& x, const NDArray& y, double rtol = 1e-05, double atol = 1e-08,
     bool equalNan = false, Out out = {});
 
-/// Returns whether x and y have the same shape and equal elements. With equalNan, NaNs equal each other.
+/// Returns whether x and y have the same shape and equal elements. With equalNan, NaNs equal each other. It takes
+/// complex numbers.
 TND_API NDArray array_equal(const NDArray& x, const NDArray& y, bool equalNan = false, Out out = {});
 
 /// Returns the bits that both x and y have. Throws unless x and y hold integers or bools.
@@ -39,7 +40,7 @@ TND_API void bitwise_right_shift(const NDArray& x, const NDArray& y, const NDArr
 TND_API NDArray bitwise_xor(const NDArray& x, const NDArray& y);
 TND_API void bitwise_xor(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns whether x == y. Integers compare exactly, whatever their dtypes.
+/// Returns whether x == y. Integers compare exactly, whatever their dtypes. It takes complex numbers.
 TND_API NDArray equals(const NDArray& x, const NDArray& y);
 TND_API void equals(const NDArray& x, const NDArray& y, const NDArray& out);
 
@@ -52,19 +53,20 @@ TND_API NDArray greater_equal(const NDArray& x, const NDArray& y);
 TND_API void greater_equal(const NDArray& x, const NDArray& y, const NDArray& out);
 
 /// Returns whether abs(x - y) is at most atol + rtol abs(y). An infinity is close only to itself, and a NaN only to
-/// another with equalNan. Integers and bools are taken as float64.
+/// another with equalNan. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray isclose(const NDArray& x, const NDArray& y, double rtol = 1e-05, double atol = 1e-08,
     bool equalNan = false, Out out = {});
 
-/// Returns whether x is neither NaN nor an infinity. Integers and bools are taken as float64.
+/// Returns whether x is neither NaN nor an infinity. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray isfinite(const NDArray& x);
 TND_API void isfinite(const NDArray& x, const NDArray& out);
 
-/// Returns whether x is an infinity. Integers and bools are taken as float64.
+/// Returns whether x, or a part of it, is an infinity. It takes complex numbers. Integers and bools are taken as
+/// float64.
 TND_API NDArray isinf(const NDArray& x);
 TND_API void isinf(const NDArray& x, const NDArray& out);
 
-/// Returns whether x is NaN. Integers and bools are taken as float64.
+/// Returns whether x, or a part of it, is NaN. It takes complex numbers. Integers and bools are taken as float64.
 TND_API NDArray isnan(const NDArray& x);
 TND_API void isnan(const NDArray& x, const NDArray& out);
 
@@ -92,11 +94,12 @@ TND_API void logical_or(const NDArray& x, const NDArray& y, const NDArray& out);
 TND_API NDArray logical_xor(const NDArray& x, const NDArray& y);
 TND_API void logical_xor(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns whether x != y. Integers compare exactly, whatever their dtypes.
+/// Returns whether x != y. Integers compare exactly, whatever their dtypes. It takes complex numbers.
 TND_API NDArray not_equals(const NDArray& x, const NDArray& y);
 TND_API void not_equals(const NDArray& x, const NDArray& y, const NDArray& out);
 
-/// Returns x where the condition is true, and otherwise y. Throws unless condition holds bools.
+/// Returns x where the condition is true, and otherwise y. It takes complex numbers. Throws unless condition holds
+/// bools.
 TND_API NDArray select(const NDArray& condition, const NDArray& x, const NDArray& y, Out out = {});
 
 /// Returns whether x's sign is negative, as that of -0 is. Integers and bools are taken as float64.

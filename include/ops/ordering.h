@@ -11,7 +11,7 @@ namespace tandem::ops {
 /// number.
 TND_API NDArray argsort(const NDArray& x, int64_t axis = -1, bool descending = false, Out out = {});
 
-/// Returns whether each element of x is among the values, or with `invert`, is not.
+/// Returns whether each element of x is among the values, or with `invert`, is not. It takes complex numbers.
 TND_API NDArray isin(const NDArray& x, const NDArray& values, bool invert = false, Out out = {});
 
 /// Returns the median over the axes, or over all, with linear interpolation. It sorts a copy of x. Integers and bools
@@ -54,11 +54,12 @@ TND_API std::pair<NDArray, NDArray> top_k(const NDArray& x, int64_t k, int64_t a
     Out values = {}, Out indices = {});
 
 /// Returns the distinct values in order, and how often each occurs. It is faster than unique, and gives -0 if x has
-/// both zeros.
+/// both zeros. It takes complex numbers.
 TND_API std::pair<NDArray, NDArray> unique_counts(const NDArray& x, bool equalNan = true, Out values = {},
     Out counts = {});
 
-/// Returns the distinct values in order. It is faster than unique, and gives -0 if x has both zeros.
+/// Returns the distinct values in order. It is faster than unique, and gives -0 if x has both zeros. It takes complex
+/// numbers.
 TND_API NDArray unique_values(const NDArray& x, bool equalNan = true, Out out = {});
 
 }  // namespace tandem::ops

@@ -16,17 +16,17 @@ TND_API NDArray cummax(const NDArray& x, std::optional<int64_t> axis = {}, Out o
 TND_API NDArray cummin(const NDArray& x, std::optional<int64_t> axis = {}, Out out = {});
 
 /// Returns the running products along the axis. Without one they run through all of x in C order, and keep its shape.
-/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits.
+/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits. It takes complex numbers.
 TND_API NDArray cumprod(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false,
     bool reverse = false, Out out = {});
 
 /// Returns the running sums along the axis. Without one they run through all of x in C order, and keep its shape.
-/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits.
+/// Exclusive ones leave out each element itself. Bools and small integers widen to 64 bits. It takes complex numbers.
 TND_API NDArray cumsum(const NDArray& x, std::optional<int64_t> axis = {}, bool exclusive = false, bool reverse = false,
     Out out = {});
 
 /// Returns the differences of neighbours along the axis, taken n times, after prepend and append have been joined to x.
-/// For bools it is whether they differ.
+/// For bools it is whether they differ. It takes complex numbers.
 TND_API NDArray diff(const NDArray& x, int64_t n = 1, int64_t axis = -1, Out out = {});
 
 }  // namespace tandem::ops

@@ -12,12 +12,12 @@ namespace tandem::ops {
 /// float64.
 TND_API NDArray cdist(const NDArray& a, const NDArray& b, double p = 2, Out out = {});
 
-/// Returns the coefficients of Pearson's correlation, in float64. Each row of x is a variable, or without `rowvar` each
-/// column. One variable gives a 0-d array.
+/// Returns the coefficients of Pearson's correlation, in double precision. Each row of x is a variable, or without
+/// `rowvar` each column. One variable gives a 0-d array. It takes complex numbers.
 TND_API NDArray corrcoef(const NDArray& x, bool rowvar = true, Out out = {});
 
-/// Returns the covariances, with the count less the correction as divisor, in float64. Each row of x is a variable, or
-/// without `rowvar` each column. One variable gives a 0-d array.
+/// Returns the covariances, with the count less the correction as divisor, in double precision. Each row of x is a
+/// variable, or without `rowvar` each column. One variable gives a 0-d array. It takes complex numbers.
 TND_API NDArray cov(const NDArray& x, bool rowvar = true, double correction = 1, Out out = {});
 
 /// Returns the number of x's elements in each bin, or the sum of their weights. A bin has its left edge, and the last
@@ -37,7 +37,7 @@ TND_API NDArray interp(const NDArray& x, const NDArray& xp, const NDArray& fp, s
     std::optional<double> right = {}, Out out = {});
 
 /// Returns x with numbers in place of its NaNs and infinities. The infinities' are by default the dtype's greatest and
-/// least.
+/// least. It takes complex numbers.
 TND_API NDArray nan_to_num(const NDArray& x, double nan = 0, std::optional<double> posinf = {},
     std::optional<double> neginf = {}, Out out = {});
 
@@ -54,7 +54,7 @@ TND_API NDArray nanargmin(const NDArray& x, List<int64_t> axes = {}, bool keepDi
 TND_API NDArray nanmax(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the mean of the elements that are not NaN, or NaN if all are. It is over the axes, or without any over all,
-/// and works on a copy of x.
+/// and works on a copy of x. It takes complex numbers.
 TND_API NDArray nanmean(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the least element that is not NaN, or NaN if all are. It is over the axes, or without any over all, and
@@ -62,19 +62,20 @@ TND_API NDArray nanmean(const NDArray& x, List<int64_t> axes = {}, bool keepDims
 TND_API NDArray nanmin(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the product of the elements that are not NaN. It is over the axes, or without any over all, and works on a
-/// copy of x.
+/// copy of x. It takes complex numbers.
 TND_API NDArray nanprod(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
-/// Returns the square root of nanvar. It is over the axes, or without any over all, and works on a copy of x.
+/// Returns the square root of nanvar. It is over the axes, or without any over all, and works on a copy of x. It takes
+/// complex numbers.
 TND_API NDArray nanstd(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, double correction = 0,
     Out out = {});
 
 /// Returns the sum of the elements that are not NaN. It is over the axes, or without any over all, and works on a copy
-/// of x.
+/// of x. It takes complex numbers.
 TND_API NDArray nansum(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the variance of the elements that are not NaN, with their count less the correction as divisor. It is over
-/// the axes, or without any over all, and works on a copy of x.
+/// the axes, or without any over all, and works on a copy of x. It takes complex numbers.
 TND_API NDArray nanvar(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, double correction = 0,
     Out out = {});
 

@@ -21,11 +21,12 @@ const Method kBinary[] = {{"eq", "equals"},         {"neq", "not_equals"},  {"gt
                           {"gte", "greater_equal"}, {"lt", "less"},         {"lte", "less_equal"},
                           {"maximum", "maximum"},   {"minimum", "minimum"}, {"and", "logical_and"},
                           {"or", "logical_or"},     {"xor", "logical_xor"}};
-const Method kUnary[] = {{"neg", "negative"},     {"abs", "abs"},      {"sign", "sign"},       {"sqrt", "sqrt"},
-                         {"square", "square"},    {"exp", "exp"},      {"log", "log"},         {"sin", "sin"},
-                         {"cos", "cos"},          {"tanh", "tanh"},    {"sigmoid", "sigmoid"}, {"relu", "relu"},
-                         {"floor", "floor"},      {"ceil", "ceil"},    {"not", "logical_not"}, {"isNaN", "isnan"},
-                         {"isInfinite", "isinf"}, {"like", "zeros_as"}};
+const Method kUnary[] = {{"neg", "negative"},     {"abs", "abs"},       {"sign", "sign"},       {"sqrt", "sqrt"},
+                         {"square", "square"},    {"exp", "exp"},       {"log", "log"},         {"sin", "sin"},
+                         {"cos", "cos"},          {"tanh", "tanh"},     {"sigmoid", "sigmoid"}, {"relu", "relu"},
+                         {"floor", "floor"},      {"ceil", "ceil"},     {"not", "logical_not"}, {"isNaN", "isnan"},
+                         {"isInfinite", "isinf"}, {"like", "zeros_as"}, {"real", "real"},       {"imag", "imag"},
+                         {"conj", "conj"}};
 // These also have a form that returns a Number.
 const Method kReductions[] = {{"sum", "reduce_sum"},     {"prod", "reduce_prod"}, {"mean", "reduce_mean"},
                               {"max", "reduce_max"},     {"min", "reduce_min"},   {"norm1", "reduce_norm1"},

@@ -37,6 +37,7 @@ jlong view(Jni jni, jlong base, jlongArray shapeInfo) {
 }
 
 jlong integerScalar(Jni jni, jlong value) { return newArray(jni, tnd_scalar_int, value); }
+jlong complexScalar(Jni jni, jdouble real, jdouble imag) { return newArray(jni, tnd_scalar_complex, real, imag); }
 jlong floatScalar(Jni jni, jdouble value) { return newArray(jni, tnd_scalar_float, value); }
 jlong retain(Jni jni, jlong array) { return newArray(jni, tnd_array_retain, array); }
 void release(Jni jni, jlong array) { jni.check(tnd_array_release(array)); }
@@ -146,6 +147,7 @@ std::span<const JNINativeMethod> arrayMethods() {
       method<view>("view", "(J[J)J"),
       method<integerScalar>("scalar", "(J)J"),
       method<floatScalar>("scalar", "(D)J"),
+      method<complexScalar>("scalar", "(DD)J"),
       method<retain>("retain", "(J)J"),
       method<release>("release", "(J)V"),
       method<shapeInfo>("shapeInfo", "(J)[J"),

@@ -8,10 +8,21 @@ namespace tandem::ops {
 
 using namespace internal;
 
+std::pair<NDArray, NDArray> eig(const NDArray& a, Out values, Out vectors) {
+  static const DeclarableOp& op = builtInOp("eig");
+  const auto results = callForAll({values, vectors}, op, {&a});
+  return {results[0], results[1]};
+}
+
 std::pair<NDArray, NDArray> eigh(const NDArray& a, Out values, Out vectors) {
   static const DeclarableOp& op = builtInOp("eigh");
   const auto results = callForAll({values, vectors}, op, {&a});
   return {results[0], results[1]};
+}
+
+NDArray eigvals(const NDArray& a, Out out) {
+  static const DeclarableOp& op = builtInOp("eigvals");
+  return callForOne(out, op, {&a});
 }
 
 NDArray eigvalsh(const NDArray& a, Out out) {

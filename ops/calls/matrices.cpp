@@ -49,6 +49,11 @@ NDArray linear(const NDArray& x, const NDArray& weight, const std::optional<NDAr
       {.s = {{activation}}, .isTyped = true});
 }
 
+NDArray matrix_exp(const NDArray& a, Out out) {
+  static const DeclarableOp& op = builtInOp("matrix_exp");
+  return callForOne(out, op, {&a});
+}
+
 NDArray matrix_power(const NDArray& a, int64_t n, Out out) {
   static const DeclarableOp& op = builtInOp("matrix_power");
   return callForOne(out, op, {&a},

@@ -3,9 +3,11 @@
 #include <tandem/array/NDArrayFactory.h>
 
 #include <algorithm>
+#include <complex>
 
 #include "array/Coherence.h"
 #include "array/fail.h"
+#include "array/typeTable.h"
 #include "ops/compiler/Tracer.h"
 #include "ops/dispatch/InterceptorStack.h"
 #include "ops/dispatch/launch.h"
@@ -28,6 +30,8 @@ NDArray copyOfNumber(const NDArray& number) {
   switch (number.dataType()) {
     case DataType::FLOAT64:
       return detail::bitCast<double>(bits);
+    case DataType::COMPLEX128:
+      return std::complex(detail::bitCast<double>(bits), detail::bitCast<double>(bitsOfNumber(number, 1)));
     case DataType::INT64:
       return static_cast<int64_t>(bits);
     case DataType::UINT64:
@@ -38,9 +42,10 @@ NDArray copyOfNumber(const NDArray& number) {
 }
 
 // The whole buffer, as a vector of the array's dtype if it can be one.
+// It is real, as no launch has complex operands.
 NDArray wholeBufferOf(const NDArray& array) {
   const int64_t bytes = array.dataBuffer()->bytes();
-  const DataType type = bytes % sizeOf(array.dataType()) == 0 ? array.dataType() : DataType::UINT8;
+  const DataType type = bytes % sizeOf(array.dataType()) == 0 ? partTypeOf(array.dataType()) : DataType::UINT8;
   return {array.dataBuffer(), ShapeInfo(type, {bytes / sizeOf(type)})};
 }
 
@@ -142,7 +147,7 @@ int BufferTable::constantFrom(const NDArray& array) {
     Tracer::showToOuterTracers(*copy.dataBuffer());
     return add({.kind = CONSTANT, .bytes = bytes, .array = std::move(copy)});
   };
-  if (bytes != sizeOf(array.dataType()) || !array.dataBuffer()->isPrimaryCurrent()) return made();
+  if (bytes != sizeOf(array.dataType()) || bytes > 8 || !array.dataBuffer()->isPrimaryCurrent()) return made();
   const auto [known, isNew] = scalars_.try_emplace({array.dataType(), array.isWeakScalar(), bitsOfNumber(array)}, -1);
   if (isNew) known->second = made();
   return known->second;

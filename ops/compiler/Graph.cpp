@@ -1,5 +1,6 @@
 #include "ops/compiler/Graph.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "array/Coherence.h"
@@ -48,9 +49,10 @@ void runCheck(const Node& check, List<const NDArray*> arrays) try {
 }
 
 // Nothing has written a weak scalar, so its host copy is current.
-uint64_t bitsOfNumber(const NDArray& number) {
+uint64_t bitsOfNumber(const NDArray& number, int word) {
   uint64_t bits = 0;
-  std::memcpy(&bits, Coherence::hostAddress(*number.dataBuffer()), rowOf(number.dataType()).size);
+  const int bytes = std::min(rowOf(number.dataType()).size - 8 * word, 8);
+  if (bytes > 0) std::memcpy(&bits, Coherence::hostAddress(*number.dataBuffer()) + ptrdiff_t{8} * word, bytes);
   return bits;
 }
 

@@ -167,7 +167,7 @@ struct Graph {
 /// Runs a check, and puts the name of its op before any error.
 void runCheck(const Node& check, List<const NDArray*> arrays);
 
-/// Returns the bits of a weak scalar, without a tracer hearing of it.
-uint64_t bitsOfNumber(const NDArray& number);
+/// Returns the bits of a weak scalar, without a tracer hearing of it. A complex one has a second word.
+uint64_t bitsOfNumber(const NDArray& number, int word = 0);
 
 }  // namespace tandem::internal

@@ -106,7 +106,8 @@ bool GraphedSteps::launch(Arrays& arrays, const Arrays& inputs, const std::funct
       for (const NDArray* array : *some) key.push_back(reinterpret_cast<uintptr_t>(dataOf(context, *array)));
     }
     for (const int input : numbers_)
-      key.insert(key.end(), {bitsOfNumber(inputs[input]), static_cast<uint64_t>(inputs[input].dataType())});
+      key.insert(key.end(), {bitsOfNumber(inputs[input]), bitsOfNumber(inputs[input], 1),
+                             static_cast<uint64_t>(inputs[input].dataType())});
     if (const auto at = std::ranges::find(known_, key, &Known::key); at != known_.end()) {
       std::rotate(at, at + 1, known_.end());
       found = &known_.back();

@@ -1,6 +1,7 @@
 #include "ops/compiler/Trace.h"
 
 #include <algorithm>
+#include <complex>
 #include <numeric>
 
 #include "array/fail.h"
@@ -59,7 +60,8 @@ void Trace::addShapeGuards(const Graph& graph) {
     ShapeGuard& guard = shapeGuards_.emplace_back(ShapeGuard{node.call, {}, node.writes});
     for (const View& view : std::span(node.reads).first(node.call->inputCount)) {
       const auto [begin, end] = rangeOf(view);
-      const NDArray anyNumber = isFloat(view.type())            ? NDArray(1.0)
+      const NDArray anyNumber = isComplex(view.type())          ? NDArray(std::complex(1.0))
+                                : isFloat(view.type())          ? NDArray(1.0)
                                 : view.type() == DataType::BOOL ? NDArray(true)
                                                                 : NDArray(1);
       guard.inputs.push_back(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <complex>
 
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
@@ -36,10 +37,11 @@ bool isListenedTo() {
 
 // Shows a replay to a profile as one op.
 Arrays asOneOp(const Arrays& inputs, const std::function<Arrays()>& replay) {
-  const auto op = UnlistedOps::make({.name = "compiled_function",
-                                     .inputs = {{.name = "x", .arity = Arity::ANY}},
-                                     .anyOutputCount = true,
-                                     .composite = [&](const Context& /*call*/) { return replay(); }});
+  const auto op = UnlistedOps::make(
+      {.name = "compiled_function",
+       .inputs = {{.name = "x", .types = TND_TYPE_SET(TND_ALL_AND_COMPLEX_TYPES), .arity = Arity::ANY}},
+       .anyOutputCount = true,
+       .composite = [&](const Context& /*call*/) { return replay(); }});
   return op->evaluate(inputs);
 }
 

@@ -1,5 +1,6 @@
 // How a tracer follows memory, numbers and launches. traceCalls.cpp has how it follows ops.
 #include "ops/compiler/Tracer.h"
+#include "ops/dispatch/partCopies.h"
 
 #include <algorithm>
 #include <ranges>
@@ -109,6 +110,7 @@ void Tracer::readOutsideOps(const NDArray& array) {
   if (array.dataBuffer()->bytes() <= int64_t{sizeof(uint64_t)} && array.dataBuffer()->isPrimaryCurrent() &&
       guardNumber(array, {NumberGuard::Kind::SAME_VALUE, -1, array.dataType(), bitsOfNumber(array)}))
     return;
+  if (table_.numberIn(array) >= 0) return forbidReplay("it reads the value of a complex number that it is given");
   const View view = table_.read(array);
   if (array.isWeakScalar()) return;
   const Buffer& buffer = graph_.buffers[graph_.rootOf(view)];
@@ -266,6 +268,7 @@ void Tracer::addDraw(Draw draw, const NDArray& source, bool isKnown) {
 Graph Tracer::finish(List<NDArray> results) {
   if (ranOutOfMemory_) throw std::bad_alloc();
   for (const NDArray& result : results) {
+    if (level_ == Level::OPS) checkPartIsCurrent(result);
     // Each call returns arrays of its own.
     const bool isCopied = !table_.varies(result) && !result.isWeakScalar() && !result.isEmpty();
     graph_.results.push_back(isCopied ? table_.write(result) : table_.read(result));

@@ -34,14 +34,17 @@ class BatchedCall {
       const auto add = [&](Rule rule, std::initializer_list<const char*> names) {
         for (const char* name : names) rules[&builtInOp(name)] = rule;
       };
-      add(&BatchedCall::elementwise, {"cast", "stop_gradient", "zeros_as", "ones_as", "digamma_bp"});
+      add(&BatchedCall::elementwise,
+          {"cast", "stop_gradient", "zeros_as", "ones_as", "digamma_bp", "real", "imag", "angle", "complex"});
       add(&BatchedCall::assignment, {"assign"});
       add(&BatchedCall::bothGradients,
           {"add_bp", "subtract_bp", "multiply_bp", "divide_bp", "pow_bp", "maximum_bp", "minimum_bp"});
-      add(&BatchedCall::alongAxis, {"softmax", "log_softmax", "softmax_bp", "cumsum", "cumprod", "cummax", "cummin",
-                                    "sort", "argsort", "top_k", "concat", "stack", "take_along_axis"});
-      add(&BatchedCall::withLeadingAxes, {"cholesky", "matrix_inverse", "matrix_determinant", "slogdet", "eigh",
-                                          "eigvalsh", "svd", "svdvals", "qr", "tril", "triu"});
+      add(&BatchedCall::alongAxis,
+          {"softmax", "log_softmax", "softmax_bp", "cumsum", "cumprod", "cummax", "cummin", "sort", "argsort", "top_k",
+           "concat", "stack", "take_along_axis", "fft", "ifft", "rfft", "irfft", "hfft", "ihfft"});
+      add(&BatchedCall::withLeadingAxes,
+          {"cholesky", "matrix_inverse", "matrix_determinant", "slogdet", "eigh", "eigvalsh", "svd", "svdvals", "qr",
+           "tril", "triu", "eig", "eigvals", "matrix_exp"});
       add(&BatchedCall::normalization, {"layer_norm", "rms_norm"});
       add(&BatchedCall::product, {"matmul"});
       add(&BatchedCall::layer, {"linear"});

@@ -20,8 +20,8 @@ Pullback::Pullback(const char* user, const ArrayFunction& function, List<NDArray
   Tape tape;
   const std::shared_ptr<Recording> recording = activeRecordings().back();
   for (const NDArray& array : at) {
-    if (!isFloat(array.dataType()))
-      fail(Status::BAD_DATA_TYPE, user, ": only floats have derivatives, not ", array.dataType());
+    if (!isInexact(array.dataType()))
+      fail(Status::BAD_DATA_TYPE, user, ": only floats and complex numbers have derivatives, not ", array.dataType());
     tape.watch(sources_.emplace_back(array.dup()));
   }
   results_ = function(sources_);
@@ -38,7 +38,7 @@ Arrays Pullback::operator()(List<std::optional<NDArray>> gradients) const {
   for (size_t i = 0; i < results_.size(); ++i) {
     const std::optional<NDArray>& gradient = gradients[i];
     const NDArray& result = results_[i];
-    if (!gradient || !isFloat(result.dataType())) continue;
+    if (!gradient || !isInexact(result.dataType())) continue;
     if (!gradient->isSameShape(result))
       fail(Status::BAD_SHAPE, user_, ": array ", i, " must have shape ", result.shape(), ", not ", gradient->shape());
     targets.push_back(result);
@@ -55,12 +55,12 @@ Arrays Pullback::operator()(List<NDArray> gradients) const {
 Pullback Pullback::transposed() const {
   Arrays zeros;
   for (const NDArray& result : results_) {
-    if (isFloat(result.dataType())) zeros.push_back(ops::fill(result.shape(), 0, result.dataType()));
+    if (isInexact(result.dataType())) zeros.push_back(ops::fill(result.shape(), 0, result.dataType()));
   }
   const auto linear = [&](const Arrays& given) {
     std::vector<std::optional<NDArray>> gradients;
     for (size_t next = 0; const NDArray& result : results_)
-      gradients.push_back(isFloat(result.dataType()) ? std::optional(given[next++]) : std::nullopt);
+      gradients.push_back(isInexact(result.dataType()) ? std::optional(given[next++]) : std::nullopt);
     return (*this)(gradients);
   };
   return {user_, linear, zeros};
@@ -103,7 +103,7 @@ std::pair<Arrays, Arrays> jvp(const ArrayFunction& function, List<NDArray> at, L
   Arrays derivatives = pullback.transposed()(tangents);
   for (size_t i = 0; i < pullback.results().size(); ++i) {
     const NDArray& result = pullback.results()[i];
-    if (!isFloat(result.dataType()))
+    if (!isInexact(result.dataType()))
       derivatives.insert(derivatives.begin() + static_cast<ptrdiff_t>(i), ops::zeros_as(result));
   }
   return {pullback.results(), derivatives};
@@ -116,6 +116,9 @@ Arrays jacobian(const ArrayFunction& function, List<NDArray> at) {
     if (!isFloat(result.dataType()))
       fail(Status::BAD_DATA_TYPE, "jacobian: the results must be floats, not ", result.dataType());
   }
+  // A function of complex numbers has two derivatives by each.
+  if (std::ranges::any_of(at, isComplex, &NDArray::dataType))
+    fail(Status::BAD_DATA_TYPE, "jacobian: the arguments must be real: give a complex one as its two parts");
   Arrays blocks(results.size() * at.size());
   // The shorter side is the batch.
   if (totalLengthOf(results) <= totalLengthOf(at)) {

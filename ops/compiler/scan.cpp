@@ -6,6 +6,7 @@
 #include <tandem/ops/specialForms.h>
 
 #include <algorithm>
+#include <complex>
 
 #include "array/fail.h"
 #include "array/layout.h"
@@ -87,7 +88,7 @@ class LoopGradient {
   LoopGradient(const Loop& loop, const Context& call, Backward& grads)
       : loop_(loop), grads_(grads), inputs_(inputsOf(call)) {
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      const bool isNeeded = i < loop.carried ? isFloat(inputs_[i].dataType()) : grads.needs(static_cast<int>(i));
+      const bool isNeeded = i < loop.carried ? isInexact(inputs_[i].dataType()) : grads.needs(static_cast<int>(i));
       if (isNeeded) (isSliced(i) ? stacked_ : carried_).push_back(i);
     }
     for (int o = static_cast<int>(loop.carried); o < call.outputCount(); ++o) {
@@ -160,7 +161,7 @@ class LoopGradient {
 Arrays run(const Loop& loop, List<NDArray> inputs) {
   const auto op = UnlistedOps::make({
       .name = "scan",
-      .inputs = {{.name = "x", .arity = Arity::ANY}},
+      .inputs = {{.name = "x", .types = TND_TYPE_SET(TND_ALL_AND_COMPLEX_TYPES), .arity = Arity::ANY}},
       .anyOutputCount = true,
       .shape = [loop](Context& call) { declareOutputs(loop, call); },
       .kernel = [loop](const Context& call) { runSteps(loop, call); },

@@ -5,6 +5,7 @@
 #include "array/fail.h"
 #include "ops/compiler/Tracer.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/partCopies.h"
 #include "ops/schema/UnlistedOps.h"
 #include "ops/transforms/threadTapes.h"
 
@@ -34,7 +35,11 @@ void Tracer::run(Call& call) {
     if (isRecording() || !call.isInferred()) {
       for (const auto& [name, number] : std::exchange(varying_, {})) readOutsideOps(number);
     }
+    for (const NDArray* input : call.inputs()) {
+      if (level_ == Level::OPS && callDepth_ == 1) checkPartIsCurrent(*input);
+    }
     call.takeSteps(true);
+    outdateCopiesOfParts(call.outs());
   } catch (...) {
     --callDepth_;
     varying_.clear();

@@ -9,6 +9,7 @@
 #include "ops/declarable/common.h"
 #include "ops/gradients/vjp.h"
 #include "ops/launchers/valueChecks.h"
+#include "ops/math/formulas/ComplexArithmetic.h"
 #include "ops/math/formulas/Derivatives.h"
 #include "ops/math/formulas/Quotients.h"
 #include "ops/math/formulas/Signs.h"
@@ -58,6 +59,14 @@ NDArray divideByMultiplying(const Context& call) {
 // The exact quotient with its fraction dropped, which truncatediv would round first.
 NDArray truncatedQuotient(const NDArray& x, const NDArray& y) {
   return ops::floordiv(ops::abs(x), ops::abs(y)) * ops::sign(x) * ops::sign(y);
+}
+
+// A complex sign moves only across its own direction.
+void signBackward(const Context& call, Backward& grads) {
+  const NDArray& x = call.input(0);
+  if (!isComplex(x.dataType())) return grads.give(0, 0);
+  const NDArray z = ops::sign(x);
+  grads.give(0, z * ops::complex(0, ops::imag(ops::conj(z) * grads.dOut(0)) / oneIfZero(ops::abs(x))));
 }
 
 // The neighbours of a 16-bit float are not those of the float32 that it is computed in.
@@ -313,34 +322,37 @@ void declareArithmetic(Declarations& family) {
       .name = "negative",
       .aliases = {"neg"},
       .doc = "-x.",
-      .inputs = {{"x", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Negative>,
+      .formula = formulas<math::Negative, math::ComplexNegative>,
       .gradient = vjps(Keep::NOTHING, {TND_VJP(-v.dOut)}),
   });
   family.push_back({
       .name = "square",
       .doc = "x times x.",
-      .inputs = {{"x", kNumbers}},
+      .accuracy = {.complex64 = 2, .complex128 = 2},
+      .inputs = {{"x", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Square>,
+      .formula = formulas<math::Square, math::ComplexSquare>,
       .gradient = vjps(Keep::INPUTS, {TND_VJP(v.dOut * v.x() * 2)}),
   });
   family.push_back({
       .name = "reciprocal",
       .doc = "1 / x.",
-      .inputs = {{"x", kFloats}},
+      .accuracy = {.complex64 = 3, .complex128 = 3},
+      .inputs = {{"x", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
-      .formula = formula<math::Reciprocal>,
+      .formula = formulas<math::Reciprocal, math::ComplexReciprocal>,
       .gradient = vjps(Keep::OUTPUTS, {TND_VJP(v.chain(-v.z()) * v.z())}),
   });
   family.push_back({
       .name = "sign",
-      .doc = "-1, 0 or 1, or NaN for NaN.",
-      .inputs = {{"x", kNumbers}},
+      .doc = "-1, 0 or 1, or NaN for NaN. For a complex x other than 0 it is x / abs(x).",
+      .accuracy = {.complex64 = 3, .complex128 = 3},
+      .inputs = {{"x", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Sign>,
-      .gradient = zeroGradient(),
+      .formula = formulas<math::Sign, math::ComplexSign>,
+      .gradient = {signBackward, Keep::INPUTS},
   });
   family.push_back({
       .name = "copysign",
@@ -352,9 +364,8 @@ void declareArithmetic(Declarations& family) {
   });
   family.push_back({
       .name = "positive",
-      .aliases = {"real", "conj"},
       .doc = "A copy of x.",
-      .inputs = {{"x", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
       .formula = formula<math::Copy>,
       .gradient = vjps(Keep::NOTHING, {TND_VJP(v.dOut)}),

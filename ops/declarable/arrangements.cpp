@@ -19,7 +19,7 @@ OpDeclaration stackOp(const char* name, const char* doc, int rank) {
       .name = name,
       .doc = doc,
       .family = "Joining and padding",
-      .inputs = {{"arrays", kAnyType, Arity::ANY}},
+      .inputs = {{"arrays", kAnyOrComplex, Arity::ANY}},
       .composite =
           [rank](const Context& call) {
             if (call.inputCount() == 0) fail(Status::BAD_ARGUMENTS, "takes at least one input");
@@ -40,7 +40,7 @@ OpDeclaration swapAxesOp() {
       .name = "swapaxes",
       .doc = "A view with two axes exchanged.",
       .family = "Views",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("first", &Swap::first).required(), argument("second", &Swap::second).required()},
       .composite =
           [](const Context& call) {
@@ -76,7 +76,7 @@ OpDeclaration windowsOp() {
       .doc =
           "A read-only view of every run of `size` neighbours along the axis. A new last axis goes through each run.",
       .family = "Views",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("size", &Windows::size).required(), argument("axis", &Windows::axis)},
       .composite = windows,
   };
@@ -138,7 +138,7 @@ void declareArrangements(Declarations& family) {
       .name = "diag",
       .doc = "A matrix with a vector on its diagonal k, or a read-only view of that diagonal of a matrix. A positive k "
              "is above the main one.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("k", &Diag::k)},
       .composite = diag,
   });
@@ -147,13 +147,13 @@ void declareArrangements(Declarations& family) {
       .doc = "The sums of products over a's last axis and b's last but one, or its only one. With a 0-d operand it is "
              "a times b.",
       .accuracy = kProductAccuracy,
-      .inputs = {{"a"}, {"b"}},
+      .inputs = {{"a", kAnyOrComplex}, {"b", kAnyOrComplex}},
       .composite = dot,
   });
   family.push_back({
       .name = "kron",
       .doc = "The Kronecker product: a with each element replaced by its product with all of b.",
-      .inputs = {{"a"}, {"b"}},
+      .inputs = {{"a", kAnyOrComplex}, {"b", kAnyOrComplex}},
       .composite = kron,
   });
 }

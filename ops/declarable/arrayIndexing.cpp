@@ -52,7 +52,7 @@ OpDeclaration indexOp() {
       .doc =
           "x[:, ..., :, i, j], where the arrays of indices apply to the axes from `axis` on, and the shape that they "
           "broadcast to replaces those. Negative indices count from the end. Throws if one is out of range.",
-      .inputs = {{"x"}, {"indices", kIntegers, Arity::ANY}},
+      .inputs = {{"x", kAnyOrComplex}, {"indices", kIntegers, Arity::ANY}},
       .iArgs = {argument("axis", &Indexing::axis)},
       .shape =
           [](Context& call) {
@@ -122,7 +122,7 @@ OpDeclaration indexPutOp() {
           "x with the values put where `index` would read, or with `accumulate` added there, in their order. Give x as "
           "the output to change it in place. Throws if an index is out of range, or a value does not fit x's dtype.",
       .accuracy = {.note = "That holds for each addition."},
-      .inputs = {{"x"}, {"values"}, {"indices", kIntegers, Arity::ANY}},
+      .inputs = {{"x", kAnyOrComplex}, {"values", kAnyOrComplex}, {"indices", kIntegers, Arity::ANY}},
       .iArgs = {argument("axis", &Indexing::axis)},
       .bArgs = {argument("accumulate", &Indexing::accumulate)},
       .inPlace = true,

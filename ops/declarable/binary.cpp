@@ -10,6 +10,8 @@
 #include "ops/gradients/vjp.h"
 #include "ops/launchers/reductions.h"
 #include "ops/math/formulas/Arithmetic.h"
+#include "ops/math/formulas/ComplexArithmetic.h"
+#include "ops/math/formulas/ComplexFunctions.h"
 #include "ops/math/formulas/Derivatives.h"
 #include "ops/math/formulas/Libm.h"
 #include "ops/math/formulas/Signs.h"
@@ -25,8 +27,22 @@ struct BinaryVjps {
 constexpr BinaryVjps kAdd{TND_VJP(v.dOut), TND_VJP(v.dOut)};
 constexpr BinaryVjps kSubtract{TND_VJP(v.dOut), TND_VJP(-v.dOut)};
 constexpr BinaryVjps kMultiply{TND_VJP(ops::multiply(v.dOut, v.y())), TND_VJP(ops::multiply(v.dOut, v.x()))};
-constexpr BinaryVjps kDivide{TND_VJP(v.dOut / v.y()), TND_VJP(divideByY(v.x(), v.y(), v.dOut))};
-constexpr BinaryVjps kPow{TND_VJP(powByX(v.x(), v.y(), v.dOut)), TND_VJP(powByY(v.x(), v.y(), v.dOut))};
+
+NDArray divisorVjp(const VjpArgs& v) {
+  return isComplex(v.dOut.dataType()) ? -(v.dOut / v.y()) * (v.x() / v.y()) : divideByY(v.x(), v.y(), v.dOut);
+}
+constexpr BinaryVjps kDivide{TND_VJP(v.dOut / v.y()), divisorVjp};
+
+// x^0 is constant in x, and so is 0^y in y.
+NDArray baseVjp(const VjpArgs& v) {
+  if (!isComplex(v.dOut.dataType())) return powByX(v.x(), v.y(), v.dOut);
+  return v.chain(v.y() * ops::pow(ops::select(v.x() == 0 && v.y() == 0, 1, v.x()), v.y() - 1));
+}
+NDArray exponentVjp(const VjpArgs& v) {
+  if (!isComplex(v.dOut.dataType())) return powByY(v.x(), v.y(), v.dOut);
+  return v.chain(ops::pow(v.x(), v.y()) * ops::log(oneIfZero(v.x())));
+}
+constexpr BinaryVjps kPow{baseVjp, exponentVjp};
 
 // Equal operands get half each, and a NaN gets all.
 template <bool kGreater, bool kOfX>
@@ -45,17 +61,20 @@ using BothGradients = std::pair<NDArray, NDArray> (*)(const NDArray&, const NDAr
 // Returns the rule that calls the `_bp` op when both gradients are needed, and otherwise one VJP.
 Gradient inOnePass(BothGradients both, BinaryVjps each) {
   return {[both, one = oneStepVjps(Keep::INPUTS, {each.ofX, each.ofY})](const Context& call, Backward& grads) {
-            if (!grads.needs(0) || !grads.needs(1)) return one.backward(call, grads);
+            if (!grads.needs(0) || !grads.needs(1) || isComplex(call.promotedType())) return one.backward(call, grads);
             const auto [dx, dy] = both(call.input(0), call.input(1), grads.dOut(0), {}, {});
             grads.give(0, dx);
             grads.give(1, dy);
           },
-          Keep::INPUTS};
+          Keep::INPUTS,
+          false,
+          {},
+          /*holomorphic=*/true};
 }
 
 void checkExponents(const Context& call) {
   const NDArray& y = call.input(1);
-  if (isFloat(call.promotedType()) || rowOf(y.dataType()).kind != TypeKind::SIGNED || call.input(0).isEmpty() ||
+  if (isInexact(call.promotedType()) || rowOf(y.dataType()).kind != TypeKind::SIGNED || call.input(0).isEmpty() ||
       y.isEmpty())
     return;
   if ((y.lengthOf() == 1 ? y : ops::reduce_min(y)).e<int64_t>() < 0)
@@ -64,6 +83,7 @@ void checkExponents(const Context& call) {
 
 // The loop over an exponent's bits is not vectorised.
 const KernelId& powFormula(const Context& call) {
+  if (isComplex(call.promotedType())) return kernelId<math::ComplexPow>;
   const NDArray& y = call.input(1);
   const double exponent = !isFloat(call.promotedType()) && y.isWeakScalar() ? y.e<double>() : 0;
   return exponent == 2   ? kernelId<math::IntegerSquare>
@@ -133,9 +153,9 @@ void declareBinary(Declarations& family) {
   family.push_back({
       .name = "add",
       .doc = "x + y. Integers wrap, and for bools it is x or y.",
-      .inputs = {{"x"}, {"y"}},
+      .inputs = {{"x", kAnyOrComplex}, {"y", kAnyOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Add>,
+      .formula = formulas<math::Add, math::ComplexAdd>,
       .gradient = vjps(Keep::NOTHING, {kAdd.ofX, kAdd.ofY}),
   });
   family.push_back(gradientOp(family.back(), Promotion::COMMON, kAdd, 0,
@@ -144,9 +164,9 @@ void declareBinary(Declarations& family) {
   family.push_back({
       .name = "subtract",
       .doc = "x - y. Integers wrap.",
-      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}, {"y", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Subtract>,
+      .formula = formulas<math::Subtract, math::ComplexSubtract>,
       .gradient = vjps(Keep::NOTHING, {kSubtract.ofX, kSubtract.ofY}),
   });
   family.push_back(gradientOp(family.back(), Promotion::COMMON, kSubtract, 0,
@@ -155,9 +175,10 @@ void declareBinary(Declarations& family) {
   family.push_back({
       .name = "multiply",
       .doc = "x * y. Integers wrap, and for bools it is x and y.",
-      .inputs = {{"x"}, {"y"}},
+      .accuracy = {.complex64 = 2, .complex128 = 2},
+      .inputs = {{"x", kAnyOrComplex}, {"y", kAnyOrComplex}},
       .promotion = Promotion::COMMON,
-      .formula = formula<math::Multiply>,
+      .formula = formulas<math::Multiply, math::ComplexMultiply>,
       .gradient = {[](const Context& call, Backward& grads) { giveProductGradients(call, grads, grads.dOut(0)); },
                    Keep::OTHER_INPUTS},
   });
@@ -167,9 +188,10 @@ void declareBinary(Declarations& family) {
   family.push_back({
       .name = "divide",
       .doc = "x / y, as true division.",
-      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .accuracy = {.complex64 = 5, .complex128 = 5},
+      .inputs = {{"x", kFloatsOrComplex}, {"y", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
-      .formula = formula<math::Divide>,
+      .formula = formulas<math::Divide, math::ComplexDivide>,
       .gradient = inOnePass(ops::divide_bp, kDivide),
   });
   family.push_back(gradientOp(family.back(), Promotion::FLOAT, kDivide, 2, launchWithFormula<math::DivideBp>));
@@ -177,8 +199,9 @@ void declareBinary(Declarations& family) {
   family.push_back({
       .name = "pow",
       .doc = "x to the power y, with C's special cases. Throws if an integer is raised to a negative integer.",
-      .accuracy = {2, 2},
-      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .accuracy = {2, 2,
+                   "For complex numbers it is 4 (1 + abs(y) + abs(y log(x))) ulp of the result's absolute value."},
+      .inputs = {{"x", kNumbersOrComplex}, {"y", kNumbersOrComplex}},
       .promotion = Promotion::COMMON,
       .checkValues = checkExponents,
       .formula = powFormula,

@@ -1,5 +1,6 @@
 // Comparing arrays within a tolerance or as wholes, and rounding to decimals.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/elementwise.h>
 #include <tandem/ops/reductions.h>
 
 #include <charconv>
@@ -22,6 +23,12 @@ struct Tolerance {
 
 void writeCloseness(const Context& call, const NDArray& out) {
   const auto& [rtol, atol, equalNan] = call.args<Tolerance>();
+  if (const DataType type = call.promotedType(); isComplex(type)) {
+    const NDArray x = asType(call.input(0), type);
+    const NDArray y = asType(call.input(1), type);
+    const NDArray isClose = ((ops::abs(x - y) <= atol + rtol * ops::abs(y)) & ops::isfinite(y)) | (x == y);
+    return castInto(out, equalNan ? isClose | (ops::isnan(x) & ops::isnan(y)) : isClose);
+  }
   map(equalNan ? kernelId<math::IsCloseOrNan> : kernelId<math::IsClose>, call.promotedType(),
       {call.input(0), call.input(1), rtol, atol}, out);
 }
@@ -30,7 +37,7 @@ OpDeclaration closenessOp(const char* name, const char* doc) {
   return {
       .name = name,
       .doc = doc,
-      .inputs = {{"x", kFloats}, {"y", kFloats}},
+      .inputs = {{"x", kFloatsOrComplex}, {"y", kFloatsOrComplex}},
       .tArgs = {argument("rtol", &Tolerance::rtol), argument("atol", &Tolerance::atol)},
       .bArgs = {argument("equalNan", &Tolerance::equalNan)},
       .promotion = Promotion::FLOAT,
@@ -66,7 +73,7 @@ OpDeclaration arrayEqualOp() {
   return {
       .name = "array_equal",
       .doc = "Whether x and y have the same shape and equal elements. With equalNan, NaNs equal each other.",
-      .inputs = {{"x"}, {"y"}},
+      .inputs = {{"x", kAnyOrComplex}, {"y", kAnyOrComplex}},
       .bArgs = {argument("equalNan", &Tolerance::equalNan)},
       .resultType = BOOL,
       .composite =
@@ -105,6 +112,10 @@ void around(const Context& call) {
   const NDArray& x = call.input(0);
   const int64_t decimals = call.args<Around>().decimals;
   const uint64_t digits = decimals < 0 ? 0 - static_cast<uint64_t>(decimals) : decimals;
+  if (isComplex(x.dataType())) {
+    ops::complex(ops::around(realPartOf(x), decimals), ops::around(imagPartOf(x), decimals), call.output(0));
+    return;
+  }
   if (!isFloat(x.dataType()))
     return launchCopy(decimals >= 0 ? x : roundedIntegers(x, digits), x.dataType(), call.output(0));
   const double scale = powerOfTen(digits);
@@ -121,7 +132,7 @@ OpDeclaration aroundOp() {
           "in NumPy, floats are scaled first, and that rounds too. Integers are exact, and wrap.",
       .family = "Elementary functions",
       .accuracy = {1, 1, "That is from the rounded multiple of the scaled value."},
-      .inputs = {{"x", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}},
       .iArgs = {argument("decimals", &Around::decimals)},
       .promotion = Promotion::COMMON,
       .inPlace = true,

@@ -2,6 +2,7 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/parts.h"
 #include "ops/declarable/families.h"
 #include "ops/helpers/KernelId.h"
 #include "ops/helpers/typeLists.h"
@@ -18,6 +19,18 @@ inline constexpr DataTypeSet kIntegers = TND_TYPE_SET(TND_INTEGER_TYPES);
 inline constexpr DataTypeSet kIntegersAndBools{DataType::BOOL,   DataType::INT8,   DataType::INT16,
                                                DataType::INT32,  DataType::INT64,  DataType::UINT8,
                                                DataType::UINT16, DataType::UINT32, DataType::UINT64};
+
+// The sets above have only real types.
+inline constexpr DataTypeSet kComplex{DataType::COMPLEX64, DataType::COMPLEX128};
+inline constexpr DataTypeSet kAnyOrComplex = kAnyType.with(kComplex);
+inline constexpr DataTypeSet kNumbersOrComplex = kNumbers.with(kComplex);
+inline constexpr DataTypeSet kFloatsOrComplex = kFloats.with(kComplex);
+
+/// The value of OpDeclaration::formula for an op that has one formula for real numbers and one for complex ones.
+template <class OfReal, class OfComplex>
+const KernelId& formulas(const Context& call) {
+  return isComplex(call.promotedType()) ? kernelId<OfComplex> : kernelId<OfReal>;
+}
 
 inline constexpr std::string_view kUlpOfAbsoluteSum = "The ulp is that of the sum of the terms' absolute values.";
 inline constexpr Accuracy kProductAccuracy{
@@ -51,12 +64,15 @@ NDArray intoNewOutput(const Context& call) {
 
 /// Returns the dtype of sums and products: bools and small integers widen to 64 bits.
 inline DataType sumTypeOf(DataType type) {
-  if (isFloat(type)) return type;
+  if (isInexact(type)) return type;
   return rowOf(type).kind == TypeKind::UNSIGNED ? DataType::UINT64 : DataType::INT64;
 }
 
 /// Returns the dtype of means: integers and bools give float64.
-inline DataType floatTypeOf(DataType type) { return isFloat(type) ? type : DataType::FLOAT64; }
+inline DataType floatTypeOf(DataType type) { return isInexact(type) ? type : DataType::FLOAT64; }
+
+/// Returns the dtype of norms and variances, which are real.
+inline DataType realFloatTypeOf(DataType type) { return partTypeOf(floatTypeOf(type)); }
 
 /// Throws if one of these axes has no elements.
 inline void checkHasElements(const NDArray& x, AxisSet axes) {

@@ -30,14 +30,18 @@ OpDeclaration castOp() {
       .aliases = {"astype"},
       .doc =
           "x in another dtype. Floats round once and integers wrap. A float saturates as an integer, and NaN becomes "
-          "0.",
-      .inputs = {{"x"}},
+          "0. Throws if complex numbers would become real ones.",
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("dtypeCode", &Cast::dtypeCode)},
       .dArgs = {argument("dtype", &Cast::dtype)},
       .signatures = {"x dtype"},
       .inPlace = true,
       .convertsTypes = true,
-      .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), call.args<Cast>().target()); },
+      .shape =
+          [](Context& call) {
+            checkKeepsImaginaryPart(call.input(0).dataType(), call.args<Cast>().target());
+            call.declareOutput(call.input(0).shape(), call.args<Cast>().target());
+          },
       .kernel = [](const Context& call) { launchCopy(call.input(0), call.args<Cast>().target(), call.output(0)); },
       .gradient = vjps(Keep::NOTHING, {TND_VJP(v.dOut)}),
   };
@@ -51,6 +55,7 @@ void declareAssigned(Context& call) {
   while (std::cmp_greater(extents.size(), x.rankOf()) && extents[0] == 1) extents = extents.subspan(1);
   if (!broadcastsTo(extents, extentsOf(x)))
     fail(Status::BAD_SHAPE, "y ", y.shape(), " does not broadcast to x ", x.shape());
+  checkKeepsImaginaryPart(y.dataType(), x.dataType());
   checkWeakScalarFits(y, x.dataType());
   declareLikeInput(call);
 }
@@ -61,7 +66,7 @@ OpDeclaration assignOp() {
       .doc =
           "y, broadcast to x's shape and in its dtype. A fraction is dropped. Throws if a value is out of an integer "
           "dtype's range.",
-      .inputs = {{.name = "x", .role = InputRole::PARAMETER}, {"y"}},
+      .inputs = {{.name = "x", .types = kAnyOrComplex, .role = InputRole::PARAMETER}, {"y", kAnyOrComplex}},
       .inPlace = true,
       .convertsTypes = true,
       .shape = declareAssigned,
@@ -79,7 +84,7 @@ OpDeclaration stopGradientOp() {
       .name = "stop_gradient",
       .doc = "A copy of x that a tape takes as a constant.",
       .family = "Gradients",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .inPlace = true,
       .convertsTypes = true,
       .shape = declareLikeInput,

@@ -46,7 +46,7 @@ OpDeclaration fillOp() {
       .doc =
           "An array of one value, which is a 0-d array or a number. Unless a dtype is given, it has that array's, or "
           "float32. Throws if an integer dtype cannot hold the value.",
-      .inputs = {{"value", kAnyType, Arity::OPTIONAL}},
+      .inputs = {{"value", kAnyOrComplex, Arity::OPTIONAL}},
       .tArgs = {argument("value", &Fill::value)},
       .iArgs = {argument("shape", &Fill::shape)},
       .dArgs = {argument("dtype", &Fill::dtype)},
@@ -76,7 +76,7 @@ OpDeclaration constantLikeOp(const char* name, const char* alias, int value) {
       .aliases = {alias},
       .doc =
           text("An array of ", value == 0 ? "zeros" : "ones", " of x's shape, and of its dtype unless one is given."),
-      .inputs = {{.name = "x", .role = InputRole::PARAMETER}},
+      .inputs = {{.name = "x", .types = kAnyOrComplex, .role = InputRole::PARAMETER}},
       .dArgs = {argument("dtype", &Like::dtype)},
       .shape =
           [](Context& call) {
@@ -131,9 +131,10 @@ void keepTriangle(const Context& call, bool lower) {
   const int64_t k = call.args<Triangle>().k;
   const bool isColumnMajor = std::abs(out.strideAt(-2)) < std::abs(out.strideAt(-1));
   const NDArray diagonals = isColumnMajor ? ops::range(cols - 1, -rows, -1) : ops::range(1 - rows, cols);
-  const NDArray kept = (lower ? ops::less_equal(diagonals, k) : ops::greater_equal(diagonals, k)).cast(x.dataType());
+  const NDArray kept =
+      (lower ? ops::less_equal(diagonals, k) : ops::greater_equal(diagonals, k)).cast(partTypeOf(x.dataType()));
   const NDArray mask =
-      kept.view(ShapeInfo::strided(x.dataType(), {rows, cols}, isColumnMajor ? Shape{1, -1} : Shape{-1, 1}),
+      kept.view(ShapeInfo::strided(kept.dataType(), {rows, cols}, isColumnMajor ? Shape{1, -1} : Shape{-1, 1}),
                 (isColumnMajor ? cols : rows) - 1);
   map<math::Select>(x.dataType(), {mask, x, false}, out);
 }
@@ -144,7 +145,7 @@ OpDeclaration triangleOp() {
       .name = kLower ? "tril" : "triu",
       .doc =
           text("x's matrices with zeros ", kLower ? "above" : "below", " the diagonal that is k above the main one."),
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("k", &Triangle::k)},
       .inPlace = true,
       .shape =
@@ -191,7 +192,7 @@ OpDeclaration meshgridOp() {
       .doc =
           "An array for each vector, with its values over the grid of them all. With `cartesian` the first two "
           "axes are exchanged, as with NumPy's 'xy'.",
-      .inputs = {{"vectors", kAnyType, Arity::ANY}},
+      .inputs = {{"vectors", kAnyOrComplex, Arity::ANY}},
       .outputs = {"grids"},
       .anyOutputCount = true,
       .iArgs = {flagArgument("cartesian", &Meshgrid::cartesian)},

@@ -1,4 +1,4 @@
-// QR, the SVD and the symmetric eigenproblem.
+// QR, the SVD and the Hermitian eigenproblem.
 #include <tandem/ops/arithmetic.h>
 #include <tandem/ops/decompositions.h>
 
@@ -18,13 +18,7 @@ template <bool kSquare>
 void declareValues(Context& call) {
   const NDArray& a = call.input(0);
   checkSpectrumSize(a, kSquare);
-  call.declareOutput(batchOf(a, {shorterSide(a)}), call.promotedType(), 'c');
-}
-
-// Returns x[i, j] / (values[j] + sign values[i]), and 0 on the diagonal. Equal values do no harm where x is 0, as it is
-// in a matrix that nothing depends on.
-NDArray overGaps(const NDArray& x, const NDArray& values, int sign = -1) {
-  return quotientOrZero(x * (1 - identityLike(x)), asRow(values) + sign * asColumn(values));
+  call.declareOutput(batchOf(a, {shorterSide(a)}), partTypeOf(call.promotedType()), 'c');
 }
 
 struct Qr {
@@ -50,11 +44,11 @@ void qrBackward(const Context& call, Backward& grads) {
   const NDArray& q = call.output(0);
   const NDArray& r = call.output(1);
   requireGradient(r.sizeAt(-1) == r.sizeAt(-2), "an r that is not square");
-  const NDArray middle = matmul(r, transposed(ops::triu(grads.dOut(1)))) - matmul(transposed(grads.dOut(0)), q);
-  const NDArray mirrored = ops::tril(middle) + transposed(ops::tril(middle, -1));
+  const NDArray middle = matmul(r, adjoint(ops::triu(grads.dOut(1)))) - matmul(adjoint(grads.dOut(0)), q);
+  const NDArray half = lowerHalf(middle);
+  const NDArray mirrored = half + adjoint(half);
   const auto regular = RegularMatrices::ofTriangles(r);
-  grads.give(0,
-             regular.restored(timesInverseTranspose(grads.dOut(0) + matmul(q, mirrored), regular.patched(r), false)));
+  grads.give(0, regular.restored(timesInverseAdjoint(grads.dOut(0) + matmul(q, mirrored), regular.patched(r), false)));
 }
 
 OpDeclaration qrOp() {
@@ -63,7 +57,7 @@ OpDeclaration qrOp() {
       .doc =
           "q with orthonormal columns and an upper triangular r, whose product is a. With fullMatrices, q is square.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .outputs = {"q", "r"},
       .bArgs = {argument("fullMatrices", &Qr::fullMatrices)},
       .promotion = Promotion::FLOAT,
@@ -107,16 +101,16 @@ void svdBackward(const Context& call, Backward& grads) {
   const NDArray ofValues = matmul(u * asRow(grads.dOut(hasVectors ? 1 : 0)), vh);
   if (!hasVectors || (!grads.hasDOut(0) && !grads.hasDOut(2))) return grads.give(0, ofValues);
   requireGradient(isReduced, "the full vectors of matrices that are not square");
-  const NDArray left = matmul(transposed(u), grads.dOut(0));
-  const NDArray right = matmul(vh, transposed(grads.dOut(2)));
-  const NDArray ofU = left - transposed(left);
-  const NDArray ofV = right - transposed(right);
+  const NDArray left = matmul(adjoint(u), grads.dOut(0));
+  const NDArray right = matmul(vh, adjoint(grads.dOut(2)));
+  const NDArray ofU = left - adjoint(left);
+  const NDArray ofV = right - adjoint(right);
   // The usual form divides by differences of squares, which overflow and cancel.
-  const NDArray middle = 0.5 * (overGaps(ofU + ofV, s) + overGaps(ofU - ofV, s, 1));
+  const NDArray middle = 0.5 * (overGaps(ofU + ofV, s) + quotientOrZero(ofU - ofV, asRow(s) + asColumn(s)));
   NDArray da = ofValues + matmul(matmul(u, middle), vh);
   if (a.sizeAt(-2) > a.sizeAt(-1)) da = da + matmul(quotientOrZero(grads.dOut(0) - matmul(u, left), asRow(s)), vh);
   if (a.sizeAt(-2) < a.sizeAt(-1))
-    da = da + matmul(u, quotientOrZero(grads.dOut(2) - matmul(transposed(right), vh), asColumn(s)));
+    da = da + matmul(u, quotientOrZero(grads.dOut(2) - matmul(adjoint(right), vh), asColumn(s)));
   grads.give(0, da);
 }
 
@@ -125,7 +119,7 @@ OpDeclaration svdOp() {
       .name = "svd",
       .doc = "u, s and vh with a = u diag(s) vh, and s from the greatest down. With fullMatrices, u and vh are square.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .outputs = {"u", "s", "vh"},
       .bArgs = {argument("fullMatrices", &SvdArguments::fullMatrices)},
       .promotion = Promotion::FLOAT,
@@ -140,7 +134,7 @@ OpDeclaration svdvalsOp() {
       .name = "svdvals",
       .doc = "The singular values of a, from the greatest down.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .shape = declareValues<false>,
       .kernel = [](const Context& call) { call.output(0).assign(Svd(call.input(0), Svd::NONE).s); },
@@ -159,18 +153,19 @@ void eighBackward(const Context& call, Backward& grads) {
   const NDArray vectors = call.outputCount() > 1 ? call.output(1) : ops::eigh(call.input(0)).second;
   NDArray left = vectors * asRow(grads.dOut(0));
   if (grads.hasDOut(1))
-    left = left + matmul(vectors, overGaps(matmul(transposed(vectors), grads.dOut(1)), call.output(0)));
-  grads.give(0, gradientOfLowerTriangle(matmul(left, transposed(vectors))));
+    left = left + matmul(vectors, overGaps(matmul(adjoint(vectors), grads.dOut(1)), call.output(0)));
+  grads.give(0, gradientOfLowerTriangle(matmul(left, adjoint(vectors))));
 }
 
 OpDeclaration eighOp() {
   return {
       .name = "eigh",
       .doc =
-          "The eigenvalues of a symmetric a from the least up, and its eigenvectors as columns. It reads the lower "
+          "The eigenvalues of a symmetric or Hermitian a from the least up, and its eigenvectors as columns. It reads "
+          "the lower "
           "triangle.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .outputs = {"values", "vectors"},
       .promotion = Promotion::FLOAT,
       .shape =
@@ -186,9 +181,9 @@ OpDeclaration eighOp() {
 OpDeclaration eigvalshOp() {
   return {
       .name = "eigvalsh",
-      .doc = "The eigenvalues of a symmetric a from the least up. It reads the lower triangle.",
+      .doc = "The eigenvalues of a symmetric or Hermitian a from the least up. It reads the lower triangle.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .shape = declareValues<true>,
       .kernel = eigh,

@@ -187,7 +187,7 @@ void declareEinsum(Declarations& family) {
       .doc = "The sums of products that an equation in NumPy's notation describes, such as 'ij,jk->ik'. It may have an "
              "implicit output, ellipses and repeated labels. Operands are contracted in pairs, in a cheap order.",
       .accuracy = kProductAccuracy,
-      .inputs = {{"operands", kAnyType, Arity::ANY}},
+      .inputs = {{"operands", kAnyOrComplex, Arity::ANY}},
       .sArgs = {argument("equation", &Einsum::equation).required()},
       .signatures = {"equation operands"},
       .promotion = Promotion::COMMON,

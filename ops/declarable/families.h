@@ -17,14 +17,18 @@ void declareAttention(Declarations& family);
 void declareBinary(Declarations& family);
 void declareChannelNorms(Declarations& family);
 void declareCloseness(Declarations& family);
+void declareComplexNumbers(Declarations& family);
 void declareConvolutions(Declarations& family);
 void declareCopying(Declarations& family);
+void declareCorrelations(Declarations& family);
 void declareCreation(Declarations& family);
 void declareCrossEntropy(Declarations& family);
 void declareDecompositions(Declarations& family);
 void declareDistributions(Declarations& family);
+void declareEigenproblems(Declarations& family);
 void declareEinsum(Declarations& family);
 void declareElementwise(Declarations& family);
+void declareFourier(Declarations& family);
 void declareIndexing(Declarations& family);
 void declareJoining(Declarations& family);
 void declareLayers(Declarations& family);
@@ -34,6 +38,7 @@ void declareLogic(Declarations& family);
 void declareLosses(Declarations& family);
 void declareMasks(Declarations& family);
 void declareMatrices(Declarations& family);
+void declareMatrixExponential(Declarations& family);
 void declareMissingValues(Declarations& family);
 void declareNormalizations(Declarations& family);
 void declareNorms(Declarations& family);
@@ -49,10 +54,12 @@ void declareReductions(Declarations& family);
 void declareScans(Declarations& family);
 void declareSeries(Declarations& family);
 void declareSets(Declarations& family);
+void declareShortTime(Declarations& family);
 void declareSolvers(Declarations& family);
 void declareSpecial(Declarations& family);
 void declareStatistics(Declarations& family);
 void declareViews(Declarations& family);
+void declareWindows(Declarations& family);
 
 struct Family {
   /// The heading of the ops that do not name another.
@@ -68,14 +75,17 @@ inline constexpr Family kFamilies[] = {
     {"Arithmetic", declareBinary},
     {"Comparisons and bits", declareCloseness},
     {"Comparisons and bits", declareLogic},
+    {"Complex numbers", declareComplexNumbers},
     {"Convolution and pooling", declareConvolutions},
     {"Convolution and pooling", declarePatches},
     {"Convolution and pooling", declarePooling},
     {"Copies", declareCopying},
     {"Creation", declareCreation},
     {"Decompositions", declareDecompositions},
+    {"Decompositions", declareEigenproblems},
     {"Decompositions", declareLeastSquares},
     {"Elementary functions", declareElementwise},
+    {"Fourier transforms", declareFourier},
     {"Indexing", declareArrayIndexing},
     {"Indexing", declareIndexing},
     {"Indexing", declareMasks},
@@ -90,6 +100,7 @@ inline constexpr Family kFamilies[] = {
     {"Matrices", declareEinsum},
     {"Matrices", declareLinear},
     {"Matrices", declareMatrices},
+    {"Matrices", declareMatrixExponential},
     {"Norms", declareNorms},
     {"Optimizers' steps", declareOptimizerSteps},
     {"Ordering", declareOrdering},
@@ -99,6 +110,9 @@ inline constexpr Family kFamilies[] = {
     {"Reductions", declareReductions},
     {"Scans", declareScans},
     {"Series", declareSeries},
+    {"Signals", declareCorrelations},
+    {"Signals", declareShortTime},
+    {"Signals", declareWindows},
     {"Solvers", declareSolvers},
     {"Special functions", declareDistributions},
     {"Special functions", declareSpecial},

@@ -32,7 +32,7 @@ OpDeclaration gatherOp() {
       .doc =
           "The slices of x at the indices of the axis, whose own axes replace it. Negative indices count from the end. "
           "Throws if one is out of range.",
-      .inputs = {{"x"}, {"indices", kIntegers}},
+      .inputs = {{"x", kAnyOrComplex}, {"indices", kIntegers}},
       .iArgs = {argument("axis", &Gather::axis)},
       .shape =
           [](Context& call) {
@@ -77,7 +77,7 @@ OpDeclaration gatherNdOp() {
       .doc =
           "The elements or slices of x at the coordinates that lie along the last axis of the indices. Negative "
           "indices count from the end. Throws if one is out of range.",
-      .inputs = {{"x"}, {"indices", kIntegers}},
+      .inputs = {{"x", kAnyOrComplex}, {"indices", kIntegers}},
       .shape = declareGatherNd,
       .checkValues =
           [](const Context& call) {
@@ -117,7 +117,7 @@ OpDeclaration takeAlongAxisOp() {
       .doc =
           "The elements of each line along the axis that the same line of the indices names. Negative indices count "
           "from the end. Throws if one is out of range.",
-      .inputs = {{"x"}, {"indices", kIntegers}},
+      .inputs = {{"x", kAnyOrComplex}, {"indices", kIntegers}},
       .iArgs = {argument("axis", &TakeAlong::axis)},
       .shape = declareTakeAlong,
       .checkValues = [](const Context& call) { checkIndices(call.input(1), call.input(0).shape(), takeAxis(call)); },
@@ -178,6 +178,7 @@ void scatterMaxBackward(const Context& call, Backward& grads) {
 }
 
 OpDeclaration scatterOp(const char* name, const char* what, Mode mode, Gradient gradient) {
+  const DataTypeSet types = mode == Mode::MAX ? kAnyType : kAnyOrComplex;
   return {
       .name = name,
       .doc = text("ref with ", what,
@@ -185,7 +186,7 @@ OpDeclaration scatterOp(const char* name, const char* what, Mode mode, Gradient 
                   "followed by a row's. Give ref as the output to change it in place. Negative indices count from the "
                   "end. Throws if one is out of range."),
       .accuracy = {.note = mode == Mode::ADD ? "That holds for each addition." : ""},
-      .inputs = {{"ref"}, {"indices", kIntegers}, {"updates"}},
+      .inputs = {{"ref", types}, {"indices", kIntegers}, {"updates", types}},
       .inPlace = true,
       .shape = declareScatter,
       .checkValues =
@@ -202,7 +203,7 @@ OpDeclaration scatterOp(const char* name, const char* what, Mode mode, Gradient 
 void sumBySegment(const Context& call, const NDArray& data, const NDArray& segments) {
   const NDArray& out = call.output(0);
   const DataType type = computeTypeOf(out.dataType());
-  const DataType sumType = isFloat(type) ? FLOAT64 : type;
+  const DataType sumType = isInexact(type) ? doubleTypeOf(type) : type;
   const bool isDirect = !call.hasOut(0) && sumType == out.dataType();
   const NDArray sums = isDirect ? out : NDArrayFactory::empty(out.shape(), sumType);
   scatterInto(Mode::ADD, sums.assign(0), 0, {segments}, asType(data, type));
@@ -237,7 +238,7 @@ OpDeclaration segmentSumOp() {
           "The sums of x's elements or slices by their segments. Bools and small integers widen to 64 bits. Throws if "
           "a segment is not from 0 to count - 1.",
       .accuracy = {.note = "That holds for each addition, which is in float64."},
-      .inputs = {{"x"}, {"segments", kIntegers}},
+      .inputs = {{"x", kAnyOrComplex}, {"segments", kIntegers}},
       .iArgs = {argument("count", &SegmentSum::count).required()},
       .shape = declareSegmentSum,
       .checkValues = [](const Context& call) { checkBelow(call.input(1), call.args<SegmentSum>().count, "segments"); },

@@ -55,7 +55,7 @@ OpDeclaration joinOp(const char* name, const char* doc, bool stacks) {
   return {
       .name = name,
       .doc = doc,
-      .inputs = {{"arrays", kAnyType, Arity::ANY}},
+      .inputs = {{"arrays", kAnyOrComplex, Arity::ANY}},
       .iArgs = {argument("axis", &Join::axis)},
       .promotion = Promotion::COMMON,
       .shape = [stacks](Context& call) { declareJoined(call, stacks); },
@@ -110,7 +110,7 @@ OpDeclaration tileOp() {
   return {
       .name = "tile",
       .doc = "The array of copies of x, with `counts` of them along each of the last axes.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("counts", &Tile::counts)},
       .shape = declareTiled,
       .kernel = intoOutput<tile>,
@@ -157,7 +157,7 @@ OpDeclaration repeatOp() {
       .doc =
           "x with each slice along the axis repeated. Without an axis, each element is, and the result is a vector. "
           "There is one count, or one for each. Throws if one is negative.",
-      .inputs = {{"x"}, {"counts", kIntegers}},
+      .inputs = {{"x", kAnyOrComplex}, {"counts", kIntegers}},
       .iArgs = {argument("axis", &Repeat::axis)},
       .valueDependentShape = true,
       .shape = declareRepeated,
@@ -218,7 +218,7 @@ OpDeclaration rollOp() {
       .doc =
           "x shifted cyclically. The shifts are pairs of a shift and an axis, or one shift of all the elements in C "
           "order.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("shifts", &Roll::shifts).byNameOnly(2)},
       .shape = declareRolled,
       .kernel = intoOutput<roll>,
@@ -306,7 +306,7 @@ OpDeclaration padOp() {
           "x with margins, of one width before each axis and one after it. They hold the value, which is 0 by default. "
           "In mode 'reflect' they hold x's mirror image without its edge, and in mode 'symmetric' with it. Mode 'edge' "
           "repeats the edge, and 'wrap' all of x.",
-      .inputs = {{"x"}, {"value", kAnyType, Arity::OPTIONAL}},
+      .inputs = {{"x", kAnyOrComplex}, {"value", kAnyOrComplex, Arity::OPTIONAL}},
       .tArgs = {argument("value", &Pad::value)},
       .iArgs = {argument("widths", &Pad::widths)},
       .sArgs = {argument("mode", &Pad::mode).oneOf({"constant", "reflect", "symmetric", "edge", "wrap"})},

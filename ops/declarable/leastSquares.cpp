@@ -55,7 +55,8 @@ NDArray greatestOf(const NDArray& s) { return narrowed(s, s.rankOf() - 1, 0, 1);
 
 // The share of a column's length that rounding errors could account for.
 double roundingShareOf(DataType type, int64_t shorter, int64_t longer) {
-  return std::max(0x1p-52 * static_cast<double>(longer), type == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorter));
+  return std::max(0x1p-52 * static_cast<double>(longer),
+                  partTypeOf(type) == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorter));
 }
 
 // Returns which singular values are significant: those above rtol times the greatest, or without it, above the rounding
@@ -70,14 +71,14 @@ NDArray significantValues(const std::optional<NDArray>& rtol, DataType type, con
   const auto [shorter, longer] = std::minmax({a.sizeAt(-2), a.sizeAt(-1)});
   const bool isTall = a.sizeAt(-2) == longer;
   const NDArray lengths = asRow(ops::reduce_norm2(a, {isTall ? -2 : -1}));
-  const NDArray combined = ops::minimum(ops::vecdot(ops::abs(isTall ? vh : transposed(u)), lengths), greatest);
+  const NDArray combined = ops::minimum(ops::vecdot(ops::abs(isTall ? vh : adjoint(u)), lengths), greatest);
   const double share = roundingShareOf(type, shorter, longer);
   // The SVD of what the QR leaves errs by a share of the greatest value.
   const double floor = 0x1p-52 * static_cast<double>(std::min(longer, 8 * shorter));
   return ops::greater(s, ops::maximum(combined * share, greatest * floor));
 }
 
-// out = V f(S) U^T b, where f inverts the significant values, damped by l2. A null b is the identity.
+// out = V f(S) U^H b, where f inverts the significant values, damped by l2. A null b is the identity.
 // In float32 the SVD's own error would grow with the rows, and hide significant values.
 void applyPseudoInverse(const Context& call, const NDArray* b, const std::optional<NDArray>& rtol, const NDArray& out) {
   if (call.input(0).isEmpty()) {
@@ -88,8 +89,8 @@ void applyPseudoInverse(const Context& call, const NDArray* b, const std::option
   const std::optional<ScaledMatrices> sides = b != nullptr ? std::optional<ScaledMatrices>(*b) : std::nullopt;
   const auto [l2, givenRtol] = call.args<Tolerances>();
   // Where every singular value is significant, a square system has one solution.
-  if (const int64_t n = a.values.sizeAt(-1);
-      sides && !a.scales && !sides->scales && l2 == 0 && n == a.values.sizeAt(-2) && n >= 16) {
+  if (const int64_t n = a.values.sizeAt(-1); sides && !a.scales && !sides->scales && l2 == 0 &&
+                                             !isComplex(call.promotedType()) && n == a.values.sizeAt(-2) && n >= 16) {
     const double least = givenRtol.value_or(roundingShareOf(call.promotedType(), n, n));
     if (const std::optional<NDArray> x = solveIfWellConditioned(a.values, sides->values, least)) {
       out.assign(*x);
@@ -100,8 +101,7 @@ void applyPseudoInverse(const Context& call, const NDArray* b, const std::option
   const NDArray isSignificant = significantValues(rtol, call.promotedType(), a.values, u, s, vh);
   const NDArray damping = a.scales ? l2 * *a.scales / asColumn(s) * *a.scales : l2 / asColumn(s);
   const NDArray inverses = ops::select(asColumn(isSignificant), 1 / (asColumn(s) + damping), 0);
-  NDArray x =
-      ops::matmul(transposed(vh), inverses * (sides ? ops::matmul(transposed(u), sides->values) : transposed(u)));
+  NDArray x = ops::matmul(adjoint(vh), inverses * (sides ? ops::matmul(adjoint(u), sides->values) : adjoint(u)));
   if (const std::optional<NDArray> ofSides = sides ? sides->scales : std::nullopt; a.scales || ofSides) {
     // The ratio of the scales may be out of range itself, so its root is applied twice.
     const NDArray root = ops::sqrt(a.scales.value_or(1.0)) / ops::sqrt(ofSides.value_or(1.0));
@@ -110,12 +110,12 @@ void applyPseudoInverse(const Context& call, const NDArray* b, const std::option
   out.assign(x);
 }
 
-// The damped pseudo-inverse of a = u s vh is the transpose of u f(s) vh, where f(s) = s / (s^2 + l2) for the
+// The damped pseudo-inverse of a = u s vh is the adjoint of u f(s) vh, where f(s) = s / (s^2 + l2) for the
 // significant values and 0 for the rest. Its derivative, at a constant rank, is made of the divided differences of f.
 // Those are of the order of 1 / s^2, so s, l2 and f are those of a / unit.
 struct PseudoInverse {
   PseudoInverse(const Context& call, const std::optional<NDArray>& rtol) {
-    const NDArray a = asType(call.input(0), DataType::FLOAT64);
+    const NDArray a = asType(call.input(0), doubleTypeOf(call.promotedType()));
     std::tie(u, s, vh) = ops::svd(a, false);
     isSignificant = significantValues(rtol, call.promotedType(), a, u, s, vh);
     const double damping = call.args<Tolerances>().l2;
@@ -139,13 +139,11 @@ struct PseudoInverse {
       const NDArray across = (asColumn(f) + sign * asRow(f)) / ops::select(one, asColumn(s) + sign * asRow(s), 1);
       return ops::select(both, within, across);
     };
-    const NDArray left = matmul(transposed(u), g);
-    const NDArray core = matmul(left, transposed(vh));
-    const NDArray middle =
-        0.5 * (differences(-1) * (core + transposed(core)) + differences(1) * (core - transposed(core)));
+    const NDArray left = matmul(adjoint(u), g);
+    const NDArray core = matmul(left, adjoint(vh));
+    const NDArray middle = 0.5 * (differences(-1) * (core + adjoint(core)) + differences(1) * (core - adjoint(core)));
     const NDArray da = matmul(matmul(u, middle), vh);
-    if (g.sizeAt(-2) > g.sizeAt(-1))
-      return da + matmul((matmul(g, transposed(vh)) - matmul(u, core)) * asRow(fOverS), vh);
+    if (g.sizeAt(-2) > g.sizeAt(-1)) return da + matmul((matmul(g, adjoint(vh)) - matmul(u, core)) * asRow(fOverS), vh);
     return g.sizeAt(-2) == g.sizeAt(-1) ? da : da + matmul(u * asRow(fOverS), left - matmul(core, vh));
   }
 
@@ -159,7 +157,7 @@ OpDeclaration pinvOp() {
           "The pseudo-inverse. Singular values up to rtol times the greatest count as 0. Without rtol, those do that "
           "rounding errors could account for.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}, {"rtol", kNumbers, Arity::OPTIONAL, InputRole::UNPROMOTED}},
+      .inputs = {{"a", kFloatsOrComplex}, {"rtol", kNumbers, Arity::OPTIONAL, InputRole::UNPROMOTED}},
       .tArgs = {argument("rtol", &Tolerances::rtol)},
       .signatures = {"a | tArg:rtol", "a input:rtol"},
       .cppSignatures = {"a | input:rtol"},
@@ -172,7 +170,7 @@ OpDeclaration pinvOp() {
       .checkValues = checkRtolValues,
       .kernel = [](const Context& call) { applyPseudoInverse(call, nullptr, rtolOf(call), call.output(0)); },
       .gradient = {[](const Context& call, Backward& grads) {
-                     grads.give(0, PseudoInverse(call, rtolOf(call)).backward(transposed(grads.dOut(0))));
+                     grads.give(0, PseudoInverse(call, rtolOf(call)).backward(adjoint(grads.dOut(0))));
                      if (call.inputCount() > 1) grads.give(1, 0);
                    },
                    Keep::INPUTS},
@@ -185,10 +183,10 @@ void lstsqBackward(const Context& call, Backward& grads) {
     return grads.give(1, 0);
   }
   const PseudoInverse inverse(call, call.args<Tolerances>().rtol);
-  const NDArray g = asType(asSolution(call, grads.dOut(0)), DataType::FLOAT64);
+  const NDArray g = asType(asSolution(call, grads.dOut(0)), doubleTypeOf(call.promotedType()));
   const NDArray unit = asColumn(inverse.unit);
   if (grads.needs(0))
-    grads.give(0, inverse.backwardInUnits(matmul(rightHandSides(call.input(1)) / unit, transposed(g / unit))));
+    grads.give(0, inverse.backwardInUnits(matmul(rightHandSides(call.input(1)) / unit, adjoint(g / unit))));
   if (grads.needs(1))
     grads.give(1,
                likeRightHandSide(call, matmul(inverse.u, asColumn(inverse.f / inverse.unit) * matmul(inverse.vh, g))));
@@ -199,7 +197,7 @@ OpDeclaration lstsqOp() {
       .name = "lstsq",
       .doc = "The shortest x that minimises |a x - b|^2 + l2 |x|^2. rtol is as in pinv.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}, {"b", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}, {"b", kFloatsOrComplex}},
       .tArgs = {argument("l2", &Tolerances::l2), argument("rtol", &Tolerances::rtol)},
       .promotion = Promotion::FLOAT,
       .shape =
@@ -226,7 +224,7 @@ void matrixRank(const Context& call) {
   throwWhere(ops::any(ops::isnan(s), {-1}), "has a NaN or an infinity");
   // The default is the larger of two errors: that of an SVD in float64, and that of rounding the matrix itself.
   const auto longer = static_cast<double>(std::max(a.sizeAt(-2), a.sizeAt(-1)));
-  const double rounding = a.dataType() == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorterSide(a));
+  const double rounding = partTypeOf(a.dataType()) == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorterSide(a));
   const NDArray rtol = rtolOf(call).value_or(std::max(0x1p-52 * longer, rounding));
   ops::count_nonzero(ops::greater(s, greatestOf(s) * rtol), {-1}, false, call.output(0));
 }
@@ -237,7 +235,7 @@ OpDeclaration matrixRankOp() {
       .doc =
           "The number of singular values above rtol times the greatest. The default rtol covers the rounding errors of "
           "the dtype and of the SVD. Throws if a matrix has a NaN or an infinity.",
-      .inputs = {{"a", kFloats}, {"rtol", kNumbers, Arity::OPTIONAL, InputRole::UNPROMOTED}},
+      .inputs = {{"a", kFloatsOrComplex}, {"rtol", kNumbers, Arity::OPTIONAL, InputRole::UNPROMOTED}},
       .tArgs = {argument("rtol", &Tolerances::rtol)},
       .signatures = {"a | tArg:rtol", "a input:rtol"},
       .cppSignatures = {"a | input:rtol"},

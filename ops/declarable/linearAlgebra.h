@@ -7,22 +7,32 @@
 #include <tandem/ops/solvers.h>
 #include <tandem/ops/specialForms.h>
 
+#include "ops/gradients/arrays.h"
 #include "ops/launchers/matrices.h"
 #include "ops/math/lane.h"
 
 namespace tandem::internal {
+
+/// Returns the conjugate transpose, which for real matrices is a view.
+inline NDArray adjoint(const NDArray& x) { return transposed(conjugated(x)); }
 
 inline NDArray identityLike(const NDArray& square) { return ops::eye(square.sizeAt(-1), {}, 0, square.dataType()); }
 
 /// Returns the lower triangle, with half of the diagonal.
 inline NDArray lowerHalf(const NDArray& x) { return ops::tril(x) * (1 - 0.5 * identityLike(x)); }
 
-/// Returns the gradient of the lower triangle that stands for a symmetric matrix, from the gradient of that matrix.
-inline NDArray gradientOfLowerTriangle(const NDArray& g) { return lowerHalf(g + transposed(g)); }
+/// Returns the gradient of the lower triangle that stands for a Hermitian matrix, from the gradient of that matrix.
+inline NDArray gradientOfLowerTriangle(const NDArray& g) { return lowerHalf(g + adjoint(g)); }
 
-/// Returns x t^-T, for a triangular t.
-inline NDArray timesInverseTranspose(const NDArray& x, const NDArray& t, bool lower) {
-  return transposed(ops::triangular_solve(t, transposed(x), lower));
+/// Returns x t^-H, for a triangular t.
+inline NDArray timesInverseAdjoint(const NDArray& x, const NDArray& t, bool lower) {
+  return adjoint(ops::triangular_solve(t, adjoint(x), lower));
+}
+
+/// Returns x[i, j] / (values[j] - values[i]), and 0 on the diagonal. Equal values do no harm where x is 0, as it is in
+/// a matrix that nothing depends on.
+inline NDArray overGaps(const NDArray& x, const NDArray& values) {
+  return quotientOrZero(x * (1 - identityLike(x)), asRow(values) - asColumn(values));
 }
 
 /// Returns a view of one number for each matrix that broadcasts to the matrices.

@@ -4,6 +4,7 @@
 #include "ops/declarable/common.h"
 #include "ops/gradients/vjp.h"
 #include "ops/math/formulas/Bitwise.h"
+#include "ops/math/formulas/ComplexArithmetic.h"
 #include "ops/math/formulas/Logic.h"
 #include "ops/math/formulas/Signs.h"
 
@@ -42,6 +43,15 @@ OpDeclaration comparison(const char* name, const std::string& symbol, Compare co
   };
 }
 
+// Complex numbers have no order.
+template <class OfReal, class OfComplex>
+OpDeclaration equality(const char* name, const std::string& symbol, Compare compare, const std::string& alias) {
+  OpDeclaration op = comparison<OfReal>(name, symbol, compare, {alias});
+  for (OpInput& input : op.inputs) input.types = kAnyOrComplex;
+  op.formula = formulas<OfReal, OfComplex>;
+  return op;
+}
+
 const KernelId& inversion(const Context& call) {
   return call.promotedType() == DataType::BOOL ? formula<math::LogicalNot>(call) : formula<math::BitwiseInvert>(call);
 }
@@ -49,8 +59,8 @@ const KernelId& inversion(const Context& call) {
 }  // namespace
 
 void declareLogic(Declarations& family) {
-  family.push_back(comparison<math::Equal>("equals", "==", ops::equals, {"equal"}));
-  family.push_back(comparison<math::NotEqual>("not_equals", "!=", ops::not_equals, {"not_equal"}));
+  family.push_back(equality<math::Equal, math::ComplexEqual>("equals", "==", ops::equals, "equal"));
+  family.push_back(equality<math::NotEqual, math::ComplexNotEqual>("not_equals", "!=", ops::not_equals, "not_equal"));
   family.push_back(comparison<math::Less>("less", "<", ops::less));
   family.push_back(comparison<math::LessEqual>("less_equal", "<=", ops::less_equal));
   family.push_back(comparison<math::Greater>("greater", ">", ops::greater));
@@ -93,27 +103,27 @@ void declareLogic(Declarations& family) {
   });
   family.push_back({
       .name = "isnan",
-      .doc = "Whether x is NaN.",
-      .inputs = {{"x", kFloats}},
+      .doc = "Whether x, or a part of it, is NaN.",
+      .inputs = {{"x", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .resultType = DataType::BOOL,
-      .formula = formula<math::IsNan>,
+      .formula = formulas<math::IsNan, math::ComplexIsNan>,
   });
   family.push_back({
       .name = "isinf",
-      .doc = "Whether x is an infinity.",
-      .inputs = {{"x", kFloats}},
+      .doc = "Whether x, or a part of it, is an infinity.",
+      .inputs = {{"x", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .resultType = DataType::BOOL,
-      .formula = formula<math::IsInf>,
+      .formula = formulas<math::IsInf, math::ComplexIsInf>,
   });
   family.push_back({
       .name = "isfinite",
       .doc = "Whether x is neither NaN nor an infinity.",
-      .inputs = {{"x", kFloats}},
+      .inputs = {{"x", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .resultType = DataType::BOOL,
-      .formula = formula<math::IsFinite>,
+      .formula = formulas<math::IsFinite, math::ComplexIsFinite>,
   });
   family.push_back({
       .name = "signbit",
@@ -172,7 +182,9 @@ void declareLogic(Declarations& family) {
       .name = "select",
       .aliases = {"where"},
       .doc = "x where the condition is true, and otherwise y.",
-      .inputs = {{"condition", {DataType::BOOL}, Arity::ONE, InputRole::UNPROMOTED}, {"x"}, {"y"}},
+      .inputs = {{"condition", {DataType::BOOL}, Arity::ONE, InputRole::UNPROMOTED},
+                 {"x", kAnyOrComplex},
+                 {"y", kAnyOrComplex}},
       .promotion = Promotion::COMMON,
       .formula = formula<math::Select>,
       .gradient = vjps(Keep::INDICES, {kNoVjp, TND_VJP(ops::select(v.call.input(0), v.dOut, 0)),

@@ -35,7 +35,7 @@ OpDeclaration booleanMaskOp() {
   return {
       .name = "boolean_mask",
       .doc = "x[mask]: the elements or slices where a mask of x's first axes is true, in C order.",
-      .inputs = {{"x"}, {"mask", {BOOL}}},
+      .inputs = {{"x", kAnyOrComplex}, {"mask", {BOOL}}},
       .valueDependentShape = true,
       .shape =
           [](Context& call) {
@@ -106,7 +106,7 @@ OpDeclaration maskAssignOp() {
   return {
       .name = "boolean_mask_assign",
       .doc = "x after x[mask] = values. Give x as the output to change it in place.",
-      .inputs = {{"x"}, {"mask", {BOOL}}, {"values"}},
+      .inputs = {{"x", kAnyOrComplex}, {"mask", {BOOL}}, {"values", kAnyOrComplex}},
       .inPlace = true,
       .shape = declareMaskAssign,
       .checkValues = checkMaskedValues,
@@ -131,7 +131,7 @@ OpDeclaration nonzeroOp() {
   return {
       .name = "nonzero",
       .doc = "The coordinates of the elements that are not zero, in C order, with a row for each axis.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .valueDependentShape = true,
       .shape =
           [](Context& call) {

@@ -57,9 +57,9 @@ void declareProduct(Context& call) {
          " columns, but ", args.transB != 0 ? "transposed b " : "b ", call.input(1).shape(), " has ", b.sizeAt(-2),
          " rows");
   }
-  checkBlasExtent(std::max({a.sizeAt(-2), a.sizeAt(-1), b.sizeAt(-1)}));
+  checkBlasExtent(std::max({a.sizeAt(-2), a.sizeAt(-1), b.sizeAt(-1)}) * (isComplex(call.promotedType()) ? 2 : 1));
   for (const double factor : {args.alpha, args.beta}) {
-    if (!isFloat(call.promotedType()) && !(factor == std::trunc(factor) && std::abs(factor) < 0x1p53))
+    if (!isInexact(call.promotedType()) && !(factor == std::trunc(factor) && std::abs(factor) < 0x1p53))
       fail(Status::BAD_PARAMS, "alpha and beta must be integers below 2^53 for ", call.promotedType(), ", but one is ",
            factor);
   }
@@ -78,10 +78,10 @@ void matmul(const Context& call) {
   const DataType type = call.promotedType();
   // alpha and beta are floats for all narrower dtypes.
   const auto fitsFloat = [](double factor) { return factor == 0 || std::isnormal(static_cast<float>(factor)); };
-  if (!isFloat(type) || sizeOf(type) == 8 || (fitsFloat(scales.alpha) && fitsFloat(scales.beta)))
+  if (!isInexact(type) || partTypeOf(type) == DataType::FLOAT64 || (fitsFloat(scales.alpha) && fitsFloat(scales.beta)))
     return multiplyInto(a, b, type, out, scales);
-  const NDArray wide = out.cast(DataType::FLOAT64);
-  multiplyInto(a, b, DataType::FLOAT64, wide, scales);
+  const NDArray wide = out.cast(doubleTypeOf(type));
+  multiplyInto(a, b, wide.dataType(), wide, scales);
   launchCopy(wide, type, out);
 }
 
@@ -95,12 +95,12 @@ void matmulBackward(const Context& call, Backward& grads) {
       return grads.give(input, squeezed(gradient, oneAxis(gradient.rankOf() - 2 + input)));
     grads.give(input, wasTransposed ? transposed(gradient) : gradient);
   };
-  if (grads.needs(0)) give(0, args.transA != 0, ops::matmul(g, transposed(operands.b), scaled));
+  if (grads.needs(0)) give(0, args.transA != 0, ops::matmul(g, transposed(conjugated(operands.b)), scaled));
   if (!grads.needs(1)) return;
   // With one b, the sum over the batch is part of the product.
   const bool mergesBatch = operands.b.rankOf() == 2 && !g.isEmpty() && !operands.a.isEmpty();
   const auto rows = [&](const NDArray& x) { return mergesBatch ? x.reshape({-1, x.sizeAt(-1)}) : x; };
-  give(1, args.transB != 0, ops::matmul(transposed(rows(operands.a)), rows(g), scaled));
+  give(1, args.transB != 0, ops::matmul(transposed(rows(conjugated(operands.a))), rows(g), scaled));
 }
 
 OpDeclaration matmulOp() {
@@ -111,7 +111,7 @@ OpDeclaration matmulOp() {
           "alpha a b, plus beta times what a given output held. Batches broadcast, and either operand may be a vector. "
           "16-bit floats accumulate in float32, and integers are exact and wrap.",
       .accuracy = kProductAccuracy,
-      .inputs = {{"a"}, {"b"}},
+      .inputs = {{"a", kAnyOrComplex}, {"b", kAnyOrComplex}},
       .tArgs = {argument("alpha", &Matmul::alpha), argument("beta", &Matmul::beta)},
       .iArgs = {argument("transA", &Matmul::transA), argument("transB", &Matmul::transB)},
       .bArgs = {argument("allowTf32", &Matmul::allowTf32)},
@@ -181,7 +181,7 @@ OpDeclaration tensordotOp() {
           "The sums of products over pairs of axes. `axes` lists those of a, and then as many of b. One number is a "
           "count of a's last axes and b's first, and none means 2.",
       .accuracy = kProductAccuracy,
-      .inputs = {{"a"}, {"b"}},
+      .inputs = {{"a", kAnyOrComplex}, {"b", kAnyOrComplex}},
       .iArgs = {argument("axes", &Tensordot::axes)},
       .promotion = Promotion::COMMON,
       .shape = [](Context& call) { call.declareOutput(TensordotOperands(call).extents, call.promotedType(), 'c'); },
@@ -219,25 +219,32 @@ void declareVecdot(Context& call) {
   call.declareOutput(replaceDims(extents, axis + static_cast<int>(extents.size()), 1, {}), call.promotedType());
 }
 
+void vecdot(const Context& call) {
+  const DataType type = call.promotedType();
+  const NDArray out = withSummedAxis(call, call.output(0));
+  if (!isComplex(type)) return sumProductsInto(call.broadcastShape(0, 2), call.input(0), call.input(1), type, out);
+  sumInto(pairsOf(conjugated(call.input(0)) * call.input(1)), partTypeOf(type), pairsOf(out));
+}
+
+void vecdotBackward(const Context& call, Backward& grads) {
+  const NDArray g = withSummedAxis(call, grads.dOut(0));
+  if (!isComplex(g.dataType())) return giveProductGradients(call, grads, g);
+  if (grads.needs(0)) grads.give(0, ops::conj(g) * call.input(1));
+  if (grads.needs(1)) grads.give(1, g * call.input(0));
+}
+
 OpDeclaration vecdotOp() {
   return {
       .name = "vecdot",
-      .doc = "The sums of x * y along the axis. The other axes broadcast.",
+      .doc = "The sums of conj(x) * y along the axis. The other axes broadcast.",
       .accuracy = {2, 4, kUlpOfAbsoluteSum},
-      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}, {"y", kNumbersOrComplex}},
       .iArgs = {argument("axis", &AlongAxis::axis)},
       .promotion = Promotion::COMMON,
       .convertsTypes = true,
       .shape = declareVecdot,
-      .kernel =
-          [](const Context& call) {
-            sumProductsInto(call.broadcastShape(0, 2), call.input(0), call.input(1), call.promotedType(),
-                            withSummedAxis(call, call.output(0)));
-          },
-      .gradient = {[](const Context& call, Backward& grads) {
-                     giveProductGradients(call, grads, withSummedAxis(call, grads.dOut(0)));
-                   },
-                   Keep::OTHER_INPUTS},
+      .kernel = vecdot,
+      .gradient = {vecdotBackward, Keep::OTHER_INPUTS},
   };
 }
 
@@ -258,7 +265,7 @@ OpDeclaration crossOp() {
       .name = "cross",
       .doc = "The cross products of the vectors of 3 elements that lie along the axis.",
       .accuracy = {2, 2, "The ulp is that of the sum of the two products' absolute values."},
-      .inputs = {{"x", kNumbers}, {"y", kNumbers}},
+      .inputs = {{"x", kNumbersOrComplex}, {"y", kNumbersOrComplex}},
       .iArgs = {argument("axis", &AlongAxis::axis)},
       .promotion = Promotion::COMMON,
       .shape =
@@ -278,7 +285,7 @@ OpDeclaration outerOp() {
   return {
       .name = "outer",
       .doc = "The matrix of the products x[i] * y[j] of two vectors.",
-      .inputs = {{"x"}, {"y"}},
+      .inputs = {{"x", kAnyOrComplex}, {"y", kAnyOrComplex}},
       .promotion = Promotion::COMMON,
       .shape =
           [](Context& call) {
@@ -320,7 +327,7 @@ OpDeclaration matrixPowerOp() {
           "The nth power of each square matrix. A negative n takes powers of the inverse, and throws if a matrix is "
           "singular.",
       .accuracy = {1, 1, "That is for each term of each product, as in matmul."},
-      .inputs = {{"a"}},
+      .inputs = {{"a", kAnyOrComplex}},
       .iArgs = {argument("n", &MatrixPower::n).required()},
       .composite = matrixPower,
   };
@@ -349,7 +356,7 @@ void declareMatrices(Declarations& family) {
   family.push_back({
       .name = "diagonal",
       .doc = "A view of each matrix's diagonal, `offset` above the main one.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("offset", &Diagonal::offset)},
       .composite = diagonal,
   });
@@ -357,14 +364,14 @@ void declareMatrices(Declarations& family) {
       .name = "trace",
       .doc = "The sum of each matrix's diagonal, `offset` above the main one. It widens as reduce_sum does.",
       .accuracy = {2, 4, kUlpOfAbsoluteSum},
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("offset", &Diagonal::offset)},
       .composite = [](const Context& call) { return ops::reduce_sum(diagonal(call), {-1}); },
   });
   family.push_back({
       .name = "matrix_transpose",
       .doc = "A view with the last two axes exchanged.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .composite =
           [](const Context& call) {
             checkHasMatrices(call.input(0), "x");

@@ -27,10 +27,24 @@ struct Replacements {
 void nanToNum(const Context& call) {
   const auto& [nan, posinf, neginf] = call.args<Replacements>();
   const DataType type = call.promotedType();
+  if (isComplex(type)) {
+    const auto replaced = [&](const NDArray& part) {
+      const Replacements& by = call.args<Replacements>();
+      return ops::nan_to_num(part, by.nan, by.posinf, by.neginf);
+    };
+    ops::complex(replaced(realPartOf(call.input(0))), replaced(imagPartOf(call.input(0))), call.output(0));
+    return;
+  }
   if (!isFloat(type)) return launchCopy(call.input(0), type, call.output(0));
   const double greatest = type == FLOAT64 ? DBL_MAX : type == FLOAT32 ? FLT_MAX : type == FLOAT16 ? 65504 : 0x1.fep127;
   map<math::NanToNum>(type, {call.input(0), nan, posinf.value_or(greatest), neginf.value_or(-greatest)},
                       call.output(0));
+}
+
+NDArray nanToNumVjp(const VjpArgs& v) {
+  if (!isComplex(v.dOut.dataType())) return ops::select(ops::equals(v.x(), v.z()), v.dOut, 0);
+  return ops::complex(ops::select(ops::isfinite(ops::real(v.x())), ops::real(v.dOut), 0),
+                      ops::select(ops::isfinite(ops::imag(v.x())), ops::imag(v.dOut), 0));
 }
 
 OpDeclaration nanToNumOp() {
@@ -39,7 +53,7 @@ OpDeclaration nanToNumOp() {
       .doc =
           "x with numbers in place of its NaNs and infinities. The infinities' are by default the dtype's greatest and "
           "least.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .tArgs = {argument("nan", &Replacements::nan), argument("posinf", &Replacements::posinf),
                 argument("neginf", &Replacements::neginf)},
       .promotion = Promotion::COMMON,
@@ -47,7 +61,7 @@ OpDeclaration nanToNumOp() {
       .convertsTypes = true,
       .shape = declareBroadcast,
       .kernel = nanToNum,
-      .gradient = oneStepVjps(Keep::ALL, {TND_VJP(ops::select(ops::equals(v.x(), v.z()), v.dOut, 0))}),
+      .gradient = oneStepVjps(Keep::ALL, {nanToNumVjp}),
   };
 }
 
@@ -73,7 +87,7 @@ class Numbers {
 
   NDArray variance() const {
     const NDArray n = count();
-    const NDArray d = deviations(n);
+    const NDArray d = isComplex(x_.dataType()) ? ops::abs(deviations(n)) : deviations(n);
     return sumOf(d * d) / divisor(n);
   }
 
@@ -87,6 +101,7 @@ class Numbers {
   NDArray count() const { return ops::count_nonzero(isNumber(), args_.axes, true); }
 
   NDArray filled(double value) const {
+    if (isComplex(x_.dataType())) return ops::select(isNumber(), x_, value);
     return isFloat(x_.dataType()) ? ops::nan_to_num(x_, value, math::kInfinity, -math::kInfinity) : x_;
   }
 
@@ -101,7 +116,8 @@ class Numbers {
   }
 
   NDArray sumOf(const NDArray& values) const {
-    return builtInOp("reduce_sum").evaluate({values}, {}, args_.axes, {/*keepDims=*/true}, {FLOAT64})[0];
+    return builtInOp("reduce_sum")
+        .evaluate({values}, {}, args_.axes, {/*keepDims=*/true}, {doubleTypeOf(values.dataType())})[0];
   }
 
   // A sum of doubles may overflow where their mean does not.
@@ -109,7 +125,7 @@ class Numbers {
     const NDArray sums = sumOf(values);
     // What a tape records may be compiled, so then the steps do not depend on values.
     const bool mayLook = canReadResults() && !Tape::isRecording();
-    if (values.dataType() != FLOAT64 || (mayLook && ops::all(ops::isfinite(sums)))) return sums / n;
+    if (partTypeOf(values.dataType()) != FLOAT64 || (mayLook && ops::all(ops::isfinite(sums)))) return sums / n;
     return ops::select(ops::isfinite(sums), sums / n, sumOf(values * 0x1p-64) / n * 0x1p64);
   }
 
@@ -118,7 +134,7 @@ class Numbers {
   NDArray deviations(const NDArray& n) const {
     const NDArray counts = isNumber();
     const NDArray first = ops::select(counts, x_ - meanOf(filled(0), n), 0);
-    return floatTypeOf(x_.dataType()) != FLOAT64 ? first : ops::select(counts, first - meanOf(first, n), 0);
+    return realFloatTypeOf(x_.dataType()) != FLOAT64 ? first : ops::select(counts, first - meanOf(first, n), 0);
   }
 
   NDArray divisor(const NDArray& n) const {
@@ -152,7 +168,8 @@ OpDeclaration nanReductionOp(const NanReduction& spec) {
       .name = spec.name,
       .doc = text(spec.doc, " It is over the axes, or without any over all, and works on a copy of x."),
       .accuracy = spec.accuracy,
-      .inputs = {{"x"}},
+      // Those that need elements compare them.
+      .inputs = {{"x", spec.needsElements ? kAnyType : kAnyOrComplex}},
       .iArgs = {argument("axes", &Reduction::axes)},
       .bArgs = {argument("keepDims", &Reduction::keepDims)},
       .shape = [spec](Context& call) { declareReduced(call, spec); },
@@ -186,11 +203,11 @@ void declareMissingValues(Declarations& family) {
            {"nanvar",
             "The variance of the elements that are not NaN, with their count less the correction as divisor.",
             &Numbers::variance,
-            floatTypeOf,
+            realFloatTypeOf,
             {1, 8},
             false,
             true},
-           {"nanstd", "The square root of nanvar.", &Numbers::deviation, floatTypeOf, {1, 8}, false, true},
+           {"nanstd", "The square root of nanvar.", &Numbers::deviation, realFloatTypeOf, {1, 8}, false, true},
            {"nanmax", "The greatest element that is not NaN, or NaN if all are.", &Numbers::greatest, same, {}, true},
            {"nanmin", "The least element that is not NaN, or NaN if all are.", &Numbers::least, same, {}, true},
            {"nanargmax",

@@ -51,8 +51,8 @@ struct VectorNorm {
 };
 
 NDArray vectorNorm(const Context& call) {
-  const NDArray& x = call.input(0);
   const auto& [ord, axes, keepDims] = call.args<VectorNorm>();
+  const NDArray x = isComplex(call.promotedType()) && ord != 2 ? ops::abs(call.input(0)) : call.input(0);
   if (std::isnan(ord)) fail(Status::BAD_PARAMS, "ord must not be NaN");
   if (ord == 1) return ops::reduce_norm1(x, axes, keepDims);
   if (ord == 2) return ops::reduce_norm2(x, axes, keepDims);
@@ -72,7 +72,7 @@ OpDeclaration vectorNormOp() {
           "the infinite orders take the greatest and the least absolute value. It overflows only if the result does.",
       .accuracy = {24, 24,
                    "That holds for up to a million elements, and an order of 0 or of at least 1 in absolute value."},
-      .inputs = {{"x", kFloats}},
+      .inputs = {{"x", kFloatsOrComplex}},
       .tArgs = {argument("ord", &VectorNorm::ord)},
       .iArgs = {argument("axes", &VectorNorm::axes)},
       .bArgs = {argument("keepDims", &VectorNorm::keepDims)},
@@ -108,7 +108,7 @@ OpDeclaration matrixNormOp() {
           "The norm of each matrix. ord is 'fro' (Frobenius) or 'nuc' (the sum of the singular values); or 1, inf or 2 "
           "for the greatest column sum, row sum or singular value; or their negatives for the least.",
       .accuracy = {2, 4, "Singular values have the bound of svdvals."},
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .tArgs = {argument("ord", &MatrixNorm::order)},
       .bArgs = {argument("keepDims", &MatrixNorm::keepDims)},
       .sArgs = {argument("ord", &MatrixNorm::name)},

@@ -5,11 +5,13 @@
 #include <tandem/ops/reductions.h>
 
 #include <cfloat>
+#include <complex>
 
 #include "ops/declarable/common.h"
 #include "ops/gradients/arrays.h"
 #include "ops/gradients/derivatives.h"
 #include "ops/gradients/explicitGradient.h"
+#include "ops/launchers/complexProducts.h"
 #include "ops/launchers/reductions.h"
 #include "ops/launchers/rows.h"
 #include "ops/launchers/valueChecks.h"
@@ -97,9 +99,14 @@ Gradient reductionGradient(Keep keep, NDArray (*vjp)(const ReductionVjpArgs&), b
           keep, readsFloat32};
 }
 
+Gradient holomorphic(Gradient gradient) {
+  gradient.holomorphic = true;
+  return gradient;
+}
+
 // Running products may overflow where the whole one does not, so they serve only where that has vanished or overflowed.
 NDArray productVjp(const ReductionVjpArgs& v) {
-  const NDArray x = asType(v.x, FLOAT64);
+  const NDArray x = asType(v.x, doubleTypeOf(v.x.dataType()));
   const NDArray size = ops::abs(ops::stop_gradient(v.reduce("reduce_prod", x)));
   const NDArray divides = ops::logical_and(ops::greater_equal(size, DBL_MIN), ops::isfinite(size));
   const NDArray divisors = ops::select(divides, x, 1);
@@ -166,27 +173,63 @@ void declareReduced(Context& call, const ReductionSpec& spec) {
   const AxisSet axes = reducedAxes(call);
   if (!spec.identity) checkHasElements(x, axes);
   const auto& args = call.args<Reduction>();
-  if (args.dtype && spec.op && !isFloat(*args.dtype)) fail(Status::BAD_DATA_TYPE, "a mean cannot be of ", *args.dtype);
+  if (args.dtype && spec.op && !isInexact(*args.dtype))
+    fail(Status::BAD_DATA_TYPE, "a mean cannot be of ", *args.dtype);
+  if (args.dtype) checkKeepsImaginaryPart(x.dataType(), *args.dtype);
   call.declareOutput(reducedShape(x.shape(), axes, args.keepDims), args.dtype.value_or(spec.resultType(x.dataType())));
+}
+
+// `out` keeps the reduced axes.
+void reduceReal(std::optional<ReduceOp> op, const NDArray& x, AxisSet axes, DataType type, const NDArray& out,
+                VarianceOptions options = {}) {
+  if (!op && type == BOOL && !x.isEmpty()) return reduceInto(ReduceOp::ANY, x, axes, type, out);
+  if (!op) return sumInto(x, type, out);
+  if (op == ReduceOp::LOGSUMEXP && logSumExpByRows(x, axes, out)) return;
+  if (x.dataType() == FLOAT64 && (op == ReduceOp::MEAN || op == ReduceOp::VARIANCE))
+    return launchCopy(reduceDoubles(*op, x, axes, options).reshape(out.shape()), type, out);
+  reduceInto(*op, x, axes, type, out, options);
+}
+
+void reduceComplex(std::optional<ReduceOp> op, const NDArray& x, AxisSet axes, DataType type, const NDArray& out,
+                   VarianceOptions options) {
+  const DataType part = partTypeOf(type);
+  if (!isInexact(type)) return reduceReal(op, x.cast(BOOL), axes, type, out);
+  if (!op || op == ReduceOp::MEAN) {
+    return reduceReal(op, pairsOf(x), axes, part, pairsOf(out));
+  }
+  if (op == ReduceOp::PRODUCT) return launchCopy(complexProducts(x, axes).reshape(out.shape()), type, out);
+  if (op == ReduceOp::NORM1) return sumInto(ops::abs(x), type, out);
+  if (op == ReduceOp::NORM2)
+    return reduceInto(*op, pairsOf(x), axes | oneAxis(x.rankOf()), type, unsqueezed(out, oneAxis(out.rankOf())));
+  // A variance is the sum of those of the parts.
+  const NDArray both = NDArrayFactory::empty(out.shape(), x.dataType());
+  reduceReal(op, pairsOf(x), axes, part, pairsOf(both), options);
+  options.root ? ops::abs(both, out) : ops::add(realPartOf(both), imagPartOf(both), out);
 }
 
 void reduce(const Context& call, const ReductionSpec& spec) {
   const std::optional<DataType> wanted = call.args<Reduction>().dtype;
   const DataType given = call.input(0).dataType();
-  // The kernels widen as they read, so only a dtype that rounds or truncates the elements takes a copy.
-  const bool narrows = wanted && promoteTypes(given, *wanted) != *wanted && !(isInteger(given) && isInteger(*wanted));
-  const NDArray x = narrows ? call.input(0).cast(*wanted) : call.input(0);
   const DataType type = wanted.value_or(spec.resultType(given));
+  // The kernels widen as they read, so only a dtype that rounds or truncates the elements takes a copy.
+  const bool narrows = wanted && promoteTypes(given, type) != type && !(isInteger(given) && isInteger(type));
+  const NDArray x = narrows || (isComplex(type) && !isComplex(given)) ? call.input(0).cast(type) : call.input(0);
   const AxisSet axes = reducedAxes(call);
-  const NDArray out = withKeptDims(call, call.output(0), axes);
-  if (!spec.op && type == BOOL && !x.isEmpty()) return reduceInto(ReduceOp::ANY, x, axes, type, out);
-  if (!spec.op) return sumInto(x, type, out);
-  if (x.isEmpty()) return launchCopy(spec.identity.value_or(0), type, out);
-  if (spec.op == ReduceOp::LOGSUMEXP && logSumExpByRows(x, axes, out)) return;
-  const VarianceOptions options{correctionOf(call), spec.root};
-  if (x.dataType() == FLOAT64 && (spec.op == ReduceOp::MEAN || spec.op == ReduceOp::VARIANCE))
-    return launchCopy(reduceDoubles(*spec.op, x, axes, options).reshape(out.shape()), type, out);
-  reduceInto(*spec.op, x, axes, type, out, options);
+  const NDArray& result = call.output(0);
+  // The pairs of a 0-d result have an axis, so it would no longer broadcast.
+  const NDArray out =
+      isComplex(x.dataType()) && result.rankOf() == 0 ? unsqueezed(result, axes) : withKeptDims(call, result, axes);
+  if (x.isEmpty() && (spec.op || isComplex(type))) {
+    const double identity = spec.identity.value_or(0);
+    return launchCopy(isComplex(type) && std::isnan(identity) ? NDArray(std::complex(identity, identity)) : identity,
+                      type, out);
+  }
+  (isComplex(x.dataType()) ? reduceComplex : reduceReal)(spec.op, x, axes, type, out, {correctionOf(call), spec.root});
+}
+
+bool comparesElements(std::optional<ReduceOp> op) {
+  using enum ReduceOp;
+  return op == MAX || op == MIN || op == ARGMAX || op == ARGMIN || op == LOGSUMEXP;
 }
 
 // Appends the reduction, and its `_bp` op if it has a gradient.
@@ -196,7 +239,7 @@ void addReduction(Declarations& family, const ReductionSpec& spec) {
       .aliases = spec.aliases,
       .doc = std::string(spec.doc) + " Without axes it is over all of them.",
       .accuracy = spec.accuracy,
-      .inputs = {{"x"}},
+      .inputs = {{"x", comparesElements(spec.op) ? kAnyType : kAnyOrComplex}},
       .iArgs = {argument("axes", &Reduction::axes)},
       .bArgs = {argument("keepDims", &Reduction::keepDims), argument("noAxesMeansNone", &Reduction::noAxesMeansNone)},
       .convertsTypes = true,
@@ -247,7 +290,7 @@ void declareReductions(Declarations& family) {
                    .op = ReduceOp::PRODUCT,
                    .resultType = sumTypeOf,
                    .identity = 1,
-                   .gradient = reductionGradient(Keep::INPUTS, productVjp),
+                   .gradient = holomorphic(reductionGradient(Keep::INPUTS, productVjp)),
                });
   addReduction(family, {
                            .name = "reduce_mean",
@@ -283,7 +326,7 @@ void declareReductions(Declarations& family) {
                    .doc = "The sum of absolute values over the axes, which for integers is in float64.",
                    .accuracy = {1, 2},
                    .op = ReduceOp::NORM1,
-                   .resultType = floatTypeOf,
+                   .resultType = realFloatTypeOf,
                    .identity = 0,
                    .gradient = reductionGradient(
                        Keep::INPUTS, [](const ReductionVjpArgs& v) { return multiplyReusing(ops::sign(v.x), v.dOut); }),
@@ -295,7 +338,7 @@ void declareReductions(Declarations& family) {
           .doc = "The square root of the sum of squares over the axes. It overflows only if the result does.",
           .accuracy = {1, 2},
           .op = ReduceOp::NORM2,
-          .resultType = floatTypeOf,
+          .resultType = realFloatTypeOf,
           .identity = 0,
           .gradient = reductionGradient(
               Keep::ALL, [](const ReductionVjpArgs& v) { return multiplyReusing(v.x / oneIfZero(v.z), v.dOut); }),
@@ -317,7 +360,7 @@ void declareReductions(Declarations& family) {
                                   "less the correction. That is 0 by default, and 1 with biasCorrected.",
                            .accuracy = {1, 4},
                            .op = ReduceOp::VARIANCE,
-                           .resultType = floatTypeOf,
+                           .resultType = realFloatTypeOf,
                            .identity = math::kNaN,
                            .gradient = reductionGradient(Keep::INPUTS, varianceVjp<false>),
                        });
@@ -328,7 +371,7 @@ void declareReductions(Declarations& family) {
                            .accuracy = {1, 4},
                            .op = ReduceOp::VARIANCE,
                            .root = true,
-                           .resultType = floatTypeOf,
+                           .resultType = realFloatTypeOf,
                            .identity = math::kNaN,
                            .gradient = reductionGradient(Keep::ALL, varianceVjp<true>),
                        });

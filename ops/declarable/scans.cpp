@@ -31,7 +31,7 @@ OpDeclaration scanOp(const char* name, const char* alias, bool product, const Ac
                   " along the axis. Without one they run through all of x in C order, and keep its shape. Exclusive "
                   "ones leave out each element itself. Bools and small integers widen to 64 bits."),
       .accuracy = accuracy,
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {flagArgument("exclusive", &Scan::exclusive), flagArgument("reverse", &Scan::reverse),
                 argument("axis", &Scan::axis)},
       .shape =
@@ -72,7 +72,7 @@ void cumprodBackward(const Context& call, Backward& grads) {
   const auto inScanOrder = [&](const NDArray& a) { return args.reverse ? flipped(a, a.rankOf() - 1) : a; };
   // The products of parts of a row may leave a narrower range where those from its start do not.
   const auto asRows = [&](const NDArray& a) {
-    return inScanOrder(asType(axis ? a.permute(order) : a.reshape({-1}), DataType::FLOAT64));
+    return inScanOrder(asType(axis ? a.permute(order) : a.reshape({-1}), doubleTypeOf(a.dataType())));
   };
   const NDArray x = asRows(input);
   NDArray sums = args.exclusive ? shifted(asRows(grads.dOut(0)), 1) : asRows(grads.dOut(0));
@@ -174,7 +174,9 @@ OpDeclaration diffOp() {
           "The differences of neighbours along the axis, taken n times, after prepend and append have been joined to "
           "x. For bools it is whether they differ.",
       .accuracy = {.note = "That holds for each subtraction."},
-      .inputs = {{"x"}, {"prepend", kAnyType, Arity::OPTIONAL}, {"append", kAnyType, Arity::OPTIONAL}},
+      .inputs = {{"x", kAnyOrComplex},
+                 {"prepend", kAnyOrComplex, Arity::OPTIONAL},
+                 {"append", kAnyOrComplex, Arity::OPTIONAL}},
       .iArgs = {argument("n", &Diff::n), argument("axis", &Diff::axis)},
       .signatures = {"x | n axis prepend append"},
       .cppSignatures = {"x | n axis"},
@@ -192,7 +194,7 @@ void declareScans(Declarations& family) {
                           {cumsumBackward, Keep::NOTHING}));
   family.push_back(scanOp("cumprod", "cumulative_prod", true,
                           {1, 1, "That is for each factor, until a product leaves float64's range."},
-                          {cumprodBackward, Keep::INPUTS}));
+                          {.backward = cumprodBackward, .keep = Keep::INPUTS, .holomorphic = true}));
   family.push_back(runningExtremeOp("cummax", false));
   family.push_back(runningExtremeOp("cummin", true));
   family.push_back(diffOp());

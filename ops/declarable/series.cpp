@@ -1,6 +1,8 @@
 // Ops that make a series of numbers.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/complexNumbers.h>
 #include <tandem/ops/elementwise.h>
+#include <tandem/ops/series.h>
 #include <tandem/ops/specialForms.h>
 
 #include <cmath>
@@ -111,7 +113,8 @@ void checkFits(long double value, DataType type) {
 }
 
 DataType numericType(DataType type) {
-  if (type == DataType::BOOL) fail(Status::BAD_DATA_TYPE, "the dtype must be a number, not bool");
+  if (!kNumbers.contains(type))
+    fail(Status::BAD_DATA_TYPE, "the dtype must be a ", isComplex(type) ? "real " : "", "number, not ", type);
   return type;
 }
 
@@ -131,7 +134,8 @@ void declareLinSpace(Context& call) {
                          call.input(1).lengthOf() == 1;
   if (!hasNumbers && !hasArrays)
     fail(Status::BAD_ARGUMENTS, "takes start and stop as two inputs of one element, or as two tArgs");
-  call.declareOutput({args.num}, numericType(args.dtype));
+  for (int i = 0; i < call.inputCount(); ++i) checkKeepsImaginaryPart(call.input(i).dataType(), args.dtype);
+  call.declareOutput({args.num}, isComplex(args.dtype) ? args.dtype : numericType(args.dtype));
 }
 
 // Returns start and stop. A long double holds any integer or double exactly.
@@ -143,6 +147,7 @@ std::pair<long double, long double> endsOf(const Context& call) {
 
 void checkEnds(const Context& call) {
   const auto& args = call.args<LinSpace>();
+  if (isComplex(args.dtype)) return;
   const auto [start, stop] = endsOf(call);
   for (const long double end : {start, stop}) {
     if (!std::isfinite(end)) fail(Status::BAD_PARAMS, "start and stop must be finite, but one is ", end);
@@ -165,9 +170,20 @@ void spaceIntegers(Int128 start, Int128 stop, int64_t steps, const NDArray& out)
   castInto(out, j * wrapped((stop - start - rest) / steps) + ops::floordiv(j * wrapped(rest), steps) + wrapped(start));
 }
 
+void spaceParts(const Context& call) {
+  const auto& args = call.args<LinSpace>();
+  const NDArray start = args.start ? *args.start : call.input(0);
+  const NDArray stop = args.stop ? *args.stop : call.input(1);
+  const auto spaced = [&](NDArray (*partOf)(const NDArray&)) {
+    return ops::lin_space(partOf(start), partOf(stop), args.num, partTypeOf(args.dtype), args.endpoint);
+  };
+  ops::complex(spaced(realPartOf), spaced(imagPartOf), call.output(0));
+}
+
 void linSpace(const Context& call) {
   const NDArray& out = call.output(0);
   const bool hasEndpoint = call.args<LinSpace>().endpoint;
+  if (isComplex(out.dataType())) return spaceParts(call);
   const auto [first, last] = endsOf(call);
   const int64_t stepCount = std::max<int64_t>(out.lengthOf() - (hasEndpoint ? 1 : 0), 1);
   const long double largest = std::max(std::abs(first), std::abs(last));
@@ -200,8 +216,8 @@ OpDeclaration linSpaceOp() {
           "num evenly spaced values from start to stop, which is left out unless endpoint is set. Both ends are exact, "
           "and integers are floored. Throws if an end is not finite, or does not fit in the dtype.",
       .accuracy = {1, 1},
-      .inputs = {{"start", kAnyType, Arity::OPTIONAL, InputRole::PARAMETER},
-                 {"stop", kAnyType, Arity::OPTIONAL, InputRole::PARAMETER}},
+      .inputs = {{"start", kAnyOrComplex, Arity::OPTIONAL, InputRole::PARAMETER},
+                 {"stop", kAnyOrComplex, Arity::OPTIONAL, InputRole::PARAMETER}},
       .tArgs = {argument("start", &LinSpace::start), argument("stop", &LinSpace::stop)},
       .iArgs = {argument("num", &LinSpace::num).required()},
       .bArgs = {argument("endpoint", &LinSpace::endpoint)},

@@ -1,5 +1,6 @@
 // Arrays as sets: their distinct values, and membership.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/gradients.h>
 #include <tandem/ops/indexing.h>
 #include <tandem/ops/joining.h>
 #include <tandem/ops/ordering.h>
@@ -11,6 +12,7 @@
 #include "ops/launchers/indices.h"
 #include "ops/launchers/sort.h"
 #include "ops/launchers/valueChecks.h"
+#include "ops/schema/builtInOps.h"
 
 namespace tandem::internal {
 namespace {
@@ -21,6 +23,23 @@ struct Unique {
   bool equalNan = true;
 };
 
+// Sorts a vector, stably. Complex numbers go by their real parts and then by their imaginary ones, with NaNs last.
+void sortValues(const NDArray& x, const NDArray& sorted, const NDArray& order) {
+  if (!isComplex(x.dataType())) return sortInto(x, 0, false, &sorted, &order);
+  const NDArray keys = ops::stop_gradient(x);
+  const NDArray byImag = ops::argsort(imagPartOf(keys));
+  ops::gather(byImag, ops::argsort(ops::select(ops::isnan(keys), math::kNaN, realPartOf(keys))[byImag]), 0, order);
+  ops::gather(x, order, 0, sorted);
+}
+
+// Returns the same without the order.
+NDArray sortedValues(const NDArray& x) {
+  if (!isComplex(x.dataType())) return ops::sort(x);
+  NDArray sorted = NDArrayFactory::empty(x.shape(), x.dataType());
+  sortValues(x, sorted, NDArrayFactory::empty(x.shape(), INT64));
+  return sorted;
+}
+
 // Counts the elements of a sorted vector that differ from the one before.
 NonzeroCounts countFirsts(const NDArray& sorted, bool equalNan) {
   const int64_t n = sorted.lengthOf();
@@ -30,7 +49,7 @@ NonzeroCounts countFirsts(const NDArray& sorted, bool equalNan) {
   const NDArray earlier = narrowed(sorted, 0, 0, n - 1);
   const NDArray differs = narrowed(isFirst, 0, 1, n - 1);
   ops::not_equals(narrowed(sorted, 0, 1, n - 1), earlier, differs);
-  if (equalNan && isFloat(sorted.dataType())) ops::logical_and(differs, ops::equals(earlier, earlier), differs);
+  if (equalNan && isInexact(sorted.dataType())) ops::logical_and(differs, ops::equals(earlier, earlier), differs);
   return countNonzero(isFirst);
 }
 
@@ -45,7 +64,7 @@ void declareUnique(Context& call) {
   const int64_t n = x.lengthOf();
   const NDArray sorted = NDArrayFactory::empty({n}, x.dataType());
   const NDArray order = NDArrayFactory::empty({n}, INT64);
-  if (n > 0) sortInto(x.reshape({n}), 0, false, &sorted, &order);
+  if (n > 0) sortValues(x.reshape({n}), sorted, order);
   const NonzeroCounts counts = countFirsts(sorted, call.args<Unique>().equalNan);
   for (const NDArray& array : {sorted, order, counts.mask, counts.ends}) call.saveIntermediate(array);
   const int64_t distinct = counts.total();
@@ -74,7 +93,7 @@ OpDeclaration uniqueOp() {
       .doc =
           "The distinct values in order; the index in C order at which each first occurs; for each element of x, its "
           "index among the values; and how often each occurs.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .outputs = {"values", "indices", "inverse", "counts"},
       .bArgs = {argument("equalNan", &Unique::equalNan)},
       .valueDependentShape = true,
@@ -103,7 +122,7 @@ NDArray tableOfCounts(const NDArray& x) {
 // It saves the table or the sorted values, and where they have something new.
 void declareDistinct(Context& call, bool withCounts) {
   const NDArray& x = call.input(0);
-  const NDArray source = suitsATable(x) ? tableOfCounts(x) : ops::sort(x.reshape({x.lengthOf()}));
+  const NDArray source = suitsATable(x) ? tableOfCounts(x) : sortedValues(x.reshape({x.lengthOf()}));
   const NonzeroCounts counts =
       suitsATable(x) ? countNonzero(source) : countFirsts(source, call.args<Unique>().equalNan);
   for (const NDArray& array : {source, counts.mask, counts.ends}) call.saveIntermediate(array);
@@ -131,7 +150,7 @@ OpDeclaration distinctOp(bool withCounts) {
       .name = withCounts ? "unique_counts" : "unique_values",
       .doc = text("The distinct values in order", withCounts ? ", and how often each occurs" : "",
                   ". It is faster than unique, and gives -0 if x has both zeros."),
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .outputs = withCounts ? std::vector<std::string>{"values", "counts"} : std::vector<std::string>{"values"},
       .bArgs = {argument("equalNan", &Unique::equalNan)},
       .valueDependentShape = true,
@@ -164,12 +183,24 @@ std::optional<NDArray> isInByTable(const NDArray& x, const NDArray& values, bool
   return found.reshape(x.shape());
 }
 
+// Returns a number for each element, which is the same just for those that are equal.
+std::pair<NDArray, NDArray> numbered(const NDArray& x, const NDArray& values) {
+  const NDArray all = builtInOp("unique").evaluate({ops::concat({x.reshape({-1}), values.reshape({-1})})}, {}, {},
+                                                   {/*equalNan=*/false})[2];
+  return {narrowed(all, 0, 0, x.lengthOf()).reshape(x.shape()), narrowed(all, 0, x.lengthOf(), values.lengthOf())};
+}
+
 void isin(const Context& call) {
   const NDArray& x = call.input(0);
   const NDArray& out = call.output(0);
   const bool invert = call.args<IsIn>().invert;
   if (call.input(1).isEmpty()) {
     out.assign(invert);
+    return;
+  }
+  if (isComplex(x.dataType()) || isComplex(call.input(1).dataType())) {
+    const auto [wanted, known] = numbered(x, call.input(1));
+    ops::isin(wanted, known, invert, out);
     return;
   }
   if (const std::optional<NDArray> found = isInByTable(x, call.input(1), invert)) {
@@ -190,7 +221,7 @@ OpDeclaration isinOp() {
   return {
       .name = "isin",
       .doc = "Whether each element of x is among the values, or with `invert`, is not.",
-      .inputs = {{"x"}, {"values"}},
+      .inputs = {{"x", kAnyOrComplex}, {"values", kAnyOrComplex}},
       .bArgs = {argument("invert", &IsIn::invert)},
       .shape = [](Context& call) { call.declareOutput(call.input(0).shape(), BOOL); },
       .kernel = isin,

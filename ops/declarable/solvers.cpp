@@ -29,10 +29,9 @@ void declareSquareSolution(Context& call) {
   declareSolution(call);
 }
 
-template <int kOutputs>
 void declareOnePerMatrix(Context& call) {
   checkMatrices(call.input(0), "a", true);
-  for (int i = 0; i < kOutputs; ++i) call.declareOutput(batchOf(call.input(0)), call.promotedType(), 'c');
+  call.declareOutput(batchOf(call.input(0)), call.promotedType(), 'c');
 }
 
 struct Cholesky {
@@ -45,19 +44,19 @@ struct Cholesky {
 void choleskyBackward(const Context& call, Backward& grads) {
   const auto& args = call.args<Cholesky>();
   const NDArray factor = args.asLower(call.output(0));
-  const NDArray middle = lowerHalf(matmul(transposed(factor), ops::tril(args.asLower(grads.dOut(0)))));
+  const NDArray middle = lowerHalf(matmul(adjoint(factor), ops::tril(args.asLower(grads.dOut(0)))));
   const NDArray left = ops::triangular_solve(factor, middle, true, true);
-  grads.give(0, args.asLower(gradientOfLowerTriangle(timesInverseTranspose(left, transposed(factor), false))));
+  grads.give(0, args.asLower(gradientOfLowerTriangle(timesInverseAdjoint(left, adjoint(factor), false))));
 }
 
 OpDeclaration choleskyOp() {
   return {
       .name = "cholesky",
       .doc =
-          "L with a = L L^T, from a's lower triangle; or with `upper`, U with a = U^T U, from its upper one. Throws if "
+          "L with a = L L^H, from a's lower triangle; or with `upper`, U with a = U^H U, from its upper one. Throws if "
           "a matrix is not positive definite.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .bArgs = {argument("upper", &Cholesky::upper)},
       .promotion = Promotion::FLOAT,
       .shape = declareSquareMatrices,
@@ -84,10 +83,10 @@ void luBackward(const Context& call, Backward& grads) {
   const NDArray lower = ops::tril(factors, -1) + identityLike(factors);
   const NDArray upper = ops::triu(factors);
   const NDArray middle =
-      ops::tril(matmul(transposed(lower), ops::tril(g, -1)), -1) + ops::triu(matmul(ops::triu(g), transposed(upper)));
+      ops::tril(matmul(adjoint(lower), ops::tril(g, -1)), -1) + ops::triu(matmul(ops::triu(g), adjoint(upper)));
   const auto regular = RegularMatrices::ofTriangles(upper);
   const NDArray permuted = regular.restored(
-      timesInverseTranspose(ops::triangular_solve(lower, middle, true, true), regular.patched(upper), false));
+      timesInverseAdjoint(ops::triangular_solve(lower, middle, true, true), regular.patched(upper), false));
   grads.give(0, ops::take_along_axis(permuted, asColumn(ops::argsort(call.output(1))), -2));
 }
 
@@ -98,7 +97,7 @@ OpDeclaration luOp() {
           "L and U in one matrix, without L's unit diagonal, and the order of a's rows that L U has. It uses partial "
           "pivoting, and a may be singular.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .outputs = {"factors", "order"},
       .promotion = Promotion::FLOAT,
       .shape = declareLu,
@@ -121,8 +120,8 @@ struct Solve {
 
 // Returns a solver's gradient of a, as a full matrix, from its gradient of b.
 NDArray gradientOfMatrix(const Context& call, const NDArray& db) {
-  const NDArray product = matmul(db, asSolution(call, call.output(0)), {.transB = true, .alpha = -1});
-  return call.args<Solve>().adjoint ? transposed(product) : product;
+  const NDArray product = matmul(db, conjugated(asSolution(call, call.output(0))), {.transB = true, .alpha = -1});
+  return call.args<Solve>().adjoint ? adjoint(product) : product;
 }
 
 void solveBackward(const Context& call, Backward& grads) {
@@ -135,16 +134,16 @@ OpDeclaration solveOp() {
   return {
       .name = "solve",
       .doc =
-          "x with a x = b, or with `adjoint` a^T x = b. A b with one axis is a vector. Throws if a matrix is singular.",
+          "x with a x = b, or with `adjoint` a^H x = b. A b with one axis is a vector. Throws if a matrix is singular.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}, {"b", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}, {"b", kFloatsOrComplex}},
       .bArgs = {argument("adjoint", &Solve::adjoint)},
       .promotion = Promotion::FLOAT,
       .shape = declareSquareSolution,
       .kernel =
           [](const Context& call) {
             const NDArray& a = call.input(0);
-            solveInto(call.args<Solve>().adjoint ? transposed(a) : a, rightHandSides(call.input(1)),
+            solveInto(call.args<Solve>().adjoint ? adjoint(a) : a, rightHandSides(call.input(1)),
                       asSolution(call, call.output(0)));
           },
       .gradient = {solveBackward, Keep::ALL, /*inFloat32=*/true},
@@ -169,7 +168,7 @@ OpDeclaration triangularSolveOp() {
           "The same as solve, from one triangle of a. With unitDiagonal its diagonal is taken as ones. Throws if a "
           "matrix is singular.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}, {"b", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}, {"b", kFloatsOrComplex}},
       .bArgs = {argument("lower", &Solve::lower), argument("adjoint", &Solve::adjoint),
                 argument("unitDiagonal", &Solve::unitDiagonal)},
       .promotion = Promotion::FLOAT,
@@ -177,8 +176,8 @@ OpDeclaration triangularSolveOp() {
       .kernel =
           [](const Context& call) {
             const auto [lower, adjoint, unitDiagonal] = call.args<Solve>();
-            solveTriangularInto(call.input(0), lower, adjoint, unitDiagonal, rightHandSides(call.input(1)),
-                                asSolution(call, call.output(0)));
+            solveTriangularInto(adjoint ? conjugated(call.input(0)) : call.input(0), lower, adjoint, unitDiagonal,
+                                rightHandSides(call.input(1)), asSolution(call, call.output(0)));
           },
       .gradient = {triangularSolveBackward, Keep::ALL, /*inFloat32=*/true},
   };
@@ -190,12 +189,12 @@ OpDeclaration inverseOp() {
       .aliases = {"inv"},
       .doc = "The inverse of a. Throws if a matrix is singular.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
       .shape = declareSquareMatrices,
       .kernel = [](const Context& call) { solveInto(call.input(0), identityLike(call.input(0)), call.output(0)); },
       .gradient = {[](const Context& call, Backward& grads) {
-                     const NDArray inverse = transposed(call.output(0));
+                     const NDArray inverse = adjoint(call.output(0));
                      grads.give(0, matmul(matmul(inverse, grads.dOut(0), {.alpha = -1}), inverse));
                    },
                    Keep::OUTPUTS, /*inFloat32=*/true},
@@ -214,17 +213,17 @@ void determinantBackward(const Context& call, Backward& grads) {
   const NDArray& a = call.input(0);
   const NDArray isScalable = perMatrix(ops::isfinite(call.output(0) + 1 / call.output(0)));
   const auto scaledInverses = [&](const NDArray& regular) {
-    return perMatrix(call.output(0)) * transposed(ops::matrix_inverse(regular));
+    return adjoint(perMatrix(call.output(0)) * ops::matrix_inverse(regular));
   };
   if (memoryListener() == nullptr && ops::all(isScalable).e<bool>())
     return grads.give(0, multiplyReusing(scaledInverses(a), perMatrix(grads.dOut(0))));
 
   const RegularMatrices finite(ops::all(ops::isfinite(a), {-2, -1}));
   const auto [u, s, vh] = ops::svd(finite.patched(ops::select(isScalable, identityLike(a), a)));
-  const NDArray sign = perMatrix(ops::sign(ops::matrix_determinant(matmul(u, vh))));
+  const NDArray sign = perMatrix(conjugated(ops::sign(ops::matrix_determinant(matmul(u, vh)))));
   const NDArray cofactors = ops::select(isScalable, scaledInverses(ops::select(isScalable, a, identityLike(a))),
                                         sign * matmul(u * asRow(productOfOthers(s)), vh));
-  grads.give(0, finite.restored(perMatrix(grads.dOut(0)) * cofactors));
+  grads.give(0, finite.restored(cofactors * perMatrix(grads.dOut(0))));
 }
 
 OpDeclaration determinantOp() {
@@ -233,9 +232,9 @@ OpDeclaration determinantOp() {
       .aliases = {"det"},
       .doc = "The determinant of a. It overflows only if the result does.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .promotion = Promotion::FLOAT,
-      .shape = declareOnePerMatrix<1>,
+      .shape = declareOnePerMatrix,
       .kernel = determinant,
       .gradient = {determinantBackward, Keep::ALL, /*inFloat32=*/true},
   };
@@ -245,14 +244,18 @@ void slogdet(const Context& call) {
   const LuInRange lu(call.input(0));
   const NDArray pivots = lu.determinantTerms();
   ops::add(ops::reduce_prod(ops::sign(pivots), {-1}) *= lu.sign, 0, call.output(0));
-  ops::reduce_sum(ops::log(ops::abs(pivots.cast(FLOAT64))), {-1}, false, call.output(1));
+  ops::reduce_sum(ops::log(ops::abs(pivots.cast(doubleTypeOf(pivots.dataType())))), {-1}, false, call.output(1));
 }
 
 void slogdetBackward(const Context& call, Backward& grads) {
-  if (!grads.hasDOut(1)) return grads.give(0, 0);
   const NDArray& a = call.input(0);
+  const bool turns = isComplex(a.dataType()) && grads.hasDOut(0);
+  if (!grads.hasDOut(1) && !turns) return grads.give(0, 0);
   const RegularMatrices regular(ops::isfinite(ops::slogdet(ops::stop_gradient(a)).second));
-  grads.give(0, regular.restored(perMatrix(grads.dOut(1)) * transposed(ops::matrix_inverse(regular.patched(a)))));
+  // The angle of a complex sign is the imaginary part of the determinant's logarithm.
+  const NDArray g =
+      turns ? ops::complex(grads.dOut(1), ops::imag(grads.dOut(0) * ops::conj(ops::slogdet(a).first))) : grads.dOut(1);
+  grads.give(0, regular.restored(perMatrix(g) * adjoint(ops::matrix_inverse(regular.patched(a)))));
 }
 
 OpDeclaration slogdetOp() {
@@ -261,10 +264,14 @@ OpDeclaration slogdetOp() {
       .doc =
           "The sign of the determinant, and the logarithm of its absolute value. They are 0 and -inf if a is singular.",
       .accuracy = kResidualAccuracy,
-      .inputs = {{"a", kFloats}},
+      .inputs = {{"a", kFloatsOrComplex}},
       .outputs = {"sign", "logarithm"},
       .promotion = Promotion::FLOAT,
-      .shape = declareOnePerMatrix<2>,
+      .shape =
+          [](Context& call) {
+            declareOnePerMatrix(call);
+            call.declareOutput(batchOf(call.input(0)), partTypeOf(call.promotedType()), 'c');
+          },
       .kernel = slogdet,
       .gradient = {slogdetBackward, Keep::INPUTS, /*inFloat32=*/true},
   };

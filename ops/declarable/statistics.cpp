@@ -138,20 +138,21 @@ NDArray deviationsOf(const Context& call) {
   const NDArray rows = asType(x.rankOf() < 2                   ? x.reshape({1, x.lengthOf()})
                               : call.args<Covariance>().rowvar ? x
                                                                : x.transpose(),
-                              FLOAT64);
+                              doubleTypeOf(x.dataType()));
   const NDArray centred = rows - rows.mean({1}, true);
   // For doubles and integers, a second mean takes off the rounding error of the first.
-  return floatTypeOf(x.dataType()) != FLOAT64 ? centred : centred - centred.mean({1}, true);
+  return realFloatTypeOf(x.dataType()) != FLOAT64 ? centred : centred - centred.mean({1}, true);
 }
 
 OpDeclaration covarianceOp(const char* name, const char* what, NDArray (*compute)(const Context&)) {
   return {
       .name = name,
-      .doc = text("The ", what,
-                  ", in float64. Each row of x is a variable, or without `rowvar` each column. One variable gives a "
-                  "0-d array."),
+      .doc = text(
+          "The ", what,
+          ", in double precision. Each row of x is a variable, or without `rowvar` each column. One variable gives a "
+          "0-d array."),
       .accuracy = {4, 4, "That is for each observation, in ulps of the geometric mean of the two diagonal entries."},
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .bArgs = {argument("rowvar", &Covariance::rowvar)},
       .composite = [compute](const Context& call) { return compute(call).squeeze(); },
   };
@@ -160,14 +161,17 @@ OpDeclaration covarianceOp(const char* name, const char* what, NDArray (*compute
 NDArray covariance(const Context& call) {
   const NDArray rows = deviationsOf(call);
   const double divisor = static_cast<double>(rows.sizeAt(1)) - call.args<Covariance>().correction;
-  return rows.matmul(rows.transpose()) / std::max(divisor, 0.0);
+  return rows.matmul(conjugated(rows).transpose()) / std::max(divisor, 0.0);
 }
 
 // Rows of length 1 cannot overflow.
 NDArray correlation(const Context& call) {
   const NDArray rows = deviationsOf(call);
   const NDArray units = rows / ops::reduce_norm2(rows, {1}, true);
-  const NDArray products = units.matmul(units.transpose()).clip(-1, 1);
+  NDArray products = units.matmul(conjugated(units).transpose());
+  products = isComplex(products.dataType())
+                 ? ops::complex(ops::real(products).clip(-1, 1), ops::imag(products).clip(-1, 1))
+                 : products.clip(-1, 1);
   return rows.sizeAt(1) > 0 ? products : products + math::kNaN;
 }
 

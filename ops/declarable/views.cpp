@@ -139,7 +139,7 @@ void declareViews(Declarations& family) {
       .name = "reshape",
       .doc = "x's elements in C order under a new shape, of which one extent may be -1. It is a view where the strides "
              "allow one, and otherwise a copy. With -102 before the shape, the elements are taken in Fortran order.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("shape", &WithShape::shape)},
       .composite = reshape,
   });
@@ -147,34 +147,34 @@ void declareViews(Declarations& family) {
       .name = "permute",
       .aliases = {"permute_dims"},
       .doc = "A view with the axes in this order.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("axes", &WithAxes::axes)},
       .composite = [](const Context& call) { return call.input(0).permute(call.args<WithAxes>().axes); },
   });
   family.push_back({
       .name = "transpose",
       .doc = "A view with the axes in reverse order.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .composite = [](const Context& call) { return call.input(0).transpose(); },
   });
   family.push_back({
       .name = "expand_dims",
       .doc = "A view with new axes of extent 1 at these positions of the result, or at 0.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("axes", &WithAxes::axes)},
       .composite = expandDims,
   });
   family.push_back({
       .name = "squeeze",
       .doc = "A view without these axes of extent 1, or without all such axes.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("axes", &WithAxes::axes)},
       .composite = squeeze,
   });
   family.push_back({
       .name = "broadcast_to",
       .doc = "A view of x broadcast to this shape.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("shape", &WithShape::shape)},
       .composite = broadcastTo,
   });
@@ -182,7 +182,7 @@ void declareViews(Declarations& family) {
       .name = "reverse",
       .aliases = {"flip"},
       .doc = "A view with these axes reversed, or all of them.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("axes", &WithAxes::axes)},
       .composite = reverse,
   });
@@ -191,7 +191,7 @@ void declareViews(Declarations& family) {
       .doc = "A view by NumPy's basic indexing. `ranges` has a start, a stop and a step for each index, and bounds are "
              "clamped to the axis. `kinds` has a character for each index: ':' for a range, which is the default, 'i' "
              "for the position in its start, 'n' for a new axis and '.' for an ellipsis.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .iArgs = {argument("ranges", &Slicing::ranges).byNameOnly()},
       .sArgs = {argument("kinds", &Slicing::kinds)},
       .cppSignatures = {"x ranges"},
@@ -200,7 +200,7 @@ void declareViews(Declarations& family) {
   family.push_back({
       .name = "unstack",
       .doc = "A view of each slice along the axis, without the axis.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .outputs = {"parts"},
       .anyOutputCount = true,
       .iArgs = {argument("axis", &Split::axis)},
@@ -209,7 +209,7 @@ void declareViews(Declarations& family) {
   family.push_back({
       .name = "split",
       .doc = "A view of each of `count` parts along the axis. They are equal, or have these sizes.",
-      .inputs = {{"x"}},
+      .inputs = {{"x", kAnyOrComplex}},
       .outputs = {"parts"},
       .anyOutputCount = true,
       .iArgs = {argument("count", &Split::count).required(), argument("axis", &Split::axis),

@@ -54,7 +54,7 @@ class DenseMap {
         const bool isAlike = sameValues(wordsOf(input), wordsOf(model));
         if (!isAlike && !takeCopy(i, input, model)) return false;
         hasFullShape = hasFullShape || isAlike || sameValues(extentsOf(input), extentsOf(model));
-      } else if (isFloat(type) ? isInNormalRange(input, type)
+      } else if (isFloat(type) ? !isComplex(input.dataType()) && isInNormalRange(input, type)
                                : isInteger(type) && isInteger(input.dataType()) && weakScalarFits(input, type)) {
         convertElement(input.dataType(), blocks_[i].data, type, copies_[i]);
         blocks_[i] = {copies_[i], type, 0, 0};
@@ -134,7 +134,9 @@ bool Call::tryFastPath() {
   const auto sizeOfArray = [](const NDArray* input) { return input->isWeakScalar() ? -1 : input->lengthOf(); };
   const NDArray& model = given != nullptr ? *given : **std::ranges::max_element(inputs_, {}, sizeOfArray);
   const DataType type = model.dataType();
-  if (model.isEmpty() || computeTypeOf(type) != type || shape::elementWiseStride(model.shapeInfo()) != 1) return false;
+  if (model.isEmpty() || computeTypeOf(type) != type || partTypeOf(type) != type ||
+      shape::elementWiseStride(model.shapeInfo()) != 1)
+    return false;
   const bool isPredicate = declaration_.resultType.has_value();
   if (isPredicate && (given != nullptr || model.lengthOf() > kTinyLength)) return false;
   if (declaration_.promotion == Promotion::FLOAT && !isFloat(type)) return false;

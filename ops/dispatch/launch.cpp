@@ -6,6 +6,7 @@
 #include "array/tally.h"
 #include "ops/dispatch/LaunchRecord.h"
 #include "ops/dispatch/betweenSides.h"
+#include "ops/dispatch/onParts.h"
 #include "ops/helpers/params/map.h"
 #include "ops/schema/BoundCall.h"
 
@@ -59,6 +60,7 @@ void prefetch(List<const NDArray*> arrays) {
 void launchFormula(const LaunchContext& context, const KernelId& formula, DataType type, List<const NDArray*> inputs,
                    List<const NDArray*> outputs) {
   if (&formula == &kernelId<math::Copy>) return launchCopy(*inputs[0], type, *outputs[0]);
+  if (isComplex(type)) return launchFormulaOnParts(context, formula, type, inputs, outputs);
   if (MemoryListener* tracer = memoryListener()) {
     const LaunchContext::Scope scope(context);
     return tracer->launch({LaunchRecord::Kind::MAP,
@@ -87,6 +89,8 @@ void launchFormula(const LaunchContext& context, const KernelId& formula, DataTy
 
 void launchCopy(const NDArray& from, DataType type, const NDArray& to) {
   if (to.isEmpty()) return;
+  if (isComplex(from.dataType()) || isComplex(type) || isComplex(to.dataType()))
+    return launchCopyOnParts(from, type, to);
   if (MemoryListener* tracer = memoryListener()) {
     return tracer->launch(
         {LaunchRecord::Kind::COPY,

@@ -59,6 +59,7 @@ inline const NDArray* unlessWeak(const NDArray& operand) { return operand.isWeak
 
 /// Applies a formula. The inputs broadcast to the outputs, which have elements and may be the same views as inputs.
 /// Inputs are converted to `type`, and results are rounded to it before they are converted to their output's dtype.
+/// With a complex type, the formula takes and returns two floats for each complex number.
 void launchFormula(const LaunchContext& context, const KernelId& formula, DataType type, List<const NDArray*> inputs,
                    List<const NDArray*> outputs);
 

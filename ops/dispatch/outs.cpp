@@ -8,6 +8,7 @@
 #include "array/layout.h"
 #include "array/overlap.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/partCopies.h"
 #include "ops/schema/promotion.h"
 
 namespace tandem::internal {
@@ -57,7 +58,10 @@ void Call::checkOut(size_t index, const NDArray& given) const {
     refuse(Status::BAD_DATA_TYPE, " has dtype ", given.dataType(), ", which cannot take a result of ", spec.type);
   if (overlapsItself(given))
     refuse(Status::BAD_OUTPUT, " overlaps itself: it has shape ", given.shape(), " and strides ", given.strides());
-  if (given.isReadOnly()) refuse(Status::BAD_OUTPUT, " is read-only");
+  if (given.isReadOnly())
+    refuse(
+        Status::BAD_OUTPUT, " is read-only",
+        isCopyOfPart(given) ? ", as real and imag are under a tape or vmap: join new parts with the op `complex`" : "");
 }
 
 // Returns whether the result must be checked before it is stored. An elementwise op wraps, as `x += y` does in NumPy.
@@ -70,6 +74,7 @@ bool Call::mayNarrow(DataType result, const NDArray& given) const {
 bool Call::writesDirectly(size_t index, const NDArray& given) const {
   if (declaration_.contiguousOutputs && !given.isContiguous()) return false;
   const DataType type = specs_[index].type;
+  if (isComplex(given.dataType()) && !isComplex(type)) return false;
   return given.dataType() == type || (declaration_.convertsTypes && !keepsDeclaredTypes_ && !mayNarrow(type, given));
 }
 
@@ -131,7 +136,9 @@ void Call::copyResultsThatOutsOverwrite() {
 void Call::copyViewsOfInputs() {
   for (NDArray& result : compositeResults_) {
     const auto isViewed = [&](const NDArray* input) { return input->dataBuffer() == result.dataBuffer(); };
-    if (std::ranges::any_of(inputs_, isViewed)) result = result.dup();
+    const auto* viewed = std::find_if(inputs_.data(), inputs_.data() + inputs_.size(), isViewed);
+    if (viewed == inputs_.data() + inputs_.size()) continue;
+    result = (*viewed)->dataType() == result.dataType() ? result.dup() : copyOfPart(result);
   }
 }
 

@@ -60,7 +60,7 @@ class Places {
     const bool isMask = indices[0]->dataType() == DataType::BOOL;
     const int end = axis + (isMask ? indices[0]->rankOf() : static_cast<int>(indices.size()));
     if (!isUnheard() || hostElements(x) == nullptr || x.isWeakScalar() || !LaunchContext::current().isCpu() ||
-        end == axis)
+        end == axis || x.dataType() == DataType::COMPLEX128)
       return false;
     const List<int64_t> extents = extentsOf(x);
     const List<int64_t> strides = stridesOf(x);
@@ -185,6 +185,7 @@ std::byte* elementAt(const NDArray& x, List<int64_t> coordinates) {
 std::optional<uint64_t> bitsAs(DataType target, DataType type, const void* number) {
   const FloatEnvironment environment;
   uint64_t bits = 0;
+  if (std::cmp_greater(rowOf(target).size, sizeof bits)) return {};
   return convertIfItFits(type, number, target, &bits) ? std::optional(bits) : std::nullopt;
 }
 

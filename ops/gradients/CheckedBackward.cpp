@@ -49,17 +49,26 @@ void CheckedBackward::run() {
 NDArray CheckedBackward::dOut(int output) const {
   const NDArray& like = call_.output(output);
   const std::optional<NDArray>& given = dOuts_[output];
-  return given ? asType(*given, like.dataType()).asReadOnly() : zeros({}, like.dataType()).broadcastTo(like.shape());
+  return given ? conjugatedIfHolomorphic(asType(*given, like.dataType())).asReadOnly()
+               : zeros({}, like.dataType()).broadcastTo(like.shape());
 }
 
 void CheckedBackward::give(int input, const NDArray& gradient) {
   const NDArray& like = call_.input(input);
   given_[input] = true;
-  if (!needs(input) || (gradient.isWeakScalar() && !Tape::isRecording() && gradient.e<double>() == 0)) return;
+  if (!needs(input) || (gradient.isWeakScalar() && !Tape::isRecording() && !gradient.e<bool>())) return;
   if (Shape both = like.shape(); !broadcastInto(both, extentsOf(gradient)))
     fail(Status::BAD_SHAPE, "its gradient has shape ", gradient.shape(), " for an input of ", like.shape());
   const bool isWider = sizeOf(gradient.dataType()) > sizeOf(like.dataType()) && !gradient.isWeakScalar();
-  take(input, asType(summedTo(gradient, like.shape()), isWider ? computeTypeOf(like.dataType()) : like.dataType()));
+  NDArray sums = summedTo(gradient, like.shape());
+  if (isComplex(sums.dataType())) sums = isComplex(like.dataType()) ? conjugatedIfHolomorphic(sums) : ops::real(sums);
+  // Whoever takes the only handle of it may add to it in place.
+  sums = asType(sums, isWider ? computeTypeOf(like.dataType()) : like.dataType());
+  take(input, std::move(sums));
+}
+
+NDArray CheckedBackward::conjugatedIfHolomorphic(const NDArray& x) const {
+  return call_.declaration().gradient.holomorphic ? conjugated(x) : x;
 }
 
 }  // namespace tandem::internal

@@ -33,6 +33,8 @@ class CheckedBackward : public Backward {
   virtual void take(int input, NDArray gradient) = 0;
 
  private:
+  NDArray conjugatedIfHolomorphic(const NDArray& x) const;
+
   const BoundCall& call_;
   std::vector<std::optional<NDArray>> dOuts_;
   std::vector<bool> given_;

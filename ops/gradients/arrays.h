@@ -1,6 +1,7 @@
 // What gradient rules are written with, beside the ops. All of it can be differentiated in turn.
 #pragma once
 
+#include <tandem/ops/complexNumbers.h>
 #include <tandem/ops/logic.h>
 
 #include "ops/launchers/arrays.h"
@@ -14,6 +15,9 @@ NDArray nanPlaceholder(DataType type, const Shape& extents);
 
 /// Returns x, with 16-bit floats as float32, whose range holds the sums and products on the way to a gradient.
 inline NDArray widened(const NDArray& x) { return asType(x, computeTypeOf(x.dataType())); }
+
+/// Returns the conjugate of a complex x, and a real one as it is.
+inline NDArray conjugated(const NDArray& x) { return isComplex(x.dataType()) ? ops::conj(x) : x; }
 
 /// Returns whether the array is all of a buffer that nothing else refers to.
 bool isOwned(const NDArray& array);
@@ -29,7 +33,7 @@ NDArray summedTo(const NDArray& g, const Shape& extents);
 inline NDArray oneIfZero(const NDArray& x) { return ops::select(ops::equals(x, 0), 1, x); }
 /// Returns x / y, with 0 for 0 / 0.
 inline NDArray quotientOrZero(const NDArray& x, const NDArray& y) {
-  return x / ops::select(ops::logical_or(x, y), y, 1);
+  return x / ops::select(isComplex(x.dataType()) ? x != 0 || y != 0 : ops::logical_or(x, y), y, 1);
 }
 /// Returns where x is the maximum or minimum z. A NaN always is.
 inline NDArray isExtreme(const NDArray& x, const NDArray& z) {

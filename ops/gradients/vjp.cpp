@@ -23,10 +23,24 @@ Gradient oneStepVjps(Keep keep, std::vector<Vjp> ofEachInput) {
               if (grads.needs(i) && rules[i] != kNoVjp) grads.give(i, rules[i](args));
             }
           },
-          keep};
+          keep,
+          false,
+          {},
+          /*holomorphic=*/keep != Keep::NOTHING && keep != Keep::INDICES};
+}
+
+Gradient notHolomorphic(Gradient gradient) {
+  gradient.holomorphic = false;
+  return gradient;
 }
 
 void giveProductGradients(const Context& call, Backward& grads, const NDArray& dOut) {
+  if (isComplex(dOut.dataType())) {
+    for (int input = 0; input < 2; ++input) {
+      if (grads.needs(input)) grads.give(input, dOut * conjugated(call.input(1 - input)));
+    }
+    return;
+  }
   if (grads.needs(0) && grads.needs(1)) {
     const auto [dx, dy] = ops::multiply_bp(call.input(0), call.input(1), dOut);
     grads.give(0, dx);

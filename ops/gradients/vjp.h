@@ -40,6 +40,9 @@ Gradient vjps(Keep keep, std::vector<Vjp> ofEachInput);
 /// The same for VJPs that round at most once, and so need no wider copies of their inputs.
 Gradient oneStepVjps(Keep keep, std::vector<Vjp> ofEachInput);
 
+/// Both take an op on complex numbers to be holomorphic. This is for one that is not, whose VJPs take any conjugates.
+Gradient notHolomorphic(Gradient gradient);
+
 /// Gives the gradients of the product of inputs 0 and 1, whose own gradient is `dOut`.
 void giveProductGradients(const Context& call, Backward& grads, const NDArray& dOut);
 

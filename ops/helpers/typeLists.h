@@ -19,6 +19,8 @@
 #define TND_WIDE_BITS_TYPES(F, ...) F(uint32_t, __VA_ARGS__) F(uint64_t, __VA_ARGS__)
 /// What Tandem's own matrix products take.
 #define TND_MATMUL_TYPES(F, ...) TND_COMPUTE_FLOAT_TYPES(F, __VA_ARGS__) TND_WIDE_BITS_TYPES(F, __VA_ARGS__)
+/// What the solvers and decompositions take. It needs <complex>.
+#define TND_LAPACK_TYPES(F, ...) TND_COMPUTE_FLOAT_TYPES(F, __VA_ARGS__) TND_COMPLEX_TYPES(F, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace tandem::internal {
@@ -37,7 +39,9 @@ inline DataType accumulatedTypeOf(DataType type) { return isFloat(type) ? comput
 
 /// Returns the unsigned integer dtype of the same size.
 inline DataType bitsTypeOf(DataType type) {
-  constexpr DataType kByLog2Size[] = {DataType::UINT8, DataType::UINT16, DataType::UINT32, DataType::UINT64};
+  // No selector takes the last, so it is an error wherever it is not split into its parts first.
+  constexpr DataType kByLog2Size[] = {DataType::UINT8, DataType::UINT16, DataType::UINT32, DataType::UINT64,
+                                      DataType::COMPLEX128};
   return kByLog2Size[__builtin_ctz(rowOf(type).size)];
 }
 

@@ -7,6 +7,7 @@
 #include <tandem/ops/reductions.h>
 #include <tandem/ops/specialForms.h>
 
+#include "array/parts.h"
 #include "ops/helpers/index/pivots.h"
 #include "ops/helpers/params/matrices.h"
 #include "ops/launchers/indices.h"
@@ -92,7 +93,7 @@ LuInRange::LuInRange(const NDArray& a) : Lu(a) {
   // Nearly always both hold, so a device synchronises only once.
   isRegular = ops::all(ops::logical_and(fits.reshape(sign.shape()), sign)).e<bool>();
   if (isRegular || ops::all(fits).e<bool>()) return;
-  scales = ops::select(fits, 1.0, a.dataType() == FLOAT64 ? 0x1p-32 : 1.0);
+  scales = ops::select(fits, 1.0, partTypeOf(a.dataType()) == FLOAT64 ? 0x1p-32 : 1.0);
   Lu::operator=(Lu(asColumn(*scales) * a));
 }
 
@@ -156,7 +157,7 @@ std::pair<NDArray, NDArray> qrFactors(const NDArray& a, int64_t columns) {
 
 std::pair<NDArray, NDArray> symmetricEigen(const NDArray& a, bool withVectors) {
   const NDArray work = workingCopy(a);
-  const NDArray values = NDArrayFactory::empty(batchOf(a, {a.sizeAt(-1)}), work.dataType());
+  const NDArray values = NDArrayFactory::empty(batchOf(a, {a.sizeAt(-1)}), partTypeOf(work.dataType()));
   const NDArray statuses = NDArrayFactory::zeros(batchOf(a), INT32);
   launch({&work, &values, &statuses}, {&work, &statuses}, [&](const Launch& kernels) {
     kernels.run(EighParams{batchAt(kernels, work), batchAt(kernels, asColumn(values)), withVectors,
@@ -166,12 +167,27 @@ std::pair<NDArray, NDArray> symmetricEigen(const NDArray& a, bool withVectors) {
   return {values, work};
 }
 
+std::pair<NDArray, NDArray> generalEigen(const NDArray& a, bool withVectors) {
+  const NDArray work = workingCopy(a);
+  const DataType type = complexTypeOf(work.dataType());
+  const NDArray values = NDArrayFactory::empty(batchOf(a, {a.sizeAt(-1)}), type);
+  const NDArray vectors = withVectors ? columnMajor(a.shape(), type) : NDArray();
+  const NDArray statuses = NDArrayFactory::zeros(batchOf(a), INT32);
+  launch({&work, &values, withVectors ? &vectors : nullptr, &statuses}, {&work, &statuses}, [&](const Launch& kernels) {
+    kernels.run(EigParams{batchAt(kernels, work), batchAt(kernels, asColumn(values)),
+                          withVectors ? batchAt(kernels, vectors) : blas::MatrixBatch{},
+                          kernels.data<int32_t>(statuses)});
+  });
+  throwWhere(statuses, kDiverges);
+  return {values, vectors};
+}
+
 Svd::Svd(const NDArray& a, Vectors vectors) {
   const NDArray work = workingCopy(a);
   const int64_t rows = a.sizeAt(-2);
   const int64_t cols = a.sizeAt(-1);
   u = columnMajor(batchOf(a, {rows, vectors == FULL ? rows : shorterSide(a)}), work.dataType());
-  s = NDArrayFactory::empty(batchOf(a, {shorterSide(a)}), work.dataType());
+  s = NDArrayFactory::empty(batchOf(a, {shorterSide(a)}), partTypeOf(work.dataType()));
   vh = columnMajor(batchOf(a, {vectors == FULL ? cols : shorterSide(a), cols}), work.dataType());
   const NDArray* left = vectors == NONE ? nullptr : &u;
   const NDArray* right = vectors == NONE ? nullptr : &vh;
@@ -184,9 +200,10 @@ Svd::Svd(const NDArray& a, Vectors vectors) {
   throwWhere(statuses, kDiverges);
 }
 
-ScaledMatrices::ScaledMatrices(const NDArray& a) : values(asType(a, FLOAT64)) {
-  if (a.dataType() != FLOAT64) return;
-  scales = rangeScalesOf(a, oneAxis(a.rankOf() - 2) | oneAxis(a.rankOf() - 1));
+ScaledMatrices::ScaledMatrices(const NDArray& a) : values(asType(a, doubleTypeOf(a.dataType()))) {
+  if (partTypeOf(a.dataType()) != FLOAT64) return;
+  const NDArray sizes = isComplex(a.dataType()) ? ops::maximum(ops::abs(realPartOf(a)), ops::abs(imagPartOf(a))) : a;
+  scales = rangeScalesOf(sizes, oneAxis(a.rankOf() - 2) | oneAxis(a.rankOf() - 1));
   if (scales) values = a * *scales;
 }
 

@@ -55,6 +55,8 @@ std::pair<NDArray, NDArray> qrFactors(const NDArray& a, int64_t columns);
 
 /// Returns the eigenvalues, and the eigenvectors if they were asked for.
 std::pair<NDArray, NDArray> symmetricEigen(const NDArray& a, bool withVectors);
+/// The same for any square matrices, with complex results. It runs only on the CPU.
+std::pair<NDArray, NDArray> generalEigen(const NDArray& a, bool withVectors);
 
 struct Svd {
   enum Vectors : uint8_t { NONE, REDUCED, FULL };
@@ -64,8 +66,8 @@ struct Svd {
   NDArray u, s, vh;
 };
 
-/// Matrices in float64, each multiplied by a power of two if it is so large or small that its SVD could leave the
-/// range.
+/// Matrices in double precision, each multiplied by a power of two if it is so large or small that its SVD could leave
+/// the range.
 struct ScaledMatrices {
   explicit ScaledMatrices(const NDArray& a);
 

@@ -9,6 +9,7 @@
 
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/parts.h"
 #include "ops/helpers/index/indexing.h"
 
 namespace tandem::internal {
@@ -163,6 +164,8 @@ Shape shapeOfIndices(List<NDArray> indices) {
 }
 
 void gatherInto(const NDArray& x, int axis, List<NDArray> indices, const NDArray& out) {
+  // The kernels move elements of up to 8 bytes.
+  if (x.dataType() == COMPLEX128) return gatherInto(pairsOf(x), axis, indices, pairsOf(out));
   if (indexesByColumns(x, indices) && !out.isContiguous() && out.isContiguous('f'))
     return gatherInto(x.transpose(), x.rankOf() - 1 - axis, indices, out.transpose());
   const Addressing at(x, axis, indices);
@@ -171,6 +174,8 @@ void gatherInto(const NDArray& x, int axis, List<NDArray> indices, const NDArray
 }
 
 void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const NDArray& out) {
+  if (x.dataType() == COMPLEX128)
+    return gatherAlongInto(pairsOf(x), axis, unsqueezed(indices, oneAxis(indices.rankOf())), pairsOf(out));
   const IndexGrid grid = gridAround(out.shape(), axis);
   const NDArray from =
       x.broadcastTo(withExtent(out.shape(), axis, x.sizeAt(axis))).reshape({grid.i, x.sizeAt(axis), grid.k});
@@ -192,6 +197,9 @@ void gatherAlongInto(const NDArray& x, int axis, const NDArray& indices, const N
 void scatterInto(ScatterParams::Mode mode, const NDArray& target, int axis, List<NDArray> indices,
                  const NDArray& updates) {
   if (target.isEmpty() || std::ranges::any_of(indices, &NDArray::isEmpty)) return;
+  if (const DataType type = target.dataType();
+      isComplex(type) && (type == COMPLEX128 || mode != ScatterParams::REPLACE))
+    return scatterInto(mode, pairsOf(target), axis, indices, pairsOf(asType(updates, type)));
   if (indexesByColumns(target, indices) && updates.rankOf() == 0)
     return scatterInto(mode, target.transpose(), target.rankOf() - 1 - axis, indices, updates);
   const Addressing at(target, axis, indices);

@@ -11,6 +11,7 @@
 #include "array/MemoryListener.h"
 #include "array/fail.h"
 #include "array/layout.h"
+#include "array/parts.h"
 #include "ops/helpers/index/indexing.h"
 
 namespace tandem::internal {
@@ -82,6 +83,7 @@ Addressed addressLeading(const NDArray& array, int count, const NDArray& positio
 }
 
 void fillMasked(const NDArray& target, const NDArray& mask, const NDArray& row) {
+  if (target.dataType() == COMPLEX128) return fillMasked(pairsOf(target), mask, pairsOf(asType(row, COMPLEX128)));
   const NDArray flags = denseAs(mask, BOOL);
   const NDArray values = denseAs(row.broadcastTo(replaceDims(target.shape(), 0, mask.rankOf(), {})), target.dataType());
   launchSparse(target, {&flags, &values}, [&](const Launch& kernels) {

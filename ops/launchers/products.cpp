@@ -6,12 +6,14 @@
 #include <optional>
 
 #include "array/layout.h"
+#include "array/parts.h"
 #include "ops/dispatch/LaunchRecord.h"
 #include "ops/helpers/params/matrices.h"
 #include "ops/helpers/params/product.h"
 #include "ops/launchers/arrays.h"
 #include "ops/launchers/matrices.h"
 #include "ops/math/formulas/Arithmetic.h"
+#include "ops/math/formulas/ComplexArithmetic.h"
 #include "ops/schema/BoundCall.h"
 
 namespace tandem::internal {
@@ -220,9 +222,39 @@ void trace(MemoryListener& tracer, const NDArray& a, const NDArray& b, DataType 
                  }});
 }
 
+// Returns complex matrices as real ones, in which each element is two neighbours in a row.
+NDArray withPairsInRows(const NDArray& x) {
+  return pairsOf(x).reshape(withExtent(x.shape(), x.rankOf() - 1, 2 * x.sizeAt(-1)));
+}
+
+// A complex product is one real product of as many multiplications. Each element x + iy of the smaller operand becomes
+// the block [[x, y], [-y, x]], and the other operand and the result are read and written as they are.
+void multiplyComplex(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  const bool isMixed = isComplex(a.dataType()) != isComplex(b.dataType());
+  if (isMixed ? isComplex(a.dataType()) : a.lengthOf() < b.lengthOf() && (a.sizeAt(-2) < 16 || b.strideAt(-1) != 1))
+    return multiplyComplex(transposed(b), transposed(a), type, transposed(out), epilogue);
+  const DataType part = partTypeOf(type);
+  const bool isDirect = out.dataType() == type && (out.sizeAt(-1) == 1 || out.strideAt(-1) == 1);
+  const NDArray sums = isDirect ? out : NDArrayFactory::empty(out.shape(), type);
+  if (!isDirect && epilogue.beta != 0) launchCopy(out, type, sums);
+  if (isMixed) {
+    multiplyInto(a, withPairsInRows(asType(b, type)), part, withPairsInRows(sums), epilogue);
+  } else {
+    const NDArray blocks = NDArrayFactory::empty(batchOf(b, {b.sizeAt(-2), 2, b.sizeAt(-1)}), type);
+    const NDArray turned = blocks.slice({Index::ellipsis(), 1, Slice{}});
+    blocks.slice({Index::ellipsis(), 0, Slice{}}).assign(b);
+    if (!b.isEmpty()) map<math::ComplexTimesI>(type, {b}, turned);
+    multiplyInto(withPairsInRows(asType(a, type)),
+                 withPairsInRows(blocks.reshape(batchOf(b, {2 * b.sizeAt(-2), b.sizeAt(-1)}))), part,
+                 withPairsInRows(sums), epilogue);
+  }
+  if (!isDirect) launchCopy(sums, type, out);
+}
+
 }  // namespace
 
 void multiplyInto(const NDArray& a, const NDArray& b, DataType type, const NDArray& out, const Epilogue& epilogue) {
+  if (isComplex(type)) return multiplyComplex(a, b, type, out, epilogue);
   if (MemoryListener* tracer = memoryListener()) return trace(*tracer, a, b, type, out, epilogue);
   const bool suitsEngine = LaunchContext::current().isCpu() && !(isFloat(type) && productsUseBlas());
   (suitsEngine && !a.isEmpty() && epilogue.alpha != 0 ? multiplyByEngine : multiplyInSteps)(a, b, type, out, epilogue);

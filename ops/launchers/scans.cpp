@@ -1,5 +1,8 @@
 #include "ops/launchers/scans.h"
 
+#include "array/parts.h"
+#include "ops/launchers/complexProducts.h"
+
 namespace tandem::internal {
 namespace {
 
@@ -22,9 +25,22 @@ void scanDense(const NDArray& from, const NDArray& to, IndexGrid grid, ScanOptio
   if (identity) to.reshape({grid.i, grid.j, grid.k}).slice({Slice{}, options.reverse ? -1 : 0}).assign(*identity);
 }
 
+void scanComplex(const NDArray& x, int axis, ScanOptions options, const NDArray& out) {
+  if (options.op == ScanOp::SUM) return scanInto(pairsOf(x), axis, options, pairsOf(out));
+  const auto inScanOrder = [&](const NDArray& a) {
+    return withAxesLast(options.reverse ? flipped(a, axis) : a, oneAxis(axis));
+  };
+  inScanOrder(out).assign(runningComplexProducts(inScanOrder(x), options.exclusive));
+}
+
 }  // namespace
 
 void scanInto(const NDArray& x, std::optional<int> axis, ScanOptions options, const NDArray& out) {
+  if (isComplex(x.dataType())) {
+    if (axis) return scanComplex(x, *axis, options, out);
+    return writeDense(out, x.dataType(),
+                      [&](const NDArray& to) { scanComplex(x.reshape({-1}), 0, options, to.reshape({-1})); });
+  }
   const AxisView view = axis ? viewAlong(x, out, *axis) : AxisView{x, out, {.j = x.lengthOf()}};
   DataType type = storageTypeOn(LaunchContext::current(), out.dataType());
   if (options.op == ScanOp::MAX) type = isFloat(type) ? computeTypeOf(type) : DataType::INT64;

@@ -46,6 +46,7 @@ void checkAtEachCall(const NDArray& values, const std::function<void(const NDArr
 
 void checkValuesFit(const NDArray& values, DataType type) {
   const DataType from = values.dataType();
+  checkKeepsImaginaryPart(from, type);
   if (from == type || !isInteger(type) || values.isEmpty() || promoteTypes(from, type) == type) return;
   const ValueRange allowed = rangeOf(type);
   const auto [least, greatest] = rangeOf(values);

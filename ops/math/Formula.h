@@ -38,6 +38,12 @@ struct IntegerFormula : ArithmeticFormula<kInputCount, kRelativeCost> {
   static constexpr bool kHasFloats = false;
 };
 
+/// Each of its complex operands is two of its inputs or outputs: the real part, and then the imaginary part.
+template <int kComplexInputs, int kRelativeCost = 1, int kOutputCount = 2>
+struct ComplexFormula : Formula<2 * kComplexInputs, kRelativeCost, kOutputCount> {
+  static constexpr bool kOnParts = true;
+};
+
 // A device computes narrow integers in 64 bits and then wraps them, so applyInteger must return the same either way.
 #define TND_APPLY    \
   template <class V> \

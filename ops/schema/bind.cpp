@@ -116,7 +116,7 @@ void BoundCall::promoteAndCheckTypes() {
       if (declaredInput(i).role == InputRole::OPERAND) promoter.add(*inputs_[i]);
     }
     promoted_ = promoter.result();
-    if (promoted_ && promotion == Promotion::FLOAT && !isFloat(*promoted_)) promoted_ = DataType::FLOAT64;
+    if (promoted_ && promotion == Promotion::FLOAT && !isInexact(*promoted_)) promoted_ = DataType::FLOAT64;
     for (const NDArray* input : inputs_) {
       if (promoted_ && promotion == Promotion::WIDENED && !weakScalarFits(*input, *promoted_))
         promoted_ = promoteTypes(*promoted_, input->dataType());

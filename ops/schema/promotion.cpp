@@ -12,8 +12,8 @@
 namespace tandem::internal {
 namespace {
 
-// Bool, integer or float.
-int category(DataType type) { return isFloat(type) ? 2 : isInteger(type) ? 1 : 0; }
+// Bool, integer, float or complex.
+int category(DataType type) { return isComplex(type) ? 3 : isFloat(type) ? 2 : isInteger(type) ? 1 : 0; }
 
 template <class T>
 bool fits(const NDArray& scalar) {
@@ -24,7 +24,10 @@ bool fits(const NDArray& scalar) {
 }  // namespace
 
 DataType TypePromoter::resultWithWeak() const {
-  return strong_ != kNone && category(strong_) >= category(weak_) ? strong_ : weak_;
+  if (strong_ == kNone) return weak_;
+  if (category(strong_) >= category(weak_)) return strong_;
+  // A complex number keeps the precision of the floats beside it.
+  return isFloat(strong_) ? complexTypeOf(strong_) : weak_;
 }
 
 bool weakScalarFits(const NDArray& scalar, DataType type) {
@@ -39,7 +42,9 @@ void checkWeakScalarFits(const NDArray& scalar, DataType type) {
 
 bool isInNormalRange(const NDArray& scalar, DataType type) {
   if (MemoryListener* listener = memoryListener()) return listener->testNumber(isInNormalRange, scalar, type);
-  if (type == DataType::FLOAT64 || (type != DataType::FLOAT16 && scalar.dataType() != DataType::FLOAT64)) return true;
+  if (type == DataType::FLOAT64 || isComplex(type) ||
+      (type != DataType::FLOAT16 && scalar.dataType() != DataType::FLOAT64))
+    return true;
   const double size = std::abs(scalar.e<double>());
   const auto [least, overflows] = type == DataType::FLOAT16    ? std::pair(0x1p-14, 0x1.ffep15)
                                   : type == DataType::BFLOAT16 ? std::pair(0x1p-126, 0x1.ffp127)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "array/fail.h"
+#include "array/typeTable.h"
 #include "ops/schema/Arguments.h"
 #include "ops/schema/UnlistedOps.h"
 
@@ -53,6 +54,11 @@ void checkComputation(const OpDeclaration& op) {
   require(!op.accepts || op.composite, "with `accepts` it needs a composite for the other calls");
   require(!op.formula || (op.promotion != Promotion::NONE && op.outputs.size() == 1),
           "with a formula it needs a promotion and one output");
+  const auto takesComplex = [](const OpInput& input) {
+    return input.types.contains(DataType::COMPLEX64) || input.types.contains(DataType::COMPLEX128);
+  };
+  require(op.formula.user() == nullptr || std::ranges::none_of(op.inputs, takesComplex),
+          "a formula takes real numbers: give it the real and the imaginary part as two inputs");
   require(!op.outputs.empty(), "it needs an output");
   require(!op.anyOutputCount || op.outputs.size() == 1, "with anyOutputCount it names one output");
 }
@@ -86,8 +92,10 @@ const detail::ArgumentStruct* checkArguments(const OpDeclaration& op) {
 void completeElementwise(OpDeclaration& op) {
   op.inPlace = op.convertsTypes = true;
   if (op.shape) return;
-  op.shape = [type = op.resultType](Context& call) {
-    call.declareOutput(call.broadcastShape(0, call.inputCount()), type ? *type : call.promotedType());
+  op.shape = [type = op.resultType, isReal = op.realResult](Context& call) {
+    const DataType promoted = call.promotedType();
+    call.declareOutput(call.broadcastShape(0, call.inputCount()),
+                       type.value_or(isReal ? partTypeOf(promoted) : promoted));
   };
 }
 

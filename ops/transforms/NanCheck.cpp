@@ -7,6 +7,7 @@
 
 #include "array/fail.h"
 #include "array/tally.h"
+#include "array/typeTable.h"
 #include "ops/dispatch/Call.h"
 #include "ops/dispatch/InterceptorStack.h"
 #include "ops/dispatch/Watcher.h"
@@ -24,7 +25,7 @@ struct Unobserved {
   Tape::Pause unrecorded;
 };
 
-bool hasNan(const NDArray& x) { return isFloat(x.dataType()) && ops::any(ops::isnan(x)).e<bool>(); }
+bool hasNan(const NDArray& x) { return isInexact(x.dataType()) && ops::any(ops::isnan(x)).e<bool>(); }
 
 // Returns where a NaN in the result may have come from the call's inputs. Only for an elementwise op is that known for
 // each element.
@@ -33,7 +34,7 @@ NDArray excusedElements(const Call& call) {
   const OpDeclaration& op = call.declaration();
   NDArray excused = std::ranges::any_of(call.tArgs(), [](double value) { return std::isnan(value); });
   const auto add = [&](const NDArray* x) {
-    if (x == nullptr || !isFloat(x->dataType())) return;
+    if (x == nullptr || !isInexact(x->dataType())) return;
     excused =
         ops::logical_or(excused, call.op().kind() == OpKind::ELEMENTWISE ? ops::isnan(*x) : ops::any(ops::isnan(*x)));
   };
@@ -69,7 +70,7 @@ class NanWatcher final : public Watcher {
     proceedInside(intercepted);
     const Unobserved unobserved;
     for (int o = 0; o < call.outputCount(); ++o) {
-      if (!call.wantsOutput(o) || !isFloat(call.output(o).dataType())) continue;
+      if (!call.wantsOutput(o) || !isInexact(call.output(o).dataType())) continue;
       const NDArray made = ops::logical_and(ops::isnan(call.output(o)), ops::logical_not(excused));
       if (ops::any(made).e<bool>()) failAt(call, o, made);
     }

@@ -10,7 +10,10 @@
 #include "array/DeviceBackend.h"
 #include "array/fail.h"
 #include "array/overlap.h"
+#include "array/parts.h"
+#include "array/typeTable.h"
 #include "ops/dispatch/CallListener.h"
+#include "ops/dispatch/partCopies.h"
 #include "ops/schema/UnlistedOps.h"
 
 namespace tandem::internal {
@@ -18,6 +21,7 @@ namespace {
 
 // The same elements of another buffer, as unsigned integers.
 NDArray bitsAt(const NDArray& array, const std::shared_ptr<DataBuffer>& buffer) {
+  if (array.dataType() == DataType::COMPLEX128) return bitsAt(pairsOf(array), buffer);
   const int size = sizeOf(array.dataType());
   const DataType bits = size == 2 ? DataType::UINT16 : size == 4 ? DataType::UINT32 : DataType::UINT64;
   return {buffer, ShapeInfo::strided(bits, array.shape(), array.strides()), array.offset()};
@@ -111,13 +115,14 @@ void Recording::checkHasNoOtherName(const NDArray& array) const {
 }
 
 bool Recording::follows(const NDArray& array) const {
-  const int64_t index = isFloat(array.dataType()) && !array.isEmpty() ? currentOf(array) : kUntracked;
+  const int64_t index = isInexact(array.dataType()) && !array.isEmpty() ? currentOf(array) : kUntracked;
   if (index == kUntracked || versions_[index].isLost) return false;
   return versions_[index].writer != nullptr || versions_[index].watched.meet(array);
 }
 
 void Recording::watch(const NDArray& array) {
-  if (!isFloat(array.dataType())) fail(Status::BAD_DATA_TYPE, "only floats have gradients, not ", array.dataType());
+  if (!isInexact(array.dataType()))
+    fail(Status::BAD_DATA_TYPE, "only floats and complex numbers have gradients, not ", array.dataType());
   if (overlapsItself(array)) {
     fail(Status::BAD_INPUT, "the array overlaps itself: it has shape ", array.shape(), " and strides ",
          array.strides());
@@ -131,14 +136,16 @@ void Recording::watch(const NDArray& array) {
 }
 
 int64_t Recording::versionOf(const NDArray& array) {
-  if (!isFloat(array.dataType())) return kUntracked;
+  if (!isInexact(array.dataType())) return kUntracked;
   checkHasNoOtherName(array);
+  if (array.isReadOnly()) checkPartIsCurrent(array);
   const int64_t index = adopted(array);
   if (index == kUntracked || versions_[index].isLost) return index;
   const Version& version = versions_[index];
   if (!array.isEmpty() && !follows(array)) return kUntracked;
   if (array.dataType() != version.type)
-    fail(Status::BAD_DATA_TYPE, "the tape follows this memory as ", version.type, ", not as ", array.dataType());
+    fail(Status::BAD_DATA_TYPE, "the tape follows this memory as ", version.type, ", not as ", array.dataType(),
+         isComplex(array.dataType()) ? ": join parts with the op `complex`, and not by writing them" : "");
   if (!isUnchanged(version, array)) {
     fail(Status::BAD_INPUT, version.writer != nullptr ? "the result of " + version.writer->name() : "a watched array",
          " was written where the tape could not record it: by element, through shared memory, in a pause or on another "
@@ -161,7 +168,7 @@ void Recording::add(TapeNode node, List<const NDArray*> outputs) {
     const NDArray& output = *outputs[o];
     Slot& slot = node.outputs[o];
     slot.replaced = currentOf(output);
-    if (isFloat(output.dataType()) && (slot.replaced == kUntracked || !output.isEmpty()))
+    if (isInexact(output.dataType()) && (slot.replaced == kUntracked || !output.isEmpty()))
       slot.version = addVersion(output, node.op);
   }
   if (std::ranges::any_of(node.outputs, [](const Slot& slot) { return slot.version != kUntracked; }))

@@ -89,6 +89,8 @@ std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources
     recording_->checkEnds(target, sources);
     if (!seed && target.lengthOf() != 1)
       fail(Status::BAD_SHAPE, "a target of shape ", target.shape(), " is not one element, and needs a seed");
+    if (!seed && isComplex(target.dataType()))
+      fail(Status::BAD_DATA_TYPE, "a complex target needs a seed: a loss is real, such as its real part or abs");
     if (seed && !internal::broadcastsTo(seed->shape(), target.shape()))
       fail(Status::BAD_SHAPE, "the seed ", seed->shape(), " does not broadcast to the target ", target.shape());
     const NDArray weights = internal::asType(seed.value_or(1), target.dataType()).broadcastTo(target.shape());

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "array/fail.h"
+#include "array/typeTable.h"
 #include "ops/transforms/threadTapes.h"
 
 namespace tandem::internal {
@@ -66,7 +67,7 @@ void markRawWritesAsLost(List<const NDArray*> writes, List<const NDArray*> reads
     lost = TapeEpoch::olderOpen(lost, TapeMark(*read).passedOn(tapes.epochNumber));
   }
   for (const NDArray* written : writes) {
-    if (lost != 0 && written != nullptr && isFloat(written->dataType())) TapeMark(*written).setLost(lost);
+    if (lost != 0 && written != nullptr && isInexact(written->dataType())) TapeMark(*written).setLost(lost);
   }
 }
 

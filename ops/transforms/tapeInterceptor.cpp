@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "array/fail.h"
+#include "array/typeTable.h"
 #include "ops/dispatch/Call.h"
+#include "ops/dispatch/partCopies.h"
 #include "ops/schema/builtInOps.h"
 #include "ops/transforms/Recording.h"
 #include "ops/transforms/TapeMark.h"
@@ -22,7 +24,7 @@ bool isStopGradient(const Call& call) {
 
 bool keepsInput(Keep keep, const NDArray& input, int64_t trackedOthers) {
   return keep == Keep::ALL || keep == Keep::INPUTS || (keep == Keep::OTHER_INPUTS && trackedOthers > 0) ||
-         (keep == Keep::INDICES && !isFloat(input.dataType()));
+         (keep == Keep::INDICES && !isInexact(input.dataType()));
 }
 
 // Runs one call and records it on the tapes that follow its inputs, or the arrays that it overwrites.
@@ -161,7 +163,7 @@ void markAsLost(const Call& call, List<const NDArray*> inputs) {
   for (int o = 0; o < call.outputCount(); ++o) {
     if (!call.wantsOutput(o)) continue;
     const NDArray& output = call.hasOut(o) ? *call.out(o) : call.output(o);
-    if (isFloat(output.dataType())) TapeMark(output).setLost(epoch);
+    if (isInexact(output.dataType())) TapeMark(output).setLost(epoch);
   }
 }
 
@@ -180,6 +182,7 @@ void runThroughTapes(Call& call) {
   } else {
     CallRecorder(call, std::span(tapes.data(), tapes.size())).run();
   }
+  outdateCopiesOfParts(call.outs());
   if (!tapes.empty() || threadTapes()->pauses == 0) markAsLost(call, listOf(inputs));
 }
 

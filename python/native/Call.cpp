@@ -1,5 +1,7 @@
 #include "python/native/Call.h"
 
+#include "array/typeTable.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +12,7 @@ namespace tandem::python {
 void Call::addInput(nb::handle object, nb::handle beside) {
   if (const Array* array = arrayIn(object)) return add(*array);
   const Array* other = arrayIn(beside);
-  add(keep(operandOf(object, other != nullptr && isFloat(other->values.dataType()))));
+  add(keep(operandOf(object, other != nullptr && internal::isInexact(other->values.dataType()))));
 }
 
 void Call::addInputs(const nb::tuple& inputs) {

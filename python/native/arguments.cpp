@@ -25,8 +25,12 @@ T valueOf(nb::handle object, std::string_view name) {
     return dtypeOf(object);
   } else {
     if (const Array* array = arrayIn(object)) Tape::requireUnfollowed(array->values, "take a number from");
+    // NumPy's complex scalars would convert, with only a warning.
+    const bool isComplex = !PyFloat_Check(object.ptr()) && !PyLong_Check(object.ptr()) &&
+                           nb::hasattr(object, "dtype") &&
+                           nb::str("c").equal(nb::getattr(object.attr("dtype"), "kind", nb::none()));
     T value{};
-    if (!nb::try_cast(object, value))
+    if (isComplex || !nb::try_cast(object, value))
       internal::fail(Status::BAD_ARGUMENTS, name, " cannot be ", nb::repr(object).c_str());
     return value;
   }

@@ -109,6 +109,9 @@ void varyNextArgument(const std::string& name, nb::handle number);
 
 inline nb::object inPython(const char* module, const char* name) { return nb::module_::import_(module).attr(name); }
 
+inline bool isNumber(PyObject* object) {
+  return PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object);
+}
 /// A Python number as a weak scalar, or anything else as `asarray` takes it. An integer past 64 bits needs `asFloat`.
 Array operandOf(nb::handle object, bool asFloat = false);
 int64_t integerOf(nb::handle object);

@@ -14,7 +14,7 @@ namespace {
 using internal::kTypeTable;
 
 // The struct module's codes, in the order of kTypeTable.
-constexpr const char* kFormats[] = {"?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d"};
+constexpr const char* kFormats[] = {"?", "b", "h", "i", "l", "B", "H", "I", "L", "e", nullptr, "f", "d", "Zf", "Zd"};
 static_assert(std::size(kFormats) == kTypeTable.size() && sizeof(long) == 8);
 
 struct Layout {
@@ -73,9 +73,11 @@ void releaseBuffer(PyObject* self, Py_buffer* view) noexcept {
 DataType typeOf(const Py_buffer& view) {
   std::string_view format = view.format;
   format.remove_prefix(format.find_first_of("@=<>!") == 0 ? 1 : 0);
-  constexpr std::string_view kCodes[] = {"?", "BHILQN", "bhilqn", "efd"};
+  const bool hasParts = format.starts_with('Z');
+  format.remove_prefix(hasParts ? 1 : 0);
+  constexpr std::string_view kCodes[] = {"?", "BHILQN", "bhilqn", "efd", "fd"};
   const auto* row = std::ranges::find_if(kTypeTable, [&](const internal::TypeRow& one) {
-    return format.size() == 1 && one.size == view.itemsize &&
+    return format.size() == 1 && one.size == view.itemsize && hasParts == isComplex(one.type) &&
            kCodes[static_cast<int>(one.kind)].find(format) != std::string_view::npos;
   });
   if (row == kTypeTable.end())
@@ -119,7 +121,8 @@ Array fromBuffer(nb::handle object, bool mayCopy) {
   const NDArray copy = NDArrayFactory::empty(extents, type);
   auto* bytes = static_cast<std::byte*>(copy.dataBuffer()->map(true));
   if (PyBuffer_ToContiguous(bytes, view.get(), view->len, 'C') != 0) nb::raise_python_error();
-  for (int64_t at = 0; isSwapped && at < view->len; at += size) std::reverse(bytes + at, bytes + at + size);
+  const int64_t part = sizeOf(internal::partTypeOf(type));
+  for (int64_t at = 0; isSwapped && at < view->len; at += part) std::reverse(bytes + at, bytes + at + part);
   copy.dataBuffer()->unmap();
   return {copy};
 }
@@ -143,7 +146,8 @@ std::optional<Array> stackBuffers(const nb::list& items, const Array& first) {
       return {};
     }
     if (at == 0) format = view.format;
-    isAlike = format == view.format && format.size() == 1 && view.itemsize == sizeOf(model.dataType()) &&
+    isAlike = format == view.format && format.size() == (format.starts_with('Z') ? 2 : 1) &&
+              view.itemsize == sizeOf(model.dataType()) &&
               std::ranges::equal(std::span(view.shape, view.ndim), model.info().extents());
     if (isAlike) to = std::copy_n(static_cast<const std::byte*>(view.buf), view.len, to);
     PyBuffer_Release(&view);

@@ -47,6 +47,7 @@ bool isAsItWas(nb::handle binding) {
   if (PyFloat_CheckExact(before))
     return detail::bitCast<uint64_t>(PyFloat_AsDouble(before)) ==
            detail::bitCast<uint64_t>(PyFloat_AsDouble(now.ptr()));
+  if (PyComplex_CheckExact(before)) return nb::repr(now).equal(nb::repr(before));
   return (PyLong_CheckExact(before) || PyUnicode_CheckExact(before) || PyBytes_CheckExact(before)) &&
          now.equal(nb::handle(before));
 }

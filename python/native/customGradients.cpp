@@ -48,7 +48,7 @@ std::vector<Array> withRule(const std::string& name, const std::vector<Array>& i
   }
   const auto op = internal::UnlistedOps::make({
       .name = name,
-      .inputs = {{.name = "x", .arity = Arity::ANY}},
+      .inputs = {{.name = "x", .types = TND_TYPE_SET(TND_ALL_AND_COMPLEX_TYPES), .arity = Arity::ANY}},
       .anyOutputCount = true,
       .composite =
           [first = static_cast<int>(inputs.size())](const Context& call) {

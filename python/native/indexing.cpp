@@ -1,6 +1,7 @@
 // x[key] and x[key] = value. A key becomes a list of Index, and the library does the rest.
 #include <boost/container/small_vector.hpp>
 
+#include "array/typeTable.h"
 #include "ops/compiler/hostSteps.h"
 #include "ops/dispatch/smallSelections.h"
 #include "python/native/binding.h"
@@ -49,7 +50,8 @@ class Key {
       indices_.push_back(part.is_none() ? Index::newAxis() : Index::ellipsis());
       hasEllipsis_ = hasEllipsis_ || object == Py_Ellipsis;
     } else if (const Array* array = arrayIn(part)) {
-      if (isFloat(array->values.dataType())) throw nb::index_error("an index must have integers or bools, not floats");
+      if (internal::isInexact(array->values.dataType()))
+        throw nb::index_error("an index must have integers or bools, not floats or complex numbers");
       indices_.emplace_back(array->values);
       include(*array);
       hasArrays_ = true;
@@ -112,7 +114,7 @@ PyObject* get(PyObject* self, PyObject* given) noexcept {
 // A list is made in the array's dtype, so that no integer is rounded on the way.
 Array valuesFor(const Array& target, nb::handle value) {
   const DataType type = target.values.dataType();
-  if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr())) return operandOf(value, isFloat(type));
+  if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr())) return operandOf(value, internal::isInexact(type));
   return nb::cast<Array>(inPython("tandem._creation", "stored_as")(value, type));
 }
 

@@ -1,4 +1,5 @@
 // Python's numbers and nested lists, to arrays and back.
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace tandem::python {
 namespace {
 
 using enum DataType;
-using Number = std::variant<bool, int64_t, uint64_t, double>;
+using Number = std::variant<bool, int64_t, uint64_t, double, std::complex<double>>;
 
 [[noreturn]] void failRange(nb::handle number, DataType type) {
   throw std::overflow_error(internal::text(nb::repr(number).c_str(), " is out of range for ", type));
@@ -23,6 +24,7 @@ std::optional<Number> numberOf(nb::handle object, bool asFloat) {
   PyObject* pointer = object.ptr();
   if (PyFloat_Check(pointer)) return PyFloat_AsDouble(pointer);
   if (PyBool_Check(pointer)) return pointer == Py_True;
+  if (PyComplex_Check(pointer)) return std::complex(PyComplex_RealAsDouble(pointer), PyComplex_ImagAsDouble(pointer));
   if (!PyLong_Check(pointer)) return {};
   int overflow = 0;
   if (const int64_t value = PyLong_AsLongLongAndOverflow(pointer, &overflow); overflow == 0) return value;
@@ -47,7 +49,7 @@ class Leaves {
   bool collect(nb::handle object, size_t depth) {
     PyObject* pointer = object.ptr();
     const bool isSequence = PyList_Check(pointer) || PyTuple_Check(pointer);
-    if (!isSequence && !PyFloat_Check(pointer) && !PyLong_Check(pointer)) return false;
+    if (!isSequence && !isNumber(pointer)) return false;
     const int64_t length = isSequence ? lengthOf(pointer) : 0;
     if (isSequence && depth == extents.size() && numbers.empty() && !isClosed_) {
       extents.push_back(length);
@@ -65,6 +67,10 @@ class Leaves {
   DataType type() const {
     const auto isFloat = [](nb::handle number) { return PyFloat_Check(number.ptr()) != 0; };
     const auto isBool = [](nb::handle number) { return PyBool_Check(number.ptr()) != 0; };
+    const auto isComplex = [](nb::handle number) {
+      return !PyFloat_CheckExact(number.ptr()) && !PyLong_Check(number.ptr()) && PyComplex_Check(number.ptr());
+    };
+    if (std::ranges::any_of(numbers, isComplex)) return COMPLEX128;
     if (numbers.empty() || std::ranges::any_of(numbers, isFloat)) return FLOAT64;
     return std::ranges::all_of(numbers, isBool) ? BOOL : INT64;
   }
@@ -80,13 +86,18 @@ template <class T>
 void store(const std::vector<nb::object>& numbers, T* elements) {
   constexpr bool kIsInteger = std::is_integral_v<T> && !std::is_same_v<T, bool>;
   for (const nb::object& number : numbers) {
-    const auto converted = [&]<class From>(From value) {
+    const auto converted = [&]<class From>(From value) -> T {
       if constexpr (kIsInteger && std::is_integral_v<From> && !std::is_same_v<From, bool>) {
         if (!std::in_range<T>(value)) failRange(number, dataTypeOf<T>);
       } else if constexpr (kIsInteger && std::is_floating_point_v<From>) {
         if (static_cast<long double>(convert<T>(value)) != std::trunc(value)) failRange(number, dataTypeOf<T>);
       }
-      return convert<T>(value);
+      if constexpr (ComplexNumber<From> && !ComplexNumber<T> && !std::is_same_v<T, bool>) {
+        internal::fail(Status::BAD_DATA_TYPE, "asarray: ", nb::repr(number).c_str(),
+                       " would lose its imaginary part as ", dataTypeOf<T>);
+      } else {
+        return convert<T>(value);
+      }
     };
     *elements++ = std::visit(converted, numberOf(number, !kIsInteger).value_or(false));
   }
@@ -102,7 +113,7 @@ std::optional<Array> fromLists(nb::handle object, nb::handle type, nb::handle de
   Leaves leaves;
   if (!leaves.collect(object, 0)) return {};
   const NDArray array = NDArrayFactory::empty(leaves.extents, type.is_none() ? leaves.type() : dtypeOf(type));
-  TND_BUILD_SINGLE_SELECTOR(array.dataType(), storeIn, (leaves.numbers, array), TND_ALL_TYPES);
+  TND_BUILD_SINGLE_SELECTOR(array.dataType(), storeIn, (leaves.numbers, array), TND_ALL_AND_COMPLEX_TYPES);
   return Array{array, deviceNamed(device)};
 }
 
@@ -124,10 +135,11 @@ nb::object listsOf(const NDArray& array) {
 
 nb::object toLists(const NDArray& array) {
   const DataType type = array.dataType();
-  return (isFloat(type)    ? listsOf<double>
-          : type == BOOL   ? listsOf<bool>
-          : type == UINT64 ? listsOf<uint64_t>
-                           : listsOf<int64_t>)(array);
+  return (isFloat(type)     ? listsOf<double>
+          : isComplex(type) ? listsOf<std::complex<double>>
+          : type == BOOL    ? listsOf<bool>
+          : type == UINT64  ? listsOf<uint64_t>
+                            : listsOf<int64_t>)(array);
 }
 
 nb::object itemOf(const Array& array) {
@@ -179,8 +191,10 @@ std::vector<PyType_Slot> numberSlots() {
 Array operandOf(nb::handle object, bool asFloat) {
   if (const Array* array = arrayIn(object)) return *array;
   if (isTracedNumber(object)) return operandOf(object.attr("as_operand")(), asFloat);
-  // NumPy's float64 is a subclass of float, and has a dtype.
-  const bool hasType = !PyFloat_CheckExact(object.ptr()) && PyFloat_Check(object.ptr()) && nb::hasattr(object, "dtype");
+  // NumPy's float64 and complex128 are subclasses of Python's numbers, and have dtypes.
+  PyObject* pointer = object.ptr();
+  const bool hasType = !PyFloat_CheckExact(pointer) && !PyLong_Check(pointer) && !PyComplex_CheckExact(pointer) &&
+                       nb::hasattr(object, "dtype");
   if (const std::optional<Number> number = hasType ? std::nullopt : numberOf(object, asFloat))
     return {std::visit([](auto value) { return NDArray(value); }, *number)};
   return nb::cast<Array>(inPython("tandem", "asarray")(object));

@@ -33,9 +33,7 @@ constexpr Operator kUnary[] = {{"negative", Py_nb_negative},
 
 // A subclass of NumPy's array, such as a masked one, asks by its priority to do the operation itself.
 bool isOperand(PyObject* object) {
-  if (arrayIn(object) != nullptr || PyFloat_Check(object) || PyLong_Check(object) || isSequence(object) ||
-      isTracedNumber(object))
-    return true;
+  if (arrayIn(object) != nullptr || isNumber(object) || isSequence(object) || isTracedNumber(object)) return true;
   if (PyObject_CheckBuffer(object) == 0) return nb::hasattr(object, "__dlpack__");
   return !nb::hasattr(object, "__array_finalize__") ||
          nb::getattr(object, "__array_priority__", nb::int_(0)) <= nb::int_(0);

@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from . import _core, _einops, _methods, _numpy_methods, cuda, io, linalg, nn, ops, optim, random, special  # noqa: F401
+from . import _core, _einops, _methods, _numpy_methods, cuda, fft, io, linalg, nn, ops, optim, random, special  # noqa: F401
 from ._compile import Compiled, compile
 from ._core import (
     Array,
@@ -40,7 +40,7 @@ from ._creation import (
 )
 from ._custom_vjp import custom_vjp
 from ._dtypes import __array_namespace_info__, astype, can_cast, dtype, finfo, iinfo, isdtype, result_type
-from ._elementwise import allclose, array_equal, clip, floor_divide, imag, nan_to_num, round, where
+from ._elementwise import allclose, angle, array_equal, clip, floor_divide, nan_to_num, round, where
 from ._gradients import grad, value_and_grad
 from ._manipulation import (
     append,
@@ -82,6 +82,7 @@ from ._ordering import (
 )
 from ._printing import get_printoptions, printoptions, set_printoptions
 from ._products import diagonal, dot, einsum, inner, outer, trace
+from ._signals import bartlett, blackman, hamming, hanning, kaiser, stft
 from ._statistics import (
     all,
     any,
@@ -136,18 +137,22 @@ from .ops import (
     atan,
     atan2,
     atanh,
+    bartlett_window,
     bitwise_and,
     bitwise_invert,
     bitwise_left_shift,
     bitwise_or,
     bitwise_right_shift,
     bitwise_xor,
+    blackman_window,
     broadcast_to,
     cbrt,
     cdist,
     ceil,
     conj,
+    convolve,
     copysign,
+    correlate,
     cos,
     cosh,
     diag,
@@ -160,14 +165,19 @@ from .ops import (
     fmod,
     greater,
     greater_equal,
+    hamming_window,
+    hann_window,
     hstack,
     hypot,
+    imag,
     interp,
     isclose,
     isfinite,
     isin,
     isinf,
     isnan,
+    istft,
+    kaiser_window,
     kron,
     less,
     less_equal,
@@ -235,6 +245,8 @@ float16 = DType.float16
 bfloat16 = DType.bfloat16
 float32 = DType.float32
 float64 = DType.float64
+complex64 = DType.complex64
+complex128 = DType.complex128
 
 # NumPy's spellings.
 absolute = abs
@@ -249,6 +261,7 @@ arctan2 = atan2
 arctanh = atanh
 around = round
 concatenate = concat
+conjugate = conj
 invert = bitwise_invert
 left_shift = bitwise_left_shift
 power = pow
@@ -273,6 +286,7 @@ __all__ = [
     "allclose",
     "amax",
     "amin",
+    "angle",
     "any",
     "append",
     "arange",
@@ -300,6 +314,8 @@ __all__ = [
     "atanh",
     "atleast_1d",
     "atleast_2d",
+    "bartlett",
+    "bartlett_window",
     "bfloat16",
     "bincount",
     "bitwise_and",
@@ -308,6 +324,8 @@ __all__ = [
     "bitwise_or",
     "bitwise_right_shift",
     "bitwise_xor",
+    "blackman",
+    "blackman_window",
     "bool",
     "broadcast_arrays",
     "broadcast_shapes",
@@ -321,12 +339,17 @@ __all__ = [
     "clip",
     "column_stack",
     "compile",
+    "complex64",
+    "complex128",
     "concat",
     "concatenate",
     "conj",
+    "conjugate",
+    "convolve",
     "copy",
     "copysign",
     "corrcoef",
+    "correlate",
     "cos",
     "cosh",
     "count_nonzero",
@@ -355,6 +378,7 @@ __all__ = [
     "expand_dims",
     "expm1",
     "eye",
+    "fft",
     "finfo",
     "flatnonzero",
     "flip",
@@ -372,6 +396,10 @@ __all__ = [
     "grad",
     "greater",
     "greater_equal",
+    "hamming",
+    "hamming_window",
+    "hann_window",
+    "hanning",
     "hessian",
     "histogram",
     "histogram_bin_edges",
@@ -395,8 +423,11 @@ __all__ = [
     "isin",
     "isinf",
     "isnan",
+    "istft",
     "jacobian",
     "jvp",
+    "kaiser",
+    "kaiser_window",
     "kron",
     "left_shift",
     "less",
@@ -492,6 +523,7 @@ __all__ = [
     "squeeze",
     "stack",
     "std",
+    "stft",
     "stop_gradient",
     "subtract",
     "sum",

@@ -19,7 +19,7 @@ Binding = tuple[Callable[[], Any], Any, str]
 
 # Checking a binding costs each call some tens of nanoseconds.
 _MOST_BINDINGS, _MOST_BYTES = 1 << 14, 1 << 16
-_PLAIN = (int, float, bool, str, type(None), Array)
+_PLAIN = (int, float, complex, bool, str, type(None), Array)
 _REFLECTION = {"getattr", "hasattr", "vars", "__dict__"}
 # The libraries whose objects only hold the user's values, and those whose state moves on unseen.
 _HOLDERS = ("argparse", "collections", "types")

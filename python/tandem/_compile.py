@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 # A replay returns the very objects that the trace did.
-_IMMUTABLE = (int, float, str, bytes, type(None), type, enum.Enum, DType)
+_IMMUTABLE = (int, float, complex, str, bytes, type(None), type, enum.Enum, DType)
 
 
 class _Tracing:

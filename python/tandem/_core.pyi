@@ -27,6 +27,8 @@ class DType(enum.Enum):
     bfloat16 = 17
     float32 = 5
     float64 = 6
+    complex64 = 30
+    complex128 = 31
     @property
     def itemsize(self) -> int: ...
     @property
@@ -60,8 +62,12 @@ class Array:
     def nbytes(self) -> int: ...
     @property
     def real(self) -> Array: ...
+    @real.setter
+    def real(self, value: ArrayLike) -> None: ...
     @property
     def imag(self) -> Array: ...
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None: ...
     all = _statistics.all
     any = _statistics.any
     argmax = _statistics.argmax
@@ -87,6 +93,7 @@ class Array:
     trace = _products.trace
     round = _elementwise.round
     conj = _numpy_methods.conj
+    conjugate = _numpy_methods.conj
     dot = _products.dot
     astype = _dtypes.astype
     fill = _numpy_methods.fill

@@ -74,7 +74,7 @@ def asarray(
         filled: Array = call("fill", obj, d=[dtype], device=device)
         return filled
     if (
-        type(obj) not in (list, tuple, int)
+        type(obj) not in (list, tuple, int, complex)
         and not isinstance(obj, float | str)
         and (shared := _on_memory_of(obj, copy)) is not None
     ):
@@ -84,7 +84,7 @@ def asarray(
     if (result := _core.from_lists(obj, dtype, device)) is not None:
         return result
     if not isinstance(obj, Sequence) or isinstance(obj, str):
-        raise TypeError(f"asarray: {type(obj).__name__} is no real number, sequence or array")
+        raise TypeError(f"asarray: {type(obj).__name__} is no number, sequence or array")
     if not isinstance(obj, list | tuple):
         return asarray(list(obj), dtype=dtype, device=device)
     if not isinstance(obj[0], Array) and _core.has_buffer(obj[0]):
@@ -116,7 +116,9 @@ def as_index(part: Any) -> int | Array:
 
 def stored_as(value: Any, dtype: DTypeLike | None, device: str | None = None) -> Array:
     """As asarray, but an array or a NumPy scalar is not cast: a value that the dtype cannot hold is an error."""
-    values = asarray(value, dtype=dtype if isinstance(value, int | float | list | tuple) else None, device=device)
+    values = asarray(
+        value, dtype=dtype if isinstance(value, int | float | complex | list | tuple) else None, device=device
+    )
     if dtype is None or values.dtype is as_dtype(dtype):
         return values
     return ops.assign(ops.broadcast_to(ops.fill((), 0, dtype, device=values.device), values.shape), values)
@@ -171,9 +173,13 @@ def _require_numbers(*ends: object) -> None:
         raise TypeError("start and stop must be numbers, and not arrays with axes")
 
 
+def _is_complex(value: object) -> bool:
+    return isinstance(value, complex) or getattr(getattr(value, "dtype", None), "kind", None) == "c"
+
+
 def linspace(
-    start: float,
-    stop: float,
+    start: complex,
+    stop: complex,
     /,
     num: int = 50,
     endpoint: bool = True,
@@ -182,7 +188,14 @@ def linspace(
     device: str | None = None,
 ) -> Array:
     _require_numbers(start, stop)
-    return ops.lin_space(start, stop, num, dtype or DType.float64, endpoint, device=device)
+    if not (_is_complex(start) or _is_complex(stop) or (dtype is not None and as_dtype(dtype).kind == "c")):
+        return ops.lin_space(
+            cast(float, start), cast(float, stop), num, dtype or DType.float64, endpoint, device=device
+        )
+    start, stop = complex(start), complex(stop)
+    ends = (start.real, stop.real), (start.imag, stop.imag)
+    real, imag = (ops.lin_space(*pair, num, DType.float64, endpoint, device=device) for pair in ends)
+    return asarray(ops.complex(real, imag), dtype)
 
 
 def logspace(
@@ -202,13 +215,13 @@ def logspace(
     return result
 
 
-def full(shape: Axes, fill_value: float, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
+def full(shape: Axes, fill_value: complex, dtype: DTypeLike | None = None, *, device: str | None = None) -> Array:
     result: Array = call("tandem.fill", stored_as(fill_value, dtype, device), i=as_tuple(shape))
     return result
 
 
 def full_like(
-    x: ArrayLike, /, fill_value: float, dtype: DTypeLike | None = None, *, device: str | None = None
+    x: ArrayLike, /, fill_value: complex, dtype: DTypeLike | None = None, *, device: str | None = None
 ) -> Array:
     x = asarray(x)
     return full(x.shape, fill_value, dtype=dtype or x.dtype, device=device or x.device)

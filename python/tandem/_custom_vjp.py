@@ -122,7 +122,7 @@ class custom_vjp:
 
     def _check_leaf(self, leaf: Any) -> None:
         """Any other object might hold arrays, whose gradients would then bypass the rule."""
-        if not (leaf is None or isinstance(leaf, Array | int | float) or hasattr(leaf, "__array__")):
+        if not (leaf is None or isinstance(leaf, Array | int | float | complex) or hasattr(leaf, "__array__")):
             raise TypeError(
                 f"{self._op_name} takes arrays and numbers in lists, tuples and dicts, not a {type(leaf).__name__}: "
                 "unpack it, or name its position in nondiff_argnums"

@@ -15,14 +15,15 @@ _SIGNED = (DType.int8, DType.int16, DType.int32, DType.int64)
 _UNSIGNED = (DType.uint8, DType.uint16, DType.uint32, DType.uint64)
 # The bits of the fraction, and the greatest exponent.
 _FLOATS = {DType.float16: (10, 15), DType.bfloat16: (7, 127), DType.float32: (23, 127), DType.float64: (52, 1023)}
+_PARTS = {DType.complex64: DType.float32, DType.complex128: DType.float64}
 _KINDS: dict[str, tuple[DType, ...]] = {
     "bool": (DType.bool,),
     "signed integer": _SIGNED,
     "unsigned integer": _UNSIGNED,
     "integral": _SIGNED + _UNSIGNED,
     "real floating": (*_FLOATS,),
-    "complex floating": (),
-    "numeric": (*_SIGNED, *_UNSIGNED, *_FLOATS),
+    "complex floating": (*_PARTS,),
+    "numeric": (*_SIGNED, *_UNSIGNED, *_FLOATS, *_PARTS),
 }
 
 
@@ -46,7 +47,9 @@ class IntegerInfo:
 
 # Python's types, and NumPy's names and codes.
 _SPELLINGS: dict[object, DType] = {
-    **{type_: DType[name] for type_, name in ((bool, "bool"), (int, "int64"), (float, "float64"))},
+    **{bool: DType.bool, int: DType.int64, float: DType.float64, complex: DType.complex128},
+    **{"complex": DType.complex128, "cdouble": DType.complex128, "D": DType.complex128},
+    **{"csingle": DType.complex64, "F": DType.complex64},
     **{one.name: one for one in DType},
     **{"float": DType.float64, "double": DType.float64, "single": DType.float32, "half": DType.float16},
     **{"int": DType.int64, "?": DType.bool, "b1": DType.bool, "f": DType.float32, "d": DType.float64},
@@ -78,7 +81,9 @@ def _dtype_of(x: Any) -> DType:
 
 
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
-    dtype = _dtype_of(type)
+    """For a complex dtype it describes the parts."""
+    given = _dtype_of(type)
+    dtype = _PARTS.get(given, given)
     if dtype not in _FLOATS:
         raise TypeError(f"finfo: {dtype} is not a float dtype")
     fraction, exponent = _FLOATS[dtype]
@@ -105,13 +110,15 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
     return dtype in _KINDS[kind]
 
 
-def result_type(*arrays_and_dtypes: Array | DTypeLike | bool | int | float) -> DType:
-    strong = [_dtype_of(x) for x in arrays_and_dtypes if not isinstance(x, int | float) or hasattr(x, "dtype")]
+def result_type(*arrays_and_dtypes: Array | DTypeLike | complex) -> DType:
+    strong = [
+        _dtype_of(x) for x in arrays_and_dtypes if not isinstance(x, int | float | complex) or hasattr(x, "dtype")
+    ]
     if not strong:
         raise ValueError("result_type: it needs an array or a dtype")
     dtype = functools.reduce(_core.promote_types, strong)
     for x in arrays_and_dtypes:
-        if isinstance(x, int | float):
+        if isinstance(x, int | float | complex):
             dtype = ops.add(ops.fill(0, 0, dtype, device="cpu"), x).dtype
     return dtype
 
@@ -139,7 +146,12 @@ class __array_namespace_info__:
         return ("cpu", *(f"cuda:{index}" for index in range(_core.device_count())))
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, DType]:
-        return {"real floating": DType.float64, "integral": DType.int64, "indexing": DType.int64}
+        return {
+            "real floating": DType.float64,
+            "complex floating": DType.complex128,
+            "integral": DType.int64,
+            "indexing": DType.int64,
+        }
 
     def dtypes(self, *, device: str | None = None, kind: str | tuple[str, ...] | None = None) -> dict[str, DType]:
         """Those of the standard, which has no 16-bit floats."""

@@ -20,8 +20,9 @@ def floor_divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return ops.floordiv_ieee(x1, x2)
 
 
-def imag(x: ArrayLike, /) -> Array:
-    return ops.zeros_as(x)
+def angle(z: ArrayLike, /, deg: bool = False) -> Array:
+    """The angle from the positive real axis, in radians from -pi to pi, or in degrees."""
+    return ops.angle(z) * (180 / math.pi) if deg else ops.angle(z)
 
 
 def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:

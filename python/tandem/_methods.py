@@ -39,6 +39,9 @@ def unpickle_buffer(contents: Any, dtype: str, shape: tuple[int, ...]) -> Array:
 def _reduce(x: Array, protocol: int = 4, /) -> tuple[Any, ...]:
     x._require_unfollowed()
     if protocol < 5 or x.size == 0:
+        # safetensors has no such dtype.
+        if x.dtype is DType.complex128:
+            return unpickle_buffer, (memoryview(x).tobytes(), x.dtype.name, x.shape)
         return unpickle, (_core.save_safetensors(None, {"": x}),)
     try:
         contents = pickle.PickleBuffer(ops.reshape(x, -1)._reinterpreted(DType.uint8))
@@ -46,6 +49,11 @@ def _reduce(x: Array, protocol: int = 4, /) -> tuple[Any, ...]:
     except (ValueError, BufferError):
         return _reduce(x)
     return unpickle_buffer, (contents, x.dtype.name, x.shape)
+
+
+def _complex(x: Array, /) -> complex:
+    x._require_unfollowed()
+    return complex(x.item())
 
 
 def _repr(x: Array) -> str:
@@ -134,7 +142,7 @@ for _name, _method in {
     "__array_function__": array_function,
     "__array_namespace__": _namespace,
     "__array_ufunc__": array_ufunc,
-    "__complex__": lambda x, /: complex(float(x)),
+    "__complex__": _complex,
     "__contains__": lambda x, value, /: bool(ops.any(x == value)),
     "__copy__": lambda x, /: astype(x, x.dtype),
     "__cuda_array_interface__": property(_cuda_array_interface),

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _core, linalg, ops, special
+from . import _core, fft, linalg, ops, special
 from ._core import Array, DType
 from ._creation import asarray
 from ._dtypes import as_dtype
@@ -24,14 +24,14 @@ Function = Callable[..., Any]
 
 # These have the same name, meaning and order of arguments in both. Tandem's may lack the later arguments.
 _SHARED_NAMES = """
-    all allclose amax amin any append argmax argmin argsort argwhere around array_equal array_split astype
+    all allclose amax amin angle any append argmax argmin argsort argwhere around array_equal array_split astype
     atleast_1d atleast_2d bincount broadcast_arrays broadcast_to column_stack concatenate copy corrcoef
-    count_nonzero cov cumprod cumsum cumulative_prod cumulative_sum diag diagonal diff dot einsum expand_dims
-    flatnonzero flip full_like histogram histogram_bin_edges hstack inner interp isclose kron matrix_transpose max
-    mean median meshgrid min moveaxis nan_to_num nanargmax nanargmin nanmax nanmean nanmedian nanmin nanpercentile
-    nanprod nanquantile nanstd nansum nanvar nonzero ones_like outer pad percentile prod quantile ravel repeat
-    reshape roll round searchsorted sliding_window_view sort split squeeze stack std sum swapaxes take
-    take_along_axis tensordot tile trace transpose tril triu unique unique_all unique_counts unique_inverse
+    count_nonzero cov cumprod cumsum cumulative_prod cumulative_sum diag diagonal diff dot einsum
+    expand_dims flatnonzero flip full_like histogram histogram_bin_edges hstack imag inner interp isclose kron
+    matrix_transpose max mean median meshgrid min moveaxis nan_to_num nanargmax nanargmin nanmax nanmean nanmedian
+    nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar nonzero ones_like outer pad percentile prod quantile
+    ravel real repeat reshape roll round searchsorted sliding_window_view sort split squeeze stack std sum swapaxes
+    take take_along_axis tensordot tile trace transpose tril triu unique unique_all unique_counts unique_inverse
     unique_values unstack var vstack where zeros_like
 """
 _SHARED = frozenset(_SHARED_NAMES.split())
@@ -41,7 +41,7 @@ def _of_floats(function: Function) -> Function:
     """For a function that treats integers otherwise in NumPy."""
 
     def checked(x: Any, /, *, out: Array | None = None) -> Any:
-        if asarray(x).dtype.kind != "f":
+        if asarray(x).dtype.kind not in "fc":
             raise NotImplementedError
         return function(x, out=out)
 
@@ -50,6 +50,9 @@ def _of_floats(function: Function) -> Function:
 
 _ADAPTED: dict[str, Function] = {
     "clip": lambda x, /, a_min=None, a_max=None: clip_promoting(x, a_min, a_max),
+    # NumPy's callers count on small results beside large ones.
+    "convolve": lambda a, v, mode="full": ops.convolve(a, v, mode, "direct"),
+    "correlate": lambda a, v, mode="valid": ops.correlate(a, v, mode, "direct"),
     "floor_divide": ops.floordiv,
     "isin": lambda x, values, /, assume_unique=False, invert=False: ops.isin(x, values, invert),
     "ndim": lambda x, /: x.ndim,
@@ -90,7 +93,12 @@ def _ours(function: Function) -> Function | None:
     if module == "numpy.linalg":
         if name == "pinv":
             return lambda x, /, rcond=1e-15: linalg.pinv(x, rtol=rcond)
+        # NumPy's results are real where the eigenvalues all are.
+        if name in ("eig", "eigvals"):
+            return None
         return getattr(linalg, name) if name in linalg.__all__ else None
+    if module == "numpy.fft":
+        return getattr(fft, name, None)
     if module in ("numpy", "numpy.lib.stride_tricks"):
         return getattr(tandem, name) if name in _SHARED else _ADAPTED.get(name)
     return None
@@ -102,7 +110,7 @@ def _is_readable(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(map(_is_readable, value))
     if type(value) is not numpy.ndarray and not isinstance(value, numpy.generic):
-        return not isinstance(value, numpy.ndarray | complex)
+        return not isinstance(value, numpy.ndarray)
     try:
         return isinstance(as_dtype(value.dtype), DType)
     except TypeError:

@@ -39,6 +39,10 @@ def conj(x: Array, /) -> Array:
     return ops.conj(x)
 
 
+def _real(x: Array, /) -> Array:
+    return ops.real(x) if x.dtype.kind == "c" else x[...]
+
+
 def to_numpy(x: Array, /) -> Any:
     """NumPy's array on the same memory. matplotlib looks for this, and would otherwise take a matrix by rows."""
     return importlib.import_module("numpy").asarray(x)
@@ -63,10 +67,11 @@ for _method in (astype, conj, fill, flatten, reshape, sort, to_numpy, tobytes, t
 
 for _name, _attribute in {
     "clip": _elementwise.clip_promoting,
-    "imag": property(_elementwise.imag),
+    "conjugate": conj,
+    "imag": property(ops.imag, lambda x, value: fill(ops.imag(x), value)),
     "itemsize": property(lambda x: x.dtype.itemsize),
     "mT": property(ops.matrix_transpose),
     "nbytes": property(lambda x: x.size * x.dtype.itemsize),
-    "real": property(lambda x: x[...]),
+    "real": property(_real, lambda x, value: fill(_real(x), value)),
 }.items():
     setattr(Array, _name, _attribute)

@@ -16,7 +16,7 @@ class HasName(Protocol):
     def name(self) -> str: ...
 
 
-ArrayLike: TypeAlias = Array | bool | int | float | Sequence[Any] | SupportsDLPack
+ArrayLike: TypeAlias = Array | bool | int | float | complex | Sequence[Any] | SupportsDLPack
 # A DType, `float`, `int` or `bool`, a name such as "float32", or NumPy's dtype or scalar type.
 DTypeLike: TypeAlias = DType | type | str | HasName
 Axes: TypeAlias = int | Sequence[int]

@@ -1,4 +1,4 @@
-"""The standard's linear algebra extension, without eig and eigvals, and NumPy's norm and lstsq."""
+"""The standard's linear algebra extension, NumPy's norm and lstsq, and PyTorch's matrix_exp."""
 
 from __future__ import annotations
 
@@ -10,7 +10,26 @@ from ._creation import asarray, call
 from ._dtypes import finfo
 from ._manipulation import moveaxis, tensordot
 from ._types import ArrayLike, Axes, DTypeLike, normal_axes
-from .ops import cholesky, cross, det, diagonal, eigvalsh, inv, matmul, matrix_transpose, solve, svdvals, vecdot
+from .ops import (
+    cholesky,
+    cross,
+    det,
+    diagonal,
+    eigvals,
+    eigvalsh,
+    inv,
+    matmul,
+    matrix_exp,
+    matrix_transpose,
+    solve,
+    svdvals,
+    vecdot,
+)
+
+
+class Eig(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
 
 
 class Eigh(NamedTuple):
@@ -32,6 +51,11 @@ class Svd(NamedTuple):
     U: Array
     S: Array
     Vh: Array
+
+
+def eig(x: ArrayLike, /) -> Eig:
+    """Both results are complex, whatever x is."""
+    return Eig(*ops.eig(x))
 
 
 def eigh(x: ArrayLike, /) -> Eigh:
@@ -118,7 +142,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> Lstsq:
     rtol = epsilon * max(a.shape) if rcond is None else epsilon if rcond < 0 else rcond
     solution = ops.lstsq(a, b, rtol=rtol)
     rank = ops.matrix_rank(a, rtol)
-    squares = ops.reshape(ops.reduce_sum(ops.square(b - a @ solution), 0), -1)
+    squares = ops.reshape(ops.reduce_sum(ops.square(abs(b - a @ solution)), 0), -1)
     is_overdetermined = a.shape[0] > a.shape[1] == int(rank)
     return Lstsq(solution, squares if is_overdetermined else squares[:0], rank, ops.svdvals(a))
 
@@ -128,11 +152,14 @@ __all__ = [
     "cross",
     "det",
     "diagonal",
+    "eig",
     "eigh",
+    "eigvals",
     "eigvalsh",
     "inv",
     "lstsq",
     "matmul",
+    "matrix_exp",
     "matrix_norm",
     "matrix_power",
     "matrix_rank",

@@ -38,6 +38,22 @@ static void arguments_of_each_kind_arrive(void) {
   release_all(&x, 1);
 }
 
+static void complex_numbers_are_pairs(void) {
+  tnd_array in[2] = {counting(1, 4), 0};
+  tnd_array out[2] = {0};
+  double parts[6] = {0};
+  OK(tnd_op_execute(op_named("rfft"), in, 1, &out[0], 1, NULL));
+  OK(tnd_array_release(in[0]));
+  in[0] = out[0];
+  OK(tnd_scalar_complex(0, 1, &in[1]));
+  OK(tnd_op_execute(op_named("multiply"), in, 2, &out[1], 1, NULL));
+  OK(tnd_array_read(out[1], TND_COMPLEX128, parts, sizeof parts));
+  CHECK(parts[0] == 0 && parts[1] == 10 && parts[2] == -2 && parts[3] == -2);
+  FAILS(TND_BAD_DATA_TYPE, "imaginary", tnd_array_read(out[1], TND_FLOAT64, parts, sizeof parts / 2));
+  release_all(&in[1], 1);
+  release_all(out, 2);
+}
+
 static void arguments_may_be_named(void) {
   const tnd_array x = counting(2, 3);
   const tnd_op op = op_named("top_k");
@@ -170,6 +186,7 @@ void test_ops(void) {
   outputs_are_given_or_allocated_slot_by_slot();
   arguments_of_each_kind_arrive();
   arguments_may_be_named();
+  complex_numbers_are_pairs();
   weak_scalars_take_the_other_dtype();
   shapes_come_without_running_the_op();
   a_refused_call_says_why_and_gives_nothing();

@@ -154,7 +154,8 @@ const std::vector<OpRecord>& opRecords() {
          {arrangementRecords, statisticsRecords, copyingRecords,  creationRecords, elementwiseRecords, exactRecords,
           reducerRecords,     functionRecords,   gradientRecords, indexingRecords, joiningRecords,     linalgRecords,
           matrixRecords,      normRecords,       orderingRecords, randomRecords,   reductionRecords,   viewRecords,
-          convolutionRecords, poolingRecords,    layerRecords,    lossRecords,     rectifierRecords,   updateRecords}) {
+          convolutionRecords, poolingRecords,    layerRecords,    lossRecords,     rectifierRecords,   updateRecords,
+          complexRecords,     fourierRecords,    signalRecords}) {
       for (OpRecord& record : family()) all.push_back(std::move(record));
     }
     return all;

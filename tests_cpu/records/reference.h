@@ -99,7 +99,10 @@ class Groups {
 };
 
 std::vector<OpRecord> arrangementRecords();
+std::vector<OpRecord> complexRecords();
 std::vector<OpRecord> copyingRecords();
+std::vector<OpRecord> fourierRecords();
+std::vector<OpRecord> signalRecords();
 std::vector<OpRecord> creationRecords();
 std::vector<OpRecord> elementwiseRecords();
 std::vector<OpRecord> exactRecords();

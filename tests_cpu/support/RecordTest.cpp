@@ -102,7 +102,7 @@ void RecordTest::checkAliasing() {
         for (const int variant : {0, 1, 2}) {
           const ShapeInfo inputInfo(original.inputs[in].dataType(), original.inputs[in].shape());
           const ShapeInfo outputInfo(expected[out].type, expected[out].extents);
-          const auto buffer = DataBuffer::create(8 * (std::max(inputInfo.length(), outputInfo.length()) + 1));
+          const auto buffer = DataBuffer::create(16 * (std::max(inputInfo.length(), outputInfo.length()) + 1));
           OpCall call = original;
           call.inputs[in] = NDArray(buffer, inputInfo);
           setElements(call.inputs[in], elementsOf(original.inputs[in]));

@@ -6,6 +6,10 @@
 namespace tandem::testing {
 
 std::vector<std::string> recordedNames(bool onlyMixing = false);
+/// Those of the ops whose first input may be complex.
+std::vector<std::string> complexNames();
+/// Returns the call with imaginary parts, which `imagOf` makes from the real ones, in each input that takes them.
+OpCall withImaginaryParts(const OpRecord& record, OpCall call, const std::function<NDArray(const NDArray&)>& imagOf);
 
 /// Extents with about `length` elements, from very short axes to very long ones.
 Shape randomShape(Random& random, int64_t length);
@@ -19,7 +23,10 @@ class RecordTest : public ::testing::TestWithParam<std::string> {
  protected:
   void forEachCall(const std::vector<Shape>& shapes, List<DataType> types, const std::function<void(OpCall)>& test);
   void checkAliasing();
-  void checkGradient();
+  /// With `ofComplex`, each float input that may be complex is.
+  void checkGradient(bool ofComplex = false);
+  /// For an op that takes complex numbers, checks its values, layouts, aliasing and replays on them.
+  void checkComplex();
   /// `failing(nth, action)` runs the action with its nth allocation failing, and gives whether it made so many.
   /// `held()` is the memory in use, in any unit. Gives the number of calls that failed.
   using Failing = std::function<bool(int64_t nth, const std::function<void()>& action)>;

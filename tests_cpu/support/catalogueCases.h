@@ -14,6 +14,8 @@ struct Case {
   Case { #function, function }
 
 std::vector<Case> catalogueCases();
+std::vector<Case> complexCases();
+std::vector<Case> fourierCases();
 std::vector<Case> matrixCases();
 std::vector<Case> networkCases();
 std::vector<Case> tapeCases();

@@ -43,6 +43,15 @@ void write(const NDArray& array, const std::vector<long double>& values) {
   NDArray::registerPrimaryUse({&array}, {});
 }
 
+NDArray partsOf(const NDArray& z) {
+  Shape extents = z.shape();
+  Shape strides = z.strides();
+  for (int64_t& stride : strides) stride *= 2;
+  extents.push_back(2);
+  strides.push_back(1);
+  return {z.dataBuffer(), ShapeInfo::strided(partTypeOf(z.dataType()), extents, strides), 2 * z.offset()};
+}
+
 }  // namespace
 
 NDArray counting(const Shape& extents, DataType type, int first) {
@@ -60,10 +69,12 @@ std::vector<int64_t> offsetsOf(const NDArray& array) {
 }
 
 std::vector<long double> elementsOf(const NDArray& array) {
+  if (isComplex(array.dataType())) return elementsOf(partsOf(array));
   return TND_BUILD_SINGLE_SELECTOR(array.dataType(), read, (array), TND_ALL_TYPES);
 }
 
 void setElements(const NDArray& array, const std::vector<long double>& values) {
+  if (isComplex(array.dataType())) return setElements(partsOf(array), values);
   TND_BUILD_SINGLE_SELECTOR(array.dataType(), write, (array, values), TND_ALL_TYPES);
 }
 

@@ -21,6 +21,14 @@ inline constexpr DataType kAllTypes[] = {DataType::BOOL,   DataType::INT8,    Da
                                          DataType::FLOAT64};
 inline constexpr DataType kFloatTypes[] = {DataType::FLOAT16, DataType::BFLOAT16, DataType::FLOAT32, DataType::FLOAT64};
 
+inline bool isInexact(DataType type) { return isFloat(type) || isComplex(type); }
+inline DataType partTypeOf(DataType type) {
+  return type == DataType::COMPLEX64 ? DataType::FLOAT32 : type == DataType::COMPLEX128 ? DataType::FLOAT64 : type;
+}
+inline DataType complexTypeOf(DataType type) {
+  return partTypeOf(type) == DataType::FLOAT64 ? DataType::COMPLEX128 : DataType::COMPLEX64;
+}
+
 /// A vector of these values.
 template <Element T = double>
 NDArray vectorOf(const std::vector<T>& values) {
@@ -33,6 +41,7 @@ NDArray counting(const Shape& extents, DataType type = DataType::FLOAT64, int fi
 /// The distance of each element from the first, in C order.
 std::vector<int64_t> offsetsOf(const NDArray& array);
 /// The elements in C order, read through the strides by a plain loop. A long double holds any of them exactly.
+/// A complex number counts as two: its real part, and its imaginary part.
 std::vector<long double> elementsOf(const NDArray& array);
 /// Writes the elements in the same way, converting each with tandem::convert.
 void setElements(const NDArray& array, const std::vector<long double>& values);

@@ -1,7 +1,7 @@
 // Checks that compiled functions give the eager bits, on whichever context is current.
 #pragma once
 
-#include "tests_cpu/support/layouts.h"
+#include "tests_cpu/support/records.h"
 
 namespace tandem::testing {
 
@@ -12,7 +12,9 @@ int64_t countIn(const std::string& explanation, const std::string& word);
 /// several sets of arrays of up to about `length` elements. Returns the explanation.
 std::string checkRandomProgram(uint64_t seed, int64_t length, int statements = 16);
 
-/// Replays each op's record on new values, and with it the op's gradient.
+/// Traces an op's first call, and replays it on the values of the second too.
+void checkOpCompiled(const OpRecord& record, const OpCall& first, const OpCall& second, bool withGradients);
+/// Does that for each op's record, with and without its gradient.
 void checkEveryOpCompiled(List<DataType> types);
 
 }  // namespace tandem::testing

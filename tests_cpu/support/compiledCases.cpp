@@ -198,11 +198,12 @@ Arrays resultsAndGradients(const OpRecord& record, OpCall call, const Arrays& in
   Tape tape;
   Arrays sources;
   for (NDArray& input : call.inputs) {
-    if (isFloat(input.dataType()) && !input.isWeakScalar()) tape.watch(sources.emplace_back(input = input.dup()));
+    if (isInexact(input.dataType()) && !input.isWeakScalar()) tape.watch(sources.emplace_back(input = input.dup()));
   }
   Arrays results = record.evaluate(call);
   NDArray loss = NDArrayFactory::scalar(0.0);
-  for (const NDArray& result : results) loss = isFloat(result.dataType()) ? loss + result.square().sum() : loss;
+  for (const NDArray& result : results)
+    loss = isInexact(result.dataType()) ? loss + ops::real(result.square().sum()) : loss;
   for (NDArray& gradient : tape.gradient(loss, sources)) results.push_back(std::move(gradient));
   return results;
 }
@@ -213,6 +214,8 @@ bool haveSameLayouts(const OpCall& a, const OpCall& b) {
            x.isWeakScalar() == y.isWeakScalar();
   });
 }
+
+}  // namespace
 
 void checkOpCompiled(const OpRecord& record, const OpCall& first, const OpCall& second, bool withGradients) {
   const auto function = [&](const Arrays& inputs) { return resultsAndGradients(record, first, inputs, withGradients); };
@@ -237,8 +240,6 @@ void checkOpCompiled(const OpRecord& record, const OpCall& first, const OpCall& 
     return;
   EXPECT_GE(countIn(compiled.explain(), "replayed"), 2) << compiled.explain();
 }
-
-}  // namespace
 
 int64_t countIn(const std::string& explanation, const std::string& word) {
   return std::stoll(explanation.substr(explanation.rfind(' ', explanation.find(' ' + word) - 1) + 1));

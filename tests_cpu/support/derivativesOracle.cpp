@@ -170,6 +170,7 @@ const std::vector<Derivative>& derivatives() {
       {"truncatediv", {kSmall, kSmall}, TND_OF(0, 0)},
       {"negative", {kSmall}, TND_OF(-1)},
       {"positive", {kSmall}, TND_OF(1)},
+      {"conj", {kSmall}, TND_OF(1)},
       {"square", {kSmall}, TND_OF(2 * x)},
       {"reciprocal", {kSmall}, TND_OF(-1 / x / x)},
       {"abs", {kSmall}, TND_OF(signOf(x))},

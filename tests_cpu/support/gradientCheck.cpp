@@ -1,5 +1,5 @@
-// Checks a record's gradient, and the gradient of that, against central differences in float64. Each check is of one
-// input's derivative along a random direction, with random weights on the outputs.
+// Checks a record's gradient, and the gradient of that, against central differences in double precision. Each check is
+// of one input's derivative along a random direction, with random weights on the outputs.
 #include <map>
 #include <set>
 
@@ -46,10 +46,12 @@ const std::map<std::string, std::vector<Range>>& domains() {
     for (const char* op :
          {"batch_norm", "adam_update", "adamw_update", "rmsprop_update", "adagrad_update", "cross_entropy", "nll_loss"})
       all[op] = {{}, {}, kPositive};
+    all["istft"] = {{}, kPositive};
     all["kl_div"] = {{}, kPositive};
     for (const char* op : {"asin", "acos", "atanh", "erfinv", "ndtri", "logit"}) all[op] = {kUnit};
-    for (const char* op : {"cholesky", "lu", "solve", "triangular_solve", "matrix_inverse", "matrix_determinant",
-                           "slogdet", "qr", "svd", "svdvals", "eigh", "eigvalsh", "pinv", "lstsq", "logspace"})
+    for (const char* op :
+         {"cholesky", "lu", "solve", "triangular_solve", "matrix_inverse", "matrix_determinant", "slogdet", "qr", "svd",
+          "svdvals", "eigh", "eigvalsh", "pinv", "lstsq", "eig", "eigvals", "logspace"})
       all[op] = {kAsGiven};
     return all;
   }();
@@ -72,21 +74,36 @@ bool hasNoSecond(const std::string& op, size_t input) {
   return op.starts_with("betainc") ? input < 2 : input == 0 && ofFirst.contains(op);
 }
 
-NDArray uniform(const Shape& extents, Range range, Random& random) {
-  std::vector<long double> values(ShapeInfo(FLOAT64, extents).length());
+NDArray uniform(const NDArray& like, Range range, Random& random) {
+  const bool hasParts = isComplex(like.dataType());
+  std::vector<long double> values(like.lengthOf() * (hasParts ? 2 : 1));
   for (long double& value : values)
     value = range.low + (range.high - range.low) * std::generate_canonical<double, 53>(random);
-  NDArray array = NDArrayFactory::empty(extents, FLOAT64);
+  NDArray array = NDArrayFactory::empty(like.shape(), hasParts ? COMPLEX128 : FLOAT64);
   setElements(array, values);
   return array;
 }
+
+bool isDouble(const NDArray& x) { return partTypeOf(x.dataType()) == FLOAT64; }
 
 NDArray weightedSum(const Arrays& arrays, const Arrays& weights) {
   NDArray sum = NDArrayFactory::scalar(0.0);
   for (size_t i = 0; i < arrays.size(); ++i) {
     if (isFloat(arrays[i].dataType())) sum = sum + ops::reduce_sum(arrays[i] * weights[i]);
+    if (isComplex(arrays[i].dataType())) sum = sum + ops::real(ops::reduce_sum(arrays[i] * ops::conj(weights[i])));
   }
   return sum;
+}
+
+// Leaves out what is arbitrary, and differs between precisions: the signs or phases of vectors, and eigenvalues' order.
+Arrays withoutArbitraryParts(const std::string& op, Arrays results) {
+  // Its running statistics are constants to a tape.
+  if (op == "batch_norm_training") return {results[0]};
+  if (op == "eigvals") return {ops::reduce_sum(ops::exp(results[0]), {-1})};
+  if (op == "eig")
+    return {ops::reduce_sum(ops::square(ops::abs(results[1])) * ops::expand_dims(ops::exp(results[0]), {-2}), {-1})};
+  for (NDArray& result : results) result = op == "svd" || op == "eigh" ? ops::real(result * ops::conj(result)) : result;
+  return results;
 }
 
 Arrays gradientOf(const std::function<NDArray(const Arrays&)>& function, const Arrays& at,
@@ -96,13 +113,13 @@ Arrays gradientOf(const std::function<NDArray(const Arrays&)>& function, const A
   for (const size_t input : inputs) tape.watch(sources.emplace_back(at[input]));
   // The sources take part, so that the tape follows the target even where the function is constant.
   NDArray target = function(at);
-  for (const NDArray& source : sources) target = target + ops::reduce_sum(source * 0);
+  for (const NDArray& source : sources) target = target + ops::real(ops::reduce_sum(source * 0));
   return tape.gradient(target, sources);
 }
 
 }  // namespace
 
-void RecordTest::checkGradient() {
+void RecordTest::checkGradient(bool ofComplex) {
   const OpDeclaration& op = OpRegistry::get(record_.name).declaration();
   const bool hasGradient = OpRegistry::get(record_.name).hasGradient();
   if (op.name == "stop_gradient") {
@@ -114,39 +131,34 @@ void RecordTest::checkGradient() {
   int checked = 0;
   const DataType type = record_.types.contains(FLOAT64) ? FLOAT64 : INT32;
   forEachCall({{}, {0}, {5}, {3, 4}, {2, 3, 3}}, {type}, [&](OpCall call) {
+    if (ofComplex)
+      call = withImaginaryParts(record_, call, [&](const NDArray& x) { return uniform(x, {-0.05, 0.05}, random_); });
     std::vector<size_t> variables;
     for (size_t i = 0; i < call.inputs.size(); ++i) {
       NDArray& input = call.inputs[i];
-      if (input.dataType() != FLOAT64) continue;
+      if (!isDouble(input)) continue;
       const Range range = ranges[std::min(i, ranges.size() - 1)];
-      input = inLayout(range.high == 0 && range.low == 0 ? input.dup() : uniform(input.shape(), range, random_),
-                       anyLayout());
+      input = inLayout(range.high == 0 && range.low == 0 ? input.dup() : uniform(input, range, random_), anyLayout());
       variables.push_back(i);
     }
-    const auto isOf = [](DataType wanted) { return [=](const NDArray& x) { return x.dataType() == wanted; }; };
     if (!hasGradient && !op.name.starts_with("unique") && op.name != "logspace") {
       // An op without a gradient must have no use for one.
       if (variables.empty()) return;
       for (const Expected& output : record_.reference(record_.calls({3, 4}, type, random_)[0]))
-        EXPECT_FALSE(isFloat(output.type));
+        EXPECT_FALSE(isInexact(output.type));
       return;
     }
-    const Arrays outputs = record_.evaluate(call);
-    if (!std::ranges::any_of(outputs, isOf(FLOAT64))) return;
+    const Arrays outputs = withoutArbitraryParts(op.name, record_.evaluate(call));
+    if (!std::ranges::any_of(outputs, isDouble)) return;
     const auto randomLike = [&](Arrays arrays) {
-      for (NDArray& array : arrays) array = uniform(array.shape(), {}, random_);
+      for (NDArray& array : arrays) array = uniform(array, {}, random_);
       return arrays;
     };
     const Arrays weights = randomLike(outputs);
     const auto loss = [&](const Arrays& inputs) {
       OpCall moved = call;
       moved.inputs = inputs;
-      Arrays results = record_.evaluate(moved);
-      // Its running statistics are constants to a tape.
-      if (op.name == "batch_norm_training") results.resize(1);
-      // The signs of these vectors are arbitrary, and differ between precisions.
-      for (NDArray& result : results) result = op.name == "svd" || op.name == "eigh" ? ops::square(result) : result;
-      return weightedSum(results, weights);
+      return weightedSum(withoutArbitraryParts(op.name, record_.evaluate(moved)), weights);
     };
     if (!std::isfinite(loss(call.inputs).e<double>()) && call.inputs[0].lengthOf() < 2) return;
 
@@ -164,7 +176,7 @@ void RecordTest::checkGradient() {
       const Arrays together = gradientOf(function, call.inputs, by);
       for (size_t n = 0; n < by.size(); ++n) {
         const NDArray& x = call.inputs[by[n]];
-        const NDArray direction = uniform(x.shape(), {-1, 1}, random_);
+        const NDArray direction = uniform(x, {-1, 1}, random_);
         const auto movedBy = [&](double step) {
           Arrays inputs = call.inputs;
           inputs[by[n]] = x + step * direction;
@@ -195,9 +207,10 @@ void RecordTest::checkGradient() {
     // Other dtypes get a gradient of their own, and not one of float64.
     if (op.name.starts_with("random_")) return;
     Arrays singles = call.inputs;
-    for (const size_t input : variables) singles[input] = singles[input].cast(FLOAT32);
+    for (const size_t input : variables)
+      singles[input] = singles[input].cast(isComplex(singles[input].dataType()) ? COMPLEX64 : FLOAT32);
     for (size_t n = 0; const NDArray& gradient : gradientOf(loss, singles, variables)) {
-      EXPECT_EQ(gradient.dataType(), FLOAT32);
+      EXPECT_EQ(gradient.dataType(), singles[variables[n]].dataType());
       EXPECT_LE(ops::reduce_norm2(gradient - gradients[n]).e<double>(),
                 1e-3 * (1 + ops::reduce_norm2(gradients[n]).e<double>()));
       ++n;

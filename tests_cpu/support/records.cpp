@@ -41,13 +41,13 @@ std::vector<NamedArgument> namesFor(const OpDeclaration& op, const OpCall& call)
 ::testing::AssertionResult matchesOne(const NDArray& got, const Expected& expected) {
   const NDArray rounded = NDArrayFactory::empty(expected.extents, expected.type);
   setElements(rounded, expected.values);
-  if (expected.ulps == 0 || !isFloat(expected.type) || got.dataType() != expected.type ||
+  if (expected.ulps == 0 || !isInexact(expected.type) || got.dataType() != expected.type ||
       got.shape() != expected.extents) {
     return identical(got, rounded);
   }
   const std::vector<long double> values = elementsOf(got);
   for (size_t i = 0; i < values.size(); ++i) {
-    const double error = ulpError(static_cast<double>(values[i]), expected.values[i], expected.type,
+    const double error = ulpError(static_cast<double>(values[i]), expected.values[i], partTypeOf(expected.type),
                                   expected.scales.empty() ? 0 : expected.scales[i]);
     if (error > expected.ulps) {
       return ::testing::AssertionFailure()
@@ -94,10 +94,10 @@ const OpRecord& recordOf(std::string_view name) {
 NDArray randomArray(const Shape& extents, DataType type, Random& random, bool withSpecials) {
   constexpr double kSpecials[] = {0.0, -0.0, kInf, -kInf, kNaN, -kNaN, 0.5, -2.5, 1, -7, 1e-40, 1e-310, 3e38, -1e300};
   NDArray array = NDArrayFactory::empty(extents, type);
-  std::vector<long double> values(array.lengthOf());
+  std::vector<long double> values(array.lengthOf() * (isComplex(type) ? 2 : 1));
   for (long double& value : values) {
     const bool special = withSpecials && below(random, 16) == 0;
-    if (isFloat(type)) {
+    if (isInexact(type)) {
       value = special ? kSpecials[below(random, std::size(kSpecials))]
                       : std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random),
                                    static_cast<int>(below(random, 7)) - 2);
@@ -129,6 +129,7 @@ std::string describe(const OpCall& call) {
   text << "T " << ::testing::PrintToString(call.t) << " I " << ::testing::PrintToString(call.i) << " B "
        << ::testing::PrintToString(call.b);
   for (const DataType type : call.d) text << " D " << type;
+  for (const std::string& word : call.s) text << " S " << word;
   return text.str();
 }
 

@@ -18,6 +18,7 @@ namespace {
 
 using enum DataType;
 using internal::fail;
+using internal::isInexact;
 using internal::text;
 using Arrays = std::vector<NDArray>;
 
@@ -34,6 +35,8 @@ void loadEmulator() {
   dladdr(nameOf(FLOAT32).data(), &library);
   dlopen(std::filesystem::path(library.dli_fname).replace_filename("libtandem_cuda_emulator.so").c_str(), RTLD_NOW);
 }
+
+NDArray inDouble(const NDArray& x) { return x.cast(isComplex(x.dataType()) ? COMPLEX128 : FLOAT64); }
 
 // Puts the thread count and the instruction set back.
 struct CpuSettings {
@@ -81,10 +84,15 @@ class OpChecker {
  private:
   bool takes(DataType type) const {
     if (declared_.inputs.empty()) return type == FLOAT64;
-    return declared_.inputs[0].types.contains(type) && (isFloat(type) || declared_.promotion != Promotion::FLOAT);
+    return declared_.inputs[0].types.contains(type) && (isInexact(type) || declared_.promotion != Promotion::FLOAT);
   }
 
-  NDArray uniform(const Shape& extents, Interval range) {
+  // Both parts of a complex number are in the range.
+  NDArray uniform(const Shape& extents, Interval range, DataType like = FLOAT64) {
+    if (isComplex(like)) {
+      const NDArray real = uniform(extents, range);
+      return ops::complex(real, uniform(extents, range));
+    }
     std::vector<double> values(ShapeInfo(FLOAT64, extents).length());
     for (double& value : values)
       value = range.low + (range.high - range.low) * std::generate_canonical<double, 53>(random_);
@@ -98,10 +106,11 @@ class OpChecker {
       DataType type = wanted;
       for (const internal::TypeRow& row : internal::kTypeTable) {
         if (!input.types.contains(wanted) && input.types.contains(row.type) &&
-            (row.kind != internal::TypeKind::UNSIGNED || type == wanted))
+            ((row.kind != internal::TypeKind::UNSIGNED && !isComplex(row.type)) || type == wanted))
           type = row.type;
       }
-      inputs.push_back(uniform(extents, test_.ranges[std::min(inputs.size(), test_.ranges.size() - 1)]).cast(type));
+      inputs.push_back(
+          uniform(extents, test_.ranges[std::min(inputs.size(), test_.ranges.size() - 1)], type).cast(type));
     }
     if (test_.adjustInputs) test_.adjustInputs(inputs);
     return inputs;
@@ -109,7 +118,7 @@ class OpChecker {
 
   Arrays referenceOf(Arrays inputs) const {
     const LaunchContext::Scope onCpu(LaunchContext::cpu());
-    for (NDArray& input : inputs) input = isFloat(input.dataType()) ? input.cast(FLOAT64) : input.dup();
+    for (NDArray& input : inputs) input = isInexact(input.dataType()) ? inDouble(input) : input.dup();
     return test_.reference(inputs);
   }
 
@@ -188,7 +197,7 @@ class OpChecker {
         checkLayout(inputs, wanted, first, layout);
       if (isLarge) continue;
       checkAliasing(inputs, wanted, first);
-      const bool checksGradient = op_.hasGradient() && (type == FLOAT32 || type == FLOAT64);
+      const bool checksGradient = op_.hasGradient() && (type == FLOAT32 || type == FLOAT64 || isComplex(type));
       if (checksGradient) checkGradient(inputs, inputs);
       checkBroadcasting(inputs, first, checksGradient);
     }
@@ -281,7 +290,7 @@ class OpChecker {
   static NDArray weightedSum(const Arrays& arrays, const Arrays& weights) {
     NDArray sum = NDArrayFactory::scalar(0.0);
     for (size_t o = 0; o < arrays.size(); ++o) {
-      if (isFloat(arrays[o].dataType())) sum = sum + ops::reduce_sum(arrays[o] * weights[o]);
+      if (isInexact(arrays[o].dataType())) sum = sum + ops::real(ops::reduce_sum(arrays[o] * ops::conj(weights[o])));
     }
     return sum;
   }
@@ -290,35 +299,34 @@ class OpChecker {
   // central difference. `spread` is the inputs as the reference gets them.
   void checkGradient(const Arrays& inputs, const Arrays& spread) {
     const Arrays outputs = referenceOf(spread);
-    if (std::ranges::none_of(outputs, isFloat, &NDArray::dataType)) return;
+    if (std::ranges::none_of(outputs, isInexact, &NDArray::dataType)) return;
     Arrays weights;
-    for (const NDArray& output : outputs) weights.push_back(uniform(output.shape(), {0.5, 1.5}));
+    for (const NDArray& output : outputs) weights.push_back(uniform(output.shape(), {0.5, 1.5}, output.dataType()));
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (!isFloat(inputs[i].dataType()) || inputs[i].isWeakScalar()) continue;
+      if (!isInexact(inputs[i].dataType()) || inputs[i].isWeakScalar()) continue;
       Arrays given;
       for (const NDArray& input : inputs) given.push_back(laidOut(input, random_()));
       attempt("in the gradient of " + nameOfInput(i), given, [&] {
         const std::optional<NDArray> gradient = gradientOf(given, i, weights);
         if (!gradient) return;
         const LaunchContext::Scope onCpu(LaunchContext::cpu());
-        const NDArray x = inputs[i].cast(FLOAT64);
-        const NDArray direction = uniform(x.shape(), {-1, 1}) * (ops::abs(x) + 1e-3);
+        const NDArray x = inDouble(inputs[i]);
+        const NDArray direction = uniform(x.shape(), {-1, 1}, x.dataType()) * (ops::abs(x) + 1e-3);
         const auto lossAt = [&](double step) {
           Arrays moved = spread;
           moved[i] = (x + step * direction).broadcastTo(spread[i].shape());
           return weightedSum(referenceOf(moved), weights).e<double>();
         };
         const double wanted = (lossAt(1e-6) - lossAt(-1e-6)) / 2e-6;
-        const double got = ops::reduce_sum(*gradient * direction).e<double>();
+        const double got = weightedSum({*gradient}, {direction}).e<double>();
         if (!std::isfinite(wanted))
           return static_cast<void>(skipped_.insert("gradients where the reference is not finite"));
         // The first term allows for the gradient's rounding errors, and the second for those of the difference.
         Arrays sizes;
-        for (const NDArray& output : outputs) sizes.push_back(ops::abs(output.cast(FLOAT64)) + test_.scale);
-        const double allowed =
-            (gradient->dataType() == FLOAT64 ? 1e-6 : 1e-4) *
-                ops::reduce_sum(ops::abs(*gradient * direction)).e<double>() +
-            (gradient->dataType() == FLOAT64 ? 1e-9 : 1e-7) * test_.ulps * weightedSum(sizes, weights).e<double>();
+        for (const NDArray& output : outputs) sizes.push_back(ops::abs(inDouble(output)) + test_.scale);
+        const bool isDouble = gradient->dataType() == x.dataType();
+        const double allowed = (isDouble ? 1e-6 : 1e-4) * ops::reduce_sum(ops::abs(*gradient * direction)).e<double>() +
+                               (isDouble ? 1e-9 : 1e-7) * test_.ulps * weightedSum(sizes, weights).e<double>();
         if (!(std::abs(got - wanted) <= allowed))
           fail(Status::KERNEL_FAILURE, "its slope along a random direction is ", got, ", and finite differences give ",
                wanted);
@@ -331,7 +339,7 @@ class OpChecker {
     Tape tape;
     tape.watch(inputs[index]);
     // The input takes part, so that the tape follows the target even where the op is constant.
-    const NDArray target = weightedSum(evaluate(inputs), weights) + ops::reduce_sum(inputs[index] * 0);
+    const NDArray target = weightedSum(evaluate(inputs), weights) + ops::real(ops::reduce_sum(inputs[index] * 0));
     try {
       return tape.gradient(target, {inputs[index]})[0];
     } catch (const Error& error) {

@@ -36,12 +36,24 @@ std::string elementText(int64_t index, const NDArray& x) {
   return text("element ", position);
 }
 
+template <class Compare>
+std::string inEitherPart(const NDArray& got, const NDArray& wanted, const Compare& compare) {
+  const LaunchContext::Scope onCpu(LaunchContext::cpu());
+  if (const std::string fault = compare(ops::real(got), ops::real(wanted)); !fault.empty())
+    return "in the real parts, " + fault;
+  const std::string fault = compare(ops::imag(got), ops::imag(wanted));
+  return fault.empty() ? fault : "in the imaginary parts, " + fault;
+}
+
 }  // namespace
 
 std::string errorOf(const NDArray& got, const NDArray& wanted, const OpTest& test) {
   const LaunchContext::Scope onCpu(LaunchContext::cpu());
   const DataType type = got.dataType();
   if (got.shape() != wanted.shape()) return text("it has shape ", got.shape(), ", and the reference ", wanted.shape());
+  if (isComplex(type) || isComplex(wanted.dataType())) {
+    return inEitherPart(got, wanted, [&](const NDArray& a, const NDArray& b) { return errorOf(a, b, test); });
+  }
   const std::vector<long double> values = valuesOf(got);
   const std::vector<long double> exact = valuesOf(wanted);
   const std::vector<long double> rounded = valuesOf(wanted.cast(type));
@@ -63,6 +75,7 @@ std::string errorOf(const NDArray& got, const NDArray& wanted, const OpTest& tes
 }
 
 std::string differenceOf(const NDArray& got, const NDArray& wanted) {
+  if (isComplex(got.dataType())) return inEitherPart(got, wanted, differenceOf);
   const std::vector<long double> a = valuesOf(got);
   const std::vector<long double> b = valuesOf(wanted);
   for (size_t i = 0; i < a.size(); ++i) {

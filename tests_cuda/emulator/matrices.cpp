@@ -45,9 +45,9 @@ template <class T>
 int potrf(Matrix<T> a) {
   for (int j = 0; j < a.rows; ++j) {
     for (int i = j; i < a.rows; ++i) {
-      for (int p = 0; p < j; ++p) a(i, j) -= a(i, p) * a(j, p);
-      if (i == j && !(a(j, j) > 0)) return j + 1;
-      a(i, j) = i == j ? std::sqrt(a(j, j)) : a(i, j) / a(j, j);
+      for (int p = 0; p < j; ++p) a(i, j) -= a(i, p) * conjugate(a(j, p));
+      if (i == j && !(std::real(a(j, j)) > 0)) return j + 1;
+      a(i, j) = i == j ? std::sqrt(std::real(a(j, j))) : a(i, j) / a(j, j);
       if (i > j) a(j, i) = NAN;
     }
   }
@@ -63,8 +63,8 @@ int getrf(Matrix<T> a, int* pivots) {
         std::max_element(column + j, column + a.rows, [](T x, T y) { return std::abs(x) < std::abs(y); }) - column;
     pivots[j] = static_cast<int>(pivot) + 1;
     for (int col = 0; col < a.cols; ++col) std::swap(a(j, col), a(pivot, col));
-    if (a(j, j) == 0 && firstZero == 0) firstZero = j + 1;
-    for (int i = j + 1; i < a.rows && a(j, j) != 0; ++i) {
+    if (a(j, j) == T(0) && firstZero == 0) firstZero = j + 1;
+    for (int i = j + 1; i < a.rows && a(j, j) != T(0); ++i) {
       a(i, j) /= a(j, j);
       for (int col = j + 1; col < a.cols; ++col) a(i, col) -= a(i, j) * a(j, col);
     }
@@ -237,3 +237,5 @@ cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t tran
 
 TND_STAND_INS(S, float)
 TND_STAND_INS(D, double)
+TND_STAND_INS(C, cuComplex)
+TND_STAND_INS(Z, cuDoubleComplex)

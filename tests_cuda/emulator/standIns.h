@@ -21,6 +21,15 @@ struct Matrix {
 };
 
 template <class T>
+T conjugate(T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return x;
+  } else {
+    return std::conj(x);
+  }
+}
+
+template <class T>
 bool holds(LibraryHandle* handle, T* values, int count) {
   return Matrix<T>{values, count, 1, count}.isValid(handle);
 }

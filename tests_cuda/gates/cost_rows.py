@@ -31,6 +31,7 @@ class Inputs:
             "turned": lambda: self.draws(5, COLS, rows).T,
             "odd": lambda: self.draws(6, rows, COLS - 1),
             "long_rows": lambda: self.draws(7, max(rows * COLS // 200_000, 128), 200_000),
+            "z": lambda: ops.complex(self.x, self.y),
             "line": lambda: self.x.reshape(-1),
             "mask": lambda: self.x > 1,
             "whole": lambda: (self.x * 100).astype(t.int32),
@@ -186,6 +187,20 @@ def _networks() -> list[Row]:
     ]
 
 
+def _signals() -> list[Row]:
+    return [
+        Row("`z * z` in complex64", lambda a: a.z * a.z, 16),
+        Row("`z + row`", lambda a: a.z + a.row, None),
+        Row("`abs(z)`", lambda a: abs(a.z), None),
+        Row("`exp(z)`", lambda a: t.exp(a.z), 16),
+        Row("`fft(z)`", lambda a: t.fft.fft(a.z), None),
+        Row("`rfft(x)`", lambda a: t.fft.rfft(a.x), None),
+        Row("`irfft(z)`", lambda a: t.fft.irfft(a.z), None),
+        Row("`stft` of one line", lambda a: t.stft(a.line, 1024, window=a.row), None),
+        Row("`convolve` with 8 taps", lambda a: t.convolve(a.x, a.row[:8], "same"), None),
+    ]
+
+
 def _matrices_and_transfers() -> list[Row]:
     return [
         Row("`matmul` of 1,024 by 1,024", lambda a: a.square @ a.square, None),
@@ -203,4 +218,12 @@ def _matrices_and_transfers() -> list[Row]:
 
 
 def rows() -> list[Row]:
-    return [*_maps(), *_reductions(), *_rows(), *_ordering_and_indexing(), *_networks(), *_matrices_and_transfers()]
+    return [
+        *_maps(),
+        *_reductions(),
+        *_rows(),
+        *_ordering_and_indexing(),
+        *_networks(),
+        *_signals(),
+        *_matrices_and_transfers(),
+    ]

@@ -19,6 +19,7 @@ MANY_REGISTERS = {
     r"^softmaxKernel<double,": "a row of doubles and its powers are in registers",
 }
 WITH_STACK = {
+    r"^\w+MapKernel<Complex((Sin|Cos|Tan)h?|Exp|Expm1|Pow),": "they take the sine of a part, which may be a huge angle",
     r"^\w+MapKernel<(Sin|Cos|Tan)\w*,": "CUDA's reduction of huge angles has a table on the stack",
     r"^\w+MapKernel<(Igamma|Gammainc|\w*Betainc|Riemann)": "thousands of instructions for an element, in subroutines",
 }
@@ -34,6 +35,10 @@ WITH_FP64 = {
         "these special functions have no form in float32 that keeps their bounds"
     ),
     r"^\w+MapKernel<(Sin|Cos|Tan),": "only for huge angles",
+    r"^\w+MapKernel<Complex(A?(sin|cos|tan)h?|(Sin|Cos|Tan)h?|Exp|Expm1|Log\w*|Pow|Sqrt),": (
+        "each part of a complex64 is rounded once, so that nothing cancels or overflows on the way"
+    ),
+    r"^indexKernel<(MultiplyChunks|SlidingSums),": "products and sums that are accumulated in double",
     r"^(logspace\w+Kernel|indexKernel<(Arange|EvenlySpaced),)": "each element is rounded once from its exact value",
     r"^indexKernel<(Bernoulli|Gamma|Poisson)Draws,": "their parameters are doubles",
 }

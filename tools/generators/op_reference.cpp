@@ -20,7 +20,7 @@ constexpr const char* kIntroduction = R"(# Op reference
 `./dev generate` writes this page from the ops' declarations. [Ops](ops.md) has the rules that all of them follow.
 
 Each signature is that of the typed calls in Java and Python, which spell the names in camelCase and in snake_case. C++'s are in
-`include/ops/`, and end with an array for the result. Unless its entry says otherwise, an op takes any dtype, runs on the CPU and on
+`include/ops/`, and end with an array for the result. Unless its entry says otherwise, an op takes any real dtype, runs on the CPU and on
 CUDA, and has a [gradient](gradients.md). Errors are in units in the last place (ulp): see [Accuracy](accuracy.md).
 )";
 
@@ -48,13 +48,15 @@ std::string signatureLine(const OpDeclaration& op, const Signature& signature) {
 }
 
 std::string accuracyOf(const OpDeclaration& op) {
-  const auto& [float32, float64, note] = op.accuracy;
+  const auto& [float32, float64, note, complex64, complex128] = op.accuracy;
   if (op.family == "Random numbers") return "";
   const std::string bound = float32 == 0 && float64 == 0 ? "The result is exact or correctly rounded."
                             : float32 == float64         ? text("The error is at most ", float32, " ulp.")
                                                  : text("The error is at most ", float32, " ulp in float32 and ",
                                                         float64, " ulp in float64.");
-  return note.empty() ? bound : text(bound, ' ', note);
+  const std::string ofParts = text(" Each part of a complex result is within ", complex64, " ulp in complex64 and ",
+                                   complex128, " ulp in complex128.");
+  return text(bound, note.empty() ? "" : " ", note, complex128 > 0 ? ofParts : "");
 }
 
 // Says where a call by name puts each argument, if it does not name it.

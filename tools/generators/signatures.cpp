@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kPrefixes[] = {"input:", "tArg:", "iArg:", "bArg:", "dArg:", "sArg:"};
 
 std::string dtypesOf(const OpInput& input) {
-  std::string types = describe(input.types);
+  std::string types = describe(input.types.without({DataType::COMPLEX64, DataType::COMPLEX128}));
   const std::string integers = describe(TND_TYPE_SET(TND_INTEGER_TYPES));
   const std::map<std::string, std::string> names{{describe(TND_TYPE_SET(TND_ALL_TYPES)), ""},
                                                  {describe(TND_TYPE_SET(TND_NUMERIC_TYPES)), "integers or floats"},
@@ -22,7 +22,8 @@ std::string dtypesOf(const OpInput& input) {
                                                  {integers, "integers"},
                                                  {"bool, " + integers, "integers or bools"},
                                                  {"bool", "bools"}};
-  return names.contains(types) ? names.at(types) : types;
+  if (names.contains(types)) types = names.at(types);
+  return types.empty() || !input.types.contains(DataType::COMPLEX64) ? types : types + ", or complex numbers";
 }
 
 template <class T>
@@ -112,6 +113,8 @@ std::string dtypeRuleOf(const OpDeclaration& op) {
     }
   }
   std::vector<std::string> sentences;
+  const auto takesComplex = [](const OpInput& input) { return input.types.contains(DataType::COMPLEX64); };
+  if (std::ranges::any_of(op.inputs, takesComplex)) sentences.emplace_back("It takes complex numbers.");
   if (widensIntegers) sentences.emplace_back("Integers and bools are taken as float64.");
   for (const auto& [rule, names] : namesByRule)
     sentences.push_back(text("Throws unless ", listed(names), names.size() == 1 ? " holds " : " hold ", rule, '.'));

@@ -29,6 +29,7 @@ constexpr const char* kTypes[] = {"NDArray", "double", "int64_t", "bool", "DataT
 
 std::string fileOf(const std::string& family) {
   static const std::map<std::string, std::string> kShortNames{{"Comparisons and bits", "logic"},
+                                                              {"Complex numbers", "complexNumbers"},
                                                               {"Copies", "copying"},
                                                               {"Elementary functions", "elementwise"},
                                                               {"Optimizers' steps", "updates"}};

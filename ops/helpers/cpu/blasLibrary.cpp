@@ -9,11 +9,12 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <boost/container/flat_set.hpp>
 #include <mutex>
-#include <set>
 #include <vector>
 
 #include "array/fail.h"
+#include "array/libraryFolder.h"
 
 namespace tandem::internal {
 namespace {
@@ -21,14 +22,6 @@ namespace {
 // OpenBLAS has a buffer for each caller, and from its start one for each thread.
 constexpr size_t kBufferBytes = size_t{129} << 20;
 constexpr int kMaxLibraryThreads = 128;
-
-// Taken at once, as the loader may know this library by a path from a working directory that then changes.
-const std::filesystem::path& kOwnPath = *new std::filesystem::path([] {  // NOLINT(bugprone-unhandled-exception-at-new)
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&blasFor), &self);
-  std::error_code ignored;
-  return std::filesystem::canonical(self.dli_fname, ignored);
-}());
 
 void requireRoomFor(int buffers) {
   using Mapping = std::unique_ptr<void, decltype([](void* memory) { munmap(memory, kBufferBytes); })>;
@@ -47,10 +40,11 @@ class Library {
   Library() {
     // Its own code takes less than one more buffer.
     if (TND_BLAS_IS_OPENBLAS) requireRoomFor(threadsAtStart_ + 1);
+    known_.reserve(kMaxLibraryThreads);
     // It takes the count that is set while it loads as its limit for good.
     const int outer = omp_get_max_threads();
     omp_set_num_threads(threadsAtStart_);
-    void* library = dlopen((kOwnPath.parent_path() / "libtandem_blas.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* library = dlopen((libraryFolder() / "libtandem_blas.so").c_str(), RTLD_NOW | RTLD_LOCAL);
     omp_set_num_threads(outer);
     void* entry = library != nullptr ? dlsym(library, "tnd_blas_routines") : nullptr;
     if (entry == nullptr) fail(Status::KERNEL_FAILURE, "cannot load BLAS: ", dlerror());
@@ -83,7 +77,7 @@ class Library {
   const blas::Routines* routines_;
   std::mutex mutex_;
   // The buffers that the pool is known to have, beside those of the threads at its start.
-  std::set<void*> known_;
+  boost::container::flat_set<void*> known_;
   std::atomic<int> spare_ = 0;
 };
 

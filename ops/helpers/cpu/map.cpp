@@ -8,6 +8,7 @@
 #include "ops/helpers/cpu/Grid.h"
 #include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
+#include "ops/helpers/cpu/loops/pairs.h"
 #include "ops/helpers/params/map.h"
 #include "ops/helpers/registry.h"
 #include "ops/math/Formula.h"
@@ -40,6 +41,7 @@ class MapLoop {
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       if (!isDirect(operand)) tiled_ |= 1U << operand;
     }
+    if (tiled_ != 0) findPairs();
     stream_ = shouldStream();
     if (tiled_ == 0 && plan_.rank <= 1) return runFlat(team);
     // Conversions and gathers can write the output themselves, unless it has to be streamed or transposed.
@@ -85,6 +87,20 @@ class MapLoop {
       convertElement(plan_.type[input], plan_.data[input], computeType_, &constants_[input]);
       plan_.data[input] = reinterpret_cast<std::byte*>(&constants_[input]);
       plan_.type[input] = computeType_;
+    }
+  }
+
+  // The two parts of complex numbers are parted and joined in one pass.
+  void findPairs() {
+    const int size = kernel_.elementBytes;
+    for (int first = 0; first + 1 < plan_.operandCount && isFloat(computeType_); ++first) {
+      const auto movesAlike = [&](const LoopPlan::Axis& axis) { return axis.stride[first] == axis.stride[first + 1]; };
+      if (plan_.data[first + 1] != plan_.data[first] + size || cols().stride[first] != int64_t{2} * size ||
+          plan_.type[first] != computeType_ || plan_.type[first + 1] != computeType_ || resultType_ != computeType_ ||
+          first + 1 == kernel_.inputs || !std::all_of(plan_.axes, plan_.axes + plan_.rank, movesAlike))
+        continue;
+      paired_ |= 1U << first++;
+      pairKernel_ = simdLoopsFor<PairKernel>(computeType_);
     }
   }
 
@@ -151,6 +167,7 @@ class MapLoop {
   const LoopPlan::Axis& rows() const { return plan_.axes[1]; }
   bool isInput(int operand) const { return operand < kernel_.inputs; }
   bool isTiled(int operand) const { return (tiled_ >> operand & 1U) != 0; }
+  bool startsPair(int operand) const { return (paired_ >> operand & 1U) != 0; }
 
   Block blockAt(int operand, int64_t offset) const {
     // A lone element has no stride of its own.
@@ -228,6 +245,12 @@ class MapLoop {
     Block operands[LoopPlan::kMaxOperands];
     for (int operand = 0; operand < plan_.operandCount; ++operand) {
       const Block& array = arrays[operand];
+      if (startsPair(operand)) {
+        for (const int part : {operand, operand + 1}) operands[part] = tiles.tile(part, computeType_, size);
+        if (isInput(operand)) pairKernel_.split(array, operands[operand].data, operands[operand + 1].data, size);
+        ++operand;
+        continue;
+      }
       operands[operand] = !isTiled(operand) ? array
                           : isInput(operand)
                               ? tiles.load(operand, array, computeType_, size, !shortRows_ || array.rowStride == 0)
@@ -235,7 +258,12 @@ class MapLoop {
     }
     runMapKernel(kernel_, operands, size, stream_);
     for (int operand = kernel_.inputs; operand < plan_.operandCount; ++operand) {
-      if (isTiled(operand)) tiles.copy(arrays[operand], resultType_, operands[operand], size);
+      if (startsPair(operand)) {
+        pairKernel_.join(arrays[operand], operands[operand].data, operands[operand + 1].data, size);
+        ++operand;
+      } else if (isTiled(operand)) {
+        tiles.copy(arrays[operand], resultType_, operands[operand], size);
+      }
     }
   }
 
@@ -247,7 +275,9 @@ class MapLoop {
   bool shortRows_ = false;
   bool stream_ = false;
   bool copiesInOneStep_ = false;
-  unsigned tiled_ = 0;  // A bit for each operand that goes through a tile.
+  unsigned tiled_ = 0;   // A bit for each operand that goes through a tile.
+  unsigned paired_ = 0;  // And for each that is a real part, and is followed by its imaginary part.
+  PairKernel pairKernel_{};
   uint64_t constants_[Run::kMaxInputs]{};
 };
 

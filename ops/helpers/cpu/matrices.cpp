@@ -59,6 +59,12 @@ void eigh(const LaunchContext& /*context*/, const EighParams& p) {
   });
 }
 
+void eig(const LaunchContext& /*context*/, const EigParams& p) {
+  factorEach(p.a, 32, [&](const blas::Routines& library, int64_t begin, int64_t end) {
+    library.eig(p.a.part(begin, end), p.values.part(begin, end), p.vectors.part(begin, end), p.statuses + begin);
+  });
+}
+
 }  // namespace
 
 TND_REGISTER_KERNEL(MatmulParams, matmul);
@@ -68,5 +74,6 @@ TND_REGISTER_KERNEL(LuParams, lu);
 TND_REGISTER_KERNEL(QrParams, qr);
 TND_REGISTER_KERNEL(SvdParams, svd);
 TND_REGISTER_KERNEL(EighParams, eigh);
+TND_REGISTER_KERNEL(EigParams, eig);
 
 }  // namespace tandem::internal

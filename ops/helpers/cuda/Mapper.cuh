@@ -1,6 +1,7 @@
 // Chooses the kernels of a formula for a plan. The build registers them for each formula, in a file for each family.
 #pragma once
 
+#include "ops/helpers/cuda/pairedMap.cuh"
 #include "ops/helpers/cuda/raggedMap.cuh"
 #include "ops/helpers/params/map.h"
 #include "ops/helpers/registry.h"
@@ -47,8 +48,24 @@ struct Mapper {
     }
   }
 
+  // The parts of complex numbers are never dense. A kernel that loads both at once is worth its code for a formula that
+  // is cheap, or that programs spend their time in.
+  template <class T>
+  static void runOnParts(const LaunchContext& context, const LoopPlan& plan) {
+    if constexpr (Formula::kOutputs == 2 && (Formula::kCost < 16 || requires { Formula::kIsCommon; })) {
+      if (mapsPairs<Formula, T>(context, plan)) return;
+    }
+    mapAnyLayout<Formula, T, false>(context, plan, dataTypeOf<T>);
+  }
+
   static void run(const LaunchContext& context, const MapParams& params) {
-    inShortParts(params.plan, [&](LoopPlan& part) { runPart(context, params.type, part); });
+    inShortParts(params.plan, [&](LoopPlan& part) {
+      if constexpr (requires { Formula::kOnParts; }) {
+        TND_BUILD_SINGLE_SELECTOR(params.type, runOnParts, (context, part), TND_COMPUTE_FLOAT_TYPES);
+      } else {
+        runPart(context, params.type, part);
+      }
+    });
   }
 };
 

@@ -58,9 +58,12 @@ TND_INLINE uint64_t convertTo(DataType to, From value) {
 #define TND_CASE(To, unused) \
   case dataTypeOf<To>:       \
     return toWord(convert<To>(value));
-  switch (to) { TND_ALL_TYPES(TND_CASE, ) }
+  switch (to) {
+    TND_ALL_TYPES(TND_CASE, )
+    default:
+      return 0;
+  }
 #undef TND_CASE
-  return 0;
 }
 
 /// Any conversion, by way of a type that holds the value exactly. It is a function of its own, so that kernels which

@@ -57,7 +57,7 @@ __device__ __forceinline__ void applyToEach(const Inputs& inputAt, T (&results)[
 template <class Formula>
 inline constexpr int kVectorsOf = Formula::kCost > 3 ? 1 : 2;
 template <class Formula>
-inline constexpr int kElementsOf = Formula::kCost > 3 ? 1 : 4;
+inline constexpr int kElementsOf = Formula::kCost > 3 || requires { Formula::kOnParts; } ? 1 : 4;
 
 /// For operands that allow vector accesses.
 template <class Formula, class In, class Out>

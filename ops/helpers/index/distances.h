@@ -27,7 +27,7 @@ struct Distances : IndexKernel<16, float, double> {
 
   /// For the CPU: several j at once, each in a lane of its own.
   template <class T>
-  void moveLine(int64_t i, int64_t first, int64_t last) const {
+  TND_INLINE void moveLine(int64_t i, int64_t first, int64_t last) const {
     constexpr int kLanes = 32;
     for (; last - first >= kLanes;
          first = last - first == kLanes || last - first >= 2 * kLanes ? first + kLanes : last - kLanes) {

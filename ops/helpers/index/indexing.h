@@ -27,7 +27,7 @@ struct Gather : IndexKernel<2, uint8_t, uint16_t, uint32_t, uint64_t> {
 
   /// For the CPU: several k at once. Rows are fetched ahead, as each may come from anywhere in memory.
   template <class T>
-  void moveRow(int64_t i, int64_t j, int64_t first, int64_t last) const {
+  TND_INLINE void moveRow(int64_t i, int64_t j, int64_t first, int64_t last) const {
     const auto rowAt = [&](int64_t place) {
       return reinterpret_cast<const T*>(from) + i * strides.i + positionOf(indices[place], extent) * strides.j;
     };
@@ -57,7 +57,7 @@ struct GatherAlong : Gather::IndexKernel {
 
   /// For the CPU: several j at once, where k is 0. A line is read in no order, so the next is fetched meanwhile.
   template <class T>
-  void moveLine(int64_t i, int64_t first, int64_t last) const {
+  TND_INLINE void moveLine(int64_t i, int64_t first, int64_t last) const {
     constexpr int64_t kPiece = 8;
     const T* line = reinterpret_cast<const T*>(gather.from) + i * gather.strides.i;
     const int64_t* places = gather.indices + i * strides.i;
@@ -184,7 +184,7 @@ struct Search : IndexKernel<64, int32_t, int64_t, uint64_t, float, double> {
 
   /// For the CPU: several j at once. Neighbouring searches advance together, so that their loads overlap.
   template <class T>
-  void moveLine(int64_t i, int64_t first, int64_t last) const {
+  TND_INLINE void moveLine(int64_t i, int64_t first, int64_t last) const {
     constexpr int kTogether = 16;
     const T* row = reinterpret_cast<const T*>(sorted) + (stored == type ? i * rowStride : 0);
     for (; stored == type && step == 1 && first + kTogether <= last; first += kTogether) {

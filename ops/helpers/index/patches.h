@@ -26,7 +26,7 @@ struct Fold : IndexKernel<2, float, double> {
 
   /// For the CPU: the same sums, a tap at a time.
   template <class T>
-  void moveLine(int64_t i, int64_t first, int64_t last) const {
+  TND_INLINE void moveLine(int64_t i, int64_t first, int64_t last) const {
     T* sums = reinterpret_cast<T*>(to) + i * width;
     for (int64_t j = first; j < last; ++j) sums[j] = 0;
     forEachTap<T>(i, [&](const T* __restrict values, int64_t tap) {

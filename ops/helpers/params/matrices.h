@@ -72,4 +72,10 @@ struct EighParams {
   int32_t* statuses;
 };
 
+/// Only the CPU has this.
+struct EigParams {
+  blas::MatrixBatch a, values, vectors;
+  int32_t* statuses;
+};
+
 }  // namespace tandem::internal

@@ -40,7 +40,7 @@ struct Repeat {
   int64_t count, a, b, c;
 };
 
-/// `count` dense matrices of float32 or float64 that have elements, `stride` apart.
+/// `count` dense matrices of float32, float64 or a complex type that have elements, `stride` apart.
 struct MatrixBatch {
   DataType type;
   std::byte* data;
@@ -58,8 +58,9 @@ struct MatrixBatch {
   /// Libraries multiply by a pivot's reciprocal, which for a subnormal one may overflow.
   template <class T>
   bool hasSubnormalPivot(int64_t index) const {
+    using std::abs;
     for (int64_t i = 0; i < shorter(); ++i) {
-      if (std::fpclassify(at<T>(index)[i * (rows + 1)]) == FP_SUBNORMAL) return true;
+      if (std::fpclassify(abs(at<T>(index)[i * (rows + 1)])) == FP_SUBNORMAL) return true;
     }
     return false;
   }

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <complex>
+
 // The back end finds the stand-ins in its own library.
 #define TND_LIBRARY_FILE(name, major) "libtandem_cuda_emulator.so"
 #define TND_NVRTC_FILE std::getenv("TANDEM_EMULATOR_NVRTC")
@@ -20,6 +22,9 @@ enum cublasMath_t { CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
 enum cublasComputeType_t { CUBLAS_COMPUTE_32F = 68, CUBLAS_COMPUTE_64F = 70, CUBLAS_COMPUTE_32F_FAST_TF32 = 77 };
 enum cublasGemmAlgo_t { CUBLAS_GEMM_DEFAULT = -1 };
 enum cudaDataType { CUDA_R_32F = 0, CUDA_R_64F = 1, CUDA_R_16F = 2, CUDA_R_16BF = 14 };
+
+using cuComplex = std::complex<float>;
+using cuDoubleComplex = std::complex<double>;
 
 struct LibraryHandle {
   cudaStream_t stream = nullptr;
@@ -51,13 +56,17 @@ cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t tran
                                    const void* const* b, cudaDataType bType, int ldb, const void* beta, void* const* c,
                                    cudaDataType cType, int ldc, int count, cublasComputeType_t compute,
                                    cublasGemmAlgo_t algorithm);
-GeqrfBatched<float> cublasSgeqrfBatched;
-GeqrfBatched<double> cublasDgeqrfBatched;
-Trsm<float, const float*, float*> cublasStrsm_v2;
-Trsm<double, const double*, double*> cublasDtrsm_v2;
-Trsm<float, const float* const*, float* const*, int> cublasStrsmBatched;
-Trsm<double, const double* const*, double* const*, int> cublasDtrsmBatched;
-GetrfBatched<float> cublasSgetrfBatched;
-GetrfBatched<double> cublasDgetrfBatched;
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define TND_ROUTINES(P, T)                  \
+  GeqrfBatched<T> cublas##P##geqrfBatched;  \
+  GetrfBatched<T> cublas##P##getrfBatched;  \
+  Trsm<T, const T*, T*> cublas##P##trsm_v2; \
+  Trsm<T, const T* const*, T* const*, int> cublas##P##trsmBatched;
+// NOLINTEND(bugprone-macro-parentheses)
+TND_ROUTINES(S, float)
+TND_ROUTINES(D, double)
+TND_ROUTINES(C, cuComplex)
+TND_ROUTINES(Z, cuDoubleComplex)
+#undef TND_ROUTINES
 }
 #pragma GCC visibility pop

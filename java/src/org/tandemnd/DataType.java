@@ -16,7 +16,11 @@ public enum DataType {
   FLOAT16(3, 2, 4096),
   BFLOAT16(17, 2, 2048),
   FLOAT32(5, 4, 8192),
-  FLOAT64(6, 8, 16384);
+  FLOAT64(6, 8, 16384),
+  /** Pairs of float32: the real part, and then the imaginary part. */
+  COMPLEX64(30, 8, 1L << 40),
+  /** Pairs of float64. */
+  COMPLEX128(31, 16, 1L << 41);
 
   /** ND4J's name for {@link #FLOAT32}. */
   public static final DataType FLOAT = FLOAT32;
@@ -45,6 +49,11 @@ public enum DataType {
   /** The bytes of one element. */
   public int width() {
     return width;
+  }
+
+  /** Whether it is {@link #COMPLEX64} or {@link #COMPLEX128}. */
+  public boolean isComplex() {
+    return this == COMPLEX64 || this == COMPLEX128;
   }
 
   boolean isFloat() {

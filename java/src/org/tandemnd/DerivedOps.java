@@ -162,7 +162,7 @@ public sealed interface DerivedOps extends ChainedOps permits NDArray {
     if (!self().equalShapes(other) || self().dataType() != other.dataType()) {
       return false;
     }
-    if (!self().dataType().isFloat()) {
+    if (!self().dataType().isFloat() && !self().dataType().isComplex()) {
       return Transfers.takeNumber(Ops.arrayEqual(self(), other)).intValue() != 0;
     }
     try (NDArray near = Ops.isclose(self(), other, 0, eps); NDArray byOther = Ops.isclose(self(), other, eps, 0);

@@ -144,6 +144,11 @@ public final class NDArray implements DerivedOps, Indexing, AutoCloseable, Seria
     return adopt(integer ? Native.scalar(value.longValue()) : Native.scalar(value.doubleValue()));
   }
 
+  /** A weak complex scalar: it gives complex64 with float32 or complex64, and otherwise complex128. */
+  public static NDArray complexScalar(double real, double imag) {
+    return adopt(Native.scalar(real, imag));
+  }
+
   /**
    * A C-ordered array on the remaining bytes of a direct buffer, with no copy. With no shape it is a vector of them
    * all. The buffer must be in native byte order, and is kept until the array and its views are gone. A read-only
@@ -411,7 +416,10 @@ public final class NDArray implements DerivedOps, Indexing, AutoCloseable, Seria
     return putScalar(Arrays.stream(Require.nonNull(indices, "indices")).asLongStream().toArray(), value);
   }
 
-  /** All the elements in C order, converted as by {@link #getDouble}. */
+  /**
+   * All the elements in C order, converted as by {@link #getDouble}. Java has no complex numbers, so those are read
+   * through {@link #real} and {@link #imag}, and made by {@link Ops#complex}.
+   */
   public double[] toDoubleArray() {
     return Transfers.toJava(this, DataType.FLOAT64, double[] ::new);
   }

@@ -47,6 +47,7 @@ final class Native {
   static native long view(long base, long[] shapeInfo);
   static native long scalar(long value);
   static native long scalar(double value);
+  static native long scalar(double real, double imag);
   static native long retain(long array);
   static native void release(long array);
   static native long[] shapeInfo(long array);

@@ -19,6 +19,11 @@ record SerialForm(byte[] npy, boolean bfloat16, boolean weak) implements Seriali
   private Object readResolve() {
     if (weak) {
       try (NDArray stored = NDArray.loadNpy(npy)) {
+        if (stored.dataType().isComplex()) {
+          try (NDArray real = stored.real(); NDArray imag = stored.imag()) {
+            return NDArray.complexScalar(real.getDouble(), imag.getDouble());
+          }
+        }
         return stored.dataType() == DataType.INT64 ? NDArray.scalar(stored.getLong())
                                                    : NDArray.scalar(stored.getDouble());
       }

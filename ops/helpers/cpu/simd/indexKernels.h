@@ -27,7 +27,8 @@ TND_INLINE void drawInBatches(const Kernel& kernel, int64_t first, int64_t last)
   }
 }
 
-// The index kernel is a copy, so that the compiler knows that no store changes it.
+// The index kernel is a copy, so that the compiler knows that no store changes it. Its methods must be TND_INLINE, or
+// the linker would keep one instruction set's code for all.
 template <class Kernel, class T>
 void runPoints(const Kernel kernel, IndexGrid grid, int64_t begin, int64_t end) {
   if constexpr (requires { kernel.strides; } || requires { kernel.mask; }) {

@@ -111,8 +111,9 @@ MapKernel mapKernelOf(int elementBytes) {
 // As many vectors at once as the registers hold. The special functions widen float32, which doubles its count. The
 // longest of them wait for each step, so they gain from more vectors than fit.
 template <class Formula, class T>
-inline constexpr int kVectors = Formula::kOutputs > 1                                             ? 2
-                                : Formula::kCost <= 3                                             ? 4
+inline constexpr int kVectors = requires { Formula::kWidens; } ? static_cast<int>(sizeof(T)) / 4
+                                : Formula::kOutputs > 1        ? 2
+                                : Formula::kCost <= 3          ? 4
                                 : Formula::kCost <= 16 || Formula::kCost >= 128 || sizeof(T) == 8 ? 2
                                                                                                   : 1;
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/helpers/cpu/loops/pairs.h"
 #include "ops/helpers/cpu/simd/mapKernels.h"
 
 namespace tandem::internal::TND_TARGET {
@@ -141,11 +142,43 @@ MoveKernel kernelOf() {
 
 MoveKernel selectKernel(DataType type) { return TND_BUILD_SINGLE_SELECTOR(type, kernelOf, (), TND_BITS_TYPES); }
 
+template <class T>
+void splitPairs(const Block& pairs, std::byte* real, std::byte* imag, BlockSize size) {
+  for (int64_t row = 0; row < size.rows; ++row) {
+    const T* __restrict from = elementAt<T>(pairs, row, 0);
+    T* __restrict first = reinterpret_cast<T*>(real) + row * size.cols;
+    T* __restrict second = reinterpret_cast<T*>(imag) + row * size.cols;
+    TND_INDEPENDENT
+    for (int64_t col = 0; col < size.cols; ++col) first[col] = from[2 * col], second[col] = from[2 * col + 1];
+  }
+}
+
+template <class T>
+void joinPairs(const Block& pairs, const std::byte* real, const std::byte* imag, BlockSize size) {
+  for (int64_t row = 0; row < size.rows; ++row) {
+    T* __restrict to = elementAt<T>(pairs, row, 0);
+    const T* __restrict first = reinterpret_cast<const T*>(real) + row * size.cols;
+    const T* __restrict second = reinterpret_cast<const T*>(imag) + row * size.cols;
+    TND_INDEPENDENT
+    for (int64_t col = 0; col < size.cols; ++col) to[2 * col] = first[col], to[2 * col + 1] = second[col];
+  }
+}
+
+template <class T>
+PairKernel pairKernelOf() {
+  return {splitPairs<T>, joinPairs<T>};
+}
+
+PairKernel selectPairs(DataType type) {
+  return TND_BUILD_SINGLE_SELECTOR(type, pairKernelOf, (), TND_COMPUTE_FLOAT_TYPES);
+}
+
 // Bytes are copied as vectors of doubles, whatever their dtype.
 MapKernel selectCopy(DataType type) { return mapKernelOf<math::Copy, Vector<double, 4>>(rowOf(type).size); }
 
 }  // namespace
 
-TND_SIMD_TABLE(moveKernels, simdEntry<MoveKernel, selectKernel>(), simdEntry<MapKernel, selectCopy, math::Copy>());
+TND_SIMD_TABLE(moveKernels, simdEntry<MoveKernel, selectKernel>(), simdEntry<PairKernel, selectPairs>(),
+               simdEntry<MapKernel, selectCopy, math::Copy>());
 
 }  // namespace tandem::internal::TND_TARGET

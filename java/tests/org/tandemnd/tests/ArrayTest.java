@@ -25,6 +25,7 @@ import org.tandemnd.Archive;
 import org.tandemnd.DataType;
 import org.tandemnd.Index;
 import org.tandemnd.NDArray;
+import org.tandemnd.Ops;
 import org.tandemnd.TandemException;
 
 /** Making, reading, slicing and saving arrays. */
@@ -54,7 +55,7 @@ final class ArrayTest {
       assertEquals(type, array.dataType());
       assertEquals(type, counting(2).castTo(type).dataType());
       assertEquals(6 * type.width(), array.asByteBuffer().capacity());
-      assertHolds(array.getRow(1), 1, 1, 1);
+      assertHolds(array.getRow(1).real(), 1, 1, 1);
     }
     assertEquals(Integer.MAX_VALUE, NDArray.of(new double[] {1e30}).castTo(DataType.INT32).getInt(0));
   }
@@ -158,8 +159,26 @@ final class ArrayTest {
       }
       NDArray back = (NDArray) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
       assertEquals(array.shapeInfo(), back.shapeInfo());
-      assertHolds(back, array.toDoubleArray());
+      assertHolds(back.real(), array.real().toDoubleArray());
     }
+  }
+
+  @Test
+  void complexNumbersAreMadeAndReadByTheirParts() throws IOException, ClassNotFoundException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+      stream.writeObject(NDArray.complexScalar(0, 1));
+    }
+    NDArray i = (NDArray) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+    NDArray z = Ops.rfft(NDArray.of(new float[] {1, 2, 3, 4})).mul(i);
+    assertEquals(DataType.COMPLEX64, z.dataType());
+    assertHolds(z.real(), 0, -2, -0.0);
+    assertHolds(z.imag(), 10, -2, -2);
+    assertEquals(true, z.equalsWithEps(Ops.complex(z.real(), z.imag()).add(1e-6), 1e-5));
+    assertEquals(false, z.equalsWithEps(z.conj(), 1e-5));
+    assertFails(TandemException.BadDataType.class, "imaginary", z::toDoubleArray);
+    assertFails(TandemException.BadDataType.class, "imaginary", () -> z.getDouble(0));
+    assertFails(TandemException.BadDataType.class, "imaginary", () -> z.castTo(DataType.FLOAT32));
   }
 
   @Test

@@ -138,16 +138,15 @@ public final class DistributedArray {
     });
   }
 
-  /** The sum of the rows. Integers give 64-bit integers, and floats float64. */
+  /** The sum of the rows. Integers give 64-bit integers, floats float64, and complex numbers complex128. */
   public NDArray sum() {
     return reduce(block -> widened(block).sum(0), NDArray::addi);
   }
 
-  /** The mean of the rows, in float64. */
+  /** The mean of the rows, in float64 or complex128. */
   public NDArray mean() {
     try (Scope scope = new Scope()) {
-      NDArray[] sums =
-          sums((block, at) -> new NDArray[] {block.castTo(DataType.FLOAT64).sum(0), NDArray.scalar(block.size(0))});
+      NDArray[] sums = sums((block, at) -> new NDArray[] {inDouble(block).sum(0), NDArray.scalar(block.size(0))});
       return scope.keep(sums[0].div(sums[1]));
     }
   }
@@ -162,14 +161,14 @@ public final class DistributedArray {
     return extreme(rows -> rows.min(0));
   }
 
-  /** The transpose of a matrix times the matrix, in float64. */
+  /** The conjugate transpose of a matrix times the matrix, in float64 or complex128. */
   public NDArray gram() {
     return reduce(block -> {
       if (block.rank() != 2) {
         throw new IllegalArgumentException("gram needs a matrix, not " + block.shapeInfo());
       }
-      NDArray wide = block.castTo(DataType.FLOAT64);
-      return wide.transpose().mmul(wide);
+      NDArray wide = inDouble(block);
+      return (wide.dataType().isComplex() ? wide.conj() : wide).transpose().mmul(wide);
     }, NDArray::addi);
   }
 
@@ -221,8 +220,12 @@ public final class DistributedArray {
     ShardOutput.save(files, folder, () -> Partial.valuesOf(written.value()));
   }
 
+  private static NDArray inDouble(NDArray array) {
+    return array.castTo(array.dataType().isComplex() ? DataType.COMPLEX128 : DataType.FLOAT64);
+  }
+
   private static NDArray widened(NDArray array) {
-    return FrameBlocks.isFloat(array.dataType()) ? array.castTo(DataType.FLOAT64) : array;
+    return FrameBlocks.isInexact(array.dataType()) ? inDouble(array) : array;
   }
 
   // A partial result keeps its axis of rows, as a block may have none.

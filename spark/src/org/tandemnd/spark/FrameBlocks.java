@@ -47,8 +47,8 @@ final class FrameBlocks implements Iterator<Shard> {
     return frame.select(numbers).javaRDD().mapPartitions(rows -> new FrameBlocks(rows, type, names));
   }
 
-  static boolean isFloat(DataType type) {
-    return type.name().contains("FLOAT");
+  static boolean isInexact(DataType type) {
+    return type.name().contains("FLOAT") || type.isComplex();
   }
 
   @Override
@@ -60,7 +60,7 @@ final class FrameBlocks implements Iterator<Shard> {
   @SuppressWarnings("try")
   public Shard next() {
     String name = Shard.nameOf(TaskContext.getPartitionId(), position);
-    boolean asFloats = isFloat(type);
+    boolean asFloats = isInexact(type);
     int capacity = Math.max(BLOCK_ELEMENTS / names.length, 1) * names.length;
     double[] floats = new double[asFloats ? capacity : 0];
     long[] integers = new long[asFloats ? 0 : capacity];

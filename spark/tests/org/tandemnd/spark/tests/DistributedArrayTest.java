@@ -64,6 +64,18 @@ final class DistributedArrayTest extends OnCluster {
   }
 
   @Test
+  void complexBlocksKeepBothParts() {
+    DistributedArray spectra = array.map(block -> Ops.rfft(block));
+    NDArray wanted = Ops.rfft(whole);
+    NDArray[][] pairs = {{wanted, spectra.collect()}, {wanted.sum(0), spectra.sum()}, {wanted.mean(0), spectra.mean()},
+        {wanted.conj().transpose().mmul(wanted), spectra.gram()}};
+    for (NDArray[] pair : pairs) {
+      assertEquals(DataType.COMPLEX128, pair[1].dataType());
+      assertTrue(pair[0].equalsWithEps(pair[1], 1e-9));
+    }
+  }
+
+  @Test
   void aLossHasItsSummedGradient() {
     DistributedArray.Loss loss = (block, at) -> Ops.square(block.mmul(at[0]).add(at[1])).sum();
     NDArray[] at = {whole.getRow(3), NDArray.of(new double[] {0.5})};
