@@ -107,6 +107,7 @@ if(TANDEM_NVTX_INCLUDE_DIR)
     COMPILE_OPTIONS -idirafter${TANDEM_NVTX_INCLUDE_DIR})
 endif()
 include(cmake/Blas.cmake)
+include(cmake/Dialect.cmake)
 
 # A program that writes code or text from the op declarations.
 add_library(tandem_signatures STATIC EXCLUDE_FROM_ALL tools/generators/signatures.cpp)

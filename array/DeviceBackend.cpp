@@ -7,6 +7,7 @@
 #include <string>
 
 #include "array/fail.h"
+#include "array/libraryFolder.h"
 
 namespace tandem::internal {
 namespace {
@@ -14,9 +15,7 @@ namespace {
 std::string ownBackendPath() {
   constexpr const char* kEmulator = "libtandem_cuda_emulator.so";
   if (dlopen(kEmulator, RTLD_NOW | RTLD_NOLOAD) != nullptr) return kEmulator;
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&deviceBackend), &self);
-  return std::filesystem::path(self.dli_fname).replace_filename("libtandem_cuda.so");
+  return libraryFolder() / "libtandem_cuda.so";
 }
 
 struct Loaded {

@@ -1,5 +1,5 @@
 # What `cmake --install`, CPack and a wheel hold. The last two carry the libraries' dependencies.
-set(libraries tandem tandem_blas)
+set(libraries tandem tandem_blas tandem_nd4j)
 if(TANDEM_HAS_CUDA)
   list(APPEND libraries tandem_cuda)
 endif()
@@ -28,7 +28,8 @@ install(TARGETS tandem EXPORT Tandem INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUD
 list(REMOVE_ITEM libraries tandem)
 install(TARGETS ${libraries} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/tandem.h TYPE INCLUDE)
-install(DIRECTORY include/array include/io include/native include/ops DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem)
+install(DIRECTORY include/array include/io include/native include/nd4j include/ops
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem)
 install(FILES ${TANDEM_PUBLIC_FORMULAS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/ops/math)
 install(FILES ${TANDEM_HEADERS_HASH_FILE} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tandem/ops)
 install(FILES LICENSE NOTICE TYPE DOC)

@@ -1,6 +1,7 @@
 #include <tandem/ops/OpRegistry.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -8,9 +9,11 @@
 #include <utility>
 
 #include "array/fail.h"
+#include "array/libraryFolder.h"
 #include "ops/declarable/families.h"
 #include "ops/dispatch/userFormulas.h"
 #include "ops/schema/builtInOps.h"
+#include "ops/schema/dialect.h"
 
 namespace tandem {
 
@@ -32,7 +35,8 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
       if (const auto found = userOps_.find(name); found != userOps_.end()) return *found->second;
     }
     const auto found = builtInOps_.find(name.substr(isQualified ? kBuiltInPrefix.size() : 0));
-    if (found == builtInOps_.end()) fail(Status::BAD_ARGUMENTS, "there is no op named '", name, "'");
+    if (found == builtInOps_.end())
+      fail(Status::BAD_ARGUMENTS, "there is no op named '", name, "'", internal::dialectHint(name));
     return *found->second;
   }
 
@@ -92,12 +96,22 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
   OpsByName userOps_;
 };
 
-const DeclarableOp& OpRegistry::get(std::string_view name) { return Table::instance().get(name); }
+const DeclarableOp& OpRegistry::get(std::string_view name) {
+  static std::atomic<bool> hasDialect = false;
+  if (name.starts_with(internal::kDialectPrefix) && !hasDialect) {
+    loadPlugin(internal::libraryFolder() / "libtandem_nd4j.so");
+    hasDialect = true;
+  }
+  return Table::instance().get(name);
+}
 
 std::vector<const DeclarableOp*> OpRegistry::list() { return Table::instance().list(); }
 
 const DeclarableOp& OpRegistry::add(OpDeclaration declaration) {
   const std::string name = declaration.name;
+  // The dialect keeps its names, so it is loaded before another op takes one with its prefix.
+  const auto isOfDialect = [](std::string_view given) { return given.starts_with(internal::kDialectPrefix); };
+  if (isOfDialect(name) || std::ranges::any_of(declaration.aliases, isOfDialect)) get("nd4j.identity");
   addAll({std::move(declaration)});
   return get(name);
 }

@@ -25,7 +25,7 @@ endforeach()
 
 tandem_add_generator(write_python_ops generator/write_ops.cpp)
 add_custom_command(OUTPUT ${package}/ops.py COMMAND write_python_ops ${package}/ops.py DEPENDS write_python_ops tandem)
-add_custom_target(tandem_python ALL DEPENDS ${package}/ops.py _core)
+add_custom_target(tandem_python ALL DEPENDS ${package}/ops.py _core tandem_nd4j)
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tandem tandem/*.py tandem/*.pyi tandem/py.typed)

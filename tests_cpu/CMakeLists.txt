@@ -31,6 +31,7 @@ add_executable(tests_cpu ${tests} ${PROJECT_SOURCE_DIR}/ops/helpers/cpu/cpuQuota
 target_compile_options(tests_cpu PRIVATE -Og)
 tandem_precompile_headers(tests_cpu gtest/gtest.h filesystem random)
 target_link_libraries(tests_cpu PRIVATE tandem_test_support GTest::gtest_main Threads::Threads nlohmann_json::nlohmann_json)
+add_dependencies(tests_cpu tandem_nd4j)
 gtest_discover_tests(tests_cpu DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_test(NAME Products.WithBlas COMMAND tests_cpu --gtest_filter=*ExactProducts.*float*:Threads.*Multiply*)
 set_tests_properties(Products.WithBlas PROPERTIES ENVIRONMENT TANDEM_MATMUL=blas)

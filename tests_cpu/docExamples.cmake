@@ -7,6 +7,7 @@ set(cppStart [[
 #include <gtest/gtest.h>
 #include <tandem.h>
 #include <tandem/native/tandem_c.h>
+#include <tandem/nd4j/nd4j.h>
 #include <tandem/ops/helper.h>
 #include <iostream>
 using namespace tandem;

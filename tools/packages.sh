@@ -46,7 +46,7 @@ make_gpu_bundle() {
   rm -rf "$bundle"
   mkdir -p "$bundle"/{bin,lib,runtime,bench,python/tandem,python/tests,docs}
   cp "${programs[@]/#/$build/bin/}" "$bundle/bin"
-  cp "$build"/lib/libtandem.so.* "$build"/lib/lib{tandem_{blas,cuda,cuda_emulator},test_kernels{,_emulated}}.so "$bundle/lib"
+  cp "$build"/lib/libtandem.so.* "$build"/lib/lib{tandem_{blas,nd4j,cuda,cuda_emulator},test_kernels{,_emulated}}.so "$bundle/lib"
   cmake -DFOLDER="$bundle/lib" -DBUILD="$build" -P "$root/cmake/bundleFolder.cmake"
   cp -L "$build"/python/tandem/{*.py,*.pyi,_core.abi3.so} "$bundle/python/tandem"
   for file in "$bundle"/bin/* "$bundle"/lib/libtest_* "$bundle/python/tandem/_core.abi3.so"; do

@@ -5,6 +5,12 @@
 #include "ops/schema/nameErrors.h"
 
 namespace tandem::internal {
+namespace {
+
+// A composite may read axes, a shape or two margins for each axis from a small input.
+constexpr int64_t kMostValuesOfParameter = int64_t{2} * kMaxRank;
+
+}  // namespace
 
 /// Stops each call after inference, so that a composite runs from shapes to shapes.
 class Call::ShapeTracer final : public Interceptor {
@@ -27,7 +33,8 @@ std::vector<ShapeInfo> Call::outputShapes() {
   return nameErrors(declaration_, [&] {
     context_ = LaunchContext::current();
     for (const NDArray*& input : inputs_) {
-      if (!declaration_.valueDependentShape) input = keep(withoutStorage(*input));
+      const bool mayBeRead = !declaration_.shape && input->lengthOf() <= kMostValuesOfParameter;
+      if (!declaration_.valueDependentShape && !mayBeRead) input = keep(withoutStorage(*input));
     }
     bind();
     infer();

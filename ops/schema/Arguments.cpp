@@ -4,6 +4,7 @@
 #include <set>
 
 #include "array/fail.h"
+#include "ops/schema/dialect.h"
 
 namespace tandem::internal {
 namespace {
@@ -70,7 +71,7 @@ OwnedArguments startWith(const OpDeclaration& op, const Arguments& positional) t
   checkPositionalLimits(op, positional);
   return OwnedArguments(positional);
 } catch (const Error& error) {
-  fail(error.status(), op.name, ": ", error.what());
+  fail(error.status(), op.name, ": ", error.what(), dialectHint(op.name));
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 #include "array/fail.h"
 #include "array/typeTable.h"
 #include "ops/schema/BoundCall.h"
+#include "ops/schema/dialect.h"
 #include "ops/schema/promotion.h"
 
 namespace tandem::internal {
@@ -51,13 +52,18 @@ void checkChoice(const OpArgument<std::string>& declared, const std::string& giv
 }  // namespace
 
 void BoundCall::bind() {
-  checkCount(declaration_.inputs, inputs_.size(), "input");
-  if (op_.takesArguments_ || !arguments_.empty()) {
-    if (!arguments_.isTyped) checkCounts();
-    for (size_t at = 0; at < arguments_.d.values.size(); ++at) {
-      if (arguments_.d.has(at)) typeIndex(arguments_.d.values[at]);
+  try {
+    checkCount(declaration_.inputs, inputs_.size(), "input");
+    if (op_.takesArguments_ || !arguments_.empty()) {
+      if (!arguments_.isTyped) checkCounts();
+      for (size_t at = 0; at < arguments_.d.values.size(); ++at) {
+        if (arguments_.d.has(at)) typeIndex(arguments_.d.values[at]);
+      }
+      decodeArguments();
     }
-    decodeArguments();
+  } catch (const Error& error) {
+    if (!isBuiltIn() || arguments_.isTyped) throw;
+    fail(error.status(), error.what(), dialectHint(declaration_.name));
   }
   promoteAndCheckTypes();
 }

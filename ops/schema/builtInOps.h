@@ -8,7 +8,7 @@
 
 namespace tandem::internal {
 
-/// A name with this prefix always means a built-in op, as the name of a user's op cannot contain a dot.
+/// A name with this prefix always means a built-in op, as the name of a user's op cannot begin with it.
 inline constexpr std::string_view kBuiltInPrefix = "tandem.";
 
 /// Returns the built-in op with this name or alias. Throws if there is none.

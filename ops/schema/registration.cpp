@@ -8,13 +8,15 @@
 #include "array/typeTable.h"
 #include "ops/schema/Arguments.h"
 #include "ops/schema/UnlistedOps.h"
+#include "ops/schema/dialect.h"
 
 namespace tandem {
 namespace internal {
 namespace {
 
 // Names become functions in other languages.
-void checkName(const std::string& name) {
+void checkName(std::string_view name) {
+  if (name.starts_with(kDialectPrefix)) name.remove_prefix(kDialectPrefix.size());
   const auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto mayFollow = [&](char c) { return isLetter(c) || (c >= '0' && c <= '9') || c == '_'; };
   if (name.empty() || !isLetter(name[0]) || !std::ranges::all_of(name, mayFollow)) {
