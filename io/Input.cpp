@@ -4,23 +4,13 @@
 #include <sys/stat.h>
 #include <tandem/array/NDArrayFactory.h>
 
-#include <bit>
 #include <cstring>
 
 #include "array/Coherence.h"
-#include "array/typeTable.h"
+#include "io/byteOrder.h"
 
 namespace tandem::internal {
 namespace {
-
-static_assert(std::endian::native == std::endian::little);
-
-template <class Word>
-void swapBytes(void* data, int64_t count) {
-  auto* words = static_cast<Word*>(data);
-  for (int64_t i = 0; i < count; ++i)
-    words[i] = static_cast<Word>(__builtin_bswap64(words[i]) >> (64 - 8 * sizeof(Word)));
-}
 
 void readAt(int descriptor, int64_t offset, void* to, int64_t bytes) {
   for (int64_t done = 0; done < bytes;) {
@@ -61,9 +51,7 @@ NDArray Input::readArray(DataType type, const Shape& extents, char order, bool b
   require(bytes, what);
   std::byte* elements = Coherence::address(LaunchContext::cpu(), array);
   read(elements, bytes, what);
-  if (const int size = sizeOf(partTypeOf(type)); bigEndian && size > 1) {
-    (size == 2 ? swapBytes<uint16_t> : size == 4 ? swapBytes<uint32_t> : swapBytes<uint64_t>)(elements, bytes / size);
-  }
+  if (bigEndian) swapBytes(type, elements, bytes);
   return array;
 }
 

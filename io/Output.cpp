@@ -6,11 +6,12 @@
 #include <algorithm>
 
 #include "array/Coherence.h"
+#include "io/byteOrder.h"
 
 namespace tandem::internal {
 namespace {
 
-// A view that is not dense is written in pieces of this size.
+// A view that is not dense, or whose bytes are swapped, is written in pieces of this size.
 constexpr int64_t kPieceBytes = 16 << 20;
 
 }  // namespace
@@ -66,20 +67,22 @@ void Output::write(const void* from, int64_t bytes) {
   size_ = std::max(size_, position_);
 }
 
-void Output::writeElements(const NDArray& array) {
+void Output::writeElements(const NDArray& array, bool bigEndian) {
   const int64_t bytes = array.lengthOf() * sizeOf(array.dataType());
-  if (array.isContiguous()) {
+  if (array.isContiguous() && !bigEndian) {
     const NDArray* const reads[] = {&array};
     Coherence use(LaunchContext::cpu(), {}, reads);
     write(Coherence::address(LaunchContext::cpu(), array), bytes);
     use.commit();
   } else if (bytes <= kPieceBytes) {
-    writeElements(array.dup('c'));
+    const NDArray piece = array.dup('c');
+    if (bigEndian) swapBytes(piece.dataType(), Coherence::address(LaunchContext::cpu(), piece), bytes);
+    writeElements(piece);
   } else if (array.sizeAt(0) == 1) {
-    writeElements(array.slice({0}));
+    writeElements(array.slice({0}), bigEndian);
   } else {
-    writeElements(array.slice({Slice{0, array.sizeAt(0) / 2}}));
-    writeElements(array.slice({Slice{array.sizeAt(0) / 2}}));
+    writeElements(array.slice({Slice{0, array.sizeAt(0) / 2}}), bigEndian);
+    writeElements(array.slice({Slice{array.sizeAt(0) / 2}}), bigEndian);
   }
 }
 

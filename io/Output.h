@@ -21,7 +21,7 @@ class Output {
   void write(const void* from, int64_t bytes);
   void write(std::string_view bytes) { write(bytes.data(), std::ssize(bytes)); }
   /// In C order.
-  void writeElements(const NDArray& array);
+  void writeElements(const NDArray& array, bool bigEndian = false);
 
   int64_t position() const { return position_; }
   int64_t size() const { return size_; }

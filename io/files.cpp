@@ -97,6 +97,10 @@ void saveNpy(const Target& target, const NDArray& array) {
   });
 }
 
+void saveNd4j(const Target& target, const NDArray& array) {
+  saveWith("saveNd4j", target, {}, [&](internal::Output& output) { writeNd4j(output, array); });
+}
+
 void saveNpz(const Target& target, const NamedArrays& arrays, bool compress) {
   saveWith("saveNpz", target, arrays, [&](internal::Output& output) { writeNpz(output, arrays, compress); });
 }
@@ -112,6 +116,13 @@ Archive Archive::openSafetensors(const Source& source) {
   const auto* path = std::get_if<std::filesystem::path>(&source);
   const bool isIndex = path != nullptr && path->extension() == ".json";
   return Archive(openWith("openSafetensors", source, isIndex ? internal::openCheckpoint : internal::openSafetensors));
+}
+
+Archive Archive::openNd4j(const Source& source) {
+  return Archive(openWith("openNd4j", source, [](const Source& file) {
+    const bool isZip = internal::Contents(file).from(0).readText(1, "the signature") == "P";
+    return isZip ? internal::openDl4jModel(file) : internal::openDataSet(file);
+  }));
 }
 
 const std::vector<std::string>& Archive::names() const { return reader_->names; }

@@ -58,6 +58,14 @@ struct NpyParts {
 };
 
 NDArray readNd4j(Input& input);
+/// Returns how many bytes the next array takes, without reading its elements.
+int64_t measureNd4j(Input input);
+void writeNd4j(Output& output, const NDArray& array);
+
+/// Whether a DataSet that has features or labels can begin with this byte.
+bool isDataSetFlags(int64_t byte);
+std::shared_ptr<ArchiveReader> openDataSet(const io::Source& source);
+std::shared_ptr<ArchiveReader> openDl4jModel(const io::Source& source);
 
 io::Table readCsv(std::string_view text, const io::CsvOptions& options);
 

@@ -27,6 +27,8 @@ io::Source sourceOf(const char* path, const void* data, int64_t bytes) {
   fail(Status::BAD_PARAMS, "the format must be ", allowed, ", not ", format);
 }
 
+bool hasOneArray(int32_t format) { return format == TND_NPY || format == TND_ND4J; }
+
 struct OpenArchive {
   explicit OpenArchive(const io::Archive& opened) : archive(opened) {
     const auto inC = [](const std::string& text) {
@@ -67,9 +69,9 @@ void save(int32_t format, const io::Target& target, const io::NamedArrays& array
     metadata[required(texts[i], "a key")] = required(texts[i + 1], "a value");
   if (format == TND_SAFETENSORS) return io::saveSafetensors(target, arrays, metadata);
   if (format == TND_NPZ || format == TND_NPZ_DEFLATED) return io::saveNpz(target, arrays, format != TND_NPZ);
-  if (format != TND_NPY) failFormat(format, "TND_NPY, TND_NPZ, TND_NPZ_DEFLATED or TND_SAFETENSORS");
-  if (arrays.size() != 1) fail(Status::BAD_ARGUMENTS, "a .npy file has one array, not ", arrays.size());
-  io::saveNpy(target, arrays[0].second);
+  if (!hasOneArray(format)) failFormat(format, "TND_NPY, TND_ND4J, TND_NPZ, TND_NPZ_DEFLATED or TND_SAFETENSORS");
+  if (arrays.size() != 1) fail(Status::BAD_ARGUMENTS, "a file of this format has one array, not ", arrays.size());
+  (format == TND_NPY ? io::saveNpy : io::saveNd4j)(target, arrays[0].second);
 }
 
 template <class Write>
@@ -114,7 +116,7 @@ int32_t tnd_save_npy(const char* path, tnd_array a) {
 
 int32_t tnd_load(int32_t format, const char* path, const void* data, int64_t bytes, tnd_array* out) {
   return giveArray(out, [&] {
-    if (format != TND_NPY && format != TND_ND4J) failFormat(format, "TND_NPY or TND_ND4J");
+    if (!hasOneArray(format)) failFormat(format, "TND_NPY or TND_ND4J");
     return (format == TND_NPY ? io::loadNpy : io::loadNd4j)(sourceOf(path, data, bytes));
   });
 }
@@ -124,7 +126,7 @@ int32_t tnd_save(int32_t format, const char* path, const char* const* names, con
   return guarded([&] {
     io::NamedArrays named;
     for (const tnd_array array : listAt(arrays, count, "arrays")) {
-      const char* name = format == TND_NPY ? "" : required(required(names, "names")[named.size()], "a name");
+      const char* name = hasOneArray(format) ? "" : required(required(names, "names")[named.size()], "a name");
       named.emplace_back(name, *Pin(array, "array", static_cast<int>(named.size())));
     }
     saveTo(path, contents, [&](const io::Target& target) {
@@ -136,9 +138,10 @@ int32_t tnd_save(int32_t format, const char* path, const char* const* names, con
 int32_t tnd_archive_open(int32_t format, const char* path, const void* data, int64_t bytes, tnd_archive* out) {
   return guarded([&] {
     required(out, "out");
-    if (format != TND_NPZ && format != TND_NPZ_DEFLATED && format != TND_SAFETENSORS)
-      failFormat(format, "TND_NPZ or TND_SAFETENSORS");
-    const auto open = format == TND_SAFETENSORS ? io::Archive::openSafetensors : io::Archive::openNpz;
+    if (format < TND_ND4J || format > TND_SAFETENSORS) failFormat(format, "TND_NPZ, TND_SAFETENSORS or TND_ND4J");
+    const auto open = format == TND_SAFETENSORS ? io::Archive::openSafetensors
+                      : format == TND_ND4J      ? io::Archive::openNd4j
+                                                : io::Archive::openNpz;
     *out = Archives::instance().add(std::make_shared<OpenArchive>(open(sourceOf(path, data, bytes))));
   });
 }

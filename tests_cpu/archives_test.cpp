@@ -146,6 +146,66 @@ TEST(Nd4j, ReadsBothOrdersScalarsAndOldReleases) {
     EXPECT_ERROR(FILE_ERROR, "truncated", io::loadNd4j(from(old.substr(0, size))));
 }
 
+std::string asNd4j(const NDArray& array) {
+  Bytes bytes;
+  io::saveNd4j(&bytes, array);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+TEST(Nd4j, WritesTheBlocksThatNd4jReads) {
+  const auto blocks = [](const std::vector<int64_t>& shapeInfo, const char* type, const std::vector<int64_t>& values) {
+    return nd4jBlock("MIXED_DATA_TYPES", "LONG", 8, shapeInfo) + nd4jBlock("MIXED_DATA_TYPES", type, 2, values);
+  };
+  const NDArray matrix = counting({2, 3}, INT16);
+  EXPECT_EQ(asNd4j(matrix), blocks({2, 2, 3, 3, 1, 65536, 1, 'c'}, "SHORT", {0, 1, 2, 3, 4, 5}));
+  EXPECT_EQ(asNd4j(matrix.transpose()), blocks({2, 3, 2, 1, 3, 65536, 1, 'f'}, "SHORT", {0, 1, 2, 3, 4, 5}));
+  EXPECT_EQ(asNd4j(matrix.slice({Slice{}, 1})), blocks({1, 2, 1, 65536, 1, 'c'}, "SHORT", {1, 4}));
+  EXPECT_EQ(asNd4j(counting({}, FLOAT16, 1)), blocks({0, 4096, 1, 'c'}, "HALF", {0x3c00}));
+  EXPECT_EQ(asNd4j(counting({0}, UINT16)), blocks({1, 0, 1, 8388608 + 65536 + 8, 1, 'c'}, "UINT16", {}));
+  EXPECT_TRUE(identical(matrix, counting({2, 3}, INT16)));
+}
+
+TEST(Nd4j, KeepsEveryRealDtypeAndALargeArray) {
+  for (const DataType type : kAllTypes) {
+    const NDArray array = counting({3, 1, 4}, type).permute({1, 2, 0});
+    if (isComplex(type)) {
+      EXPECT_ERROR(BAD_DATA_TYPE, "ND4J has no complex", asNd4j(array));
+    } else {
+      EXPECT_TRUE(identical(io::loadNd4j(from(asNd4j(array))), array));
+    }
+  }
+  // It is written in several pieces.
+  const NDArray large = ops::range(2'200'001).reshape({1, -1});
+  EXPECT_EQ(ops::not_equals(io::loadNd4j(from(asNd4j(large))), large).sum().e<int64_t>(), 0);
+}
+
+TEST(Nd4j, ADataSetHasTheArraysThatItsFlagsName) {
+  using Names = std::vector<std::string>;
+  const std::string first = asNd4j(counting({2, 3}, FLOAT32));
+  const std::string second = asNd4j(counting({2}, INT8, 5));
+  const Archive all = Archive::openNd4j(from("\x1b" + first + second + second + first));
+  EXPECT_EQ(all.names(), (Names{"features", "labels", "featuresMask", "labelsMask"}));
+  EXPECT_TRUE(holds(all.load("labels"), {5, 6}));
+  EXPECT_TRUE(identical(all.load("labelsMask"), counting({2, 3}, FLOAT32)));
+  // The labels are the features, and the examples' metadata follows the labels' mask.
+  const Archive shared = Archive::openNd4j(from(char{1 + 4 + 16 + 32} + first + second + "Java's objects"));
+  EXPECT_EQ(shared.names(), (Names{"features", "labels", "labelsMask"}));
+  EXPECT_TRUE(identical(shared.load("labels"), counting({2, 3}, FLOAT32)));
+  EXPECT_TRUE(holds(shared.load("labelsMask"), {5, 6}));
+  EXPECT_EQ(Archive::openNd4j(from("\0"s)).names(), Names());
+}
+
+TEST(Nd4j, ADamagedDataSetIsRefusedWhenItIsOpened) {
+  const std::string array = asNd4j(counting({2}, FLOAT32));
+  const std::string whole = "\3" + array + array;
+  for (size_t size = 1; size < whole.size(); ++size)
+    EXPECT_ERROR(FILE_ERROR, "truncated", Archive::openNd4j(from(whole.substr(0, size))));
+  EXPECT_ERROR(FILE_ERROR, "2 bytes follow", Archive::openNd4j(from(whole + "..")));
+  for (const std::string& other : {array, "\4" + array, "\7" + array, "\x18" + array, "4 100\n"s})
+    EXPECT_ERROR(FILE_ERROR, "neither a DataSet nor a DL4J model", Archive::openNd4j(from(other)));
+  EXPECT_ERROR(FILE_ERROR, "begins as a DataSet", io::loadNd4j(from(whole)));
+}
+
 TEST(Nd4j, NamesWhatIsWrong) {
   EXPECT_ERROR(BAD_DATA_TYPE, "'UTF8'", nd4jWith({0, 0, 1, 'c'}, "UTF8", {}));
   EXPECT_ERROR(FILE_ERROR, "no shapeInfo", nd4jWith({3, 0, 1, 'c'}, "SHORT", {}));

@@ -38,7 +38,9 @@ TND_API NDArray loadNd4j(const Source& source);
 
 /// Writes one array in NumPy's format.
 TND_API void saveNpy(const Target& target, const NDArray& array);
-/// Writes a zip of such files, as NumPy's `savez` or `savez_compressed` does. Throws if a name is repeated.
+/// Writes one array as ND4J's `Nd4j.write` does. ND4J has no complex numbers.
+TND_API void saveNd4j(const Target& target, const NDArray& array);
+/// Writes a zip of .npy files, as NumPy's `savez` or `savez_compressed` does. Throws if a name is repeated.
 TND_API void saveNpz(const Target& target, const NamedArrays& arrays, bool compress = false);
 /// Writes a safetensors file. Throws if a name is repeated.
 TND_API void saveSafetensors(const Target& target, const NamedArrays& arrays, const Metadata& metadata = {});
@@ -52,6 +54,10 @@ class TND_API Archive {
   /// Returns an open safetensors file. A path that ends in .json is the index of a sharded checkpoint, whose shards
   /// then make one archive.
   static Archive openSafetensors(const Source& source);
+  /// Returns an open file of ND4J's `DataSet.save`, with those of "features", "labels", "featuresMask" and "labelsMask"
+  /// that it has. Or returns a model of DL4J's `ModelSerializer`, with all its parameters in "coefficients", perhaps an
+  /// "updaterState", and its JSON as the metadata "configuration".
+  static Archive openNd4j(const Source& source);
 
   Archive(const Archive&) = default;
   Archive& operator=(const Archive&) = default;

@@ -381,11 +381,11 @@ int32_t tnd_load_npy(const char* path, tnd_array* out);
 int32_t tnd_save_npy(const char* path, tnd_array a);
 /* TND_NPY or TND_ND4J. */
 int32_t tnd_load(int32_t format, const char* path, const void* data, int64_t bytes, tnd_array* out);
-/* Any format but TND_ND4J, to `path`, or if that is NULL to a new uint8 array in `contents`. TND_NPY takes one array
+/* Any format, to `path`, or if that is NULL to a new uint8 array in `contents`. TND_NPY and TND_ND4J take one array
    and no names. The metadata of TND_SAFETENSORS is keys and values in turn, and `metadata_count` counts both. */
 int32_t tnd_save(int32_t format, const char* path, const char* const* names, const tnd_array* arrays, int32_t count,
                  const char* const* metadata, int32_t metadata_count, tnd_array* contents);
-/* TND_NPZ, deflated or not, or TND_SAFETENSORS. It keeps a copy of `data`. */
+/* TND_NPZ, deflated or not; TND_SAFETENSORS; or TND_ND4J, for a DataSet or a DL4J model. It keeps a copy of `data`. */
 int32_t tnd_archive_open(int32_t format, const char* path, const void* data, int64_t bytes, tnd_archive* out);
 /* The texts are valid until the archive is closed. */
 int32_t tnd_archive_names(tnd_archive archive, const char* const** names, int32_t* count);

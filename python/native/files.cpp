@@ -96,6 +96,9 @@ void bindFiles(nb::module_& module) {
   module.def(
       "open_safetensors", [](nb::handle source) { return readWith(Archive::openSafetensors, source); }, "source"_a,
       "Opens a safetensors file, or the .json index of a sharded checkpoint.");
+  module.def(
+      "open_nd4j", [](nb::handle source) { return readWith(Archive::openNd4j, source); }, "source"_a,
+      "Opens what ND4J's DataSet.save or DL4J's ModelSerializer wrote.");
   module.def("load_csv", loadCsv, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def(
       "save_csv",
@@ -112,6 +115,12 @@ void bindFiles(nb::module_& module) {
         return writeWith(path, [values = operandOf(array).values](const io::Target& to) { io::saveNpy(to, values); });
       },
       "path"_a.none(), "array"_a, "Writes a NumPy file, or with no path gives its bytes.");
+  module.def(
+      "save_nd4j",
+      [](nb::handle path, nb::handle array) {
+        return writeWith(path, [values = operandOf(array).values](const io::Target& to) { io::saveNd4j(to, values); });
+      },
+      "path"_a.none(), "array"_a, "Writes an array as ND4J's Nd4j.write does, or with no path gives its bytes.");
   module.def(
       "save_npz",
       [](nb::handle path, nb::handle arrays, bool compress) {

@@ -41,6 +41,24 @@ static void archives_keep_names_and_metadata(tnd_array a) {
   }
 }
 
+static void nd4j_files_are_written_and_read(tnd_array a) {
+  char data_set[256] = {1}; /* it has features alone */
+  tnd_array contents = 0;
+  tnd_array features = 0;
+  tnd_archive archive = 0;
+  int64_t bytes = 0;
+  OK(tnd_save(TND_ND4J, NULL, NULL, &a, 1, NULL, 0, &contents));
+  OK(tnd_array_storage(contents, NULL, &bytes, NULL));
+  CHECK(bytes < (int64_t)sizeof data_set);
+  OK(tnd_array_read(contents, TND_UINT8, data_set + 1, bytes));
+  OK(tnd_archive_open(TND_ND4J, NULL, data_set, bytes + 1, &archive));
+  OK(tnd_archive_load(archive, "features", 0, &features));
+  CHECK(element(features, 5) == 6);
+  OK(tnd_archive_close(archive));
+  OK(tnd_array_release(features));
+  OK(tnd_array_release(contents));
+}
+
 static void bad_calls_are_named(tnd_array a) {
   const char* const texts[] = {"key", "value"};
   tnd_array out = 0;
@@ -90,6 +108,7 @@ void test_files(void) {
   const tnd_array a = counting(2, 3);
   archives_keep_names_and_metadata(a);
   tables_keep_their_names(a);
+  nd4j_files_are_written_and_read(a);
   bad_calls_are_named(a);
   dlpack_shares_the_memory(a);
   OK(tnd_array_release(a));

@@ -12,7 +12,7 @@ using Bytes = std::vector<std::byte>;
 void readAsEach(const io::Source& source) {
   for (const auto load : {io::loadNpy, io::loadNd4j}) fuzzing::mayBeRefused([&] { fuzzing::touch(load(source)); });
   fuzzing::mayBeRefused([&] { fuzzing::touch(io::loadCsv(source).values); });
-  for (const auto open : {io::Archive::openSafetensors, io::Archive::openNpz}) {
+  for (const auto open : {io::Archive::openSafetensors, io::Archive::openNpz, io::Archive::openNd4j}) {
     fuzzing::mayBeRefused([&] {
       const io::Archive archive = open(source);
       for (const std::string& name : archive.names()) fuzzing::mayBeRefused([&] { fuzzing::touch(archive.map(name)); });
@@ -22,12 +22,16 @@ void readAsEach(const io::Source& source) {
 
 std::vector<Bytes> goodFiles() {
   const NDArray array = ops::eye(2, 3);
-  std::vector<Bytes> files(6);
+  std::vector<Bytes> files(8);
   io::saveNpy(&files[1], array);
   io::saveSafetensors(&files[2], {{"a", array}, {"b", true}}, {{"key", "value"}});
   io::saveNpz(&files[3], {{"a", array}, {"b", true}});
   io::saveNpz(&files[4], {{"a", array}}, true);
   io::saveCsv(&files[5], array, {"a", "b", "c"});
+  io::saveNd4j(&files[6], array);
+  // A DataSet whose labels are its features.
+  files[7] = files[6];
+  files[7].insert(files[7].begin(), std::byte{5});
   return files;
 }
 

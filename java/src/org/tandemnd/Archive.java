@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An open .npz or safetensors file, whose arrays are read when they are asked for. Threads may share it, and its arrays
+ * An open file of named arrays, which are read when they are asked for. Threads may share it, and its arrays
  * outlive it. A save replaces a file only once the new one is whole.
  */
 public final class Archive implements AutoCloseable {
@@ -50,6 +50,20 @@ public final class Archive implements AutoCloseable {
   /** The same for a file's contents. */
   public static Archive openSafetensors(byte[] bytes) {
     return new Archive(Format.SAFETENSORS, null, Require.nonNull(bytes, "bytes"));
+  }
+
+  /**
+   * Opens what ND4J's DataSet.save wrote, with those of "features", "labels", "featuresMask" and "labelsMask" that it
+   * has. Or opens a model of DL4J's ModelSerializer, with all its parameters in "coefficients", perhaps an
+   * "updaterState", and its JSON as the metadata "configuration".
+   */
+  public static Archive openNd4j(Path path) {
+    return new Archive(Format.ND4J, Native.encode(path), null);
+  }
+
+  /** The same for a file's contents. */
+  public static Archive openNd4j(byte[] bytes) {
+    return new Archive(Format.ND4J, null, Require.nonNull(bytes, "bytes"));
   }
 
   /** Writes a .npz file. */

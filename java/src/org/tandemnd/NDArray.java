@@ -188,6 +188,16 @@ public final class NDArray implements DerivedOps, Indexing, AutoCloseable, Seria
     return Format.NPY.toBytes(Map.of("", this), Map.of());
   }
 
+  /** Writes a file as ND4J's Nd4j.saveBinary does. An existing one is replaced only once the new one is whole. */
+  public void saveNd4j(Path path) {
+    Format.ND4J.save(path, Map.of("", this), Map.of());
+  }
+
+  /** The contents of such a file. */
+  public byte[] toNd4j() {
+    return Format.ND4J.toBytes(Map.of("", this), Map.of());
+  }
+
   private Object writeReplace() {
     return SerialForm.of(this);
   }

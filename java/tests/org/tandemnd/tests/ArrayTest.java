@@ -150,6 +150,22 @@ final class ArrayTest {
   }
 
   @Test
+  void nd4jFilesAreWrittenAndRead(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("array.bin");
+    counting(2, 2).mul(2).transpose().saveNd4j(file);
+    assertHolds(NDArray.loadNd4j(file), 2, 6, 4, 8);
+    ByteArrayOutputStream dataSet = new ByteArrayOutputStream();
+    dataSet.write(3); // It has features and labels.
+    dataSet.write(Files.readAllBytes(file));
+    dataSet.write(counting(2).toNd4j());
+    Files.write(file, dataSet.toByteArray());
+    try (Archive onDisk = Archive.openNd4j(file); Archive inMemory = Archive.openNd4j(dataSet.toByteArray())) {
+      assertHolds(onDisk.load("features"), 2, 6, 4, 8);
+      assertHolds(inMemory.load("labels"), 1, 2);
+    }
+  }
+
+  @Test
   void serialisationKeepsEveryDtype() throws IOException, ClassNotFoundException {
     for (DataType type : DataType.values()) {
       NDArray array = counting(2, 2).sub(1).castTo(type).transpose();
