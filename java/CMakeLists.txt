@@ -17,6 +17,8 @@ target_include_directories(tandem_jni SYSTEM PRIVATE ${TANDEM_JNI_INCLUDE_DIR} $
 target_link_libraries(tandem_jni PRIVATE tandem tandem_options Boost::headers)
 # The older kind of search path also serves the dependencies' dependencies, and comes before LD_LIBRARY_PATH.
 target_link_options(tandem_jni PRIVATE LINKER:--disable-new-dtags)
+# The JVM unloads the library with its class loader, but OpenMP's threads and the registered callbacks outlive that.
+target_link_options(tandem_jni PRIVATE LINKER:-z,nodelete)
 
 tandem_add_generator(write_java_ops generator/write_ops.cpp generator/chainedOps.cpp generator/javadoc.cpp)
 set(generated Ops.java ChainedOps.java)
@@ -53,9 +55,11 @@ file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
 add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} ${generated} ${libraries} stageLibraries.cmake pom.xml
   ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake ${TANDEM_BUNDLE_SCRIPT}
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
-  COMMAND ${TANDEM_JAVAC} -parameters -d classes ${sources} ${generated}
+  # Joining strings through invokedynamic would slow the start.
+  COMMAND ${TANDEM_JAVAC} -XDstringConcat=inline -parameters -d classes ${sources} ${generated}
   COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}
-    -DBUNDLE_SCRIPT=${TANDEM_BUNDLE_SCRIPT} -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
+    -DVERSION=${PROJECT_VERSION} -DBUNDLE_SCRIPT=${TANDEM_BUNDLE_SCRIPT} -DSTRIP=${CMAKE_STRIP}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .
   # The sources, for an IDE to show their documentation.
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/src sources

@@ -1,4 +1,5 @@
-# Copies LIBRARIES, and what they need, into FOLDER, with an index of the names.
+# Copies LIBRARIES, and what they need, into FOLDER, with an index. Its first line tells this build from every other, and
+# each further one has a library's name and size.
 cmake_minimum_required(VERSION 3.25)
 include(${BUNDLE_SCRIPT})
 cmake_path(ABSOLUTE_PATH FOLDER)
@@ -6,5 +7,12 @@ file(REMOVE_RECURSE ${FOLDER})
 file(COPY ${LIBRARIES} DESTINATION ${FOLDER})
 tandem_bundle(${FOLDER} . ${STRIP})
 file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
-list(JOIN names "\n" index)
-file(WRITE ${FOLDER}/index "${index}\n")
+foreach(name IN LISTS names)
+  file(SIZE ${FOLDER}/${name} size)
+  file(SHA256 ${FOLDER}/${name} digest)
+  string(APPEND index "${name} ${size}\n")
+  string(APPEND digests "${name} ${digest}\n")
+endforeach()
+string(SHA256 digest ${digests})
+string(SUBSTRING ${digest} 0 24 digest)
+file(WRITE ${FOLDER}/index "${VERSION}-${digest}\n${index}")

@@ -1,18 +1,24 @@
 package org.tandemnd.tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.tandemnd.tests.Checks.assertHolds;
 import static org.tandemnd.tests.Checks.counting;
+import static org.tandemnd.tests.ChildJvm.entry;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,31 +45,45 @@ final class JarTest {
   }
 
   private String runWith(Path jar, int status, String... options) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java",
-        "-Djava.library.path=", "-Djava.io.tmpdir=" + folder, "-cp", jar + ":" + Checks.BUILD + "/java/tests/classes"));
-    command.addAll(List.of(options));
-    command.add(Program.class.getName());
-    Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    assertEquals(status, process.waitFor(), output);
-    return output;
-  }
-
-  private static Path entry(FileSystem jar, String name) {
-    return jar.getPath("org/tandemnd/lib/Linux-" + System.getProperty("os.arch"), name);
+    return ChildJvm.finish(ChildJvm.start(folder, jar, Program.class, options), status);
   }
 
   private Path copyOfTheJar() throws IOException {
-    return Files.copy(Checks.BUILD.resolve("tandem.jar"), folder.resolve("a copy.jar"));
+    return ChildJvm.copyOfTheJar(folder);
+  }
+
+  /** Loads the jar apart from the class path, and returns what it prints for an array of sevens. */
+  private static String sevensFrom(Path jar) throws IOException, ReflectiveOperationException {
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
+      Method of = loader.loadClass(NDArray.class.getName()).getMethod("of", int[].class, long[].class);
+      return of.invoke(null, new int[] {7, 7}, new long[0]).toString();
+    }
   }
 
   @Test
-  void theJarAloneIsEnoughAndLeavesNoFiles() throws IOException, InterruptedException {
+  void theJarAloneIsEnoughAndLeavesOnlyItsCache() throws IOException, InterruptedException {
     Path jar = copyOfTheJar();
     assertTrue(runWith(jar, 0).endsWith("sum 100000.0"));
     try (Stream<Path> left = Files.list(folder)) {
-      assertEquals(List.of(jar), left.toList());
+      assertEquals(
+          List.of(jar, folder.resolve("tandem-" + Files.getAttribute(jar, "unix:uid"))), left.sorted().toList());
     }
+  }
+
+  @Test
+  void classLoadersShareOneBuildAndAnotherIsRefused() throws IOException, ReflectiveOperationException {
+    NDArray own = counting(2);
+    Path jar = copyOfTheJar();
+    assertEquals("[7 7]", sevensFrom(jar));
+    assertEquals("[7 7]", sevensFrom(ChildJvm.JAR));
+    try (FileSystem files = FileSystems.newFileSystem(jar)) {
+      Files.writeString(entry(files, "index"), "9" + Files.readString(entry(files, "index")));
+    }
+    Path other = Files.move(jar, folder.resolve("other.jar"));
+    Throwable refusal = assertThrows(InvocationTargetException.class, () -> sevensFrom(other)).getCause();
+    assertTrue(refusal.getMessage().matches(".*this jar is Tandem 9.*has loaded /.*only one build.*"), "" + refusal);
+    System.gc();
+    assertHolds(own.add(1), 2, 3);
   }
 
   @Test
@@ -80,7 +100,8 @@ final class JarTest {
   @Test
   void aMissingSystemLibraryIsNamed() throws IOException, InterruptedException {
     Path jar = copyOfTheJar();
-    try (FileSystem files = FileSystems.newFileSystem(jar)) {
+    // Deflating a large array is very slow under -Xcheck:jni.
+    try (FileSystem files = FileSystems.newFileSystem(jar, Map.of("noCompression", true))) {
       String library = Files.readString(entry(files, "libtandem.so.1"), StandardCharsets.ISO_8859_1);
       Files.writeString(entry(files, "libtandem.so.1"), library.replace("libgcc_s.so.1", "libabsent.so\0"),
           StandardCharsets.ISO_8859_1);
