@@ -23,7 +23,8 @@ tandem_add_spark_jar(spark_jar ${sparkJar} SOURCES ${sources})
 
 set(examples ${PROJECT_BINARY_DIR}/tandem-spark-examples.jar)
 tandem_add_spark_jar(spark_examples ${examples} CLASS_PATH :${sparkJar} DEPENDS ${sparkJar} spark_jar
-  SOURCES ${PROJECT_SOURCE_DIR}/examples/spark/DirichletOnSpark.java ${PROJECT_SOURCE_DIR}/bench/SparkScaling.java)
+  SOURCES ${PROJECT_SOURCE_DIR}/examples/spark/DirichletOnSpark.java ${PROJECT_SOURCE_DIR}/bench/SparkScaling.java
+    ${PROJECT_SOURCE_DIR}/bench/SparkFit.java)
 
 if(TANDEM_BUILD_TESTS)
   set(tests ${CMAKE_CURRENT_BINARY_DIR}/tests.jar)
@@ -34,7 +35,7 @@ if(TANDEM_BUILD_TESTS)
     COMMAND ${CMAKE_COMMAND} -DPAGES=${page} -DLANGUAGE=spark -DOUTPUT=DocsTest.java -P ${script})
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/DocsTest.java)
   tandem_add_spark_jar(spark_tests ${tests} CLASS_PATH :${sparkJar}:${TANDEM_JAR_junit-jupiter-api}
-    DEPENDS ${sparkJar} spark_examples SOURCES ${sources})
+    DEPENDS ${sparkJar} spark_examples tandem_cuda_emulator SOURCES ${sources})
 
   function(tandem_add_spark_test name)
     add_test(NAME Spark.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/submit.sh ${PROJECT_BINARY_DIR} ,${examples}
@@ -47,6 +48,10 @@ if(TANDEM_BUILD_TESTS)
   tandem_add_spark_test(DistributedArray)
   tandem_add_spark_test(Kryo --conf spark.serializer=org.apache.spark.serializer.KryoSerializer
     --conf spark.kryo.registrator=org.tandemnd.spark.TandemRegistrator)
+  tandem_add_spark_test(Iteration --conf spark.locality.wait=10min --conf spark.tandem.residentMemory=1m
+    --conf spark.worker.resourcesFile=${CMAKE_CURRENT_SOURCE_DIR}/tests/gpus.json --conf spark.worker.resource.gpu.amount=1
+    --conf spark.executor.resource.gpu.amount=1 --conf spark.task.resource.gpu.amount=1
+    --conf spark.executorEnv.TANDEM_CUDA_BACKEND=$<TARGET_FILE:tandem_cuda_emulator>)
   tandem_add_spark_test(Example)
   tandem_add_spark_test(Docs)
 endif()

@@ -40,7 +40,11 @@ package org.tandemnd.spark.tests;
 import java.util.List;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.StorageLevel;
+import org.tandemnd.DataType;
 import org.tandemnd.NDArray;
+import org.tandemnd.Ops;
+import org.tandemnd.Tape;
 import org.tandemnd.spark.DistributedArray;
 final class DocsTest {
 ]])

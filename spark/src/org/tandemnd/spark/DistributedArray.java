@@ -1,6 +1,7 @@
 package org.tandemnd.spark;
 
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import java.util.Spliterators;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.StreamSupport;
 import org.apache.spark.TaskContext;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.storage.StorageLevel;
 import org.apache.spark.util.CollectionAccumulator;
 import org.tandemnd.Archive;
+import org.tandemnd.Compiled;
 import org.tandemnd.DataType;
 import org.tandemnd.NDArray;
 import org.tandemnd.Ops;
@@ -49,6 +52,9 @@ public final class DistributedArray {
 
   /** A result of a block, from the block and its position in its partition. */
   private interface Action<T> extends BiFunction<NDArray, Integer, T>, Serializable {}
+
+  /** Gives a task its action. No scope is open then. */
+  private interface Setup<T> extends Supplier<Action<T>>, Serializable {}
 
   private interface Combine<T> extends BinaryOperator<T>, Serializable {}
 
@@ -88,8 +94,9 @@ public final class DistributedArray {
 
   /** The RDD's arrays are copied, and not closed. */
   public static DistributedArray fromRdd(JavaRDD<NDArray> blocks) {
-    return new DistributedArray(blocks.mapPartitions(
-        arrays -> numbered(arrays, (block, at) -> Shard.holding(TaskContext.getPartitionId(), at, block))));
+    return new DistributedArray(blocks.mapPartitions(arrays
+        -> numbered(
+            arrays, (block, at) -> TaskResources.use(() -> Shard.holding(TaskContext.getPartitionId(), at, block)))));
   }
 
   /** Runs any ops on each block. The result may have another dtype and shape, and another count of rows. */
@@ -107,11 +114,17 @@ public final class DistributedArray {
     return map(small, NDArray::mmul);
   }
 
-  /** An array that Spark keeps once it has been computed, in the JVM's memory or on disk. */
+  /**
+   * An array that Spark keeps once it has been computed, in the JVM's memory or on disk. Where the level is
+   * deserialised, an executor also keeps its blocks in native memory and on the tasks' GPU, up to
+   * {@code spark.tandem.residentMemory} in all.
+   */
   public DistributedArray persist(StorageLevel level) {
+    // A setting that is no size fails here, and not in the tasks of a later job.
+    ResidentBlock.limitIn(shards.context().conf());
     Pipeline maps = pipeline;
     return new DistributedArray(
-        shards.map(shard -> maps.run(shard, (block, layout) -> shard.holding(block))).persist(level));
+        shards.map(shard -> maps.run(shard, (block, layout) -> shard.persisted(block))).persist(level));
   }
 
   /** Lets go of what {@link #persist} kept. */
@@ -127,12 +140,12 @@ public final class DistributedArray {
 
   /** Combines a result of each block, in a tree that keeps their order. */
   public NDArray reduce(Unary ofBlock, Binary combine) {
-    return aggregate((block, at) -> ofBlock.apply(block), combine::apply);
+    return aggregate(forEachBlock((block, at) -> ofBlock.apply(block)), combine::apply);
   }
 
   /** The extents of the whole. */
   public long[] shape() {
-    return aggregate((block, at) -> block.shape(), (a, b) -> {
+    return aggregate(forEachBlock((block, at) -> block.shape()), (a, b) -> {
       a[0] += b[0];
       return a;
     });
@@ -146,7 +159,8 @@ public final class DistributedArray {
   /** The mean of the rows, in float64 or complex128. */
   public NDArray mean() {
     try (Scope scope = new Scope()) {
-      NDArray[] sums = sums((block, at) -> new NDArray[] {inDouble(block).sum(0), NDArray.scalar(block.size(0))});
+      NDArray[] sums =
+          sums(forEachBlock((block, at) -> new NDArray[] {inDouble(block).sum(0), NDArray.scalar(block.size(0))}));
       return scope.keep(sums[0].div(sums[1]));
     }
   }
@@ -172,17 +186,20 @@ public final class DistributedArray {
     }, NDArray::addi);
   }
 
+  /**
+   * The same loss, which {@link #valueAndGrad} runs with its gradient as a {@link Compiled} function, and under the
+   * same rules. An executor traces it once for each shape of block, so make it once and use it for all the steps.
+   */
+  public static Loss compile(Loss loss) {
+    return new CompiledLoss(loss);
+  }
+
   /** The sum of the blocks' losses in float64, and its gradient for each parameter. */
   public Tape.ValueAndGrad valueAndGrad(Loss loss, NDArray... parameters) {
     try (Scope scope = new Scope()) {
-      NDArray[] sums = sums((block, at) -> {
-        Tape.ValueAndGrad own = Tape.valueAndGrad(given -> loss.apply(block, given), parameters);
-        NDArray[] terms = new NDArray[parameters.length + 1];
-        for (int i = 0; i < terms.length; i++) {
-          terms[i] = widened(i < parameters.length ? own.gradients()[i] : own.value());
-        }
-        return terms;
-      });
+      NDArray[] sums =
+          sums(loss instanceof CompiledLoss compiled ? replaying(compiled, parameters)
+                                                     : forEachBlock((block, at) -> lossTerms(loss, block, parameters)));
       NDArray[] gradients = new NDArray[parameters.length];
       for (int i = 0; i < gradients.length; i++) {
         gradients[i] = scope.keep(sums[i].castTo(parameters[i].dataType()));
@@ -220,6 +237,32 @@ public final class DistributedArray {
     ShardOutput.save(files, folder, () -> Partial.valuesOf(written.value()));
   }
 
+  /** A block's gradient for each parameter, and then its loss. */
+  static NDArray[] lossTerms(Loss loss, NDArray block, NDArray[] parameters) {
+    Tape.ValueAndGrad own = Tape.valueAndGrad(given -> loss.apply(block, given), parameters);
+    NDArray[] terms = new NDArray[parameters.length + 1];
+    Arrays.setAll(terms, i -> widened(i < parameters.length ? own.gradients()[i] : own.value()));
+    return terms;
+  }
+
+  private static Setup<NDArray[]> replaying(CompiledLoss loss, NDArray[] parameters) {
+    Packed<NDArray[]> beforeTheBlock = Packed.data(Arrays.copyOf(parameters, parameters.length + 1));
+    return () -> {
+      Compiled terms = loss.inThisJvm();
+      return (block, at) -> {
+        NDArray[] arguments = beforeTheBlock.get();
+        arguments[arguments.length - 1] = block;
+        return terms.call(arguments);
+      };
+    };
+  }
+
+  /** Each block gets its own copy of the action, and of the arrays that it refers to. */
+  private static <T> Setup<T> forEachBlock(Action<T> action) {
+    Packed<Action<T>> packed = Packed.function(action);
+    return () -> (block, at) -> packed.get().apply(block, at);
+  }
+
   private static NDArray inDouble(NDArray array) {
     return array.castTo(array.dataType().isComplex() ? DataType.COMPLEX128 : DataType.FLOAT64);
   }
@@ -236,7 +279,7 @@ public final class DistributedArray {
     }
   }
 
-  private NDArray[] sums(Action<NDArray[]> terms) {
+  private NDArray[] sums(Setup<NDArray[]> terms) {
     return aggregate(terms, (a, b) -> {
       for (int i = 0; i < a.length; i++) {
         a[i].addi(b[i]);
@@ -245,25 +288,23 @@ public final class DistributedArray {
     });
   }
 
-  private <T> JavaRDD<Partial<T>> partials(Action<T> action) {
+  private <T> JavaRDD<Partial<T>> partials(Setup<T> setup) {
     Pipeline maps = pipeline;
-    Packed<Action<T>> ofBlock = Packed.function(action);
-    return shards.mapPartitions(partition
-        -> numbered(partition,
-            (shard, at) -> maps.run(shard, (block, layout) -> Partial.of(layout, ofBlock.get().apply(block, at)))));
+    return shards.mapPartitions(partition -> {
+      Action<T> action = setup.get();
+      return numbered(
+          partition, (shard, at) -> maps.run(shard, (block, layout) -> Partial.of(layout, action.apply(block, at))));
+    });
   }
 
   private <T> List<T> inOrder(Action<T> action) {
-    return Partial.valuesOf(partials(action).collect());
+    return Partial.valuesOf(partials(forEachBlock(action)).collect());
   }
 
-  private <T> T aggregate(Action<T> action, Combine<T> combine) {
+  private <T> T aggregate(Setup<T> setup, Combine<T> combine) {
     Packed<Combine<T>> ofPair = Packed.function(combine);
-    Partial.Merge<T> merge = (a, b) -> {
-      Pipeline.useTheTasksCores();
-      return a.with(b, ofPair::get);
-    };
-    return OrderedTree.combine(partials(action), merge).get();
+    Partial.Merge<T> merge = (a, b) -> TaskResources.use(() -> a.with(b, ofPair::get));
+    return OrderedTree.combine(partials(setup), merge).get();
   }
 
   private static <T, R> Iterator<R> numbered(Iterator<T> items, BiFunction<T, Integer, R> function) {

@@ -57,8 +57,12 @@ final class FrameBlocks implements Iterator<Shard> {
   }
 
   @Override
-  @SuppressWarnings("try")
   public Shard next() {
+    return TaskResources.use(this::nextBlock);
+  }
+
+  @SuppressWarnings("try")
+  private Shard nextBlock() {
     String name = Shard.nameOf(TaskContext.getPartitionId(), position);
     boolean asFloats = isInexact(type);
     int capacity = Math.max(BLOCK_ELEMENTS / names.length, 1) * names.length;
@@ -77,7 +81,6 @@ final class FrameBlocks implements Iterator<Shard> {
         }
       }
     }
-    Pipeline.useTheTasksCores();
     try (Scope temporaries = new Scope()) {
       NDArray values = asFloats ? NDArray.of(Arrays.copyOf(floats, count)) : NDArray.of(Arrays.copyOf(integers, count));
       NDArray wide = values.reshape(-1, names.length);

@@ -3,11 +3,9 @@ package org.tandemnd.spark;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.function.BiFunction;
-import org.apache.spark.TaskContext;
 import org.tandemnd.Generator;
 import org.tandemnd.NDArray;
 import org.tandemnd.Scope;
-import org.tandemnd.Tandem;
 
 /** The maps between the shards and an action. Each block passes through them in a scope of its own. */
 final class Pipeline implements Serializable {
@@ -24,8 +22,7 @@ final class Pipeline implements Serializable {
 
   /** In a task: what `action` makes of the mapped block. All arrays are freed when it returns or throws. */
   <R> R run(Shard shard, BiFunction<NDArray, Layout, R> action) {
-    useTheTasksCores();
-    return Generator.inStream(shard.stream, () -> runInScope(shard, action));
+    return TaskResources.use(() -> Generator.inStream(shard.stream, () -> runInScope(shard, action)));
   }
 
   @SuppressWarnings("try")
@@ -43,14 +40,6 @@ final class Pipeline implements Serializable {
       return action.apply(block, new Layout(shard.name, stored, block));
     } catch (RuntimeException e) {
       throw new IllegalStateException(shard.name + ": " + e.getMessage(), e);
-    }
-  }
-
-  /** The count is the process's, and only one op at a time has a team of threads. On the driver it does nothing. */
-  @SuppressWarnings("deprecation") // What replaces cpus() is only in Spark 4.3 and later.
-  static void useTheTasksCores() {
-    if (TaskContext.get() != null) {
-      Tandem.setThreads(TaskContext.get().cpus());
     }
   }
 }

@@ -2,6 +2,7 @@ package org.tandemnd.spark.tests;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -194,7 +195,34 @@ final class DistributedArrayTest extends OnCluster {
     assertClose(Ops.exp(whole).sum(0), sum);
     assertEquals(1, before.stream().filter(pid -> ProcessHandle.of(pid).isEmpty()).count());
     kept.unpersist();
-    // The other tests need the executor that takes its place.
+    awaitTheNewExecutor();
+  }
+
+  @Test
+  void aCompiledFitSurvivesTheDeathOfAnExecutor() {
+    DistributedArray.Loss plain = (block, at) -> Ops.tanh(block.mmul(at[0])).sum();
+    DistributedArray.Loss compiled = DistributedArray.compile(plain);
+    File fatal = folder.resolve("fatal").toFile();
+    DistributedArray kept = array.persist(StorageLevel.MEMORY_ONLY()).map(block -> {
+      if (fatal.delete()) {
+        Runtime.getRuntime().halt(137);
+      }
+      return block;
+    });
+    for (int step = 0; step < 4; step++) {
+      assertTrue(step != 2 || fatal.mkdir());
+      Tape.ValueAndGrad wanted = Tape.valueAndGrad(given -> plain.apply(whole, given), whole.getRow(step));
+      Tape.ValueAndGrad got = kept.valueAndGrad(compiled, whole.getRow(step));
+      assertClose(wanted.value(), got.value());
+      assertClose(wanted.gradients()[0], got.gradients()[0]);
+    }
+    assertFalse(fatal.exists());
+    kept.unpersist();
+    awaitTheNewExecutor();
+  }
+
+  /** The other tests need it. */
+  private static void awaitTheNewExecutor() {
     while (onExecutors(unused -> ProcessHandle.current().pid()).size() < 2) {
       Thread.onSpinWait();
     }
