@@ -55,6 +55,18 @@ jlong stream(Jni jni, jlong context) {
   return addressOf(handle);
 }
 
+jlong toDlpack(Jni jni, jlong array, jlong consumer) {
+  DLManagedTensorVersioned* tensor = nullptr;
+  jni.check(tnd_to_dlpack(array, consumer, &tensor));
+  return addressOf(tensor);
+}
+
+jlong fromDlpack(Jni jni, jlong tensor) {
+  tnd_array array = 0;
+  jni.check(tnd_from_dlpack(static_cast<DLManagedTensorVersioned*>(pointerAt(tensor)), &array));
+  return static_cast<jlong>(array);
+}
+
 void* allocate(void* allocator, int64_t bytes, int32_t device, void* onStream) {
   const Upcall java;
   jmethodID method = java.method(static_cast<jobject>(allocator), "allocate", "(JIJ)J");
@@ -88,6 +100,8 @@ std::span<const JNINativeMethod> embeddingMethods() {
       method<prepareOrRegister>("prepareOrRegister", "(Z[J[JJ)V"),
       method<address>("address", "(JJZ)J"),
       method<stream>("stream", "(J)J"),
+      method<toDlpack>("toDlpack", "(JJ)J"),
+      method<fromDlpack>("fromDlpack", "(J)J"),
       method<setAllocator>("setAllocator", "(ZLjava/lang/Object;)V"),
   };
   return kMethods;

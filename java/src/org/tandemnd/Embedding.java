@@ -65,6 +65,23 @@ public final class Embedding {
         Require.nonNull(device, "device").context, info.words, isCurrentOnDevice ? Native.CURRENT_ON_DEVICE : 0, loan));
   }
 
+  /**
+   * Shares an array's memory on a device, with no copy, as the address of a DLPack 1.x {@code DLManagedTensorVersioned}.
+   * Whoever takes it must call its deleter once, even if the array has been closed. If nobody does take it, close what
+   * {@link #fromDlpack} makes of it.
+   */
+  public static long toDlpack(NDArray array, Device device) {
+    return Require.nonNull(array, "array").with(own -> Native.toDlpack(own, Require.nonNull(device, "device").context));
+  }
+
+  /**
+   * An array on the memory of the {@code DLManagedTensorVersioned} at this address. The tensor's deleter is called once
+   * the array and its views are gone, and not if this throws.
+   */
+  public static NDArray fromDlpack(long tensor) {
+    return NDArray.adopt(Native.fromDlpack(tensor));
+  }
+
   /** Brings the arrays up to date on the host. Closing the result registers that {@code writes} have changed there. */
   public static Use preparePrimaryUse(List<NDArray> writes, List<NDArray> reads) {
     return new Use(writes, reads, 0);

@@ -114,6 +114,8 @@ final class Native {
   static native void prepareOrRegister(boolean registers, long[] writes, long[] reads, long context);
   static native long address(long array, long context, boolean ofShapeInfo);
   static native long stream(long context);
+  static native long toDlpack(long array, long consumer);
+  static native long fromDlpack(long tensor);
   static native void setAllocator(boolean ofDevices, Object allocator);
 
   static native long openProfile();
