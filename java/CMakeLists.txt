@@ -1,4 +1,4 @@
-# tandem.jar and tandem.pom, in the top build folder. Without a JDK they are left out.
+# tandem.jar, its POM and its jars of sources and Javadoc, in the top build folder. Without a JDK they are left out.
 find_package(Java 17 COMPONENTS Development QUIET)
 if(Java_FOUND)
   file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
@@ -25,6 +25,9 @@ set(generated Ops.java ChainedOps.java)
 add_custom_command(OUTPUT ${generated} COMMAND write_java_ops ${generated} DEPENDS write_java_ops tandem)
 
 set(TANDEM_JAR ${PROJECT_BINARY_DIR}/tandem.jar CACHE INTERNAL "")
+# The jars use JSpecify's annotations, which tools know by their names. Declaring them here saves a download, and with
+# -implicit:none they are read but not compiled.
+set(TANDEM_JAVA_ANNOTATIONS ${CMAKE_CURRENT_SOURCE_DIR}/annotations CACHE INTERNAL "")
 set(TANDEM_JAVAC ${Java_JAVAC_EXECUTABLE} --release 17 -encoding UTF-8 -g -Xlint:all -Xdoclint:all,-missing
   $<IF:$<BOOL:${TANDEM_WERROR}>,-Werror,-Xlint> CACHE INTERNAL "")
 
@@ -45,26 +48,21 @@ endif()
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE libraryFiles)
 string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
 
-configure_file(pom.xml ${PROJECT_BINARY_DIR}/tandem.pom @ONLY)
-configure_file(pom.xml meta/META-INF/maven/org.tandemnd/tandem/pom.xml @ONLY)
-configure_file(${PROJECT_SOURCE_DIR}/NOTICE meta/META-INF/NOTICE COPYONLY)
-configure_file(${PROJECT_SOURCE_DIR}/LICENSE meta/META-INF/LICENSE COPYONLY)
-file(CONFIGURE OUTPUT manifest CONTENT "Automatic-Module-Name: org.tandemnd\nImplementation-Version: ${PROJECT_VERSION}\n")
+include(Artifact.cmake)
+tandem_describe_jar(tandem NAME Tandem DESCRIPTION ${PROJECT_DESCRIPTION} PACKAGE org.tandemnd GENERATED ${generated}
+  AFTER tandem_jar)
 
 file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/*.java)
 add_custom_command(OUTPUT ${TANDEM_JAR} VERBATIM DEPENDS ${sources} ${generated} ${libraries} stageLibraries.cmake pom.xml
   ${PROJECT_SOURCE_DIR}/NOTICE ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake ${TANDEM_BUNDLE_SCRIPT}
-  COMMAND ${CMAKE_COMMAND} -E rm -rf classes sources
+  COMMAND ${CMAKE_COMMAND} -E rm -rf classes
   # Joining strings through invokedynamic would slow the start.
-  COMMAND ${TANDEM_JAVAC} -XDstringConcat=inline -parameters -d classes ${sources} ${generated}
+  COMMAND ${TANDEM_JAVAC} -XDstringConcat=inline -parameters -sourcepath ${TANDEM_JAVA_ANNOTATIONS} -implicit:none
+    -d classes ${sources} ${generated}
   COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${libraryFiles}" -DFOLDER=classes/org/tandemnd/lib/Linux-${architecture}
     -DVERSION=${PROJECT_VERSION} -DBUNDLE_SCRIPT=${TANDEM_BUNDLE_SCRIPT} -DSTRIP=${CMAKE_STRIP}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/stageLibraries.cmake
-  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .
-  # The sources, for an IDE to show their documentation.
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/src sources
-  COMMAND ${CMAKE_COMMAND} -E copy ${generated} sources/org/tandemnd
-  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${PROJECT_BINARY_DIR}/tandem-sources.jar -C sources .)
+  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${TANDEM_JAR} --manifest manifest -C meta . -C classes .)
 add_custom_target(tandem_jar ALL DEPENDS ${TANDEM_JAR})
 
 if(TANDEM_BUILD_TESTS)

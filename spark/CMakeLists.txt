@@ -9,17 +9,26 @@ set(sparkJar ${PROJECT_BINARY_DIR}/tandem-spark.jar)
 
 # Some of Spark's jars name others, and annotations, that it does not ship.
 function(tandem_add_spark_jar target jar)
-  cmake_parse_arguments(PARSE_ARGV 2 given "" CLASS_PATH "SOURCES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 2 given "" CLASS_PATH "SOURCES;DEPENDS;JAR_OPTIONS")
   add_custom_command(OUTPUT ${jar} VERBATIM DEPENDS ${given_SOURCES} ${TANDEM_JAR} tandem_jar ${given_DEPENDS}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${target}_classes
     COMMAND ${TANDEM_JAVAC} -Xlint:-path,-classfile -proc:none -parameters
+      -sourcepath ${TANDEM_JAVA_ANNOTATIONS} -implicit:none
       -cp ${TANDEM_JAR}:${classPath}${given_CLASS_PATH} -d ${target}_classes ${given_SOURCES}
-    COMMAND ${Java_JAR_EXECUTABLE} --create --file ${jar} -C ${target}_classes .)
+    COMMAND ${Java_JAR_EXECUTABLE} --create --file ${jar} ${given_JAR_OPTIONS} -C ${target}_classes .)
   add_custom_target(${target} ALL DEPENDS ${jar})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS src/org/tandemnd/spark/*.java)
-tandem_add_spark_jar(spark_jar ${sparkJar} SOURCES ${sources})
+tandem_add_spark_jar(spark_jar ${sparkJar} SOURCES ${sources} JAR_OPTIONS --manifest manifest -C meta .
+  DEPENDS ${PROJECT_BINARY_DIR}/tandem-spark.pom)
+
+if(NOT classPath MATCHES "/(spark-sql_[0-9.]+)-([^:/]+)[.]jar")
+  message(FATAL_ERROR "${TANDEM_SPARK_HOME}/jars has no jar of spark-sql")
+endif()
+tandem_describe_jar(tandem-spark NAME "Tandem for Spark" DESCRIPTION "Tandem's arrays, spread over an Apache Spark cluster"
+  PACKAGE org.tandemnd.spark CLASS_PATH :${TANDEM_JAR}:${classPath} AFTER tandem_jar
+  DEPENDENCIES org.tandemnd:tandem:${PROJECT_VERSION}:compile org.apache.spark:${CMAKE_MATCH_1}:${CMAKE_MATCH_2}:provided)
 
 set(examples ${PROJECT_BINARY_DIR}/tandem-spark-examples.jar)
 tandem_add_spark_jar(spark_examples ${examples} CLASS_PATH :${sparkJar} DEPENDS ${sparkJar} spark_jar

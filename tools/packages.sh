@@ -9,7 +9,7 @@ make_packages() {
   configure -DTANDEM_CUDA_COMMON_CARDS=ON
   make_targets all
   cpack --config "$build/CPackConfig.cmake" -B "$root/build/packages" >&2
-  cp "$build/tandem.jar" "$root/build/packages"
+  cp "$build"/tandem{.jar,.pom,-sources.jar,-javadoc.jar} "$root/build/packages"
   # Python 3.11 needs a wheel of its own, and the other serves every later version.
   local venv
   for venv in python abi3; do

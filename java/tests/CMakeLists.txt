@@ -42,6 +42,7 @@ tandem_add_java_test(Embedding OnTheEmulator cpu)
 tandem_add_java_test(Dlpack OnTheEmulator cpu)
 tandem_add_java_test(Jar OnTheCpu cpu)
 tandem_add_java_test(Cache OnTheCpu cpu)
+tandem_add_java_test(Artifact OnTheCpu cpu)
 tandem_add_java_test(Docs OnTheCpu cpu)
 set_tests_properties(Java.Docs.OnTheCpu PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 

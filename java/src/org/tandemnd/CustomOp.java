@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Defines an op in Java, for {@link Op#named}. Its functions run on the calling thread, in a {@link Scope} that closes
@@ -62,7 +63,7 @@ public final class CustomOp {
    * Returns this op with a gradient rule. That gets the gradient of each output, and returns one for each input, which
    * may be null unless the call {@linkplain Call#needsGradient needs} it.
    */
-  public CustomOp gradient(BiFunction<Call, List<NDArray>, List<NDArray>> rule) {
+  public CustomOp gradient(BiFunction<Call, List<NDArray>, List<@Nullable NDArray>> rule) {
     return new CustomOp(name, inputCount, outputCount, shape, compute, Require.nonNull(rule, "rule"));
   }
 

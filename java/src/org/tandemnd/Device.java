@@ -1,5 +1,7 @@
 package org.tandemnd;
 
+import org.jspecify.annotations.Nullable;
+
 /** Where ops run: the CPU or a CUDA device. Arrays belong to no device, and are copied to one when an op needs them. */
 public final class Device {
   /** The host's processors. */
@@ -110,7 +112,7 @@ public final class Device {
   }
 
   @Override
-  public boolean equals(Object other) {
+  public boolean equals(@Nullable Object other) {
     return other instanceof Device device && device.index == index;
   }
 

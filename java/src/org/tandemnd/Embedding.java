@@ -3,6 +3,7 @@ package org.tandemnd;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For a framework that has memory and kernels of its own. Addresses and CUDA streams are numbers here, and are taken on
@@ -27,12 +28,12 @@ public final class Embedding {
    * From now on arrays of more than 64 bytes get their host memory from this, or with null from Tandem. Memory always
    * goes back to the allocator that gave it.
    */
-  public static void setHostAllocator(Allocator allocator) {
+  public static void setHostAllocator(@Nullable Allocator allocator) {
     Native.setAllocator(false, allocator);
   }
 
   /** The same for all device memory. */
-  public static void setDeviceAllocator(Allocator allocator) {
+  public static void setDeviceAllocator(@Nullable Allocator allocator) {
     Native.setAllocator(true, allocator);
   }
 
@@ -50,7 +51,7 @@ public final class Embedding {
    * @param onRelease runs on any thread once the array and its views are gone; it may be null
    */
   public static NDArray wrapPair(ByteBuffer host, Device device, long deviceAddress, boolean isCurrentOnDevice,
-      Runnable onRelease, DataType type, long... shape) {
+      @Nullable Runnable onRelease, DataType type, long... shape) {
     ShapeInfo info = Transfers.layoutOn(host, type, shape);
     if (host.isReadOnly()) {
       throw new TandemException.BadInput("a pair needs a buffer that can be written");
@@ -66,8 +67,9 @@ public final class Embedding {
   }
 
   /**
-   * Shares an array's memory on a device, with no copy, as the address of a DLPack 1.x {@code DLManagedTensorVersioned}.
-   * Whoever takes it must call its deleter once, even if the array has been closed. If nobody does take it, close what
+   * Shares an array's memory on a device, with no copy, as the address of a DLPack 1.x {@code
+   * DLManagedTensorVersioned}. Whoever takes it must call its deleter once, even if the array has been closed. If
+   * nobody does take it, close what
    * {@link #fromDlpack} makes of it.
    */
   public static long toDlpack(NDArray array, Device device) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A call of any op by its name, plug-ins' ops included. Each method adds to what has been given. A builder can be run
@@ -73,7 +74,7 @@ public final class Op {
   }
 
   /** Adds arrays that take the results. A null gets a new array, as do all outputs if none is given. */
-  public Op outputs(NDArray... arrays) {
+  public Op outputs(@Nullable NDArray... arrays) {
     outputs = joined(outputs, arrays, "outputs");
     return this;
   }

@@ -1,6 +1,7 @@
 package org.tandemnd;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The dtype, extents and strides of an array. It is immutable. */
 public final class ShapeInfo {
@@ -89,7 +90,7 @@ public final class ShapeInfo {
   }
 
   @Override
-  public boolean equals(Object other) {
+  public boolean equals(@Nullable Object other) {
     return other instanceof ShapeInfo info && Arrays.equals(words, info.words);
   }
 

@@ -4,6 +4,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records the ops that its thread runs on watched arrays and on what comes of them, until it gives a gradient or is
@@ -49,8 +50,8 @@ public final class Tape implements AutoCloseable {
     return weightedGradients(target, null, sources);
   }
 
-  /** The same for a target of any shape, whose elements the seed weights. */
-  public NDArray[] weightedGradients(NDArray target, NDArray seed, NDArray... sources) {
+  /** The same for a target of any shape, whose elements the seed weights. With one element it may be null. */
+  public NDArray[] weightedGradients(NDArray target, @Nullable NDArray seed, NDArray... sources) {
     NDArray[] arrays = Require.nonNull(sources, "sources").clone();
     long[] handles = new long[arrays.length];
     for (int i = 0; i < handles.length; i++) {

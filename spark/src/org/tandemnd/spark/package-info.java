@@ -1,2 +1,4 @@
 /** Tandem on Apache Spark. Start at {@link org.tandemnd.spark.DistributedArray}. */
-package org.tandemnd.spark;
+@NullMarked package org.tandemnd.spark;
+
+import org.jspecify.annotations.NullMarked;
