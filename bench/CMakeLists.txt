@@ -10,6 +10,7 @@ add_library(bench_peers MODULE eigen.cpp bandwidth.cpp)
 # GCC 12 warns of its own AVX-512 intrinsics where Eigen uses them.
 set_source_files_properties(eigen.cpp bandwidth.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+set_source_files_properties(bandwidth.cpp PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
 target_link_libraries(bench_peers PRIVATE tandem_options Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
 
 # The folder of an installed PyTorch, whose C++ library is the peer for small calls.

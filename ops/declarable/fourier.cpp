@@ -92,9 +92,8 @@ void transform(const Context& call, const Variant& variant) {
     transformInto(how, variant.conjugates ? conjugated(call.input(0)) : call.input(0), to);
     if (variant.conjugates && variant.kind == FROM_REAL) ops::conj(to, to);
   };
-  // Only one pass on the CPU cannot run out of memory once it has begun to write.
-  const bool isOnePass = how.axes.size() == 1 && !variant.conjugates && LaunchContext::current().isCpu();
-  call.hasOut(0) && !isOnePass ? writeAtomically(call, out.dataType(), write) : write(out);
+  const bool mayStopHalfway = variant.conjugates || !allocatesBeforeWriting(how);
+  call.hasOut(0) && mayStopHalfway ? writeAtomically(call, out.dataType(), write) : write(out);
 }
 
 // The gradient is the opposite transform with the same scale. Between the ends of a real line's spectrum, each value

@@ -120,9 +120,11 @@ void transformOnDevice(const FourierTransform& transform, const NDArray& x, cons
 
 }  // namespace
 
-Shape FourierTransform::inputShape(Shape extents) const { return withLengths(extents, *this, kind == TO_REAL); }
+Shape FourierTransform::inputShape(const Shape& extents) const { return withLengths(extents, *this, kind == TO_REAL); }
 
-Shape FourierTransform::outputShape(Shape extents) const { return withLengths(extents, *this, kind == FROM_REAL); }
+Shape FourierTransform::outputShape(const Shape& extents) const {
+  return withLengths(extents, *this, kind == FROM_REAL);
+}
 
 NDArray resized(const NDArray& x, const Shape& extents) {
   const auto common = [&](NDArray array) {
@@ -143,6 +145,10 @@ void transformInto(const FourierTransform& transform, const NDArray& x, const ND
   const NDArray fitted =
       asType(resized(x, transform.inputShape(x.shape())), transform.kind == FROM_REAL ? real : complexTypeOf(real));
   (LaunchContext::current().isCpu() ? transformOnCpu : transformOnDevice)(transform, fitted, out);
+}
+
+bool allocatesBeforeWriting(const FourierTransform& how) {
+  return how.axes.size() == 1 && LaunchContext::current().isCpu();
 }
 
 }  // namespace tandem::internal

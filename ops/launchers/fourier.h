@@ -14,8 +14,8 @@ struct FourierTransform {
   double scale = 1;
 
   /// Each returns that shape, for an array that has these extents on its other axes.
-  Shape inputShape(Shape extents) const;
-  Shape outputShape(Shape extents) const;
+  Shape inputShape(const Shape& extents) const;
+  Shape outputShape(const Shape& extents) const;
 };
 
 /// Writes the transform of x, computed in the precision of `out`, which does not overlap it. x is not changed.
@@ -23,5 +23,8 @@ void transformInto(const FourierTransform& transform, const NDArray& x, const ND
 
 /// Returns x, cut or padded with zeros at the end of each axis.
 NDArray resized(const NDArray& x, const Shape& extents);
+
+/// Returns whether transformInto cannot run out of memory once it has begun to write.
+bool allocatesBeforeWriting(const FourierTransform& how);
 
 }  // namespace tandem::internal

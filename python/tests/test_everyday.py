@@ -115,8 +115,8 @@ def test_what_numpy_spells_otherwise():
     assert xp.cdist([[0, 0], [3, 0]], [[3, 4]]).tolist() == [[5], [4]]
     assert x.dtype == np.float64 == xp.dtype(float)
     assert xp.zeros(1, np.dtype("int8")).dtype is xp.int8
-    with pytest.raises(TypeError, match="'complex128' is no dtype"):
-        xp.zeros(1, "complex128")
+    with pytest.raises(TypeError, match="'complex256' is no dtype"):
+        xp.zeros(1, "complex256")
     with pytest.raises(ValueError, match=r"any\(\) or all\(\)"):
         bool(x > 0)
 

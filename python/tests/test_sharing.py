@@ -66,9 +66,7 @@ def test_what_cannot_be_shared_is_copied_or_refused():
     with pytest.raises(ValueError, match="need a copy"):
         t.asarray(records, copy=False)
     with pytest.raises(TypeError, match="not supported"):
-        t.asarray(np.array([1j]))
-    with pytest.raises(BufferError, match="not supported"):
-        t.from_dlpack(np.array([1j]))
+        t.asarray(np.array([1j], np.clongdouble))
     with pytest.raises(BufferError, match="bfloat16"):
         np.asarray(t.ones(2, dtype=t.bfloat16))
 

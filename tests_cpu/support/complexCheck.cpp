@@ -55,7 +55,8 @@ void RecordTest::checkComplex() {
   const std::set<std::string> hasArbitraryResults{"eig", "eigvals", "eigh", "qr", "svd"};
   const bool isUnique = !hasArbitraryResults.contains(record_.name);
   // The complex forms of these need a sine or an angle, which each back end takes from its own library.
-  const std::set<std::string> usesLibm{"exp", "expm1", "log", "log2", "log10", "log1p", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"};
+  const std::set<std::string> usesLibm{"exp",  "expm1", "log",  "log2",  "log10", "log1p",
+                                       "sinh", "cosh",  "tanh", "asinh", "acosh", "atanh"};
   const bool rounds = record_.sums || !record_.portable || usesLibm.contains(record_.name);
   const auto onCpu = [&](const OpCall& call) {
     const LaunchContext::Scope scope(LaunchContext::cpu());

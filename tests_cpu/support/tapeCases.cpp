@@ -331,7 +331,8 @@ void aLongChainNeedsNoStack() {
 void misuseOfATapeIsNamed() {
   const NDArray x = vectorOf({2.0, 3.0});
   Tape tape;
-  EXPECT_ERROR(BAD_DATA_TYPE, "watch: only floats and complex numbers have gradients, not int32", tape.watch(x.cast(INT32)));
+  EXPECT_ERROR(BAD_DATA_TYPE, "watch: only floats and complex numbers have gradients, not int32",
+               tape.watch(x.cast(INT32)));
   EXPECT_ERROR(BAD_INPUT, "overlaps itself", tape.watch(x.broadcastTo({2, 2})));
   tape.watch(x);
   const NDArray y = x * x;

@@ -16,7 +16,7 @@ struct Matrix {
   bool isValid(LibraryHandle* handle) const {
     return rows > 0 && cols > 0 && ld >= rows &&
            isDeviceMemory(handle->stream, static_cast<const void*>(data),
-                          (rows + int64_t{ld} * (cols - 1)) * sizeof(T));
+                          (rows + int64_t{ld} * (cols - 1)) * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   }
 };
 

@@ -38,7 +38,7 @@ WITH_FP64 = {
     r"^\w+MapKernel<Complex(A?(sin|cos|tan)h?|(Sin|Cos|Tan)h?|Exp|Expm1|Log\w*|Pow|Sqrt),": (
         "each part of a complex64 is rounded once, so that nothing cancels or overflows on the way"
     ),
-    r"^indexKernel<(MultiplyChunks|SlidingSums),": "products and sums that are accumulated in double",
+    r"^indexKernel<(MultiplyChunks|Unscale|SlidingSums),": "products and sums that are accumulated in double",
     r"^(logspace\w+Kernel|indexKernel<(Arange|EvenlySpaced),)": "each element is rounded once from its exact value",
     r"^indexKernel<(Bernoulli|Gamma|Poisson)Draws,": "their parameters are doubles",
 }

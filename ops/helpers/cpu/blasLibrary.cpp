@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/container/flat_set.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
-#include <boost/container/flat_set.hpp>
 #include <mutex>
 #include <vector>
 

@@ -5,10 +5,10 @@
 
 namespace tandem::math {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): it is never made
 /// Makes a formula of a function `of` that takes doubles. complex64 is widened, so the long code is there only once.
 template <class Self, int kComplexInputs = 1>
-struct ComplexFunction
-    : ComplexFormula<kComplexInputs, 48> {  // NOLINT(bugprone-crtp-constructor-accessibility): never made
+struct ComplexFunction : ComplexFormula<kComplexInputs, 48> {
   static constexpr bool kWidens = true;
 
   template <class V, class... Rest>
@@ -22,6 +22,7 @@ struct ComplexFunction
     }
   }
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 // Exchanging the parts, before and after, turns an odd hyperbolic function into the circular one, and back.
 template <class V>

@@ -45,7 +45,7 @@ template <class T>
 using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
 
 template <class V>
-inline constexpr int kLanes = sizeof(V) / sizeof(math::ScalarOf<V>);
+inline constexpr int kLanes = sizeof(V) / sizeof(math::ScalarOf<V>);  // NOLINT(bugprone-sizeof-expression)
 
 template <class V>
 TND_INLINE V load(const void* from) {
