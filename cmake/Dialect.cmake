@@ -4,4 +4,4 @@ add_library(tandem_nd4j MODULE ${sources})
 # Its time is spent in the ops that it calls.
 target_compile_options(tandem_nd4j PRIVATE $<$<CONFIG:Release>:-Os>)
 target_link_libraries(tandem_nd4j PRIVATE tandem tandem_options)
-set_target_properties(tandem_nd4j PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+tandem_precompile_headers(tandem_nd4j tandem.h)

@@ -41,7 +41,7 @@ function(tandem_add_java_classes target)
   add_custom_target(${target} ALL DEPENDS classes.stamp)
 endfunction()
 
-set(libraries tandem_jni tandem tandem_blas)
+set(libraries tandem_jni tandem tandem_blas tandem_nd4j)
 if(TANDEM_HAS_CUDA)
   list(APPEND libraries tandem_cuda)
 endif()

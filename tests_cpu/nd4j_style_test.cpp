@@ -11,7 +11,7 @@ using sd::NDArrayFactory;
 using testing::ElementsAre;
 
 TEST(Nd4jStyle, ThereIsAClassForEachOp) {
-#define NAME_OF(NAME) "nd4j." #NAME,
+#define NAME_OF(NAME) std::string("nd4j.") + #NAME,
   const std::set<std::string> classes{TND_ND4J_OPS(NAME_OF)};
 #undef NAME_OF
   const sd::ops::add loadsTheDialect;
@@ -62,13 +62,15 @@ TEST(Nd4jStyle, ShapesAreInferredFromAxesInArrays) {
 
 // Java asks for the shapes of an op that has any number of outputs before it runs it.
 TEST(Nd4jStyle, TheShapesOfGradientsAreInferred) {
-  const auto expectShapes = [](const char* name, const std::vector<tandem::Shape>& shapes, const std::vector<int64_t>& iArgs, tandem::List<bool> bArgs = {}) {
+  const auto expectShapes = [](const char* name, const std::vector<tandem::Shape>& shapes,
+                               const std::vector<int64_t>& iArgs, tandem::List<bool> bArgs = {}) {
     std::vector<sd::NDArray> inputs;
     inputs.reserve(shapes.size());
     for (const tandem::Shape& shape : shapes) inputs.push_back(tandem::NDArrayFactory::ones(shape));
     const auto inferred = tandem::OpRegistry::get(name).outputShapes(inputs, {0.1}, iArgs, bArgs);
     ASSERT_EQ(inferred.size() + 1, shapes.size()) << name;
-    for (size_t at = 0; at < inferred.size(); ++at) EXPECT_EQ(tandem::Shape(inferred[at].extents()), shapes[at]) << name;
+    for (size_t at = 0; at < inferred.size(); ++at)
+      EXPECT_EQ(tandem::Shape(inferred[at].extents()), shapes[at]) << name;
   };
   for (const int64_t n : {2, 70}) {
     expectShapes("nd4j.multiply_bp", {{n, 3}, {3}, {n, 3}}, {});
@@ -77,7 +79,8 @@ TEST(Nd4jStyle, TheShapesOfGradientsAreInferred) {
     expectShapes("nd4j.batchnorm_bp", {{n, 3}, {3}, {3}, {n, 3}}, {0, 0});
     expectShapes("nd4j.layer_norm_bp", {{n, 3}, {3}, {n, 3}}, {1});
     expectShapes("nd4j.dot_product_attention_bp", {{n, 2, 3}, {n, 2, 3}, {n, 2, 3}, {n, 2, 3}}, {1});
-    expectShapes("nd4j.lstmLayer_bp", {{3, n, 2}, {2, 4}, {1, 4}, {3, n, 1}}, {0, 0, 2, 0, 0}, {false, false, false, false, false, true, false, false});
+    expectShapes("nd4j.lstmLayer_bp", {{3, n, 2}, {2, 4}, {1, 4}, {3, n, 1}}, {0, 0, 2, 0, 0},
+                 {false, false, false, false, false, true, false, false});
   }
 }
 

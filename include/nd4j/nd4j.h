@@ -175,11 +175,13 @@ class DeclarableOp {
   const tandem::DeclarableOp* op_;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it is the name of a class
 #define TND_DETAIL_ND4J_CLASS(NAME)         \
   class NAME : public DeclarableOp {        \
    public:                                  \
     NAME() : DeclarableOp("nd4j." #NAME) {} \
   };
+// NOLINTEND(bugprone-macro-parentheses)
 TND_ND4J_OPS(TND_DETAIL_ND4J_CLASS)
 #undef TND_DETAIL_ND4J_CLASS
 

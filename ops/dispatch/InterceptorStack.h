@@ -21,6 +21,9 @@ class InterceptorStack {
   bool isInUse() const { return uses_ > 0; }
   static Interceptor* after(const Interceptor& interceptor) { return interceptor.older_; }
 
+  /// Whether the thread's calls stop after inferring their shapes, so that no tape hears of them.
+  bool infersShapes = false;
+
   /// While it lives, the thread's new calls and views are heard from this interceptor on.
   class StartAt {
    public:

@@ -14,6 +14,12 @@ constexpr int64_t kMostValuesOfParameter = int64_t{2} * kMaxRank;
 
 /// Stops each call after inference, so that a composite runs from shapes to shapes.
 class Call::ShapeTracer final : public Interceptor {
+ public:
+  ~ShapeTracer() override { InterceptorStack::ofThisThread().infersShapes = before_; }
+
+ private:
+  bool before_ = std::exchange(InterceptorStack::ofThisThread().infersShapes, true);
+
   // Only a Call ever passes itself to an interceptor.
   void onCall(InterceptedCall& call) override { static_cast<Call&>(call).executeWithoutStorage(); }
 };

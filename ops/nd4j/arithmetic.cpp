@@ -67,7 +67,9 @@ void addBinaryOps(Dialect& d) {
 
   addWithGradient("reversesubtract RSub", [](X x, X y) { return y - x; });
   addWithGradient("reversedivide RDiv", [](X x, X y) { return quotient(y, x); });
-  addWithGradient("reversemod", [](X x, X y) { return areIntegers(x, y) ? ops::fmod(y, x) : ops::fmod(ops::trunc(y), ops::trunc(x)); });
+  addWithGradient("reversemod", [](X x, X y) {
+    return areIntegers(x, y) ? ops::fmod(y, x) : ops::fmod(ops::trunc(y), ops::trunc(x));
+  });
   addWithGradient("squaredsubtract squareddifference", [](X x, X y) { return (x - y).square(); });
   addWithGradient("assign set copy", [](X x, X y) { return y.broadcastTo(shape::broadcast(x.shape(), y.shape())); });
 

@@ -68,7 +68,8 @@ NDArray embeddingLookup(const Call& c) {
 
 // A condition of another shape than x chooses whole rows.
 NDArray select(const Call& c) {
-  const NDArray x = c[1], condition = as(c[0], BOOL);
+  const NDArray& x = c[1];
+  const NDArray condition = as(c[0], BOOL);
   const bool isByElement = condition.isSameShape(x) || x.lengthOf() == 1;
   return as(ops::select(isByElement ? requireLength("condition", condition, x.shape())
                                     : alongAxis("condition", condition, x, 0),

@@ -86,7 +86,8 @@ void Tape::watch(const NDArray& array) {
 
 std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources, const std::optional<NDArray>& seed) {
   return internal::onOwnThread("gradient", recording_, [&] {
-    recording_->checkEnds(target, sources);
+    const bool wantsOnlyShapes = internal::InterceptorStack::ofThisThread().infersShapes;
+    if (!wantsOnlyShapes) recording_->checkEnds(target, sources);
     if (!seed && target.lengthOf() != 1)
       fail(Status::BAD_SHAPE, "a target of shape ", target.shape(), " is not one element, and needs a seed");
     if (!seed && isComplex(target.dataType()))
@@ -95,7 +96,12 @@ std::vector<NDArray> Tape::gradient(const NDArray& target, List<NDArray> sources
       fail(Status::BAD_SHAPE, "the seed ", seed->shape(), " does not broadcast to the target ", target.shape());
     const NDArray weights = internal::asType(seed.value_or(1), target.dataType()).broadcastTo(target.shape());
     internal::end(*recording_);
-    return recording_->gradient({target}, sources, {weights});
+    if (!wantsOnlyShapes) return recording_->gradient({target}, sources, {weights});
+    std::vector<NDArray> placeholders;
+    for (const NDArray& source : sources)
+      placeholders.emplace_back(DataBuffer::withoutStorage(source.lengthOf() * sizeOf(source.dataType())),
+                                ShapeInfo(source.dataType(), source.shape()));
+    return placeholders;
   });
 }
 
