@@ -68,16 +68,19 @@ file(GLOB sources CONFIGURE_DEPENDS
   array/*.cpp ops/*.cpp ops/calls/*.cpp ops/compiler/*.cpp ops/dispatch/*.cpp ops/helpers/*.cpp
   ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp blas/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those. The compiler runs once for
-# a trace. So these are optimised for size, which halves them.
-file(GLOB cold CONFIGURE_DEPENDS ops/compiler/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp native/opList.cpp)
+# a trace, and a file's header is parsed once. So these are optimised for size, which halves them.
+file(GLOB cold CONFIGURE_DEPENDS ops/compiler/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/schema/registration.cpp
+  ops/transforms/Profile*.cpp native/callbackOps.cpp native/files.cpp native/opList.cpp io/checkpoint.cpp io/files.cpp
+  io/json.cpp io/NpyHeader.cpp io/safetensors.cpp io/trace.cpp)
 list(FILTER cold EXCLUDE REGEX "/(Replay|Trace|TraceCache|Graph)[.]cpp$")
 list(REMOVE_ITEM sources ${cold})
 add_library(tandem_cold OBJECT ${cold})
 target_compile_options(tandem_cold PRIVATE $<$<CONFIG:Release>:-Os> -fno-semantic-interposition -fno-plt)
 target_link_libraries(tandem_cold PRIVATE tandem_options Boost::headers nlohmann_json::nlohmann_json)
-tandem_precompile_headers(tandem_cold)
+set(basics tandem/array/NDArrayFactory.h tandem/ops/DeclarableOp.h)
+tandem_precompile_headers(tandem_cold ${basics})
 add_library(tandem SHARED ${sources} $<TARGET_OBJECTS:tandem_cold>)
-tandem_precompile_headers(tandem)
+tandem_precompile_headers(tandem ${basics})
 # With the precompiled header, GCC 12 reports false overflows inside nlohmann's strings.
 set_source_files_properties(io/trace.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_library(Tandem::tandem ALIAS tandem)
