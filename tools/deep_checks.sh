@@ -42,7 +42,7 @@ run_sanitizers() {
 }
 
 run_fuzzer() {
-  local name=${1:?./dev fuzz takes one of: files, shapeInfo, einsum, ops}
+  local name=${1:?./dev fuzz takes one of: files, shapeInfo, einsum, index, ops, compile}
   make_sanitized address "fuzz_$name"
   local corpus=$root/build/address/corpus/$name
   mkdir -p "$corpus"

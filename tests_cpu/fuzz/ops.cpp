@@ -1,7 +1,9 @@
-// Calls of any op through the C interface, on views of every kind, into new or given outputs, with a tape or without.
+// Calls of any op through the C interface, the dialect's too: on views of every kind, with arguments by position and by
+// name, into new or given outputs, with a tape or without.
 #include <tandem/native/tandem_c.h>
 
 #include <algorithm>
+#include <deque>
 #include <limits>
 
 #include "tests_cpu/fuzz/fuzz.h"
@@ -17,13 +19,15 @@ constexpr int64_t kIntegers[] = {0,  1, 2,  3,    4,         5,         -1,     
                                  -3, 9, 33, -102, INT64_MAX, INT64_MIN, 1LL << 62, -(1LL << 62)};
 constexpr double kReals[] = {0, 1,  2,      3,     -1,     -0.0, 0.5,   -2.5,
                              7, 40, 1e-300, 1e300, -1e300, kInf, -kInf, std::numeric_limits<double>::quiet_NaN()};
-constexpr int32_t kTypes[] = {5, 6, 10, 9, 1, 3, 17, 7, 8, 11, 12, 13, 14, 5, 6, 2};
+constexpr int32_t kTypes[] = {5, 6, 10, 9, 1, 3, 17, 7, 8, 11, 12, 13, 14, 30, 31, 2};
 constexpr int64_t kExtents[] = {2, 3, 1, 0, 2, 3, 4, 17};
 constexpr const char* kTexts[] = {"reflect", "symmetric", "constant", "ij,jk", "ii->i", "...a,a", ":i", "n.:", ""};
 
-class Call {
+constexpr uint8_t kBools[] = {0, 1};
+
+class Call : fuzzing::Decisions {
  public:
-  explicit Call(std::span<const uint8_t> bytes) : bytes_(bytes) {}
+  using Decisions::Decisions;
   ~Call() {
     for (const tnd_array array : made_) require(tnd_array_release(array) == TND_OK);
   }
@@ -31,23 +35,29 @@ class Call {
   Call& operator=(const Call&) = delete;
 
   void run() {
-    static const std::vector<const DeclarableOp*> all = OpRegistry::list();
-    const OpDeclaration& declared = all[next() % all.size()]->declaration();
+    static const std::vector<const DeclarableOp*> all = (OpRegistry::get("nd4j.identity"), OpRegistry::list());
+    const OpDeclaration& declared = oneOf(all)->declaration();
+    // Few calls of an op with many operands would pass its checks if each were chosen on its own.
+    isOrderly_ = next() % 4 != 3;
+    commonType_ = oneOf(std::span(kTypes, std::size(kTypes) - 1));
+    commonExtent_ = oneOf(kExtents);
     tnd_op op = 0;
     require(tnd_op_find(declared.name.c_str(), &op) == TND_OK);
     std::vector<tnd_array> inputs(countFor(declared.inputs));
     for (tnd_array& input : inputs) input = array();
-    const auto i = values(declared.iArgs, kIntegers);
-    const auto t = values(declared.tArgs, kReals);
-    const auto b = values(declared.bArgs, std::array<uint8_t, 2>{0, 1});
-    const auto d = values(declared.dArgs, kTypes);
-    const auto s = values(declared.sArgs, kTexts);
+    const auto i = values(declared.iArgs, kIntegers, TND_ARG_INT);
+    const auto t = values(declared.tArgs, kReals, TND_ARG_DOUBLE);
+    const auto b = values(declared.bArgs, kBools, TND_ARG_BOOL);
+    const auto d = values(declared.dArgs, kTypes, TND_ARG_DTYPE);
+    const auto s = values(declared.sArgs, kTexts, TND_ARG_STRING);
     const tnd_args args{i.data(), t.data(), b.data(), d.data(), s.data(), count(i),
                         count(t), count(b), count(d), count(s), 0};
 
     const int64_t* const* infos = nullptr;
     int32_t outputCount = 0;
-    if (!passes(tnd_op_output_shapes(op, inputs.data(), count(inputs), &args, &infos, &outputCount))) return;
+    if (!passes(tnd_op_output_shapes_named(op, inputs.data(), count(inputs), &args, named_.data(), count(named_),
+                                           &infos, &outputCount)))
+      return;
     std::vector<tnd_array> outputs;
     for (const int64_t* info : std::span(infos, outputCount)) {
       const ShapeInfo shape = ShapeInfo::parse(std::span(info, shape::shapeInfoLength(shape::rank(info))));
@@ -62,7 +72,8 @@ class Call {
     std::vector<tnd_array> watched;
     std::ranges::copy_if(inputs, std::back_inserter(watched),
                          [&](tnd_array a) { return recorded && passes(tnd_tape_watch(tape, a)); });
-    if (passes(tnd_op_execute(op, inputs.data(), count(inputs), outputs.data(), outputCount, &args))) {
+    if (passes(tnd_op_execute_named(op, inputs.data(), count(inputs), outputs.data(), outputCount, &args, named_.data(),
+                                    count(named_)))) {
       for (size_t o = 0; o < outputs.size(); ++o) {
         if (given[o] == 0) made_.push_back(outputs[o]);
       }
@@ -82,24 +93,35 @@ class Call {
     return status == TND_OK;
   }
 
-  int next() { return bytes_.empty() ? 0 : std::exchange(bytes_, bytes_.subspan(1)).front(); }
-
-  template <class Choices>
-  auto oneOf(const Choices& choices) {
-    return choices[next() % std::size(choices)];
-  }
-
   template <class Entries>
   size_t countFor(const Entries& entries) {
     return entries.empty() ? 0
                            : std::max<int64_t>(std::ssize(entries) + oneOf(std::array{0, 0, -1, -2, -3, 1, 2, 5}), 0);
   }
 
-  template <class Entries, class Choices>
-  auto values(const Entries& entries, const Choices& choices) -> std::vector<std::ranges::range_value_t<Choices>> {
-    std::vector<std::ranges::range_value_t<Choices>> chosen(countFor(entries));
-    for (auto& value : chosen) value = oneOf(choices);
-    return chosen;
+  template <class Entry, class Value, size_t N>
+  Value valueFor(const Entry& entry, const Value (&choices)[N]) {
+    if constexpr (std::is_pointer_v<Value>) {
+      if (!entry.choices.empty()) return entry.choices[next() % entry.choices.size()].c_str();
+    }
+    return oneOf(choices);
+  }
+
+  // Returns the arguments of one kind by position, or gives some of them by name.
+  template <class Entry, class Value, size_t N>
+  std::vector<Value> values(const std::vector<Entry>& entries, const Value (&choices)[N], int32_t kind) {
+    const bool byName = next() % 2 == 0;
+    std::vector<Value> positional(byName ? 0 : countFor(entries));
+    for (size_t i = 0; i < positional.size(); ++i)
+      positional[i] = valueFor(entries[std::min(i, entries.size() - 1)], choices);
+    for (size_t i = 0; byName && i < entries.size(); ++i) {
+      const int given = oneOf(std::array{0, 1, 1, 1, 2, 3});
+      if (given == 0 || (i > 0 && entries[i].name == entries[i - 1].name)) continue;
+      auto* const own = reinterpret_cast<Value*>(namedValues_.emplace_back().data());
+      std::generate_n(own, given, [&] { return valueFor(entries[i], choices); });
+      named_.push_back({entries[i].name.c_str(), kind, given, static_cast<const void*>(own)});
+    }
+    return positional;
   }
 
   tnd_array earlier() { return made_.empty() ? 0 : made_[next() % made_.size()]; }
@@ -114,13 +136,17 @@ class Call {
       return scalar;
     }
     Shape extents;
-    for (int axis = 0; axis < kind; ++axis) extents.push_back(std::min<int64_t>(oneOf(kExtents), kind > 2 ? 4 : 17));
+    for (int axis = 0, rank = kind + (kind == 4 && next() % 4 == 3 ? 1 : 0); axis < rank; ++axis) {
+      const int64_t extent = isOrderly_ && next() % 4 != 3 ? commonExtent_ : oneOf(kExtents);
+      extents.push_back(std::min<int64_t>(extent, rank > 2 ? 4 : 17));
+    }
     return array(extents);
   }
 
   // It lies in a block of its own size, so that any access beyond it is seen.
   tnd_array array(const Shape& extents) {
-    const auto type = static_cast<DataType>(kTypes[next() % (std::size(kTypes) - 1)]);
+    const auto type = static_cast<DataType>(
+        isOrderly_ && next() % 4 != 3 ? commonType_ : oneOf(std::span(kTypes, std::size(kTypes) - 1)));
     Shape strides = ShapeInfo(type, extents, next() % 2 == 0 ? 'c' : 'f').strides();
     int64_t offset = 0;
     int64_t length = 1;
@@ -136,7 +162,8 @@ class Call {
     const int step = next();
     for (int64_t at = 0, which = next(); at < length; ++at, which += step) {
       const int64_t choice = which % (step < 128 ? 3 : 16);
-      isFloat(type) ? flat.p(at, kReals[choice]) : flat.p(at, sizeOf(type) == 4 ? choice - 2 : kIntegers[choice]);
+      isFloat(type) || isComplex(type) ? flat.p(at, kReals[choice])
+                                       : flat.p(at, sizeOf(type) == 4 ? choice - 2 : kIntegers[choice]);
     }
     const ShapeInfo info = ShapeInfo::strided(type, extents, strides);
     require(tnd_array_wrap(memory, length * sizeOf(type), info.words(), shape::shapeInfoLength(info.rank()), offset, 0,
@@ -151,7 +178,11 @@ class Call {
       made_.insert(made_.end(), gradients.begin(), gradients.end());
   }
 
-  std::span<const uint8_t> bytes_;
+  bool isOrderly_ = false;
+  int32_t commonType_ = 0;
+  int64_t commonExtent_ = 0;
+  std::vector<tnd_named_arg> named_;
+  std::deque<std::array<int64_t, 3>> namedValues_;
   std::vector<tnd_array> made_;
 };
 
