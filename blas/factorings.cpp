@@ -100,8 +100,9 @@ void unpackEigenpairs(int64_t n, const T* parts, const T* columns, std::complex<
   for (int64_t j = 0; j < n; ++j) {
     const T imag = parts[n + j];
     values[j] = {parts[j], imag};
+    if (vectors == nullptr) continue;
     const T* real = columns + (imag < 0 ? j - 1 : j) * n;
-    for (int64_t i = 0; i < n && vectors != nullptr; ++i)
+    for (int64_t i = 0; i < n; ++i)
       vectors[j * n + i] = {real[i], imag == 0 ? 0 : imag < 0 ? -real[n + i] : real[n + i]};
   }
 }

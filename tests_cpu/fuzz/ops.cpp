@@ -3,6 +3,7 @@
 #include <tandem/native/tandem_c.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <limits>
 
@@ -162,8 +163,13 @@ class Call : fuzzing::Decisions {
     const int step = next();
     for (int64_t at = 0, which = next(); at < length; ++at, which += step) {
       const int64_t choice = which % (step < 128 ? 3 : 16);
-      isFloat(type) || isComplex(type) ? flat.p(at, kReals[choice])
-                                       : flat.p(at, sizeOf(type) == 4 ? choice - 2 : kIntegers[choice]);
+      const int64_t integer = sizeOf(type) == 4 ? choice - 2 : kIntegers[choice];
+      if (isFloat(type) || isComplex(type) || type == DataType::BOOL) {
+        flat.p(at, kReals[choice]);
+      } else {
+        // Its low bytes, as p() refuses a value that does not fit.
+        std::memcpy(static_cast<char*>(memory) + at * sizeOf(type), &integer, sizeOf(type));
+      }
     }
     const ShapeInfo info = ShapeInfo::strided(type, extents, strides);
     require(tnd_array_wrap(memory, length * sizeOf(type), info.words(), shape::shapeInfoLength(info.rank()), offset, 0,
