@@ -1,4 +1,4 @@
-# What `cmake --install`, CPack and a wheel hold. The last two carry the libraries' dependencies.
+# What `cmake --install`, CPack and a wheel hold. CPack's archive also carries the libraries' dependencies.
 set(libraries tandem tandem_blas tandem_nd4j)
 if(TANDEM_HAS_CUDA)
   list(APPEND libraries tandem_cuda)
@@ -14,11 +14,19 @@ if(TANDEM_HAS_CUDA)
   # For cuBLAS, cuSOLVER and cuFFT.
   set_property(TARGET tandem_cuda APPEND PROPERTY INSTALL_RPATH ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
 endif()
-set(bundle "include(\"${TANDEM_BUNDLE_SCRIPT}\")\ntandem_bundle")
 
 if(SKBUILD)
   install(TARGETS ${libraries} LIBRARY DESTINATION tandem/lib NAMELINK_SKIP)
-  install(CODE "${bundle}(\"\${CMAKE_INSTALL_PREFIX}/tandem/lib\" . \"${CMAKE_STRIP}\")")
+  # auditwheel copies the other dependencies, and renames them. OpenMP's runtime must keep its name to be shared with
+  # PyTorch, as two teams of threads would compete.
+  if(OpenMP_gomp_LIBRARY)
+    file(REAL_PATH ${OpenMP_gomp_LIBRARY} gomp)
+    install(FILES ${gomp} DESTINATION tandem/lib RENAME libgomp.so.1)
+  endif()
+  if(TANDEM_BUNDLED_OPENBLAS)
+    cmake_path(GET TANDEM_BUNDLED_OPENBLAS PARENT_PATH folder)
+    set_property(TARGET tandem_blas APPEND PROPERTY INSTALL_RPATH ${folder})
+  endif()
   return()
 endif()
 
@@ -87,8 +95,8 @@ install(FILES ${PROJECT_BINARY_DIR}/tandem.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/bundleForCPack.cmake)
-  file(WRITE ${CPACK_PRE_BUILD_SCRIPTS}
-    "${bundle}(\"\${CPACK_TEMPORARY_INSTALL_DIRECTORY}/${CMAKE_INSTALL_LIBDIR}\" tandem \"${CMAKE_STRIP}\")\n")
+  file(WRITE ${CPACK_PRE_BUILD_SCRIPTS} "include(\"${TANDEM_BUNDLE_SCRIPT}\")\n"
+    "tandem_bundle(\"\${CPACK_TEMPORARY_INSTALL_DIRECTORY}/${CMAKE_INSTALL_LIBDIR}\" tandem \"${CMAKE_STRIP}\")\n")
   set(CPACK_GENERATOR TGZ)
   set(CPACK_PACKAGE_FILE_NAME tandem-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   include(CPack)

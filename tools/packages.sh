@@ -1,6 +1,19 @@
 # shellcheck shell=bash disable=SC2154
 # The commands of ./dev that make things for other machines. The caller sets $root and $build.
 
+# A manylinux wheel in build/packages, with the OpenBLAS that the jar's build downloaded. Usage: make_wheel VENV [PIP OPTIONS]
+make_wheel() {
+  need_venv packaging tools/packaging
+  local plain=$root/build/plain-wheel tools=$root/build/packaging-venv/bin launcher
+  launcher=$(command -v ccache || true)
+  rm -rf "$plain"
+  CMAKE_CXX_COMPILER_LAUNCHER=$launcher CMAKE_CUDA_COMPILER_LAUNCHER=$launcher \
+    "$root/build/$1-venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$plain" "$root" "${@:2}" \
+    --config-settings build-dir=build/wheel --config-settings cmake.define.TANDEM_WERROR="${TANDEM_WERROR:-OFF}" \
+    --config-settings cmake.define.TANDEM_BUNDLED_OPENBLAS="$(compgen -G "$build/downloads/*/lib/libopenblas.so.0" | tail -1)"
+  PATH=$tools:$PATH auditwheel repair --exclude libgomp.so.1 --wheel-dir "$root/build/packages" "$plain"/*.whl >&2
+}
+
 make_packages() {
   need_java
   need_packages python3-dev
@@ -11,13 +24,8 @@ make_packages() {
   cpack --config "$build/CPackConfig.cmake" -B "$root/build/packages" >&2
   cp "$build"/tandem{.jar,.pom,-sources.jar,-javadoc.jar} "$root/build/packages"
   # Python 3.11 needs a wheel of its own, and the other serves every later version.
-  local venv
-  for venv in python abi3; do
-    CMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true) CMAKE_CUDA_COMPILER_LAUNCHER=$(command -v ccache || true) \
-      "$root/build/$venv-venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$root/build/packages" "$root" \
-      --config-settings build-dir=build/wheel --config-settings cmake.define.TANDEM_CUDA_COMMON_CARDS=ON \
-      --config-settings cmake.define.TANDEM_WERROR="${TANDEM_WERROR:-OFF}"
-  done
+  make_wheel python --config-settings cmake.define.TANDEM_CUDA_COMMON_CARDS=ON
+  make_wheel abi3 --config-settings cmake.define.TANDEM_CUDA_COMMON_CARDS=ON
   ls "$root"/build/packages/tandem*
 }
 

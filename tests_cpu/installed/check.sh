@@ -17,10 +17,10 @@ with_cmake() {
   built/founding_ops
 }
 
-# Fails, and lists them, if a library needs more of the system than the C and C++ runtimes.
+# Fails, and lists them, if a library needs more of the system than the C and C++ runtimes, and any library named second.
 needs_only_runtimes() {
   ldd "$1" >needed
-  ! grep -Ev "=> $work/|vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so" needed
+  ! grep -Ev "=> $work/|vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+${2:+|$2})\.so" needed
 }
 
 # Fails, and lists them, if a binary in the folder searches the working directory, or a path that is relative to it.
@@ -42,11 +42,11 @@ has_safe_search_paths() {
 with_pip() {
   "${PYTHON:-python3}" -m venv venv
   venv/bin/pip install --quiet "$@"
-  needs_only_runtimes venv/lib/*/site-packages/tandem/_core.*.so
-  has_safe_search_paths venv/lib/*/site-packages/tandem
+  has_safe_search_paths venv/lib/*/site-packages/tandem*
   venv/bin/python -c 'import tandem as t
 x = t.ops.logspace(0, 2, 3)
 assert abs(t.special.digamma(x)[0] + 0.57721566) < 1e-7 and t.ops.multiply_bp(x, 2.0, 1)[1] == 111
+assert t.linalg.eigvalsh(t.eye(200)).sum() == 200 and t.call("nd4j.divide", t.asarray(7), t.asarray(2)) == 3
 print("The founding ops are right.")'
 }
 
@@ -98,7 +98,11 @@ case $way in
     ;;
   subdirectory) with_cmake -DTANDEM_SOURCE="$root" "${@:3}" ;;
   fetch) with_cmake -DTANDEM_SOURCE="file://$root" -DFETCH=ON "${@:3}" ;;
-  wheel) with_pip --no-index --find-links "$build/../packages" tandem ;;
+  wheel)
+    with_pip --no-index --find-links "$build/../packages" tandem-nd
+    # Every manylinux system has zlib.
+    needs_only_runtimes venv/lib/*/site-packages/tandem/_core.*.so z
+    ;;
   git) with_pip "git+file://$root@main" "${@:3}" ;;
   *) exit 2 ;;
 esac
