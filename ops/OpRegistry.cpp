@@ -96,12 +96,19 @@ class [[gnu::visibility("hidden")]] OpRegistry::Table {
   OpsByName userOps_;
 };
 
-const DeclarableOp& OpRegistry::get(std::string_view name) {
+namespace {
+
+void loadDialectFor(std::string_view name) {
   static std::atomic<bool> hasDialect = false;
-  if (name.starts_with(internal::kDialectPrefix) && !hasDialect) {
-    loadPlugin(internal::libraryFolder() / "libtandem_nd4j.so");
-    hasDialect = true;
-  }
+  if (!name.starts_with(internal::kDialectPrefix) || hasDialect) return;
+  OpRegistry::loadPlugin(internal::libraryFolder() / "libtandem_nd4j.so");
+  hasDialect = true;
+}
+
+}  // namespace
+
+const DeclarableOp& OpRegistry::get(std::string_view name) {
+  loadDialectFor(name);
   return Table::instance().get(name);
 }
 
@@ -110,8 +117,8 @@ std::vector<const DeclarableOp*> OpRegistry::list() { return Table::instance().l
 const DeclarableOp& OpRegistry::add(OpDeclaration declaration) {
   const std::string name = declaration.name;
   // The dialect keeps its names, so it is loaded before another op takes one with its prefix.
-  const auto isOfDialect = [](std::string_view given) { return given.starts_with(internal::kDialectPrefix); };
-  if (isOfDialect(name) || std::ranges::any_of(declaration.aliases, isOfDialect)) get("nd4j.identity");
+  loadDialectFor(name);
+  std::ranges::for_each(declaration.aliases, loadDialectFor);
   addAll({std::move(declaration)});
   return get(name);
 }

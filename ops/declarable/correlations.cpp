@@ -76,10 +76,7 @@ void convolveBackward(const Context& call, Backward& grads) {
   const auto [whole, count, first] = Part<Arguments>(call);
   const std::string method(call.args<Arguments>().method);
   const NDArray& v = call.input(1);
-  std::vector<int64_t> widths(size_t{2} * call.output(0).rankOf());
-  widths.end()[-2] = first;
-  widths.back() = whole - count - first;
-  const NDArray g = ops::pad(grads.dOut(0), widths);
+  const NDArray g = paddedLines(grads.dOut(0), first, whole - count - first);
   constexpr bool kCorrelates = Part<Arguments>::kCorrelates;
   if (grads.needs(0))
     grads.give(0, kCorrelates ? ops::convolve(g, v, "valid", method) : ops::correlate(g, v, "valid", method));

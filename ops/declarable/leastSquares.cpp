@@ -223,9 +223,8 @@ void matrixRank(const Context& call) {
   const NDArray s = Svd(ScaledMatrices(a).values, Svd::NONE).s;
   throwWhere(ops::any(ops::isnan(s), {-1}), "has a NaN or an infinity");
   // The default is the larger of two errors: that of an SVD in float64, and that of rounding the matrix itself.
-  const auto longer = static_cast<double>(std::max(a.sizeAt(-2), a.sizeAt(-1)));
-  const double rounding = partTypeOf(a.dataType()) == FLOAT64 ? 0 : 0x1p-23 * static_cast<double>(shorterSide(a));
-  const NDArray rtol = rtolOf(call).value_or(std::max(0x1p-52 * longer, rounding));
+  const int64_t longer = std::max(a.sizeAt(-2), a.sizeAt(-1));
+  const NDArray rtol = rtolOf(call).value_or(roundingShareOf(a.dataType(), shorterSide(a), longer));
   ops::count_nonzero(ops::greater(s, greatestOf(s) * rtol), {-1}, false, call.output(0));
 }
 

@@ -9,6 +9,7 @@
 #include "ops/gradients/arrays.h"
 #include "ops/launchers/fourier.h"
 #include "ops/launchers/matrices.h"
+#include "ops/launchers/signals.h"
 #include "ops/launchers/valueChecks.h"
 
 namespace tandem::internal {
@@ -87,9 +88,10 @@ NDArray stft(const Context& call) {
   const Framing framing(call);
   NDArray x = call.input(0);
   if (const std::string_view mode = framing.args.padMode; framing.margin > 0) {
-    std::vector<int64_t> widths(size_t{2} * x.rankOf());
-    widths.end()[-2] = widths.back() = framing.margin;
-    x = ops::pad(x, widths, mode == "replicate" ? "edge" : mode == "circular" ? "wrap" : std::string(mode));
+    x = paddedLines(x, framing.margin, framing.margin,
+                    mode == "replicate"  ? "edge"
+                    : mode == "circular" ? "wrap"
+                                         : std::string(mode));
   }
   const NDArray frames =
       ops::sliding_window_view(x, framing.size).slice({Index::ellipsis(), Slice{.step = framing.hop}, Slice{}});

@@ -83,9 +83,10 @@ NDArray transformTrailing(FourierKind kind, List<int64_t> axes, const Shape& len
     imagPartOf(from.slice({Index::ellipsis(), Slice{.step = lengths[0] % 2 == 0 ? lengths[0] / 2 : lengths[0]}}))
         .assign(0);
   const DataType type = kind == TO_REAL ? partTypeOf(x.dataType()) : complexTypeOf(x.dataType());
-  Shape extents = part.outputShape(x.shape());
-  const bool isDirect = out.dataType() == type && out.shape() == extents && out.permute(order).isContiguous();
-  for (int axis = 0; const int64_t source : order) extents[axis++] = part.outputShape(x.shape())[source];
+  const Shape unmoved = part.outputShape(x.shape());
+  const bool isDirect = out.dataType() == type && out.shape() == unmoved && out.permute(order).isContiguous();
+  Shape extents = unmoved;
+  for (int axis = 0; const int64_t source : order) extents[axis++] = unmoved[source];
   const NDArray to = isDirect ? out.permute(order) : NDArrayFactory::empty(extents, type);
   const int64_t batch = gridAround(extents, x.rankOf() - static_cast<int>(axes.size())).i;
   launch({&to, kind == TO_REAL ? &from : nullptr}, {&from}, [&](const Launch& kernels) {

@@ -20,10 +20,7 @@ NDArray stretchOf(const NDArray& x, int64_t start, int64_t count) {
   const int64_t end = std::min(start + count, x.sizeAt(-1));
   NDArray inside = narrowed(x, x.rankOf() - 1, first, end - first);
   if (end - first == count) return inside;
-  std::vector<int64_t> widths(size_t{2} * x.rankOf());
-  widths.end()[-2] = first - start;
-  widths.back() = start + count - end;
-  return ops::pad(inside, widths);
+  return paddedLines(inside, first - start, start + count - end);
 }
 
 // A long signal is cut into overlapping blocks that fit the cache, and each gives this many values less the taps.
@@ -34,6 +31,13 @@ int64_t blockLengthFor(int64_t taps, int64_t count) {
 }
 
 }  // namespace
+
+NDArray paddedLines(const NDArray& x, int64_t before, int64_t after, const std::string& mode) {
+  std::vector<int64_t> widths(size_t{2} * x.rankOf());
+  widths.end()[-2] = before;
+  widths.back() = after;
+  return ops::pad(x, widths, mode);
+}
 
 NDArray convolvedDirectly(const NDArray& x, const NDArray& taps, int64_t first, int64_t count) {
   if (isComplex(x.dataType())) {

@@ -5,6 +5,9 @@
 
 namespace tandem::internal {
 
+/// Returns x with margins before and after its last axis. The mode is one of pad's.
+NDArray paddedLines(const NDArray& x, int64_t before, int64_t after, const std::string& mode = "constant");
+
 /// Each returns `count` values from position `first` on. x and taps have one dtype, and x is not the shorter.
 NDArray convolvedDirectly(const NDArray& x, const NDArray& taps, int64_t first, int64_t count);
 NDArray convolvedByTransforms(const NDArray& x, const NDArray& taps, int64_t first, int64_t count);
