@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "ops/compiler/TraceCache.h"
@@ -52,6 +53,27 @@ bool isAsItWas(nb::handle binding) {
          now.equal(nb::handle(before));
 }
 
+// Whether any object that equals this part of a form behaves as it does. 1 and 1.0 do not, nor two that hold those.
+bool equalsOnlyItsLike(nb::handle part) {
+  PyObject* object = part.ptr();
+  const auto comparisonOf = [](PyTypeObject* type) { return PyType_GetSlot(type, Py_tp_richcompare); };
+  if (PyTuple_CheckExact(object)) {
+    const auto keys = nb::borrow<nb::tuple>(part);
+    return std::all_of(keys.begin(), keys.end(), [](nb::handle key) { return PyUnicode_CheckExact(key.ptr()); });
+  }
+  return PyLong_CheckExact(object) || PyBool_Check(object) || PyUnicode_CheckExact(object) || part.is_none() ||
+         comparisonOf(Py_TYPE(object)) == comparisonOf(&PyBaseObject_Type);
+}
+
+nb::object signatureOf(const nb::tuple& form) {
+  nb::list others;
+  for (const nb::handle part : form) {
+    if (!equalsOnlyItsLike(part)) others.append(part);
+  }
+  if (others.size() == 0) return form;
+  return nb::make_tuple(form, inPython("tandem._compile", "fingerprint")(nb::tuple(others)));
+}
+
 nb::object numberOf(const NDArray& scalar) {
   if (isFloat(scalar.dataType())) return nb::float_(scalar.e<double>());
   return scalar.dataType() == DataType::UINT64 ? nb::int_(scalar.e<uint64_t>()) : nb::int_(scalar.e<int64_t>());
@@ -73,14 +95,15 @@ class PythonCall final : public internal::TraceCache::Caller {
 
  private:
   int64_t numberIn(nb::dict forms) {
-    if (PyObject* known = PyDict_GetItemWithError(forms.ptr(), form_.ptr())) return PyLong_AsLongLong(known);
+    const nb::object signature = signatureOf(form_);
+    if (PyObject* known = PyDict_GetItemWithError(forms.ptr(), signature.ptr())) return PyLong_AsLongLong(known);
     if (PyErr_Occurred() != nullptr) {
       nb::python_error cause;
       nb::raise_from(cause, PyExc_TypeError,
                      "compile: an argument must be an array, a number, a list, tuple or dict, or else hashable");
     }
     if (forms.size() >= kMostForms) forms.clear();
-    forms[form_] = ++cache_.latest;
+    forms[signature] = ++cache_.latest;
     return cache_.latest;
   }
 

@@ -93,8 +93,7 @@ void FlatTree::add(nb::handle tree) {
     add(inPython("tandem", "asarray")(tree));
   } else {
     form_.append(nb::ellipsis());
-    // Complex numbers that differ in the sign of a zero are equal, but lie on different sides of a branch cut.
-    form_.append(PyComplex_CheckExact(object) ? nb::object(nb::repr(tree)) : nb::borrow(tree.type()));
+    form_.append(tree.type());
     form_.append(tree);
   }
 }

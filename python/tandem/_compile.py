@@ -50,6 +50,24 @@ class _Tracing:
         return form_of_results, self._bindings, self._log.derive if self._log.steps else None
 
 
+def fingerprint(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """What tells equal arguments apart, such as two dataclasses that hold 1 and 1.0, or 0.0 and -0.0."""
+    kind = type(value)
+    if isinstance(value, int | float | complex | str | bytes | range):
+        return kind, repr(value)
+    if id(value) in within or kind.__eq__ is object.__eq__ or isinstance(value, Array):
+        return id(value)
+    if isinstance(value, types.MethodType | types.BuiltinMethodType):
+        return id(value.__self__)
+    if isinstance(value, tuple | list | frozenset | set | dict):
+        parts = [*value, *value.values()] if isinstance(value, dict) else list(value)
+    elif (state := object.__getstate__(value)) is not None:
+        parts = [state]
+    else:
+        return id(value) if kind.__hash__ is None else (kind, repr(value))
+    return kind, *(fingerprint(part, (*within, id(value))) for part in parts)
+
+
 def _nodes_of(tree: Any) -> Iterator[Any]:
     yield tree
     if issubclass(type(tree), list | tuple | dict):

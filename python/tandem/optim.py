@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -62,7 +63,9 @@ class Optimizer:
         own = [array for name, param in self.params.items() for array in (param, *self._states[name].values())]
         arrays = [grads[name] for name in self.params] + own
         if _core.is_tracing():
-            _core.at_each_call(self._step, arrays, len(self.params))
+            # The collector cannot see what a trace holds, and an optimiser may hold its compiled method.
+            proxy = weakref.proxy(self)
+            _core.at_each_call(lambda given: proxy._step(given), arrays, len(self.params))
         else:
             self._step(arrays)
 

@@ -6,6 +6,7 @@ import itertools
 import math
 import operator
 import os
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,9 @@ from ._manipulation import broadcast_shapes
 from ._types import ArrayLike, Axes, DTypeLike, as_tuple, normal_axes
 
 Size = Axes | None
+
+# Up to this many, drawing without replacement visits them all.
+_FEW_PLACES = 1 << 20
 
 
 def _shape(size: Size, *parameters: ArrayLike) -> tuple[int, ...]:
@@ -231,9 +235,19 @@ class Generator:
             return self._draw(ops.random_integers, 0, length if count else max(length, 1), size=shape)
         if count > (available := length if p is None else int(ops.count_nonzero(p))):
             raise ValueError(f"{count} of {available} cannot be drawn without replacement")
+        if p is None and length > max(_FEW_PLACES, 16 * count):
+            return ops.reshape(self._distinct(length, count), shape)
         # Each place waits for an exponential time at its own rate, and the first to come are drawn.
         times = self._unit(length) if p is None else self.exponential(1.0, length) / p
         return ops.reshape(ops.top_k(times, count, largest=False)[1], shape)
+
+    def _distinct(self, length: int, count: int) -> Array:
+        """Draws that repeat an earlier one are drawn again, so the time and memory do not depend on the length."""
+        places = self._draw(ops.random_integers, 0, length, size=count)
+        while (firsts := ops.unique(places)[1]).size < count:
+            more = self._draw(ops.random_integers, 0, length, size=count - firsts.size)
+            places = ops.concat([ops.gather(places, ops.sort(firsts)), more])
+        return places
 
 
 def _next_draw_of(generator: Generator | None) -> tuple[int, int]:
@@ -242,7 +256,11 @@ def _next_draw_of(generator: Generator | None) -> tuple[int, int]:
     def advance() -> tuple[int, int]:
         return generator._advance() if generator is not None else (int.from_bytes(os.urandom(8), signed=True), 0)
 
-    return _core.draw_at_each_call(advance) if _core.is_tracing() else advance()
+    if not _core.is_tracing():
+        return advance()
+    # The collector cannot see what a trace holds, and a generator may hold its compiled method.
+    generator = None if generator is None else weakref.proxy(generator)
+    return _core.draw_at_each_call(advance)
 
 
 def default_rng(seed: int | Generator | None = None, *, device: str | None = None) -> Generator:

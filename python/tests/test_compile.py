@@ -2,11 +2,14 @@
 
 import argparse
 import collections
+import dataclasses
+import gc
 import itertools
 import pickle
 import random
 import re
 import types
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -22,7 +25,7 @@ def wavy(*shape, phase=0.0, dtype=t.float32):
 
 def bits(tree):
     if isinstance(tree, t.Array):
-        return tree.dtype, tree.shape, np.asarray(tree.astype(t.float64)).tobytes()
+        return tree.dtype, tree.shape, np.asarray(tree.astype(t.complex128)).tobytes()
     if isinstance(tree, dict):
         return {key: bits(part) for key, part in tree.items()}
     return (type(tree), [bits(part) for part in tree]) if isinstance(tree, list | tuple) else (type(tree), tree)
@@ -300,3 +303,53 @@ def test_it_is_an_ordinary_decorator():
     assert [model(t.ones(2), scale=3).tolist() for model in models * 2] == [[4, 4], [3, 3]] * 2
     assert (doubled.__name__, doubled.__doc__) == ("doubled", "Twice x.")
     assert pickle.loads(pickle.dumps(doubled)) is doubled
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    factor: object
+    hidden: object = dataclasses.field(default=0, compare=False)
+
+
+def test_equal_arguments_that_behave_differently_have_traces_of_their_own():
+    def scaled(x, settings):
+        return x * settings.factor + settings.hidden, x * settings.factor
+
+    def by_key(x, table):
+        return x * next(iter(table))
+
+    x = t.arange(3)
+    factors = [1, 1.0, True, 0.0, -0.0, 1 + 0j, 1]
+    for function, arguments in (
+        (scaled, [*map(Settings, factors), Settings(1, 5), Settings(1, x), Settings(1, x + 1)]),
+        (by_key, [{factor: None} for factor in factors]),
+        (by_key, [frozenset([factor]) for factor in factors]),
+    ):
+        compiled = t.compile(function)
+        for argument in arguments * 2:
+            assert bits(compiled(x, argument)) == bits(function(x, argument)), argument
+    compiled = t.compile(scaled)
+    for _ in range(3):
+        compiled(x, Settings(2.5))
+    assert compiled.explain().startswith("3 calls: 1 traced")
+
+
+def test_an_optimiser_or_a_generator_that_holds_its_compiled_method_is_collected():
+    class Trainer(t.optim.SGD):
+        def act(self):
+            self.step({"w": t.ones(2)})
+
+    class Dice(t.random.Generator):
+        def act(self):
+            return self.normal(size=2)
+
+    for make in (lambda: Trainer({"w": t.zeros(2)}), lambda: Dice(1)):
+        owner = make()
+        owner.fast = t.compile(owner.act)
+        for _ in range(3):
+            owner.fast()
+        assert owner.fast.explain().startswith("3 calls: 1 traced")
+        alive = weakref.ref(owner)
+        del owner
+        gc.collect()
+        assert alive() is None
