@@ -1,5 +1,6 @@
 // The exponential of a matrix, by scaling and squaring around a Taylor polynomial, in double precision.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/creation.h>
 #include <tandem/ops/elementwise.h>
 #include <tandem/ops/gradients.h>
 #include <tandem/ops/joining.h>
@@ -22,22 +23,57 @@ constexpr double kReach = 1.4;
 
 NDArray normsOf(const NDArray& a) { return ops::reduce_max(ops::reduce_norm1(a, {-2}, true), {-1}, true); }
 
-// Paterson and Stockmeyer's scheme: Horner's rule in the fifth power, with polynomials for coefficients.
+// The polynomial without its constant term, by Paterson and Stockmeyer's scheme: Horner's rule in the fifth power, with
+// polynomials for coefficients.
 NDArray taylorPolynomial(const std::array<NDArray, kBlock + 1>& powers) {
   std::array<double, kDegree + 1> coefficients{1};
   for (int k = 1; k <= kDegree; ++k) coefficients[k] = coefficients[k - 1] / k;
   NDArray sum = powers[kBlock] * coefficients[kDegree];
-  for (int k = kDegree - 1; k >= 0; --k) {
+  for (int k = kDegree - 1; k > 0; --k) {
     sum += powers[k % kBlock] * coefficients[k];
-    if (k > 0 && k % kBlock == 0) sum = matmul(sum, powers[kBlock]);
+    if (k % kBlock == 0) sum = matmul(sum, powers[kBlock]);
   }
   return sum;
 }
 
-void matrixExp(const Context& call) {
-  const NDArray given = asType(call.input(0), doubleTypeOf(call.promotedType()));
-  const NDArray isFinite = ops::all(ops::isfinite(given), {-2, -1}, true);
-  const NDArray a = ops::select(isFinite, given, 0);
+// Squares the identity plus `rest`. Beside a large element, a small one is halved until adding 1 would lose it. So each
+// 1 is kept apart for as long as its element of the diagonal is near it.
+NDArray squared(NDArray rest, const NDArray& times) {
+  const NDArray identity = identityLike(rest);
+  NDArray ones = ops::ones_as(asColumn(diagonalOf(rest)), DataType::FLOAT64);
+  for (int done = 0, most = ops::reduce_max(times).e<int>(); done < most; ++done) {
+    const NDArray joins = ones * (times > done) * (ops::abs(asColumn(diagonalOf(rest))) > 0.5);
+    ones -= joins;
+    diagonalOf(rest) += joins.reshape(diagonalOf(rest).shape());
+    const NDArray weights = ones + transposed(ones);
+    rest = ops::select(times > done, matmul(rest, rest) + ops::select(weights > 0, rest, 0) * weights, rest);
+  }
+  return rest + identity * ones;
+}
+
+// Multiplies element [i, j] by 2^(exponents[j] - exponents[i]), in steps that are finite.
+NDArray rescaled(const NDArray& a, const NDArray& exponents) {
+  const NDArray gaps = ops::clip(transposed(exponents) - exponents, -3000, 3000);
+  const NDArray third = ops::rint(gaps / 3);
+  return a * ops::exp2(third) * ops::exp2(third) * ops::exp2(gaps - 2 * third);
+}
+
+// Returns the exponents that make each row of a huge matrix as large as its column (Osborne's balancing, for all rows
+// at once), or nothing if none is huge. Halving it as it is would take its small elements out of range.
+std::optional<NDArray> balancingOf(const NDArray& a) {
+  const NDArray isHuge = normsOf(a) > 0x1p100;
+  if (!ops::any(isHuge)) return {};
+  const NDArray sizes = ops::select(identityLike(a) != 0, -math::kInfinity, ops::log2(ops::abs(a)));
+  const NDArray exponents = ops::zeros_as(asColumn(diagonalOf(sizes)));
+  for (int step = 0; step < 64; ++step) {
+    const NDArray now = sizes + transposed(exponents) - exponents;
+    const NDArray gaps = ops::reduce_max(now, {-1}, true) - transposed(ops::reduce_max(now, {-2}, true));
+    exponents += ops::select(isHuge && ops::isfinite(gaps), gaps / 4, 0);
+  }
+  return ops::rint(exponents);
+}
+
+NDArray exponentialOf(const NDArray& a) {
   // The small factor keeps the norm finite.
   const NDArray halvings = ops::maximum(ops::ceil(ops::log2(normsOf(a * 0x1p-32) / kReach)) + 32, 0);
   std::array<NDArray, kBlock + 1> powers{identityLike(a), a * ops::exp2(-halvings)};
@@ -46,10 +82,15 @@ void matrixExp(const Context& call) {
   const NDArray growth = ops::maximum(ops::pow(normsOf(powers[4]), 0.25), ops::pow(normsOf(powers[5]), 0.2));
   const NDArray saved = ops::clip(ops::floor(ops::log2(kReach / growth)), 0, ops::minimum(halvings, 100));
   for (int k = 1; k <= kBlock; ++k) powers[k] *= ops::exp2(saved * k);
-  NDArray result = taylorPolynomial(powers);
-  const NDArray squarings = halvings - saved;
-  for (int done = 0, most = ops::reduce_max(squarings).e<int>(); done < most; ++done)
-    result = ops::select(squarings > done, matmul(result, result), result);
+  return squared(taylorPolynomial(powers), halvings - saved);
+}
+
+void matrixExp(const Context& call) {
+  const NDArray given = asType(call.input(0), doubleTypeOf(call.promotedType()));
+  const NDArray isFinite = ops::all(ops::isfinite(given), {-2, -1}, true);
+  const NDArray a = ops::select(isFinite, given, 0);
+  const std::optional<NDArray> exponents = balancingOf(a);
+  const NDArray result = exponents ? rescaled(exponentialOf(rescaled(a, *exponents)), -*exponents) : exponentialOf(a);
   call.output(0).assign(result * ops::select(isFinite, 1.0, math::kNaN));
 }
 

@@ -40,7 +40,10 @@ NDArray powerNorm(const NDArray& x, const Shape& axes, bool keepDims, double ord
   const NDArray extreme =
       ord > 0 || x.isEmpty() ? greatestOrZero(values, axes, true) : ops::reduce_min(values, axes, true);
   const NDArray scale = ops::stop_gradient(ops::select(ops::logical_and(ops::isfinite(extreme), extreme), extreme, 1));
-  const NDArray norms = powFlatAtEnds(ops::reduce_sum(powFlatAtEnds(values / scale, ord), axes, keepDims), 1 / ord);
+  // A root gives the smallest elements the largest gradients, so dividing must not make them 0.
+  const NDArray terms =
+      ord > 0 && ord < 1 ? powFlatAtEnds(values, ord) / ops::pow(scale, ord) : powFlatAtEnds(values / scale, ord);
+  const NDArray norms = powFlatAtEnds(ops::reduce_sum(terms, axes, keepDims), 1 / ord);
   return asType(norms * scale.reshape(norms.shape()), x.dataType());
 }
 

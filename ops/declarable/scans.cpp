@@ -1,6 +1,10 @@
 // Running sums, products and extremes, and differences.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/elementwise.h>
+#include <tandem/ops/gradients.h>
 #include <tandem/ops/joining.h>
+#include <tandem/ops/logic.h>
+#include <tandem/ops/reductions.h>
 #include <tandem/ops/scans.h>
 #include <tandem/ops/specialForms.h>
 
@@ -62,6 +66,18 @@ NDArray shifted(const NDArray& x, int64_t count) {
       {narrowed(x, last, count, x.sizeAt(-1) - count), zeros(withExtent(x.shape(), last, count), x.dataType())}, last);
 }
 
+// Where s has left float64's range, the results that x[i] is a factor of may still be inside it. Then dx[i] is their
+// weighted sum over x[i].
+NDArray mendedByDividing(const NDArray& dx, const NDArray& sums, const NDArray& x, const NDArray& weights) {
+  const NDArray size = ops::abs(ops::stop_gradient(sums));
+  const NDArray products = ops::cumprod(x, -1);
+  const NDArray quotients = ops::cumsum(weights * products, -1, false, true) / ops::select(x != 0, x, 1);
+  const NDArray isLost = !(size > 0x1p-900 && ops::isfinite(size));
+  // Its derivative would miss the terms that are 0.
+  const NDArray isRegular = ops::all(ops::isfinite(products) && products != 0, {-1}, true);
+  return ops::select(isLost && isRegular && ops::isfinite(quotients), quotients, dx);
+}
+
 // dx[i] is the product before i, times s[i] = dOut[i] + x[i + 1] s[i + 1]. That recurrence is solved by doubling, which
 // does not divide, so zeros are no special case.
 void cumprodBackward(const Context& call, Backward& grads) {
@@ -75,13 +91,14 @@ void cumprodBackward(const Context& call, Backward& grads) {
     return inScanOrder(asType(axis ? a.permute(order) : a.reshape({-1}), doubleTypeOf(a.dataType())));
   };
   const NDArray x = asRows(input);
-  NDArray sums = args.exclusive ? shifted(asRows(grads.dOut(0)), 1) : asRows(grads.dOut(0));
+  const NDArray weights = args.exclusive ? shifted(asRows(grads.dOut(0)), 1) : asRows(grads.dOut(0));
+  NDArray sums = weights;
   NDArray factors = shifted(x, 1);
   for (int64_t distance = 1; distance < x.sizeAt(-1); distance *= 2) {
     sums = sums + factors * shifted(sums, distance);
     factors = factors * shifted(factors, distance);
   }
-  const NDArray dx = inScanOrder(ops::cumprod(x, -1, true) * sums);
+  const NDArray dx = inScanOrder(mendedByDividing(ops::cumprod(x, -1, true) * sums, sums, x, weights));
   grads.give(0, axis ? dx.permute(inverseOrder(order)) : dx.reshape(input.shape()));
 }
 
