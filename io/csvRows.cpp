@@ -10,6 +10,9 @@
 namespace tandem::internal {
 namespace {
 
+// Each cell of a row takes 32 bytes, even if it is empty.
+constexpr size_t kMostCells = 1 << 22;
+
 class Parser {
  public:
   Parser(char separator, bool isLenient) {
@@ -41,6 +44,10 @@ class Parser {
   // An exception must not pass through C.
   static void addCell(void* text, size_t size, void* self) noexcept {
     auto& parser = *static_cast<Parser*>(self);
+    if (parser.row.cells.size() == kMostCells) {
+      parser.isTooWide_ = true;
+      return;
+    }
     try {
       parser.row.cells.emplace_back(std::string_view(static_cast<const char*>(text), size));
     } catch (const std::bad_alloc&) {
@@ -51,12 +58,14 @@ class Parser {
 
   bool check(bool succeeded) {
     if (isOutOfMemory_ || (!succeeded && csv_error(&state_) != CSV_EPARSE)) throw std::bad_alloc();
+    if (isTooWide_) fail(Status::FILE_ERROR, "line ", row.line, ": it has more cells than the limit of ", kMostCells);
     if (!succeeded) fail(Status::FILE_ERROR, "line ", row.line, ": a quote is misplaced, or never closed");
     return isWhole_;
   }
 
   csv_parser state_{};
   bool isWhole_ = false;
+  bool isTooWide_ = false;
   bool isOutOfMemory_ = false;
 };
 

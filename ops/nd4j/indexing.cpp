@@ -155,8 +155,9 @@ NDArray stitch(const Call& c) {
                        .reshape(joined({{c[at].lengthOf()}, row})));
   }
   const NDArray all = ops::concat(indices), data = ops::concat(rows);
-  const int64_t length =
-      all.isEmpty() ? 0 : inRange("the greatest index", all.max().e<int64_t>(), 0, INT64_MAX - 1) + 1;
+  // The rows that no index names are zeros. One wrong index must not ask for gigabytes of them.
+  const int64_t limit = all.lengthOf() + (1 << 24);
+  const int64_t length = all.isEmpty() ? 0 : inRange("the greatest index", all.max().e<int64_t>(), 0, limit) + 1;
   return ops::scatter_upd(NDArrayFactory::zeros(joined({{length}, row}), data.dataType()), all, data);
 }
 

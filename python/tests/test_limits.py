@@ -141,3 +141,34 @@ def test_many_tensors_in_little_memory_are_a_result_or_a_memory_error(megabytes)
             except MemoryError:
                 pass
     """)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("xp.call('nd4j.dynamic_stitch', xp.asarray([0, 2**31]), xp.ones(2))", "the greatest index"),
+        ("xp.fft.fft(xp.ones(2), 2**31)", "2^30"),
+        ("xp.io.load_csv(b',' * 30_000_000)", "limit of 4194304"),
+    ],
+)
+def test_a_size_past_its_limit_is_refused_in_little_memory(line, words):
+    run(f"""
+        leave(400)
+        try:
+            {line}
+        except (ValueError, OSError) as error:
+            assert {words!r} in str(error), error
+        else:
+            raise AssertionError
+    """)
+
+
+def test_a_few_draws_without_replacement_need_no_memory_for_the_others():
+    run("""
+        leave(400)
+        assert xp.random.default_rng(0).choice(2**40, (2, 3), replace=False).max() > 2**30
+        # Among so many draws, hundreds would repeat.
+        draws = xp.random.default_rng(0).choice(2**21, 2**16, replace=False)
+        assert xp.unique(draws).size == 2**16
+        assert abs(draws[:1000].mean() / 2**21 - 0.5) < 0.05 and abs(draws[-1000:].mean() / 2**21 - 0.5) < 0.05
+    """)
