@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "array/RecentlyUsed.h"
 #include "array/fail.h"
 #include "blas/cuda/cudnn.h"
 #include "blas/cuda/libraries.h"
@@ -160,34 +161,21 @@ class Planner {
   }
 
  private:
-  struct Entry {
-    std::optional<Plan> plan;
-    uint64_t lastUse;
-  };
-
   const std::optional<Plan>& find(const Operation& operation) {
-    constexpr size_t kMaxPlans = 1024;
     std::vector<int64_t> key = operation.settings;
     for (const Tensor& tensor : operation.tensors) {
       key.insert(key.end(), {static_cast<int64_t>(tensor.type), alignmentOf(tensor), std::ssize(tensor.extents)});
       key.insert(key.end(), tensor.extents.begin(), tensor.extents.end());
       key.insert(key.end(), tensor.strides.begin(), tensor.strides.end());
     }
-    auto found = plans_.find(key);
-    if (found == plans_.end()) {
-      if (plans_.size() == kMaxPlans)
-        plans_.erase(std::ranges::min_element(plans_, {}, [](const auto& entry) { return entry.second.lastUse; }));
-      found = plans_.emplace(std::move(key), Entry{planFor(handle_, operation), 0}).first;
-    }
-    found->second.lastUse = ++uses_;
-    return found->second.plan;
+    const std::optional<Plan>* found = plans_.find(key);
+    return found != nullptr ? *found : plans_.add(key, planFor(handle_, operation));
   }
 
   std::mutex mutex_;
   void* handle_ = nullptr;
   bool isUnusable_ = false;
-  std::map<std::vector<int64_t>, Entry> plans_;
-  uint64_t uses_ = 0;
+  RecentlyUsed<std::vector<int64_t>, std::optional<Plan>> plans_{1024};
 };
 
 }  // namespace

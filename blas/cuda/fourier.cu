@@ -1,8 +1,8 @@
 // Fourier transforms by cuFFT, with a cache of its plans.
-#include <algorithm>
-#include <memory>
+#include <mutex>
 #include <vector>
 
+#include "array/RecentlyUsed.h"
 #include "array/fail.h"
 #include "blas/cuda/libraries.h"
 #include "ops/helpers/params/fourier.h"
@@ -56,16 +56,9 @@ class Plan {
 
 // The caller holds the lock.
 const Plan& planFor(const PlanKey& key) {
-  constexpr size_t kMostPlans = 64;
-  // The latest is last.
-  static auto& plans = *new std::vector<std::unique_ptr<Plan>>;
-  if (const auto found = std::ranges::find(plans, key, &Plan::key); found != plans.end()) {
-    std::rotate(found, found + 1, plans.end());
-  } else {
-    if (plans.size() == kMostPlans) plans.erase(plans.begin());
-    plans.push_back(std::make_unique<Plan>(key));
-  }
-  return *plans.back();
+  static auto& plans = *new RecentlyUsed<PlanKey, Plan>(64);
+  const Plan* found = plans.find(key);
+  return found != nullptr ? *found : plans.add(key, key);
 }
 
 cufftType typeOf(const DenseFourierParams& params) {

@@ -46,17 +46,22 @@ TND_INLINE V squaresPlus(V x, V y, V c) {
   return accurateSum(sum, exactSum(first.low, second.low)).high;
 }
 
+// The logarithm of e to base 2 or 10, or for any other kBase 1.
+template <int kBase>
+inline constexpr double kLogOfE = kBase == 2    ? fitted::kLog2E
+                                  : kBase == 10 ? fitted::kLog10E
+                                                : 1;
+
 // The logarithm of z's absolute value, where `excess` is the square of that, less 1. It is used near the unit circle.
 template <int kBase, class V>
 TND_INLINE V logOfSize(Complex<V> z, V excess) {
-  constexpr double kOfE = kBase == 2 ? 1.4426950408889634 : kBase == 10 ? 0.4342944819032518 : 1;
   constexpr double kOfTwo = kBase == 2 ? 1 : kBase == 10 ? 0.3010299956639812 : fitted::kLn2;
   const V largest = largerPartOf(z);
   const V shift = select(largest > constant<V>(0x1p1000), V(2), select(largest < constant<V>(0x1p-1000), V(-60), V(0)));
   const V size = hypot(z.re * powerOfTwo(-shift), z.im * powerOfTwo(-shift));
   const auto isNear = size > V(0.5) && size < V(2);
   const V far = mulAdd(shift, V(kOfTwo), kBase == 2 ? log2(size) : kBase == 10 ? log10(size) : log(size));
-  return any(isNear) ? select(isNear, log1p(select(isNear, excess, V(0))) * V(0.5 * kOfE), far) : far;
+  return any(isNear) ? select(isNear, log1p(select(isNear, excess, V(0))) * V(0.5 * kLogOfE<kBase>), far) : far;
 }
 
 // With `isSine`, sinh(x) cos(y) + i cosh(x) sin(y); and otherwise the same with sinh and cosh exchanged.
@@ -106,10 +111,7 @@ TND_OUT_OF_LINE Complex<V> expm1(Complex<V> z) {
 template <int kBase, class V>
 TND_OUT_OF_LINE Complex<V> logarithm(Complex<V> z) {
   const V angle = steps::angleOf(z.re, z.im);
-  return {steps::logOfSize<kBase>(z, steps::squaresPlus(z.re, z.im, V(-1))),
-          angle * V(kBase == 2    ? 1.4426950408889634
-                    : kBase == 10 ? 0.4342944819032518
-                                  : 1)};
+  return {steps::logOfSize<kBase>(z, steps::squaresPlus(z.re, z.im, V(-1))), angle * V(steps::kLogOfE<kBase>)};
 }
 
 template <class V>

@@ -192,10 +192,9 @@ def linspace(
         return ops.lin_space(
             cast(float, start), cast(float, stop), num, dtype or DType.float64, endpoint, device=device
         )
-    start, stop = complex(start), complex(stop)
-    ends = (start.real, stop.real), (start.imag, stop.imag)
-    real, imag = (ops.lin_space(*pair, num, DType.float64, endpoint, device=device) for pair in ends)
-    return asarray(ops.complex(real, imag), dtype)
+    ends, dtype = (complex(start), complex(stop)), dtype or DType.complex128
+    result: Array = call("tandem.lin_space", *ends, num=num, dtype=dtype, endpoint=endpoint, device=device)
+    return result
 
 
 def logspace(

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <numbers>
 
+#include "array/RecentlyUsed.h"
 #include "array/lockAcrossForks.h"
 #include "ops/helpers/LoopPlan.h"
 #include "ops/helpers/params/fourier.h"
@@ -139,8 +140,7 @@ struct Cache {
   Cache() { lockAcrossForks<Cache>(mutex); }
 
   std::mutex mutex;
-  // The latest is last.
-  std::vector<std::shared_ptr<const FourierPlan>> plans;
+  RecentlyUsed<FourierPlan::Key, std::shared_ptr<const FourierPlan>> plans{64};
 };
 
 }  // namespace
@@ -176,24 +176,18 @@ int64_t FourierPlan::bytes() const {
 }
 
 std::shared_ptr<const FourierPlan> FourierPlan::of(const Key& key) {
-  constexpr size_t kMostPlans = 64;
   constexpr int64_t kMostBytes = 256 << 20;
   static auto* const cache = new Cache;
   auto& plans = cache->plans;
   std::unique_lock lock(cache->mutex);
-  if (const auto found = std::ranges::find(plans, key, &FourierPlan::key); found != plans.end()) {
-    std::rotate(found, found + 1, plans.end());
-    return plans.back();
-  }
+  if (const auto* found = plans.find(key)) return *found;
   // Making a plan may need another, and should hold up no other thread.
   lock.unlock();
   auto plan = std::make_shared<const FourierPlan>(key);
   if (plan->bytes() > kMostBytes) return plan;
   lock.lock();
-  plans.push_back(plan);
-  int64_t total = 0;
-  for (const auto& kept : plans) total += kept->bytes();
-  for (; plans.size() > kMostPlans || total > kMostBytes; plans.erase(plans.begin())) total -= plans[0]->bytes();
+  plans.add(key, plan);
+  plans.keepWithin(kMostBytes, [](const auto& kept) { return kept->bytes(); });
   return plan;
 }
 
