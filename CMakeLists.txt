@@ -61,6 +61,10 @@ target_compile_options(tandem_options INTERFACE
 # Code that must not branch combines its conditions with & and |, and is written once for floats and integers.
 target_compile_options(tandem_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical
   -Wno-bitwise-conditional-parentheses -Wno-tautological-overlap-compare -Wno-deprecated-declarations>)
+# GCC would clear and copy a shapeInfo with string instructions, which take longer to start than memcpy does to finish.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(TANDEM_SMALL_CALL_OPTIONS -mstringop-strategy=libcall)
+endif()
 target_include_directories(tandem_options INTERFACE ${PROJECT_SOURCE_DIR} ${TANDEM_INCLUDE_DIR})
 target_include_directories(tandem_options SYSTEM INTERFACE ${TANDEM_RANDOM123_INCLUDE_DIR})
 
@@ -68,14 +72,18 @@ file(GLOB sources CONFIGURE_DEPENDS
   array/*.cpp ops/*.cpp ops/calls/*.cpp ops/compiler/*.cpp ops/dispatch/*.cpp ops/helpers/*.cpp
   ops/helpers/cpu/*.cpp ops/launchers/*.cpp ops/schema/*.cpp ops/transforms/*.cpp blas/cpu/*.cpp io/*.cpp native/*.cpp)
 # Declarations run once, and the ops that they build from other ops spend their time in those. The compiler runs once for
-# a trace, and a file's header is parsed once. So these are optimised for size, which halves them.
+# a trace, a file's header is parsed once, and these launchers start long kernels. So they are optimised for size, which
+# halves them.
 file(GLOB cold CONFIGURE_DEPENDS ops/compiler/*.cpp ops/declarable/*.cpp ops/gradients/*.cpp ops/schema/registration.cpp
   ops/transforms/Profile*.cpp native/callbackOps.cpp native/files.cpp native/opList.cpp io/checkpoint.cpp io/files.cpp
-  io/json.cpp io/NpyHeader.cpp io/safetensors.cpp io/trace.cpp)
+  io/json.cpp io/NpyHeader.cpp io/safetensors.cpp io/trace.cpp ops/Optimizer.cpp native/compile.cpp
+  ops/launchers/attention.cpp ops/launchers/channels.cpp ops/launchers/complexProducts.cpp ops/launchers/convolution.cpp
+  ops/launchers/factorizations.cpp ops/launchers/pixels.cpp ops/launchers/signals.cpp)
 list(FILTER cold EXCLUDE REGEX "/(Replay|Trace|TraceCache|Graph)[.]cpp$")
 list(REMOVE_ITEM sources ${cold})
 add_library(tandem_cold OBJECT ${cold})
-target_compile_options(tandem_cold PRIVATE $<$<CONFIG:Release>:-Os> -fno-semantic-interposition -fno-plt)
+target_compile_options(tandem_cold PRIVATE $<$<CONFIG:Release>:-Os> -fno-semantic-interposition -fno-plt
+  ${TANDEM_SMALL_CALL_OPTIONS})
 target_link_libraries(tandem_cold PRIVATE tandem_options Boost::headers nlohmann_json::nlohmann_json)
 tandem_precompile_headers(tandem_cold)
 add_library(tandem SHARED ${sources} $<TARGET_OBJECTS:tandem_cold>)
@@ -87,7 +95,7 @@ add_library(Tandem::tandem ALIAS tandem)
 set_target_properties(tandem PROPERTIES SOVERSION 1)
 target_compile_features(tandem PUBLIC cxx_std_20)
 target_include_directories(tandem PUBLIC $<BUILD_INTERFACE:${TANDEM_INCLUDE_DIR}>)
-target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt)
+target_compile_options(tandem PRIVATE -fno-semantic-interposition -fno-plt ${TANDEM_SMALL_CALL_OPTIONS})
 # Dependencies that are shipped beside the library come first. The older kind of search path also serves theirs.
 set_target_properties(tandem PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(tandem PRIVATE LINKER:-Bsymbolic-functions LINKER:--disable-new-dtags

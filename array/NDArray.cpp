@@ -28,7 +28,7 @@ std::shared_ptr<DataBuffer> noBuffer() noexcept {
 // Made at load time, so that it never shows as a change in the count of live buffers.
 [[maybe_unused]] const bool noBufferExists = noBuffer() != nullptr;
 
-// Copying this is several times as fast as the string instruction that clears a new one. `used` keeps it a copy.
+// Copying this is faster than clearing a new one. `used` keeps it a copy.
 [[gnu::used]] constinit ShapeInfo noInfo;
 
 int64_t checkedIndex(int64_t index, int64_t extent, const NDArray& array) {

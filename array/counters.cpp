@@ -4,13 +4,35 @@
 
 namespace tandem {
 
+namespace {
+
+// Threads are numbered as they first ask.
+int64_t threadNumber() {
+  static constinit std::atomic<int64_t> threads = 0;
+  static constinit thread_local int64_t number = -1;
+  if (number < 0) number = threads++;
+  return number;
+}
+
+}  // namespace
+
 constinit internal::Tally internal::tally{};
 
-int internal::threadShard() {
-  static constinit std::atomic<unsigned> threads = 0;
-  static constinit thread_local int shard = -1;
-  if (shard < 0) shard = static_cast<int>(threads++ % kShards);
-  return shard;
+int internal::threadShard() { return static_cast<int>(threadNumber() % kShards); }
+
+void internal::Tally::addBuffers(int64_t buffers, int64_t bytes) {
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const int64_t thread = threadNumber();
+  const auto add = [&](std::atomic<int64_t>& count, int64_t change) {
+    if (thread < kShards) {
+      count.store(static_cast<int64_t>(static_cast<uint64_t>(count.load(kRelaxed)) + change), kRelaxed);
+    } else {
+      count.fetch_add(change, kRelaxed);
+    }
+  };
+  Live& part = live[thread < kShards ? thread : kShards + thread % kShards];
+  add(part.buffers, buffers);
+  add(part.bytes, bytes);
 }
 
 Counters counters() {

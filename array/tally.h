@@ -28,11 +28,7 @@ struct Tally {
     std::atomic<int64_t> buffers, bytes;
   };
 
-  void addBuffers(int64_t buffers, int64_t bytes) {
-    Live& part = live[threadShard()];
-    part.buffers.fetch_add(buffers, std::memory_order_relaxed);
-    part.bytes.fetch_add(bytes, std::memory_order_relaxed);
-  }
+  void addBuffers(int64_t buffers, int64_t bytes);
 
   void addTransfer(bool isUpload, int64_t bytes) {
     ++(isUpload ? uploads : downloads);
@@ -51,7 +47,9 @@ struct Tally {
   }
 
   std::atomic<int64_t> uploads, downloads, uploadedBytes, downloadedBytes, waits, hostFallbacks, launches;
-  Live live[kShards];
+  /// The first threads each have one to themselves, which they change without a locked instruction. The others share
+  /// the second half.
+  Live live[2 * kShards];
 };
 
 extern Tally tally;

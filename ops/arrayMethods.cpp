@@ -9,9 +9,15 @@
 
 namespace tandem {
 
-NDArray NDArray::dup() const { return ops::cast(*this, dataType()); }
+NDArray NDArray::dup() const {
+  if (std::optional<NDArray> copy = internal::tryDupFew(*this, ordering())) return std::move(*copy);
+  return ops::cast(*this, dataType());
+}
 
-NDArray NDArray::dup(char order) const { return NDArrayFactory::empty(shape(), dataType(), order).assign(*this); }
+NDArray NDArray::dup(char order) const {
+  if (std::optional<NDArray> copy = internal::tryDupFew(*this, order)) return std::move(*copy);
+  return NDArrayFactory::empty(shape(), dataType(), order).assign(*this);
+}
 
 NDArray NDArray::cast(DataType type) const { return ops::cast(*this, type); }
 

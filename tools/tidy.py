@@ -18,7 +18,7 @@ from pathlib import Path
 # Clang does not know GCC's tuning options, or read its precompiled headers.
 GCC_ONLY = re.compile(
     r" (-fschedule-insns|-fsched-pressure|--param=\S+|-fsanitize=kernel-address|\"?-mtune-ctrl=\S+"
-    r"|-fpch-preprocess|-Winvalid-pch|-include \S+cmake_pch.hxx)"
+    r"|-mstringop-strategy=\S+|-fpch-preprocess|-Winvalid-pch|-include \S+cmake_pch.hxx)"
 )
 CONFIG = Path(__file__).parents[1] / ".clang-tidy"
 BATCH_FILES = 10

@@ -49,16 +49,14 @@ TND_API NDArray nanargmax(const NDArray& x, List<int64_t> axes = {}, bool keepDi
 /// over all, and works on a copy of x.
 TND_API NDArray nanargmin(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
-/// Returns the greatest element that is not NaN, or NaN if all are. It is over the axes, or without any over all, and
-/// works on a copy of x.
+/// Returns the greatest element that is not NaN, or NaN if all are. It is over the axes, or without any over all.
 TND_API NDArray nanmax(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the mean of the elements that are not NaN, or NaN if all are. It is over the axes, or without any over all,
 /// and works on a copy of x. It takes complex numbers.
 TND_API NDArray nanmean(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
-/// Returns the least element that is not NaN, or NaN if all are. It is over the axes, or without any over all, and
-/// works on a copy of x.
+/// Returns the least element that is not NaN, or NaN if all are. It is over the axes, or without any over all.
 TND_API NDArray nanmin(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the product of the elements that are not NaN. It is over the axes, or without any over all, and works on a
@@ -70,8 +68,8 @@ TND_API NDArray nanprod(const NDArray& x, List<int64_t> axes = {}, bool keepDims
 TND_API NDArray nanstd(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, double correction = 0,
     Out out = {});
 
-/// Returns the sum of the elements that are not NaN. It is over the axes, or without any over all, and works on a copy
-/// of x. It takes complex numbers.
+/// Returns the sum of the elements that are not NaN. It is over the axes, or without any over all. It takes complex
+/// numbers.
 TND_API NDArray nansum(const NDArray& x, List<int64_t> axes = {}, bool keepDims = false, Out out = {});
 
 /// Returns the variance of the elements that are not NaN, with their count less the correction as divisor. It is over

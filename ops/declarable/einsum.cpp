@@ -1,5 +1,6 @@
 // einsum as views, sums and matrix products.
 #include <tandem/ops/arithmetic.h>
+#include <tandem/ops/matrices.h>
 #include <tandem/ops/reductions.h>
 #include <tandem/ops/specialForms.h>
 
@@ -123,6 +124,7 @@ class Contraction {
   // Greedy: a pair that shares a label before an outer product, then the one that frees most memory, then the least
   // work.
   std::pair<size_t, size_t> cheapestPair() const {
+    if (terms_.size() == 2) return {0, 1};
     std::optional<std::tuple<bool, double, double, size_t, size_t>> best;
     for (size_t second = 1; second < terms_.size(); ++second) {
       for (size_t first = 0; first < second; ++first) {
@@ -154,6 +156,8 @@ class Contraction {
                                : NDArrayFactory::empty(equation_.shapeOf(labels), a.array.dataType());
     if (summed.empty()) {
       ops::multiply(a.as(labels), b.as(labels), result);
+    } else if (labels == batch && summed.size() == 1 && isFloat(result.dataType())) {
+      ops::vecdot(a.as(batch + summed), b.as(batch + summed), -1, result);
     } else {
       ops::matmul(a.as(batch + rows + summed).reshape(matrices(lengthOf(rows), lengthOf(summed))),
                   b.as(batch + summed + cols).reshape(matrices(lengthOf(summed), lengthOf(cols))),

@@ -10,6 +10,7 @@
 
 #include "ops/declarable/common.h"
 #include "ops/gradients/vjp.h"
+#include "ops/launchers/reductions.h"
 #include "ops/math/formulas/Tolerant.h"
 #include "ops/schema/builtInOps.h"
 
@@ -153,12 +154,26 @@ struct NanReduction {
   Accuracy accuracy{};
   bool needsElements = false;
   bool takesCorrection = false;
+  /// It serves real floats in one pass, with no copy.
+  std::optional<ReduceOp> reducer{};
 };
+
+AxisSet reducedAxes(const Context& call) {
+  const Axes& axes = call.args<Reduction>().axes;
+  return axes.empty() ? allAxes(call.input(0).rankOf()) : axisSet(axes, call.input(0).rankOf());
+}
+
+void reduceNumbers(const Context& call, ReduceOp op) {
+  const NDArray& x = call.input(0);
+  const NDArray& out = call.output(0);
+  const AxisSet axes = reducedAxes(call);
+  reduceInto(op, x, axes, x.dataType(), call.args<Reduction>().keepDims ? out : unsqueezed(out, axes));
+}
 
 void declareReduced(Context& call, const NanReduction& spec) {
   const NDArray& x = call.input(0);
   const auto& args = call.args<Reduction>();
-  const AxisSet axes = args.axes.empty() ? allAxes(x.rankOf()) : axisSet(args.axes, x.rankOf());
+  const AxisSet axes = reducedAxes(call);
   if (spec.needsElements) checkHasElements(x, axes);
   call.declareOutput(reducedShape(x.shape(), axes, args.keepDims), spec.resultType(x.dataType()));
 }
@@ -166,7 +181,8 @@ void declareReduced(Context& call, const NanReduction& spec) {
 OpDeclaration nanReductionOp(const NanReduction& spec) {
   OpDeclaration op{
       .name = spec.name,
-      .doc = text(spec.doc, " It is over the axes, or without any over all, and works on a copy of x."),
+      .doc = text(spec.doc, " It is over the axes, or without any over all",
+                  spec.reducer ? "." : ", and works on a copy of x."),
       .accuracy = spec.accuracy,
       // Those that need elements compare them.
       .inputs = {{"x", spec.needsElements ? kAnyType : kAnyOrComplex}},
@@ -179,6 +195,11 @@ OpDeclaration nanReductionOp(const NanReduction& spec) {
             return asType((Numbers(call).*spec.compute)(), out.dataType()).reshape(out.shape());
           },
   };
+  if (spec.reducer) {
+    op.convertsTypes = true;
+    op.accepts = [](const Context& call) { return isFloat(call.input(0).dataType()) && !call.input(0).isEmpty(); };
+    op.kernel = [reducer = *spec.reducer](const Context& call) { reduceNumbers(call, reducer); };
+  }
   if (spec.resultType(FLOAT32) == INT64) op.resultType = INT64;
   if (spec.takesCorrection) op.tArgs = {argument("correction", &Reduction::correction)};
   return op;
@@ -192,7 +213,8 @@ void declareMissingValues(Declarations& family) {
   const auto same = [](DataType type) { return type; };
   const auto int64 = [](DataType /*type*/) { return INT64; };
   for (const NanReduction& spec : std::initializer_list<NanReduction>{
-           {"nansum", "The sum of the elements that are not NaN.", &Numbers::sum, sumTypeOf, kOfSums},
+           {"nansum", "The sum of the elements that are not NaN.", &Numbers::sum, sumTypeOf, kOfSums, false, false,
+            ReduceOp::NANSUM},
            {"nanprod",
             "The product of the elements that are not NaN.",
             &Numbers::product,
@@ -208,8 +230,22 @@ void declareMissingValues(Declarations& family) {
             false,
             true},
            {"nanstd", "The square root of nanvar.", &Numbers::deviation, realFloatTypeOf, {1, 8}, false, true},
-           {"nanmax", "The greatest element that is not NaN, or NaN if all are.", &Numbers::greatest, same, {}, true},
-           {"nanmin", "The least element that is not NaN, or NaN if all are.", &Numbers::least, same, {}, true},
+           {"nanmax",
+            "The greatest element that is not NaN, or NaN if all are.",
+            &Numbers::greatest,
+            same,
+            {},
+            true,
+            false,
+            ReduceOp::NANMAX},
+           {"nanmin",
+            "The least element that is not NaN, or NaN if all are.",
+            &Numbers::least,
+            same,
+            {},
+            true,
+            false,
+            ReduceOp::NANMIN},
            {"nanargmax",
             "The index of the first greatest element that is not NaN. Throws if all are.",
             &Numbers::placeOfGreatest,

@@ -259,7 +259,7 @@ struct Range {
     }
     if (step == 0) fail(Status::BAD_PARAMS, "step must not be 0");
     isWhole = !isReal || !isFloat(type);
-    if (isWhole && (start != std::floor(start) || step != std::floor(step) || std::abs(step) >= 0x1p64L)) {
+    if (isWhole && isReal && (start != std::floor(start) || step != std::floor(step) || std::abs(step) >= 0x1p64L)) {
       fail(Status::BAD_PARAMS, "start ", start, " and step ", step, " must be 64-bit integers for ", type);
     }
     for (const std::optional<double> value : {args.realStart, args.realLimit, args.realStep}) {
@@ -271,8 +271,10 @@ struct Range {
     const long double steps =
         isWhole ? (limit - start) / step : static_cast<double>(limit - start) / static_cast<double>(step);
     if (steps > 0x1p52L) fail(Status::BAD_SHAPE, "the range has ", steps, " elements, above the limit of 2^52");
-    count = (limit - start) * step > 0 ? static_cast<int64_t>(std::max(std::ceil(steps), 1.0L)) : 0;
-    if (count == 0) return;
+    count = 0;
+    if ((limit - start) * step <= 0) return;
+    count = static_cast<int64_t>(steps);
+    if (count < steps || count == 0) ++count;
     checkFits(start, type);
     checkFits(start + (count - 1) * step, type);
   }

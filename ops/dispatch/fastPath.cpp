@@ -67,28 +67,31 @@ class DenseMap {
 
   // Returns false, having written nothing, if `out` partly overlaps an input or has been used on a device.
   bool runInto(const NDArray& out) {
-    const Block& target = blocks_[kernel_.inputs] = blockOf(out);
+    const Block target = blockOf(out);
     const auto overlapsPartly = [&](const Block& input) {
       const int64_t gap = std::abs(reinterpret_cast<intptr_t>(input.data) - reinterpret_cast<intptr_t>(target.data));
       return input.colStride != 0 && gap != 0 && gap < out.lengthOf() * kernel_.elementBytes;
     };
     if (target.data == nullptr || std::any_of(blocks_, blocks_ + kernel_.inputs, overlapsPartly)) return false;
     if (!Coherence::beginUnlockedWrite(*out.dataBuffer())) return false;
-    if (const int64_t work = workOfLanes(out.lengthOf(), kernel_.cost, kernel_.elementBytes);
-        ThreadTeam::paysFor(work)) {
-      runFlatMap(ThreadTeam(work), kernel_, blocks_, out.lengthOf(), false);
-    } else {
-      runMapKernel(kernel_, blocks_, {1, out.lengthOf()}, false);
-    }
+    run(target.data, out.lengthOf(), out.dataType());
     Coherence::endUnlockedWrite(out);
     return true;
+  }
+
+  void run(std::byte* results, int64_t length, DataType type) {
+    blocks_[kernel_.inputs] = {results, type, 0, kernel_.elementBytes};
+    if (const int64_t work = workOfLanes(length, kernel_.cost, kernel_.elementBytes); ThreadTeam::paysFor(work)) {
+      runFlatMap(ThreadTeam(work), kernel_, blocks_, length, false);
+    } else {
+      runMapKernel(kernel_, blocks_, {1, length}, false);
+    }
   }
 
   // A predicate's kernel writes 0 or 1 in the inputs' dtype. `bools` is tiny and new.
   void testInto(std::byte* bools, int64_t length, DataType type) {
     alignas(double) std::byte results[kTinyLength * sizeof(double)];
-    blocks_[kernel_.inputs] = {results, type, 0, kernel_.elementBytes};
-    runMapKernel(kernel_, blocks_, {1, length}, false);
+    run(results, length, type);
     simdLoopsFor<ConvertKernel>(type, DataType::BOOL).run(bools, results, length, false);
   }
 
@@ -158,13 +161,10 @@ bool Call::tryFastPath() {
       isPredicate ? fastResult_.emplace(DataBuffer::create(model.lengthOf()),
                                         ShapeInfo(DataType::BOOL, model.shape(), model.ordering()))
                   : fastResult_.emplace(DataBuffer::create(model.lengthOf() * rowOf(type).size), model.info());
-  // Taking the address allocates the memory.
+  // Taking the address allocates the memory. No other thread knows of it yet, so the write needs no registering.
   std::byte* memory = Coherence::address(context_, result);
   outputs_.push_back(&result);
-  if (!isPredicate) return map.runInto(result);
-  Coherence::beginUnlockedWrite(*result.dataBuffer());
-  map.testInto(memory, model.lengthOf(), type);
-  Coherence::endUnlockedWrite(result);
+  isPredicate ? map.testInto(memory, model.lengthOf(), type) : map.run(memory, model.lengthOf(), type);
   return true;
 }
 

@@ -181,6 +181,24 @@ std::byte* elementAt(const NDArray& x, List<int64_t> coordinates) {
   return first + offset * rowOf(x.dataType()).size;
 }
 
+// Returns the bytes of an array that one thread should copy as they are, or else none. Other bytes than 0 and 1 in an
+// array of bools are left to the op.
+std::span<const std::byte> bytesToCopy(const NDArray& x) {
+  constexpr int64_t kMostBytes = 128 << 10;
+  const std::byte* first = hostElements(x);
+  const int64_t bytes = x.lengthOf() * rowOf(x.dataType()).size;
+  if (first == nullptr || bytes > kMostBytes || x.dataType() == DataType::BOOL || !x.isContiguous() || !isUnheard() ||
+      !LaunchContext::current().isCpu())
+    return {};
+  return {first, static_cast<size_t>(bytes)};
+}
+
+std::optional<NDArray> newArrayOf(std::span<const std::byte> bytes, ShapeInfo&& info) {
+  std::optional<NDArray> copy(std::in_place, DataBuffer::create(std::ssize(bytes)), std::move(info));
+  std::memcpy(Coherence::address(LaunchContext::cpu(), *copy), bytes.data(), bytes.size());
+  return copy;
+}
+
 // Returns a number's bits in another dtype, if that holds it.
 std::optional<uint64_t> bitsAs(DataType target, DataType type, const void* number) {
   const FloatEnvironment environment;
@@ -215,23 +233,23 @@ bool tryFillFew(const NDArray& x, int axis, List<const NDArray*> indices, const 
 }
 
 bool tryCopyFew(const NDArray& from, const NDArray& to) {
-  const std::byte* source = hostElements(from);
-  const DataType type = to.dataType();
-  // Other bytes than 0 and 1 in an array of bools are left to the op.
-  if (to.lengthOf() > kFew || source == nullptr || from.dataType() != type || type == DataType::BOOL ||
-      !sameValues(extentsOf(from), extentsOf(to)) || !from.isContiguous() || !to.isContiguous() || !isUnheard() ||
-      !LaunchContext::current().isCpu())
+  const std::span<const std::byte> bytes = bytesToCopy(from);
+  if (bytes.empty() || from.dataType() != to.dataType() || !sameValues(extentsOf(from), extentsOf(to)) ||
+      !to.isContiguous())
     return false;
-  return tryWrite(to, [&](std::byte* target) { std::memmove(target, source, to.lengthOf() * rowOf(type).size); });
+  return tryWrite(to, [&](std::byte* target) { std::memmove(target, bytes.data(), bytes.size()); });
+}
+
+std::optional<NDArray> tryDupFew(const NDArray& x, char order) {
+  const std::span<const std::byte> bytes = order == 'c' ? bytesToCopy(x) : std::span<const std::byte>();
+  if (bytes.empty()) return {};
+  return newArrayOf(bytes, ShapeInfo(x.dataType(), x.shape()));
 }
 
 std::optional<NDArray> tryGetElement(const NDArray& x, List<int64_t> coordinates) {
   const std::byte* element = elementAt(x, coordinates);
   if (element == nullptr) return {};
-  const int size = rowOf(x.dataType()).size;
-  std::optional<NDArray> copy(std::in_place, DataBuffer::create(size), ShapeInfo(x.dataType(), {}));
-  std::memcpy(Coherence::address(LaunchContext::cpu(), *copy), element, size);
-  return copy;
+  return newArrayOf({element, static_cast<size_t>(rowOf(x.dataType()).size)}, ShapeInfo(x.dataType(), {}));
 }
 
 bool tryPutNumber(const NDArray& x, List<int64_t> coordinates, DataType type, const void* number) {

@@ -18,6 +18,9 @@ bool tryFillFew(const NDArray& x, int axis, List<const NDArray*> indices, const 
 /// Assigns one dense array to another of the same shape and dtype.
 bool tryCopyFew(const NDArray& from, const NDArray& to);
 
+/// Returns a copy of an array that is dense in C order, if that is the order wanted.
+std::optional<NDArray> tryDupFew(const NDArray& x, char order);
+
 /// Returns a 0-d copy of the element at these coordinates.
 TND_API std::optional<NDArray> tryGetElement(const NDArray& x, List<int64_t> coordinates);
 

@@ -70,6 +70,12 @@ auto selectReducer(ReduceOp op, DataType input, const Visitor& visit) {
       return forFloats.template operator()<math::Norm2>();
     case ReduceOp::VARIANCE:
       return forFloats.template operator()<math::Variance>();
+    case ReduceOp::NANSUM:
+      return forFloats.template operator()<math::SumOfNumbers>();
+    case ReduceOp::NANMAX:
+      return forFloats.template operator()<math::GreatestNumber>();
+    case ReduceOp::NANMIN:
+      return forFloats.template operator()<math::LeastNumber>();
     case ReduceOp::LOGSUMEXP:
       break;
   }

@@ -30,7 +30,7 @@ ValueRange rangeOf(const NDArray& array) {
 }
 
 ValueRange rangeOf(DataType type) {
-  const long double count = std::ldexp(1.0L, 8 * sizeOf(type));
+  const long double count = 2.0L * (uint64_t{1} << (8 * std::min(sizeOf(type), 8) - 1));
   return rowOf(type).kind == TypeKind::SIGNED ? ValueRange{-count / 2, count / 2 - 1} : ValueRange{0, count - 1};
 }
 

@@ -68,6 +68,18 @@ struct Reach : Extreme<T, true> {
   }
 };
 
+/// The extreme of the floats that are not NaN, or NaN if all are.
+template <class T, bool kGreatest>
+struct ExtremeNumber : Extreme<T, kGreatest> {
+  using typename ExtremeNumber::Reducer::State;
+
+  TND_INLINE static State start() { return {static_cast<T>(kNaN), 0, 0}; }
+  TND_INLINE static void add(State& s, T x, typename ExtremeNumber::Step /*step*/) {
+    s.a = ((kGreatest ? x > s.a : x < s.a) | isNan(s.a)) ? x : s.a;
+  }
+  TND_INLINE static void merge(State& s, State other) { add(s, other.a, {}); }
+};
+
 /// The first place of the extreme, where a NaN beats every number.
 template <class T, bool kGreatest>
 struct ArgExtreme : Reducer<WideOf<T>, 2, int64_t> {
@@ -102,6 +114,10 @@ using Greatest = Extreme<T, true>;
 template <class T>
 using Least = Extreme<T, false>;
 template <class T>
+using GreatestNumber = ExtremeNumber<T, true>;
+template <class T>
+using LeastNumber = ExtremeNumber<T, false>;
+template <class T>
 using ArgGreatest = ArgExtreme<T, true>;
 template <class T>
 using ArgLeast = ArgExtreme<T, false>;
@@ -127,21 +143,43 @@ struct Summing : Reducer<double,
   }
   // Once a sum is infinite its errors are NaN.
   TND_INLINE static double total(State s) { return kIsSingle<T> || isNan(s.b) ? s.a : s.a + s.b; }
-  TND_INLINE static double finish(State s, double /*centre*/, ReduceCounts counts) { return total(s) / counts.count; }
 };
 
-template <class T>
-struct Mean : Summing<T> {
-  TND_INLINE static void add(typename Mean::State& s, T x, typename Mean::Step /*step*/) { Mean::addTerm(s, x); }
-};
+/// The sum of `Self::termOf(x, centre)`, which is written for a double and for vectors of them.
+template <class Self, class T, class Centre = void>
+struct SumOfTerms : Summing<T, Centre> {  // NOLINT(bugprone-crtp-constructor-accessibility): never made
+  using typename SumOfTerms::Reducer::State;
 
-template <class T>
-struct Norm1 : Summing<T> {
-  TND_INLINE static void add(typename Norm1::State& s, T x, typename Norm1::Step /*step*/) {
-    Norm1::addTerm(s, abs(x));
+  TND_INLINE static void add(State& s, T x, typename SumOfTerms::Step step) {
+    SumOfTerms::addTerm(s, Self::termOf(double{x}, step.centre));
   }
-  TND_INLINE static double finish(typename Norm1::State s, double /*centre*/, ReduceCounts /*counts*/) {
-    return Norm1::total(s);
+  TND_INLINE static double finish(State s, double /*centre*/, ReduceCounts /*counts*/) { return SumOfTerms::total(s); }
+};
+
+template <class T>
+struct Mean : SumOfTerms<Mean<T>, T> {
+  template <class V>
+  TND_INLINE static V termOf(V x, double /*centre*/) {
+    return x;
+  }
+  TND_INLINE static double finish(typename Mean::State s, double /*centre*/, ReduceCounts counts) {
+    return Mean::total(s) / counts.count;
+  }
+};
+
+template <class T>
+struct Norm1 : SumOfTerms<Norm1<T>, T> {
+  template <class V>
+  TND_INLINE static V termOf(V x, double /*centre*/) {
+    return abs(x);
+  }
+};
+
+template <class T>
+struct SumOfNumbers : SumOfTerms<SumOfNumbers<T>, T> {
+  template <class V>
+  TND_INLINE static V termOf(V x, double /*centre*/) {
+    return select(isNan(x), V(0), x);
   }
 };
 
@@ -156,11 +194,12 @@ TND_INLINE Two<double> rangeScale(double reach, double epsilon) {
 }
 
 template <class T>
-struct Norm2 : Summing<T, std::conditional_t<kIsSingle<T>, void, Reach<T>>> {
+struct Norm2 : SumOfTerms<Norm2<T>, T, std::conditional_t<kIsSingle<T>, void, Reach<T>>> {
   TND_INLINE static double scaleFor(double reach) { return kIsSingle<T> ? 1 : rangeScale(reach); }
-  TND_INLINE static void add(typename Norm2::State& s, T x, typename Norm2::Step step) {
-    const double scaled = x * scaleFor(step.centre);
-    Norm2::addTerm(s, scaled * scaled);
+  template <class V>
+  TND_INLINE static V termOf(V x, double centre) {
+    const V scaled = x * V(scaleFor(centre));
+    return scaled * scaled;
   }
   TND_INLINE static double finish(typename Norm2::State s, double centre, ReduceCounts /*counts*/) {
     return sqrt(Norm2::total(s)) / scaleFor(centre);

@@ -198,3 +198,16 @@ def test_a_gradient_on_a_cut_is_that_of_its_side(name):
         for gap in (0.0, 1e-30)
     )
     assert t.allclose(slope(on), slope(beside))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_dense_products_and_conjugates_have_the_bits_of_strided_ones(dtype):
+    parts = np.random.default_rng(0).normal(size=(2, 1000, 2))
+    x, y = (parts @ [1, 1j]).astype(dtype)
+    x[5::50] = complex(np.finfo(dtype).max / 2, np.finfo(dtype).max / 4)
+    dense, spread = t.array(x), t.asarray(np.repeat(x, 2))[::2]
+    assert t.conj(dense).tobytes() == t.conj(spread).tobytes() == np.conj(x).tobytes()
+    wanted = (spread * y).tobytes()
+    assert (dense * y).tobytes() == wanted
+    dense *= y
+    assert dense.tobytes() == wanted

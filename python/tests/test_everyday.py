@@ -250,3 +250,30 @@ def test_a_signal_stops_a_backward_pass_between_ops():
 def test_the_covariance_of_large_integers_keeps_its_digits():
     x = xp.asarray([2**31 - 1, 2**31 - 1, 2**31 - 2], xp.int32)
     assert xp.cov(x).item() == pytest.approx(1 / 3, rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("length", [1025, 70_001])
+def test_the_order_of_wide_elements_that_differ_in_their_last_bits(length, descending):
+    random = np.random.default_rng(0)
+    close = random.integers(-50, 50, length)
+    floats = np.where(close == 0, np.resize([0.0, -0.0, 1e300], length), 1 + close * 2.0**-52)
+    for values in (close, np.append(close, [2**63 - 1, 1 - 2**63]), floats, random.normal(size=length)):
+        wanted = np.argsort(-values if descending else values, stable=True)
+        np.testing.assert_array_equal(np.asarray(xp.argsort(values, descending=descending)), wanted)
+        best, places = xp.ops.top_k(values, len(values), largest=descending)
+        assert np.asarray(best).tobytes() == values[wanted].tobytes()
+        np.testing.assert_array_equal(np.asarray(places), wanted)
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int32", "int64", "float32", "float64"])
+@pytest.mark.parametrize("length", [128, 191, 70_001])
+def test_comparing_long_vectors(dtype, length):
+    choices = [-2, 0, 2, 3] + ([-0.0, np.nan, np.inf] if dtype.startswith("float") else [])
+    x, y = np.random.default_rng(0).choice(choices, (2, length)).astype(dtype)
+    for name in ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"):
+        for pair in ((x, y), (x, 2), (2, y), (x, y[:1]), (x[::-1], y[::-1]), (x, y[::-1])):
+            assert np.asarray(getattr(xp, name)(*pair)).tobytes() == getattr(np, name)(*pair).tobytes()
+    for name in ("isnan", "isfinite"):
+        np.testing.assert_array_equal(np.asarray(getattr(xp, name)(x)), getattr(np, name)(x))
+    np.testing.assert_array_equal(np.asarray(xp.asarray(x).astype(bool).astype(dtype)), x != 0)

@@ -26,6 +26,7 @@ WITH_STACK = {
 WITH_FP64 = {
     r"^(sum|crossSum|finish|scanBy\w+)Kernel<": "the bounds of sums and scans need an accumulator in double",
     r"^(reduce|merge)Kernel<(Mean|Norm1|Norm2|Variance|LogSumExp|Product)<": "the same, and squares must not overflow",
+    r"^(reduce|merge)Kernel<SumOfNumbers<": "it has the bound of a sum",
     r"^(softmax|layerNorm|allGradients|parameterSums)Kernel<": "the sums over a row",
     r"^indexKernel<ChannelSums,": "the sums over a channel",
     r"^indexKernel<ResamplingTables,": "only the few positions along each axis",

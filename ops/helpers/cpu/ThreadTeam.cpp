@@ -144,7 +144,7 @@ class RegionTimer {
 };
 
 // Waking a team and waiting for it take longer, the more threads it has.
-int64_t workToWake(int threads) { return internal::kWorkPerThread * (threads + 6) / 4; }
+int64_t workToWake(int threads) { return internal::kWorkPerThread * (threads + 10) / 4; }
 
 }  // namespace
 

@@ -32,7 +32,7 @@ class ThreadTeam {
   ThreadTeam& operator=(const ThreadTeam&) = delete;
 
   /// Whether more than one thread would do this work.
-  static bool paysFor(int64_t work) { return work >= 2 * kWorkPerThread; }
+  static bool paysFor(int64_t work) { return work >= 3 * kWorkPerThread; }
 
   int size() const { return size_; }
 

@@ -170,7 +170,10 @@ class CpuFusedKernel final : public FusedKernel {
     }
 
     void runRow(int64_t count) {
-      const int64_t granule = kernel_.code_.granule;
+      // A chain is fastest on blocks of 8 granules, so a long row ends in one of those.
+      const int64_t block = 8 * kernel_.code_.granule;
+      const bool isLong = !kernel_.isInPlace_ && kernel_.tile_ % block == 0 && count > 4 * block;
+      const int64_t granule = isLong ? block : kernel_.code_.granule;
       const int64_t whole = count & -granule;
       for (int64_t col = 0; col < whole; col += kernel_.tile_) runTile(col, {1, std::min(kernel_.tile_, whole - col)});
       if (whole == count) return;

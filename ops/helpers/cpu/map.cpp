@@ -9,9 +9,10 @@
 #include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
 #include "ops/helpers/cpu/loops/pairs.h"
+#include "ops/helpers/cpu/mapShortCuts.h"
 #include "ops/helpers/params/map.h"
 #include "ops/helpers/registry.h"
-#include "ops/math/Formula.h"
+#include "ops/math/formulas/Bitwise.h"
 
 namespace tandem::internal {
 namespace {
@@ -207,7 +208,16 @@ class MapLoop {
       if ((reinterpret_cast<uintptr_t>(plan_.data[operand]) | rows().stride[operand]) % kCacheLine != 0) return false;
     }
     return (tiled_ >> kernel_.inputs) == 0 && outgrowsCache(plan_.length * kernel_.elementBytes) &&
+           outgrowsCache(bytesTouched() / 2) &&
            std::none_of(plan_.data + kernel_.inputs, plan_.data + plan_.operandCount, isAnInput);
+  }
+
+  // Inputs that broadcast leave the output more of the cache.
+  int64_t bytesTouched() const {
+    int64_t bytes = 0;
+    for (int operand = 0; operand < plan_.operandCount; ++operand)
+      bytes += targetLength(plan_, operand) * rowOf(plan_.type[operand]).size;
+    return bytes;
   }
 
   BlockSize blockSize(int threadCount) const {
@@ -281,11 +291,19 @@ class MapLoop {
   uint64_t constants_[Run::kMaxInputs]{};
 };
 
+void runFormula(const KernelId& formula, DataType type, LoopPlan& plan) {
+  const auto kernel = simdLoops<MapKernel>(formula, computeTypeOf(type));
+  if (kernel.run == nullptr) fail(Status::BAD_DATA_TYPE, "its formula does not take ", type);
+  MapLoop(kernel, computeTypeOf(type), type, plan).run(false);
+}
+
 void map(const LaunchContext& /*context*/, const MapParams& params) {
-  const DataType computeType = computeTypeOf(params.type);
-  const auto kernel = simdLoops<MapKernel>(params.formula, computeType);
-  if (kernel.run == nullptr) fail(Status::BAD_DATA_TYPE, "its formula does not take ", params.type);
-  MapLoop(kernel, computeType, params.type, params.plan).run(false);
+  if (auto bits = planToClearSigns(params)) return runFormula(kernelId<math::BitwiseAnd>, DataType::UINT16, *bits);
+  const int64_t done = mapDirectly(params);
+  if (done == 0) return runFormula(params.formula, params.type, params.plan);
+  if (done == params.plan.length) return;
+  LoopPlan rest = partOf(params.plan, 0, done, params.plan.length - done);
+  runFormula(params.formula, params.type, rest);
 }
 
 void copy(const LaunchContext& /*context*/, const CopyParams& params) {

@@ -8,24 +8,31 @@
 namespace tandem::internal {
 namespace {
 
-// A row of fewer elements would spend its time merging its states.
-constexpr int64_t kNarrow = 48;
 constexpr SumTerm kTerm[] = {{SumTerm::kNoFactor, 1}};
+
+// A row of fewer elements would spend its time merging its states. The search for a float's place has only one.
+int64_t shortestRowOf(const ReduceParams& params) {
+  const bool findsPlaces = params.op == ReduceOp::ARGMAX || params.op == ReduceOp::ARGMIN;
+  return findsPlaces && isFloat(params.plan.type[0]) ? 16 : 48;
+}
 
 class ReduceLoop : PartitionLoop {
  public:
-  ReduceLoop(LoopPlan& plan, const ReduceKernels& kernels, math::ReduceCounts counts, DataType type)
-      : PartitionLoop(plan, kTerm, type, kNarrow),
+  ReduceLoop(const ReduceParams& params, const ReduceKernels& kernels)
+      : PartitionLoop(params.plan, kTerm, params.type, shortestRowOf(params)),
         last_(kernels),
-        counts_(counts),
+        counts_(params.counts),
         planeBytes_(roundUp(layout_.primary.count * 8, kCacheLine) + kCacheLine),
-        direct_(plan.type[0] == kernels.input && plan.axes[0].stride[0] == sizeOf(kernels.input)),
+        direct_(plan_.type[0] == kernels.input && plan_.axes[0].stride[0] == sizeOf(kernels.input)),
         blockSize_(direct_ ? partitionSize() : tileSize(layout_.primary.stride[0] != 0)) {}
 
   void run(InputSource* source) {
     const int cost = last_.cost + (source != nullptr ? source->cost() : 0);
     const bool isShared = layout_.partitionCount > 1 || source != nullptr;
-    const ThreadTeam team(isShared ? workOfLanes(plan_.length, cost, direct_ ? sizeOf(plan_.type[0]) : 4) : 0);
+    const int64_t work = workOfLanes(plan_.length, cost, direct_ ? sizeOf(plan_.type[0]) : 4);
+    // Reading integers of up to 4 bytes where they lie takes half the time of an addition, which also writes.
+    const bool isLight = cost == 1 && direct_ && sizeOf(last_.input) <= 4 && !isFloat(last_.input);
+    const ThreadTeam team(!isShared ? 0 : isLight ? work / 2 : work);
     if (source != nullptr)
       sourced_.emplace(*source, plan_, blockSize_, team,
                        last_.centre == nullptr && layout_.partitionCount >= team.size());
@@ -103,8 +110,9 @@ class ReduceLoop : PartitionLoop {
 };
 
 void reduce(const LaunchContext& /*context*/, const ReduceParams& params) {
-  ReduceLoop(params.plan, simdLoopsFor<ReduceKernels>(params.op, params.plan.type[0]), params.counts, params.type)
-      .run(params.source);
+  // A bool may be any byte.
+  if (params.op == ReduceOp::COUNT && sizeOf(params.plan.type[0]) == 1) params.plan.type[0] = DataType::BOOL;
+  ReduceLoop(params, simdLoopsFor<ReduceKernels>(params.op, params.plan.type[0])).run(params.source);
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ void scatterPlane(const ScatterParams params, int64_t i, int64_t first, int64_t 
   const auto* updates = reinterpret_cast<const typename C::Update*>(params.updates) + i * from.i;
   const auto rowAt = [&](int64_t j) { return positionOf(params.indices[j], params.extent); };
   const bool isFar = params.extent * std::abs(to.j) > 1 << 16;
-  if (params.grid.k == 1 && !isFar) {
+  if (params.grid.k == 1) {
     for (int64_t j = 0; j < params.grid.j; ++j) {
       auto& element = target[rowAt(j) * to.j];
       element = C::apply(element, updates[j * from.j]);
@@ -46,11 +46,8 @@ void scatterPlane(const ScatterParams params, int64_t i, int64_t first, int64_t 
     if (const int64_t next = rowAt(std::min(j + kAhead, params.grid.j - 1)); isFar && next >= first && next < end)
       __builtin_prefetch(target + next * to.j, 1);
     const int64_t row = rowAt(j);
-    if (params.grid.k == 1) {
-      target[row * to.j] = C::apply(target[row * to.j], updates[j * from.j]);
-    } else if (row >= first && row < end) {
+    if (row >= first && row < end)
       combineRow<C>(target + row * to.j, to.k, updates + j * from.j, from.k, params.grid.k);
-    }
   }
 }
 

@@ -5,15 +5,19 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "ops/helpers/SortKeys.h"
 #include "ops/helpers/cpu/ThreadTeam.h"
 #include "ops/helpers/cpu/blocks.h"
 #include "ops/helpers/cpu/loops/sort.h"
+#include "ops/helpers/positionOf.h"
 #include "ops/helpers/registry.h"
 
 namespace tandem::internal {
@@ -193,6 +197,53 @@ void sortLongRows(const SortKernels& kernels, const SortParams& params) {
   });
 }
 
+// Sorts one row of 64-bit elements with their positions, in keys of half the usual width: each has the leading bits of
+// its element's distance from the least, and then its position. Those that tie there are sorted again by the rest.
+void sortByLeadingBits(const SortParams& params) {
+  if (writeIfSorted(params, 0)) return;
+  const int64_t length = params.length;
+  const SortKeys<uint64_t> coding(params);
+  const auto* from = reinterpret_cast<const uint64_t*>(params.from);
+  Scratch scratch(2 * length * int64_t{sizeof(uint64_t)});
+  auto* keys = reinterpret_cast<uint64_t*>(scratch.data());
+  uint64_t* sorted = keys + length;
+
+  uint64_t least = UINT64_MAX;
+  uint64_t greatest = 0;
+  for (int64_t i = 0; i < length; ++i) {
+    keys[i] = coding.encodeTied(from[i]);
+    least = std::min(least, keys[i]);
+    greatest = std::max(greatest, keys[i]);
+  }
+  const auto positionBits = static_cast<int>(std::bit_width(static_cast<uint64_t>(length - 1)));
+  const int dropped = std::max(static_cast<int>(std::bit_width(greatest - least)) + positionBits - 64, 0);
+  const auto positionIn = [&](uint64_t key) {
+    return positionOf(static_cast<int64_t>(key & ((uint64_t{1} << positionBits) - 1)), length);
+  };
+  for (int64_t i = 0; i < length; ++i) keys[i] = (keys[i] - least) >> dropped << positionBits | i;
+  sortLongRows<uint64_t>(
+      simdLoopsFor<SortKernels>(DataType::UINT64, int{sizeof(uint64_t)}),
+      {DataType::UINT64, false, scratch.data(), reinterpret_cast<std::byte*>(sorted), nullptr, 1, length, length});
+
+  const std::vector<hwy::Sorter> sorters = sortersFor(ThreadTeam(0));
+  for (int64_t first = 0, end = 1; dropped > 0 && end < length; first = end++) {
+    while (end < length && (sorted[end] ^ sorted[first]) >> positionBits == 0) ++end;
+    if (end - first == 1) continue;
+    for (uint64_t& key : std::span(sorted + first, sorted + end)) {
+      const int64_t position = positionIn(key);
+      key = ((coding.encodeTied(from[position]) - least) & ((uint64_t{1} << dropped) - 1)) << positionBits | position;
+    }
+    if (!std::is_sorted(sorted + first, sorted + end)) sortKeys(sorters[0], sorted + first, end - first);
+  }
+  ThreadTeam(workOf(length, 4)).parallelFor(length, [&](int64_t begin, int64_t end, int /*thread*/) {
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t position = positionIn(sorted[i]);
+      if (params.values != nullptr) reinterpret_cast<uint64_t*>(params.values)[i] = from[position];
+      params.indices[i] = position;
+    }
+  });
+}
+
 void countRow(const SortParams params, int64_t row, int64_t* starts) {
   const int32_t* from = reinterpret_cast<const int32_t*>(params.from) + row * params.length;
   const int32_t flip = params.descending ? params.span - 1 : 0;
@@ -245,6 +296,9 @@ void sort(const LaunchContext& /*context*/, const SortParams& params) {
                                                                                          : 1024;
   if (params.length <= longest) return sortShortRows(chosen, params, lanes);
   if (trySortByCounting(params)) return;
+  if (bytes == 8 && params.indices != nullptr && params.rows == 1 && params.kept == params.length &&
+      params.length <= UINT32_MAX)
+    return sortByLeadingBits(params);
   (keyBytes == 4   ? sortLongRows<uint32_t>
    : keyBytes == 8 ? sortLongRows<uint64_t>
                    : sortLongRows<Uint128>)(chosen, params);

@@ -21,6 +21,10 @@ enum class ReduceOp : uint8_t {
   NORM1,
   NORM2,
   VARIANCE,
+  /// These three skip NaNs, and take only floats.
+  NANSUM,
+  NANMAX,
+  NANMIN,
   LOGSUMEXP
 };
 

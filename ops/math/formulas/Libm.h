@@ -33,10 +33,11 @@ struct Pow : ArithmeticFormula<2, 16> {
   /// The exponents that people write have short forms, which keep C's special cases.
   TND_APPLY(V x, V y) {
     if (all(y == V(2))) return x * x;
+    if (all(y == V(3))) return cube(x);
+    if (all(y == V(-1))) return V(1) / x;
     const auto isRoot = y == constant<V>(0.5);
     const auto isShort = y == V(3) || isRoot || abs(y) == V(1);
     if (!any(isShort)) return general(x, y);
-    if (all(y == V(3))) return cube(x);
     if (all(isRoot)) return root(x);
     const V plain = select(y == V(1), x, V(1) / x);
     if (all(abs(y) == V(1))) return plain;

@@ -119,10 +119,11 @@ class UsualCaseLoop<Formula, V, std::index_sequence<kInput...>> {
       uint64_t bits = marks[word];
       int32_t* next = places + count;
       count += std::popcount(bits);
-      // Steps of a fixed size overshoot, which costs less than a loop whose end is unpredictable.
+      // Steps of a fixed size overshoot, which costs less than a loop whose end is unpredictable. The top bit
+      // keeps the compiler from branching on whether any is left.
       do {
         TND_UNROLL
-        for (int i = 0; i < 6; ++i, bits &= bits - 1) *next++ = 64 * word + std::countr_zero(bits);
+        for (int i = 0; i < 6; ++i, bits &= bits - 1) *next++ = 64 * word + std::countr_zero(bits | uint64_t{1} << 63);
       } while (bits != 0);
     }
     const int64_t padded = (count + kLanes<V> - 1) / kLanes<V> * kLanes<V>;

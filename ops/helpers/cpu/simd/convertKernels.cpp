@@ -38,6 +38,33 @@ int64_t convertInHardware([[maybe_unused]] To* to, [[maybe_unused]] const From* 
   return done;
 }
 
+// The same between bools and wide numbers, through AVX-512's masks. Compilers pack and unpack the bytes step by step.
+template <class To, class From>
+int64_t convertByMasks([[maybe_unused]] To* to, [[maybe_unused]] const From* from, [[maybe_unused]] int64_t count) {
+  int64_t done = 0;
+#ifdef __AVX512F__
+  constexpr bool kToBools = std::is_same_v<To, bool>;
+  using Wide = std::conditional_t<kToBools, From, To>;
+  if constexpr (sizeof(Wide) >= 4 && (kToBools || std::is_same_v<From, bool>)) {
+    constexpr hn::ScalableTag<Wide> kWide;
+    constexpr hn::Rebind<uint8_t, decltype(kWide)> kBytes;
+    using Bits = decltype(hn::FirstN(kWide, 0).raw);
+    for (constexpr int64_t kStep = hn::MaxLanes(kWide); done + kStep <= count; done += kStep) {
+      if constexpr (kToBools) {
+        const Bits zeros = hn::Eq(hn::LoadU(kWide, from + done), hn::Zero(kWide)).raw;
+        hn::StoreU(hn::IfThenZeroElse(hn::Mask<decltype(kBytes)>{zeros}, hn::Set(kBytes, 1)), kBytes,
+                   reinterpret_cast<uint8_t*>(to + done));
+      } else {
+        const auto bytes = hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from + done));
+        const auto zeros = static_cast<Bits>(hn::Eq(bytes, hn::Zero(kBytes)).raw);
+        hn::StoreU(hn::IfThenZeroElse(hn::Mask<decltype(kWide)>{zeros}, hn::Set(kWide, 1)), kWide, to + done);
+      }
+    }
+  }
+#endif
+  return done;
+}
+
 // The source and target may be the very same elements.
 template <class To, class From>
 void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count, bool prefetch) {
@@ -45,7 +72,9 @@ void convertRun(std::byte* toBytes, const std::byte* fromBytes, int64_t count, b
   using Stored = std::conditional_t<std::is_same_v<From, bool>, uint8_t, From>;
   auto* to = reinterpret_cast<To*>(toBytes);
   const auto* from = reinterpret_cast<const Stored*>(fromBytes);
-  const int64_t done = convertInHardware(to, from, count, prefetch);
+  const int64_t done = std::is_same_v<To, bool> || std::is_same_v<From, bool>
+                           ? convertByMasks(to, reinterpret_cast<const From*>(fromBytes), count)
+                           : convertInHardware(to, from, count, prefetch);
 #pragma omp simd
   for (int64_t i = done; i < count; ++i) {
     if constexpr (std::is_arithmetic_v<To>) {

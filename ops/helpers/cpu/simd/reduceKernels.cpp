@@ -10,30 +10,60 @@
 namespace tandem::internal::TND_TARGET {
 namespace {
 
-// Sums whole lines into a line's worth of doubles, and returns how many elements it took. Left to itself, the compiler
-// loads wide vectors of floats and spends a third of its time on splitting them.
+// Sums whole pairs of lines into a line's worth of doubles, and returns how many elements it took. The two are added
+// first, which halves the chain of additions. Left to itself, the compiler loads wide vectors of floats and spends a
+// third of its time on splitting them.
 TND_INLINE int64_t addFloats(const float* values, int64_t count, bool prefetch, double* sums) {
   constexpr int64_t kLine = kCacheLine / sizeof(float);
 #ifdef __AVX512F__
-  Vector<double, 2> parts(0);
-  for (const float* line = values; line + kLine <= values + count; line += kLine) {
-    if (prefetch) prefetchAhead(line);
+  const auto wideAt = [](const float* line) {
     Vector<double, 2> wide;
     for (int i = 0; i < 2; ++i)
       wide.part[i] = hn::PromoteTo(hn::ScalableTag<double>(), hn::LoadU(HalfOfFloats(), line + i * kLine / 2));
-    parts = addInMultiplier(wide, parts);
-  }
+    return wide;
+  };
+  Vector<double, 2> parts(0);
 #else
   Four<double> parts[kLine / 4]{};
-  for (const float* line = values; line + kLine <= values + count; line += kLine) {
-    if (prefetch) prefetchAhead(line);
-    TND_UNROLL
-    for (int64_t i = 0; i < kLine; i += 4) parts[i / 4] += Four<double>{line[i], line[i + 1], line[i + 2], line[i + 3]};
-  }
 #endif
+  for (const float* line = values; line + 2 * kLine <= values + count; line += 2 * kLine) {
+    const float* next = line + kLine;
+    if (prefetch) prefetchAhead(line), prefetchAhead(next);
+#ifdef __AVX512F__
+    parts = addInMultiplier(addInMultiplier(wideAt(line), wideAt(next)), parts);
+#else
+    TND_UNROLL
+    for (int64_t i = 0; i < kLine; i += 4) {
+      parts[i / 4] += Four<double>{line[i], line[i + 1], line[i + 2], line[i + 3]} +
+                      Four<double>{next[i], next[i + 1], next[i + 2], next[i + 3]};
+    }
+#endif
+  }
   std::memcpy(sums, &parts, sizeof parts);
-  return count / kLine * kLine;
+  return count / (2 * kLine) * (2 * kLine);
 }
+
+#ifdef __AVX512F__
+// Does what R::add would for whole pairs of lines of doubles, and returns how many elements it took. The multipliers
+// take half of the steps of the error-free sum, which would all wait for the adders.
+template <class R>
+TND_INLINE int64_t addDoubles(const double* values, int64_t count, double centre, bool prefetch, double* slots) {
+  using V = Vector<double, 2>;
+  V high(0);
+  V low(0);
+  for (const double* lines = values; lines + kLanes<V> <= values + count; lines += kLanes<V>) {
+    if (prefetch) prefetchAhead(lines), prefetchAhead(lines + kLanes<V> / 2);
+    const V term = R::termOf(load<V>(lines), centre);
+    const V sum = high + term;
+    const V fromTerm = sum - high;
+    low = low + addInMultiplier(addInMultiplier(-(sum - fromTerm), high), addInMultiplier(-fromTerm, term));
+    high = sum;
+  }
+  store(slots, high);
+  store(slots + kLanes<V>, low);
+  return count / kLanes<V> * kLanes<V>;
+}
+#endif
 
 // Counts in lanes of one byte, for as long as they cannot overflow.
 TND_INLINE uint64_t countNonzeroBytes(const uint8_t* values, int64_t count) {
@@ -53,17 +83,19 @@ TND_INLINE uint64_t countNonzeroBytes(const uint8_t* values, int64_t count) {
 }
 
 #ifndef TND_SCALAR_TARGET
-// The extreme of at least a cache line of floats, or NaN if their sum is. The sign of a zero depends on the target.
-template <bool kGreatest, class T>
+// The extreme of at least a cache line of floats or of their sizes, or NaN if their sum is. The sign of a zero depends
+// on the target.
+template <bool kGreatest, bool kOfSizes = false, class T>
 TND_INLINE T plainExtreme(const T* values, int64_t count, bool prefetch) {
   constexpr hn::ScalableTag<T> kTag;
   constexpr int64_t kPart = hn::MaxLanes(kTag);
   using V = LineOf<T>;
-  V best = load<V>(values + count - kLanes<V>);
+  const auto lineAt = [&](int64_t at) { return kOfSizes ? abs(load<V>(values + at)) : load<V>(values + at); };
+  V best = lineAt(count - kLanes<V>);
   V total = best;
   for (int64_t at = 0; at + kLanes<V> < count; at += kLanes<V>) {
     if (prefetch) prefetchAhead(values + at);
-    const V line = load<V>(values + at);
+    const V line = lineAt(at);
     total = total + line;
     TND_UNROLL
     for (int i = 0; i < kLanes<V> / kPart; ++i)
@@ -124,9 +156,10 @@ struct BlockReducer {
 
   TND_INLINE static State reduceRun(const T* values, int64_t count, double centre, bool prefetch) {
 #ifndef TND_SCALAR_TARGET
-    constexpr bool kGreatest = std::is_same_v<R, math::Greatest<T>>;
+    constexpr bool kOfSizes = std::is_same_v<R, math::Reach<T>>;
+    constexpr bool kGreatest = kOfSizes || std::is_same_v<R, math::Greatest<T>>;
     if constexpr (std::is_floating_point_v<T> && (kGreatest || std::is_same_v<R, math::Least<T>>)) {
-      const T extreme = count >= kLanes<LineOf<T>> ? plainExtreme<kGreatest>(values, count, prefetch) : 0;
+      const T extreme = count >= kLanes<LineOf<T>> ? plainExtreme<kGreatest, kOfSizes>(values, count, prefetch) : 0;
       if (extreme > 0 || extreme < 0) return {extreme, 0, 0};
     }
 #endif
@@ -152,6 +185,10 @@ struct BlockReducer {
     };
     int64_t done = 0;
     if constexpr (std::is_same_v<R, math::Mean<float>>) done = addFloats(values, count, prefetch, slots);
+#ifdef __AVX512F__
+    if constexpr (std::is_same_v<T, double> && requires { R::termOf(0.0, 0.0); })
+      done = addDoubles<R>(values, count, centre, prefetch, slots);
+#endif
     for (; done + kWidth <= count; done += kWidth) {
       for (size_t line = 0; prefetch && line < kWidth; line += kCacheLine / sizeof(T))
         prefetchAhead(values + done + line);
