@@ -36,3 +36,15 @@ def test_the_gradient_of_running_products_that_parts_of_the_row_would_take_out_o
 def test_the_gradient_of_a_low_norm_at_a_tiny_element(device):
     gradient = t.grad(lambda a: t.linalg.vector_norm(a, ord=0.5))(t.asarray([2.0**-800, 2.0**800], device=device))
     np.testing.assert_allclose(gradient.tolist(), [2.0**800, 1], rtol=1e-14)
+
+
+@pytest.mark.parametrize("shape", [(3, 100), (3, 200_000), (70, 4000)])
+@pytest.mark.parametrize("power", [-1000, -500, 500, 900])
+def test_an_extreme_norm_among_ordinary_ones(shape, power):
+    x = t.random.default_rng(0).normal(size=shape)
+    scales = t.ones(shape[0])
+    scales[-1] = 2.0**power
+    for axis, rows in ((1, x), (0, x.T.copy())):
+        wanted = t.linalg.norm(rows, axis=axis) * scales
+        got = t.linalg.norm(rows * (scales[:, None] if axis == 1 else scales), axis=axis)
+        np.testing.assert_allclose(got.tolist(), wanted.tolist(), rtol=1e-15)

@@ -21,6 +21,7 @@ class ReduceLoop : PartitionLoop {
   ReduceLoop(const ReduceParams& params, const ReduceKernels& kernels)
       : PartitionLoop(params.plan, kTerm, params.type, shortestRowOf(params)),
         last_(kernels),
+        seldomScales_(params.op == ReduceOp::NORM2 && kernels.centre != nullptr),
         counts_(params.counts),
         planeBytes_(roundUp(layout_.primary.count * 8, kCacheLine) + kCacheLine),
         direct_(plan_.type[0] == kernels.input && plan_.axes[0].stride[0] == sizeOf(kernels.input)),
@@ -52,23 +53,25 @@ class ReduceLoop : PartitionLoop {
     // A whole partition takes both of its passes while it is in the cache.
     if (!isCut) {
       return forEachPartition([&](const Grid::Partition& partition, int64_t set, int thread, TileSet& tiles) {
-        for (const ReduceKernels* pass : {last_.centre, &last_}) {
-          if (pass == nullptr) continue;
-          accumulate(*pass, partition, set, set, thread, tiles);
-          finish(*pass, partition, set, tiles);
-        }
+        takePasses(set, set + 1, [&](const ReduceKernels& pass) {
+          accumulate(pass, partition, set, set, thread, tiles);
+          return finish(pass, partition, set, tiles);
+        });
       });
     }
     const TileSet ownTiles(memory, 0);
-    for (const ReduceKernels* pass : {last_.centre, &last_}) {
-      if (pass == nullptr) continue;
+    takePasses(0, layout_.partitionCount, [&](const ReduceKernels& pass) {
       forEachPartition([&](const Grid::Partition& partition, int64_t set, int thread, TileSet& tiles) {
-        accumulate(*pass, partition, set, firstPartOf(partition, set), thread, tiles);
+        accumulate(pass, partition, set, firstPartOf(partition, set), thread, tiles);
       });
+      bool isInRange = true;
       joinParts([&](int64_t first,
-                    int64_t part) { pass->merge(plane(first, 0), plane(part, 0), planeBytes_, layout_.primary.count); },
-                [&](const Grid::Partition& partition, int64_t first) { finish(*pass, partition, first, ownTiles); });
-    }
+                    int64_t part) { pass.merge(plane(first, 0), plane(part, 0), planeBytes_, layout_.primary.count); },
+                [&](const Grid::Partition& partition, int64_t first) {
+                  isInRange = finish(pass, partition, first, ownTiles) && isInRange;
+                });
+      return isInRange;
+    });
   }
 
  private:
@@ -79,6 +82,19 @@ class ReduceLoop : PartitionLoop {
 
   std::byte* plane(int64_t set, int index) const { return sets_ + (set * kPlanes + index) * planeBytes_; }
   const double* centres(int64_t set) const { return reinterpret_cast<const double*>(plane(set, kCentres)); }
+
+  // Calls `take(pass)` for each pass over these sets. A norm's first pass finds a scale, which is 1 unless the result
+  // is extreme. So the second is tried alone.
+  template <class Taker>
+  void takePasses(int64_t firstSet, int64_t endSet, const Taker& take) const {
+    if (seldomScales_ && !sourced_) {
+      for (int64_t set = firstSet; set < endSet; ++set)
+        std::fill_n(reinterpret_cast<double*>(plane(set, kCentres)), layout_.primary.count, 1.0);
+      if (take(last_)) return;
+    }
+    if (last_.centre != nullptr) take(*last_.centre);
+    take(last_);
+  }
 
   void accumulate(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, int64_t centreSet,
                   int thread, TileSet& tiles) const {
@@ -95,13 +111,18 @@ class ReduceLoop : PartitionLoop {
     });
   }
 
-  void finish(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, const TileSet& tiles) const {
+  // Returns whether the results are norms that would have had a scale of 1.
+  bool finish(const ReduceKernels& pass, const Grid::Partition& partition, int64_t set, const TileSet& tiles) const {
     std::byte* results = plane(set, &pass == &last_ ? kResults : kCentres);
     pass.finish(plane(set, 0), planeBytes_, layout_.primary.count, centres(set), counts_, results);
     if (&pass == &last_) write(layout_.primary, results, pass.result, partition, tiles);
+    const auto* norms = reinterpret_cast<const double*>(results);
+    return seldomScales_ && std::all_of(norms, norms + layout_.primary.count,
+                                        [](double norm) { return norm > 0x1p-360 && norm < 0x1p400; });
   }
 
   const ReduceKernels& last_;
+  bool seldomScales_;
   math::ReduceCounts counts_;
   int64_t planeBytes_;
   bool direct_;
