@@ -31,7 +31,11 @@ void letIn() {
   callers.notify_all();
 }
 
-[[maybe_unused]] const int forkHandlers = pthread_atfork(shutOut, letIn, [] { callers = 0; });
+int registerForkHandlers() {
+  return pthread_atfork(shutOut, letIn, [] { callers = 0; });
+}
+
+[[maybe_unused]] const int forkHandlers = registerForkHandlers();
 
 // OpenBLAS's threaded routines allocate tables of up to 2 MiB, some within others, and end the process if they cannot.
 bool hasRoomForThreads() {
@@ -65,6 +69,8 @@ class Caller {
 
   const blas::Routines& library() const {
     const blas::Routines& routines = blasFor(callers % (kMaxCallers + 1), threads_);
+    // The latest handler runs first. Those of OpenBLAS and of LLVM's OpenMP take what a call under way needs to finish.
+    [[maybe_unused]] static const int beforeTheirs = registerForkHandlers();
     if (threads_ > 1 && !hasRoomForThreads()) omp_set_num_threads(1);
     return routines;
   }
