@@ -34,7 +34,7 @@ TEST(Operators, MakeAConditionOnlyOfOneElement) {
   const NDArray x = counting({2});
   EXPECT_TRUE(x.sum() == 1);
   EXPECT_FALSE((x > 0).all());
-  EXPECT_ERROR(BAD_SHAPE, "[2] is neither true nor false", static_cast<bool>(x == x.dup()));
+  EXPECT_ERROR(BAD_SHAPE, "[2] is neither true nor false", [&] { return static_cast<bool>(x == x.dup()); }());
   const NDArray none;
   EXPECT_FALSE(!none.isEmpty() && none.max() > 0);
 }

@@ -29,8 +29,8 @@ run_sanitizers() {
   [[ ${1:-thread} =~ ^(address|thread)$ ]] || { echo "./dev: the sanitizers are address and thread, not '$1'" >&2 && exit 2; }
   need_packages llvm-19
   if [[ ${1:-} != address ]]; then
-    # The sanitizer does not see accesses of more than 16 bytes. Archer tells it of OpenMP's barriers.
-    TANDEM_SIMD=scalar OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
+    # Archer tells the sanitizer of OpenMP's barriers.
+    OMP_TOOL_LIBRARIES=$(llvm-config-19 --libdir)/libarcher.so \
       TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1 \
       run_sanitized thread "${2:-*Threads*:*misuseOfATape*}" "${2:-Protocol.*:*OnThreads*}"
   fi
