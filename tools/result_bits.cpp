@@ -14,7 +14,8 @@ using namespace tandem;
 
 // Values of every size, and then those where functions vary most.
 NDArray inputOf(DataType type, Generator& generator) {
-  const Shape extents{7, 2053};
+  // The rows end in part of a vector, and glu needs an even length.
+  const Shape extents{7, 2054};
   const auto normal = [&](double deviation) { return ops::random_normal(generator.next(), 0, deviation, extents); };
   const NDArray sizes = ops::exp2(normal(isFloat(type) ? 10.0 * sizeOf(type) : 4).cast(DataType::FLOAT64));
   return ops::concat({sizes * normal(1), normal(1), normal(30), ops::rint(normal(3))}).cast(type);
@@ -53,9 +54,11 @@ int main() try {
       if (!families.contains(declared.family) || !op->runsOnDevice()) continue;
       const size_t count = std::ranges::count(declared.inputs, Arity::ONE, &OpInput::arity);
       const bool takesAxes = declared.family == "Reductions";
+      std::vector given = isFloat(type) ? inputs : positive;
+      if (op->name() == "prelu") given[1] = given[1].slice({0}).dup();
       try {
-        const uint64_t hash = hashOf(op->evaluate(std::span(isFloat(type) ? inputs : positive).first(count), {},
-                                                  std::vector<int64_t>(takesAxes ? 1 : 0, 1))[0]);
+        const uint64_t hash =
+            hashOf(op->evaluate(std::span(given).first(count), {}, std::vector<int64_t>(takesAxes ? 1 : 0, 1))[0]);
         std::cout << op->name() << ' ' << type << ' ' << std::hex << hash << '\n';
       } catch (const Error& error) {
         if (error.status() != Status::BAD_DATA_TYPE && error.status() != Status::BAD_ARGUMENTS) throw;
