@@ -84,6 +84,16 @@ TEST(Nd4jStyle, TheShapesOfGradientsAreInferred) {
   }
 }
 
+TEST(Nd4jStyle, AHugeResultsShapeTakesNoMemory) {
+  constexpr int64_t kHuge = int64_t{1} << 50;
+  const auto shape = tandem::NDArrayFactory::create<int64_t>({1}, {kHuge});
+  const auto index = tandem::NDArrayFactory::create<int64_t>({1, 1}, {0});
+  const auto update = tandem::NDArrayFactory::ones({1});
+  EXPECT_EQ(tandem::OpRegistry::get("nd4j.scatter_nd").outputShapes({index, update, shape})[0].length(), kHuge);
+  EXPECT_EQ(tandem::OpRegistry::get("nd4j.create").outputShapes({shape}, {}, {'f', 5})[0].length(), kHuge);
+  EXPECT_EQ(tandem::OpRegistry::get("nd4j.tri").outputShapes({}, {}, {1 << 25, 1 << 25})[0].length(), kHuge);
+}
+
 TEST(Nd4jStyle, AUserCannotTakeTheNameOfAnOp) {
   const auto same = [](const tandem::Context& call) { return call.input(0); };
   EXPECT_THROW(tandem::OpRegistry::add({.name = "nd4j.relu", .inputs = {{"x"}}, .composite = same}), tandem::Error);

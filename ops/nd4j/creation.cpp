@@ -68,8 +68,8 @@ NDArray sequenceMask(const Call& c) {
 
 void addCreation(Dialect& d) {
   d.add("create", "shape | i order dtypeCode", [](const Call& c) {
-    return NDArrayFactory::zeros(integersOf(c[0]), typeWithCode(c.integer("dtypeCode")),
-                                 c.integer("order") == 'f' ? 'f' : 'c');
+    const char order = c.integer("order") == 'f' ? 'f' : 'c';
+    return NDArrayFactory::empty(integersOf(c[0]), typeWithCode(c.integer("dtypeCode")), order).assign(0);
   });
   d.add("fill", "shape value? | t real? | i integer? | b truth?",
         [](const Call& c) { return fillValue(c).broadcastTo(integersOf(c[0])); });
@@ -90,7 +90,7 @@ void addCreation(Dialect& d) {
   d.add("eye", "sizeArrays... | i sizes... | t dtypeCode=5", eye);
   d.add("tri", "| i rows columns? diagonal=0 | d dtype?", [](const Call& c) {
     const Shape shape{c.integer("rows"), c.integer(c.has("columns") ? "columns" : "rows")};
-    return ops::tril(NDArrayFactory::ones(shape, c.type("dtype", FLOAT32)), c.integer("diagonal"));
+    return ops::tril(ops::fill(shape, 1, c.type("dtype", FLOAT32)), c.integer("diagonal"));
   });
   d.add("onehot", "indices depthArray? onArray? offArray? | i axis=-1 depth? | t on=1 off=0 | d dtype?", oneHot);
   d.addValueDependent("sequence_mask", "lengths widthArray? | i width=0 dtypeCode? | d dtype?", sequenceMask);

@@ -158,7 +158,7 @@ NDArray stitch(const Call& c) {
   // The rows that no index names are zeros. One wrong index must not ask for gigabytes of them.
   const int64_t limit = all.lengthOf() + (1 << 24);
   const int64_t length = all.isEmpty() ? 0 : inRange("the greatest index", all.max().e<int64_t>(), 0, limit) + 1;
-  return ops::scatter_upd(NDArrayFactory::zeros(joined({{length}, row}), data.dataType()), all, data);
+  return ops::scatter_upd(ops::fill(joined({{length}, row}), 0, data.dataType()), all, data);
 }
 
 NDArray reverseSequence(const Call& c) {

@@ -78,7 +78,7 @@ NDArray localResponseNorm(const Call& c) {
 NDArray dropout(const Call& c) {
   const NDArray x = asFloats(c[0]);
   if (!(c.real("p") > 0 && c.real("p") <= 1)) fail(Status::BAD_PARAMS, "p must be above 0 and at most 1");
-  const NDArray ones = NDArrayFactory::ones(c.optional(1) ? Shape(integersOf(c[1])) : x.shape(), x.dataType());
+  const NDArray ones = ops::fill(c.optional(1) ? Shape(integersOf(c[1])) : x.shape(), 1, x.dataType());
   return x * ops::dropout({c.integer("seed"), 0}, ones, 1 - c.real("p")).broadcastTo(x.shape());
 }
 

@@ -92,7 +92,7 @@ void addMatrices(Dialect& d) {
   d.add("matrix_diag_part", "x", [](const Call& c) { return ops::diagonal(c[0]); });
   d.add("matrix_set_diag MatrixSetDiag", "x diagonal", [](const Call& c) { return withDiagonal(c[0], c[1]); });
   d.add("matrix_diag", "diagonal", [](const Call& c) {
-    return withDiagonal(NDArrayFactory::zeros(joined({extentsOf(c[0]), {c[0].sizeAt(-1)}}), c[0].dataType()), c[0]);
+    return withDiagonal(ops::fill(joined({extentsOf(c[0]), {c[0].sizeAt(-1)}}), 0, c[0].dataType()), c[0]);
   });
   d.add("matrix_band_part band_part", "x lowerArray? upperArray? | i lower? upper?", band);
   // A vector is each row of a square matrix.

@@ -31,7 +31,7 @@ NDArray meanWithPadding(const NDArray& x, const Window& window) {
 NDArray average(const Call& c, const NDArray& x, const Window& window) {
   NDArray means = meanWithPadding(asFloats(x), window);
   if (c.integerIn("countPadding", 0, 1) == 1 || std::ranges::max(window.margins(extentsOf(x, 2))) <= 0) return means;
-  return means / meanWithPadding(NDArrayFactory::ones(joined({{1, 1}, extentsOf(x, 2)}), means.dataType()), window);
+  return means / meanWithPadding(ops::fill(joined({{1, 1}, extentsOf(x, 2)}), 1, means.dataType()), window);
 }
 
 NDArray pNorm(const Call& c, const NDArray& x, const Window& window) {

@@ -31,7 +31,7 @@ std::optional<NDArray> stepsWithin(const std::optional<NDArray>& lengths, const 
 
 NDArray firstState(const std::optional<NDArray>& given, const NDArray& x, int64_t units) {
   const Shape shape{x.sizeAt(1), units};
-  return given ? requireShape("the first state", *given, shape) : NDArrayFactory::zeros(shape, floatTypeOf(x));
+  return given ? requireShape("the first state", *given, shape) : ops::fill(shape, 0, floatTypeOf(x));
 }
 
 }  // namespace tandem::dialect

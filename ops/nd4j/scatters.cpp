@@ -98,7 +98,7 @@ NDArray reduceSegments(Combine combine, const NDArray& x, const NDArray& given, 
   const NDArray counts = ops::unsorted_segment_sum(ops::ones_as(segments), segments, count);
   const Integers shape = joined({{count}, extentsOf(x, 1)});
   const NDArray sizes = counts.reshape(reducedShape(shape, axesFrom(1, x.rankOf()), true));
-  if (combine == Combine::PRODUCT) return productsFor(NDArrayFactory::ones(shape, x.dataType()), segments, x);
+  if (combine == Combine::PRODUCT) return productsFor(ops::fill(shape, 1, x.dataType()), segments, x);
   if (combine == Combine::SUM) return as(ops::unsorted_segment_sum(x, segments, count), x.dataType());
   if (combine == Combine::MEAN || combine == Combine::SQRT_N) {
     const NDArray sums = ops::unsorted_segment_sum(as(x, FLOAT64), segments, count);
@@ -157,7 +157,7 @@ void addScatters(Dialect& d) {
   add("scatter_nd_sub", scatterAtCoordinates, subtracted);
   add("scatter_nd_update", scatterAtCoordinates, replaced);
   d.add("scatter_nd", "indices updates shape", [](const Call& c) {
-    return scatterAtCoordinates(added, NDArrayFactory::zeros(integersOf(c[2]), c[1].dataType()), c[0], c[1]);
+    return scatterAtCoordinates(added, ops::fill(integersOf(c[2]), 0, c[1].dataType()), c[0], c[1]);
   });
 
   addSegmentOps(d, "segment_sum", Combine::SUM);
