@@ -70,7 +70,7 @@ nb::object signatureOf(const nb::tuple& form) {
   for (const nb::handle part : form) {
     if (!equalsOnlyItsLike(part)) others.append(part);
   }
-  if (others.size() == 0) return form;
+  if (others.empty()) return form;
   return nb::make_tuple(form, inPython("tandem._compile", "fingerprint")(nb::tuple(others)));
 }
 

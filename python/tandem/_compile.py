@@ -52,7 +52,7 @@ class _Tracing:
 
 def fingerprint(value: Any, within: tuple[int, ...] = ()) -> Any:
     """What tells equal arguments apart, such as two dataclasses that hold 1 and 1.0, or 0.0 and -0.0."""
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, int | float | complex | str | bytes | range):
         return kind, repr(value)
     if id(value) in within or kind.__eq__ is object.__eq__ or isinstance(value, Array):

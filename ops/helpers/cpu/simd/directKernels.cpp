@@ -11,7 +11,7 @@ constexpr int64_t kChunk = DirectKernel::kChunk;
 
 template <class Formula, class T>
 void compare(std::byte* to, const std::byte* x, const std::byte* y, bool yRepeats, int64_t chunks) {
-  const auto run = [&](const auto& otherAt) __attribute__((always_inline)) {
+  const auto run = [&]([[maybe_unused]] const auto& otherAt) __attribute__((always_inline)) {
     for (int64_t first = 0; first < chunks * kChunk; first += kChunk) {
 #pragma omp simd
       for (int64_t i = 0; i < kChunk; ++i) {
@@ -34,7 +34,7 @@ template <class V>
 TND_INLINE math::Two<V> interleaved(V a, V b) {
   math::Two<V> mixed;
   TND_UNROLL
-  for (size_t i = 0; i < sizeof a.part / sizeof a.part[0]; ++i) {
+  for (int i = 0; i < kLanes<V> / V::kPartLanes; ++i) {
     mixed.first.part[i] = hn::InterleaveLower(typename V::Tag(), a.part[i], b.part[i]);
     mixed.second.part[i] = hn::InterleaveUpper(typename V::Tag(), a.part[i], b.part[i]);
   }
