@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ops/helpers/cpu/Grid.h"
 #include "ops/helpers/cpu/blocks.h"
 #include "ops/helpers/cpu/loops/direct.h"
 #include "ops/math/formulas/Arithmetic.h"
@@ -53,7 +54,7 @@ std::optional<LoopPlan> planToClearSigns(const MapParams& params) {
   LoopPlan plan = params.plan;
   plan.operandCount = 3;
   plan.data[2] = std::exchange(plan.data[1], reinterpret_cast<std::byte*>(&mask));
-  for (int axis = 0; axis < std::max(plan.rank, 2); ++axis)
+  for (int axis = 0; axis < blockRank(plan); ++axis)
     plan.axes[axis].stride[2] = std::exchange(plan.axes[axis].stride[1], 0);
   std::fill_n(plan.type, 3, DataType::UINT16);
   return plan;
