@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from memory import watch_peak
 from native import Native
 from rows import LARGE, Job
 from timing import medians, report
@@ -54,20 +55,15 @@ def _job(folder: Path, who: str, work: str, tensors: list[torch.Tensor]) -> Job:
 
 def _peak_mebibytes(folder: Path, who: str, work: str, dtype: str) -> float:
     """How far three runs raise a fresh process's resident memory."""
-
-    def status(name: str) -> float:
-        return int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
     tensors = _tensors(work, dtype)
     small = [tensor[:2].clone() if tensor.dim() > 1 else tensor for tensor in tensors]
     _job(folder, who, work, small)()
     job = _job(folder, who, work, tensors)
     ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")
-    before = status("VmRSS")
+    growth = watch_peak()
     for _ in range(3):
         job()
-    return status("VmHWM") - before
+    return growth()
 
 
 def _measure(folder: Path, work: str, dtype: str, rounds: int) -> list[bool]:

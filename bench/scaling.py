@@ -1,13 +1,13 @@
 """Time and memory at a usual size and at ten times that. Run it through `./dev bench scaling`."""
 
 import multiprocessing
-import re
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import tandem as t
+from memory import watch_peak
 
 Job = Callable[[], object]
 
@@ -40,20 +40,14 @@ WORKS = {
 }
 
 
-def mebibytes(field: str) -> float:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
 def measure(title: str, factor: int) -> str:
     """Returns the size, the time and the growth of the peak memory. It needs a process of its own."""
     prepare, size = WORKS[title]
     with tempfile.TemporaryDirectory() as folder:
         job = prepare(size * factor, Path(folder))
-        # This starts the peak again.
-        Path("/proc/self/clear_refs").write_text("5")
-        before, start = mebibytes("VmRSS"), time.perf_counter()
+        growth, start = watch_peak(), time.perf_counter()
         job()
-        return f"{size * factor:,}: {time.perf_counter() - start:.2g} s, {mebibytes('VmHWM') - before:.0f} MiB"
+        return f"{size * factor:,}: {time.perf_counter() - start:.2g} s, {growth():.0f} MiB"
 
 
 def main() -> None:
